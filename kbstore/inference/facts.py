@@ -15,6 +15,7 @@ import numpy as np
 
 from kbstore.errors import InputError
 from kbstore.rules import Kind, RuleBase, Value, quote
+from kbstore.rules.amounts import parse_amount
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import check_text, composed, in_order, parse_number, spell
 
@@ -90,7 +91,7 @@ class Vocabulary:
         if getattr(given, "ndim", None) == 1:
             given = list(given)
         several = self.attribute.many or self.attribute.policy.collects
-        if isinstance(given, str) and several and self._match(given) is None:
+        if isinstance(given, str) and several and not self._is_one(given):
             given = _SEPARATOR.split(given)
         if not isinstance(given, list | tuple | set | frozenset):
             value = self._one(given)
@@ -100,6 +101,12 @@ class Vocabulary:
             name = quote(self.attribute.name)
             raise InputError(f"{name} takes one value, not {len(values)}; declare it MANY to give several")
         return tuple(in_order(values))
+
+    def _is_one(self, text: str) -> bool:
+        """Whether its commas are part of one value, and separate nothing."""
+        if self.attribute.kind is Kind.NUMERIC:
+            return parse_amount(text.strip()) is not None
+        return self._match(text) is not None
 
     def _one(self, given: Any) -> Value | None:
         value = self._plain(given)
@@ -117,8 +124,11 @@ class Vocabulary:
             return attribute.typed(_TRUTH.get(fold(spell(value)), value))
         if isinstance(value, str | bool) and (word := str(value).lower()) in ("true", "false"):
             value = int(_TRUTH[word]) if self._is_indicator else value
-        if isinstance(value, str) and self._only_looks_numeric and parse_number(value) is None:
-            return value
+        if isinstance(value, str) and parse_number(value) is None:
+            if (amount := parse_amount(value)) is not None:
+                return amount
+            if self._only_looks_numeric:
+                return value
         return attribute.typed(value)
 
     def _plain(self, given: Any) -> Value | None:

@@ -5,33 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kbstore.errors import InputError
+from kbstore.formats.sheets.sheet import NumberText
+from kbstore.rules.amounts import AMOUNT, WRITTEN, Amount, is_written_number, readings
 from kbstore.rules.values import parse_number
 
-WRITTEN = r"[+\-−]?(?:[0-9]++(?:[.,'’\u00a0\u202f][0-9]++)*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
-"""Anything that may be one number."""
+__all__ = ["AMOUNT", "WRITTEN", "Numbers", "is_written_number", "narrowed"]
 
-_WRITTEN = re.compile(WRITTEN)
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-<>=&[]()"}
 _FIGURES = re.compile(r"[0-9.,+\-<>=&\[\]()\s]*+")
-
-
-def _shape(mark: str, group: str) -> re.Pattern[str]:
-    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'’\u00a0\u202f][0-9]{{3}})+"
-    return re.compile(rf"([+\-−]?)({whole})(?:[{mark}]([0-9]+))?([eE].*)?")
-
-
-_SHAPES = {".": _shape(".", ","), ",": _shape(",", ".")}
-
-
-def _readings(text: str) -> dict[str, str]:
-    """By decimal mark, the number that the text would be, in plain form."""
-    readings = {}
-    for mark, shape in _SHAPES.items():
-        if match := shape.fullmatch(text):
-            sign, whole, fraction, exponent = match.groups("")
-            digits = re.sub("[^0-9]", "", whole) + (fraction and f".{fraction}")
-            readings[mark] = sign.replace("−", "-") + digits + exponent
-    return readings
 
 
 def narrowed(text: str) -> str:
@@ -40,10 +21,6 @@ def narrowed(text: str) -> str:
         return text
     narrow = text.translate(_FULL_WIDTH)
     return narrow if _FIGURES.fullmatch(narrow) else text
-
-
-def is_written_number(text: str) -> bool:
-    return bool(_WRITTEN.fullmatch(text))
 
 
 @dataclass(frozen=True)
@@ -60,40 +37,61 @@ class Numbers:
     def of(cls, texts: Iterable[str], separator: str, given: str | None) -> "Numbers":
         """From texts that cannot be lists. Those that read as a number in only one way show the mark."""
         if given:
-            if given not in _SHAPES:
+            if given not in (".", ","):
                 raise InputError(f"the decimal mark is . or , and not {given!r}")
             return cls(given, given=True)
         marks: set[str] = set()
         for text in texts:
-            if ("," in text or "." in text) and is_written_number(text):
-                readings = _readings(text)
+            if ("," in text or "." in text) and not isinstance(text, NumberText):
+                amount = Amount.of(text)
+                found = readings(amount.figures if amount else text)
                 # Several points and no comma may as well be a code or a version.
-                if len(readings) == 1 and ("," in text or text.count(".") == 1):
-                    marks.update(readings)
+                if len(found) == 1 and (amount or "," in text or text.count(".") == 1):
+                    marks.update(found)
         if len(marks) == 1:
             return cls(marks.pop())
         return cls("." if separator in ("", ",") else None, shown=False)
 
     def plain(self, text: str) -> str | None:
-        """The number with a decimal point and no grouping, or None if the text is not a number."""
+        """The number with a decimal point and no grouping, or None if the text is not a bare number."""
         if text.isascii() and text.isdigit():
             return text
+        if isinstance(text, NumberText):
+            return None if text.endswith("%") else str(text)
         text = narrowed(text)
-        readings = _readings(text) if is_written_number(text) else {}
-        if self.mark in readings:
-            return readings[self.mark]
-        if len(set(readings.values())) > 1:
-            either = " or ".join(readings.values())
+        found = readings(text)
+        if self.mark in found:
+            return found[self.mark]
+        if len(set(found.values())) > 1:
+            either = " or ".join(found.values())
             raise InputError(f"{text[:60]} may be {either}; give the decimal mark with --decimal")
-        if "." in readings:
-            return readings["."]
-        return readings.get(",") if "," in text and not (self.mark == "." and self.shown) else None
+        if "." in found:
+            return found["."]
+        return found.get(",") if "," in text and not (self.mark == "." and self.shown) else None
+
+    def amount(self, text: str) -> str | None:
+        """What a percentage or a sum of money is worth, in plain form, or None if the text is neither."""
+        amount = Amount.of(text)
+        figures = amount and self.figures(amount)
+        return amount.worth(figures) if amount and figures else None
+
+    def figures(self, amount: Amount) -> str | None:
+        """An amount's figures in plain form. The kind of file alone does not settle 1.200 €."""
+        if isinstance(amount.text, NumberText):
+            return amount.figures
+        found = readings(amount.figures)
+        if self.shown and self.mark in found:
+            return found[self.mark]
+        try:
+            return amount.usual_reading()
+        except InputError as error:
+            raise InputError(f"{error.cause}, or give the decimal mark with --decimal") from None
 
     def number(self, text: str) -> float:
-        """It may be infinite."""
+        """A bare number or an amount. It may be infinite."""
         if re.fullmatch("[+-]?inf(?:inity)?", text, re.IGNORECASE | re.ASCII):
             return float(text)
-        number = parse_number(self.plain(text) or "")
+        number = parse_number(self.plain(text) or self.amount(text) or "")
         if number is None:
             raise InputError(f"{text[:60]!r} is not a number")
         return number

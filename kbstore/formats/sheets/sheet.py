@@ -23,6 +23,20 @@ class DateText(str):
     __slots__ = ()
 
 
+class NumberText(str):
+    """A fraction that a workbook holds as a number. Its point is a decimal point, whatever the table's mark."""
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        """Cells are read once for each distinct text, and a typed 1.125 may mean 1125."""
+        return isinstance(other, NumberText) and str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 class RowLimit(NamedTuple):
     """How many filled rows the caller can use, so that reading stops early."""
 
