@@ -94,7 +94,11 @@ class Store:
         check_name(name, "name of the base")
         message = check_text(message, "message") or "Create the base"
         empty = RuleBase.of(())
-        base = empty if base is None else replace(base, name="", notes=(), generated_keys=frozenset())
+        base = (
+            empty
+            if base is None
+            else replace(base, name="", notes=(), generated_keys=frozenset(), origin=None)
+        )
         progress("Saving the rules", 0, 1)
         self._database.create()
         with self._database.write() as connection:

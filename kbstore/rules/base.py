@@ -10,6 +10,7 @@ from kbstore.errors import InputError, not_found
 from kbstore.rules.attributes import Attribute, Kind
 from kbstore.rules.binding import Binder, resolve_attributes
 from kbstore.rules.dependencies import strata
+from kbstore.rules.origin import Origin
 from kbstore.rules.rule import Rule
 from kbstore.rules.usage import Usage
 from kbstore.rules.values import quote
@@ -30,6 +31,8 @@ class RuleBase:
     """What the reader assumed or noticed, for the import's summary."""
     generated_keys: frozenset[str] = field(default=frozenset(), compare=False)
     """The keys that the source did not give."""
+    origin: Origin | None = field(default=None, compare=False)
+    """The stored base and revision that the source was exported from, if it says so."""
 
     @classmethod
     def of(
@@ -39,6 +42,7 @@ class RuleBase:
         *,
         name: str = "",
         notes: Iterable[str] = (),
+        origin: Origin | None = None,
     ) -> "RuleBase":
         """Check and type rules whose values may still be text. Those with an empty key get r1, r2, ..."""
         raw = list(rules)
@@ -47,7 +51,8 @@ class RuleBase:
         free = (key for number in count(1) if (key := f"r{number}") not in given)
         raw = [rule if rule.key else replace(rule, key=next(free)) for rule in raw]
         base = _EMPTY.edited(raw, declare=attributes)
-        return replace(base, name=name, notes=tuple(notes), generated_keys=frozenset(base.by_key) - given)
+        generated = frozenset(base.by_key) - given
+        return replace(base, name=name, notes=tuple(notes), generated_keys=generated, origin=origin)
 
     @classmethod
     def of_canonical(cls, rules: Sequence[Rule], attributes: Iterable[Attribute]) -> "RuleBase":
@@ -91,7 +96,9 @@ class RuleBase:
                     by_key[key] = binder.bind(rule)
         rules = tuple(by_key.values())
         usage = Usage.of(rules) if reshaped else kept.changed(added=bound)
-        return RuleBase(rules, attributes, by_key, usage, strata(attributes, usage), self.name)
+        return RuleBase(
+            rules, attributes, by_key, usage, strata(attributes, usage), self.name, origin=self.origin
+        )
 
     def redeclared(
         self, attributes: Iterable[Attribute], put: Sequence[Rule] = (), remove: Iterable[str] = ()

@@ -10,6 +10,7 @@ from kbstore.formats.decision_table import cells
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.table import Column, Table, folded, named_columns
 from kbstore.rules import Attribute, Policy, parse_attribute
+from kbstore.rules.origin import Origin, parse_origin
 
 
 class Role(StrEnum):
@@ -60,6 +61,7 @@ class Layout:
     roles: dict[int, Role] = field(default_factory=dict)
     """By column position."""
     declared: dict[str, Attribute] = field(default_factory=dict)
+    origins: list[Origin] = field(default_factory=list)
     allowed: dict[int, str] = field(default_factory=dict)
     """By column position, the cell that lists its allowed values."""
     policy: Policy | None = None
@@ -132,10 +134,13 @@ def _unmarked(name: str) -> str:
 
 
 def _read_header(layout: Layout, columns: list[Column]) -> None:
-    """Take the marks off the names, and the declarations out of the header."""
+    """Take the marks off the names, and the declarations and the origin out of the header."""
     kept = []
     for column in columns:
         try:
+            if not any(column.cells) and (origin := parse_origin(column.name)):
+                layout.origins.append(origin)
+                continue
             if _DECLARATION.match(column.name) and not any(column.cells):
                 attribute = parse_attribute(column.name)
                 if layout.declared.setdefault(attribute.name, attribute) != attribute:

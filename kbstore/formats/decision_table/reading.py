@@ -32,6 +32,7 @@ from kbstore.rules import (
 )
 from kbstore.rules.conditions import InRange
 from kbstore.rules.intervals import union
+from kbstore.rules.origin import sole
 from kbstore.rules.values import Quoted, Value, check_text
 
 GROUP = "table"
@@ -93,7 +94,9 @@ class _Reader:
             extras = support, confidence, priority, note, tuple(named.items())
             rules.append(Rule(key, conditions, conclusions, *extras, row))
         self._refuse_totals()
-        base = RuleBase.of(rules, self._attributes.values(), notes=self._notes)
+        base = RuleBase.of(
+            rules, self._attributes.values(), notes=self._notes, origin=sole(self._layout.origins)
+        )
         return replace(base, notes=(*base.notes, *self._words_among_numbers(base)))
 
     def _across(

@@ -37,7 +37,7 @@ _TEST_SYNTAX = re.compile(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*
 
 
 def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
-    """The header and the rows. Each declaration is the header of an empty column, where sorting leaves it be."""
+    """The header and the rows. The declarations and the origin head empty columns, where sorting leaves them be."""
     inputs = _columns(base, (rule.conditions for rule in base))
     outputs = _columns(base, (rule.conclusions for rule in base))
     own = [name for name in OWN_FIGURES if any(getattr(rule, name) is not None for rule in base)]
@@ -46,6 +46,8 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
     # Outputs that stand undeclared in one table would be read as a group.
     several = len(base.usage.concluded) > 1
     declared = [a for a in base.attributes.values() if a.is_declared or (several and a.name in base.outputs)]
+    about = [_fitting(attribute_text(a), f"the declaration of {quote(a.name)}") for a in declared]
+    about += [str(base.origin)] if base.origin else []
     header = [
         Role.KEY.value,
         *(f"{Role.INPUT}:{_name(name)}" for name, _ in inputs),
@@ -53,7 +55,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
         *own,
         *(f"{Role.FIGURE}:{_name(name)}" for name in figures),
         *[Role.NOTE.value] * notes,
-        *(_fitting(attribute_text(a), f"the declaration of {quote(a.name)}") for a in declared),
+        *about,
     ]
     limits.require(len(header), COLUMNS, "columns for one table")
     limits.require(len(header) * len(base), CELLS, "cells for one table")
@@ -70,7 +72,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
             *[rule.note and _text(rule.note)] * notes,
         ]
         _fitting(max((cell for cell in cells if isinstance(cell, str)), key=len), f"rule {quote(rule.key)}")
-        return cells + [None] * len(declared)
+        return cells + [None] * len(about)
 
     return header, [row(rule) for rule in base]
 
