@@ -14,6 +14,7 @@ from kbstore.api.impact import Impact, impact
 from kbstore.api.reports import EditReport
 from kbstore.api.reviewing import Reviewing
 from kbstore.api.sessions import Sessions
+from kbstore.api.undoing import without_change
 from kbstore.api.updating import update_plan
 from kbstore.errors import InputError, StaleError, not_found
 from kbstore.formats.files import FilePath
@@ -171,6 +172,16 @@ class KnowledgeBase(Reviewing):
         if dry_run:
             return self._handle.preview(plan)
         return self._handle.commit(plan, message or f"Revert to revision {revision}", progress)
+
+    def undo_revision(self, revision: int, message: str = "", *, progress: Progress = silent) -> EditReport:
+        """Take back what one revision did, by a new revision. It is refused if that would undo a later edit."""
+        after = self.base(revision)
+        before = self.base(revision - 1) if revision > 1 else RuleBase.of(())
+
+        def plan(connection: Connection, head: Head, now: RuleBase) -> RuleBase:
+            return without_change(before, after, now)
+
+        return self._handle.commit(plan, message or f"Undo revision {revision}", progress)
 
     def impact(
         self,

@@ -24,6 +24,7 @@ from kbstore_tui.history.screen import HistoryPage
 from kbstore_tui.jobs import Jobs
 from kbstore_tui.queue.screen import QueuePage
 from kbstore_tui.sessions.screen import SessionsPage
+from kbstore_tui.undo import UndoStack
 from kbstore_tui.wording import plain
 
 POLL_SECONDS = 1.0
@@ -52,6 +53,7 @@ class KBStoreApp(App[None]):
         self.kb = None if name is None else store.kb(name)
         self.status: BaseStatus | None = None
         self.jobs = Jobs(self, self._after_write)
+        self.undo = UndoStack(self.jobs, self.say)
         self.news = Content(), 0.0
         self._pages: dict[str, Page] = {}
         self._leaving = False
@@ -91,7 +93,7 @@ class KBStoreApp(App[None]):
 
     def open_base(self, kb: KnowledgeBase | None) -> None:
         self.go("Bases")
-        self.kb, self.status = kb, None
+        self.kb, self.status, self.undo = kb, None, UndoStack(self.jobs, self.say)
         for place in self._pages.keys() & _PAGES.keys():
             page = self._pages.pop(place)
             self.uninstall_screen(page)

@@ -30,6 +30,7 @@ from kbstore_tui.frame.dialogs import Dialog, Line
 from kbstore_tui.frame.hanging import Hanging
 from kbstore_tui.frame.help import Help, explained_keys
 from kbstore_tui.queue.details import reasons_of
+from kbstore_tui.undo import Step
 from kbstore_tui.wording import BAD, GOOD, MUTED, key_of, plain, sentence
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ _HELP = """
 """
 
 
-class Editor(Dialog[None]):
+class Editor(Dialog[Step]):
     AUTO_FOCUS = "RuleArea"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", tooltip="Save, as a new revision"),
@@ -156,17 +157,18 @@ class Editor(Dialog[None]):
         self._area.read_only = True
         self._tell("Saving…")
         draft = partial(self._draft, self._rule, self._area.text, self._message.value.strip())
-        jobs = self.app.jobs
-        jobs.write(
-            self, "Saving the rule", lambda: draft().commit(jobs.progress), self._saved, self._not_saved
+        step = Step(f"the edit of {key_of(self._rule)}" if self._rule else "the new rule")
+        progress = self.app.jobs.progress
+        self.app.undo.do(
+            self, step, lambda: draft().commit(progress), partial(self._saved, step), self._not_saved
         )
 
-    def _saved(self, report: EditReport) -> None:
-        saved = report.changes.incoming
-        self.app.say(
-            plain(f"✓ Saved {key_of(saved[0])}. {summary(report)}", GOOD) if saved else summary(report)
-        )
-        self.close(None)
+    def _saved(self, step: Step, report: EditReport) -> Content:
+        self.close(step)
+        key = key_of(self._rule or report.changes.added[0])
+        if not self._rule:
+            step.name += f" {key}"
+        return plain(f"✓ Saved {key}. {summary(report)}", GOOD)
 
     def _not_saved(self, error: KBStoreError) -> None:
         def overtaken(newest: Rule | None) -> None:

@@ -17,7 +17,7 @@ def explained_keys(screen: Screen[Any]) -> list[Binding]:
     """Those of the screen and the app that have a tooltip: one for each action, whether or not it applies now."""
     classes = (*type(screen).__mro__, type(screen.app))
     bindings = (binding for cls in classes for binding in vars(cls).get("BINDINGS", ()))
-    return [binding for binding in bindings if isinstance(binding, Binding) and binding.tooltip]
+    return [*dict.fromkeys(each for each in bindings if isinstance(each, Binding) and each.tooltip)]
 
 
 def first_key(app: App[Any], binding: Binding) -> str:

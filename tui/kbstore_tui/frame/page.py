@@ -14,11 +14,13 @@ from kbstore_tui.editor.screen import Editor
 from kbstore_tui.frame.bars import PLACES, Activity, Banner, Keys, TopBar
 from kbstore_tui.frame.dialogs import Dialog, Menu
 from kbstore_tui.frame.help import Help, explained_keys
+from kbstore_tui.undo import Step
 
 if TYPE_CHECKING:
     from kbstore_tui.app import KBStoreApp
 
 T = TypeVar("T")
+UNDO = Binding("u", "undo", "Undo", tooltip="Take back your last verdict or change to the rules")
 
 
 class Framed(Screen[None]):
@@ -68,6 +70,10 @@ class Framed(Screen[None]):
     def action_help(self) -> None:
         self.app.push_screen(Help(self.PLACE, self.HELP, explained_keys(self)))
 
+    def action_undo(self) -> None:
+        if self.app.kb:
+            self.app.undo.undo(self.app, self.app.kb)
+
     def action_go(self, place: str) -> None:
         self.app.go(place)
 
@@ -80,6 +86,7 @@ class Page(Framed):
             Binding(str(number), f"go('{place}')", place, show=False, tooltip=f"Go to {place}")
             for number, place in enumerate(PLACES, start=1)
         ),
+        UNDO,
         Binding("q", "app.quit", "Quit", tooltip="Leave, once everything is saved"),
     ]
 
@@ -92,7 +99,10 @@ class WithRules(Framed):
         self.kb = kb
 
     def edit(self, rule: Rule | None) -> None:
-        self.ask(Editor(self.kb, rule), lambda _: None)
+        self.ask(Editor(self.kb, rule), self.edited)
+
+    def edited(self, step: Step) -> None:
+        """This is called when the editor has saved a rule."""
 
     def edit_key(self, key: str | None) -> None:
         """Edit a rule as it stands now, which may not be as the screen shows it."""

@@ -16,6 +16,7 @@ from kbstore_tui.frame.dialogs import Confirm
 from kbstore_tui.frame.outline import Outline, Row
 from kbstore_tui.frame.page import BasePage
 from kbstore_tui.history.changes import rows, tally, tally_of
+from kbstore_tui.undo import Step
 from kbstore_tui.wording import GOOD, MUTED, one_line, plain, when
 
 PAGE = 50
@@ -125,9 +126,10 @@ class HistoryPage(BasePage):
                 tally_of(changes),
                 ". The later revisions stay in the history.",
             )
-            go_back = partial(jobs.write, self, "Reverting", partial(revert, newest), reverted)
+            step = Step(f"the revert to revision {number}")
             self.ask(
-                Confirm(f"Revert to revision {number}?", message, "Revert", "Cancel"), lambda _: go_back()
+                Confirm(f"Revert to revision {number}?", message, "Revert", "Cancel"),
+                lambda _: self.app.undo.do(self, step, partial(revert, newest), reverted),
             )
 
         def revert(newest: int) -> EditReport:
@@ -135,9 +137,9 @@ class HistoryPage(BasePage):
                 raise StaleError("someone changed the rules just now; look at the history again")
             return kb.revert(number, progress=jobs.progress)
 
-        def reverted(report: EditReport) -> None:
+        def reverted(report: EditReport) -> Content:
             self.revisions.highlighted = 0
-            self.app.say(plain(f"✓ Reverted. {summary(report)}", GOOD))
+            return plain(f"✓ Reverted. {summary(report)}", GOOD)
 
         jobs.read(self, "Preparing to revert", look, ask)
 

@@ -9,17 +9,17 @@ from textual.content import Content
 
 from kbstore import VERDICTS, EditReport, Fix, KBStoreError, KnowledgeBase, QueueItem, Reason, StoreError
 from kbstore_tui.editor.effects import summary
+from kbstore_tui.frame.page import UNDO
 from kbstore_tui.history.screen import HistoryPage
-from kbstore_tui.jobs import Failed
 from kbstore_tui.queue.details import examples, fix_text, fixes
 from kbstore_tui.queue.gaps import show_gaps
 from kbstore_tui.queue.note import NoteDialog
-from kbstore_tui.queue.steps import Step
 from kbstore_tui.queue.view import READING, QueueView
 from kbstore_tui.sessions.consulting import start_session
-from kbstore_tui.wording import BAD, GOOD, JUDGED, key_hint, key_of, plain, rule_text
+from kbstore_tui.undo import Reopened, Result, Step
+from kbstore_tui.wording import BAD, GOOD, JUDGED, key_of, plain, rule_text
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Result)
 
 
 class QueuePage(QueueView):
@@ -40,7 +40,7 @@ class QueuePage(QueueView):
         Binding("n", "note", "Note", tooltip="Give a verdict with a note"),
         Binding("e", "edit", "Edit", tooltip="Change this rule"),
         Binding("slash", "search", "Search", tooltip="Find rules by any words in them"),
-        Binding("u", "undo", "Undo", tooltip="Take back your last verdict or fix"),
+        UNDO,
         Binding("f", "fix", "Fix", tooltip="Apply the suggested fix"),
         Binding("t", "try", "Try case", tooltip="Open the example case as a session"),
         Binding("o", "reopen", "Reopen", tooltip="Take back the verdict on this rule, whoever gave it"),
@@ -51,7 +51,6 @@ class QueuePage(QueueView):
 
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
-        self._steps: list[Step] = []
         self._refused_notes: dict[str, str] = {}
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -78,64 +77,56 @@ class QueuePage(QueueView):
         news = plain(f"{symbol} {done}: {key_of(item.rule)}", style)
         if verdict == "retire":
             news += plain(" is no longer in the base")
-        step = Step(self.kb, item, self.items.position)
-        self.items.settle(item, verdict)
-        label = f"Saving the verdict on {key_of(item.rule)}"
-        self._take(step, label, partial(step.judge, verdict, note), lambda _: self._offer_undo(news), note)
+        name = f"the verdict “{verdict}” on {key_of(item.rule)}"
+        self._settle(item, verdict, name, partial(self.kb.review, item, verdict, note), lambda _: news, note)
 
     def action_fix(self) -> None:
         def apply(item: QueueItem, fix: Fix) -> None:
-            step = Step(self.kb, item, self.items.position)
-            self.items.settle(item, "retire" if fix.remove else "clear")
-            self._take(step, f"Fixing {key_of(item.rule)}", partial(step.fix, fix), fixed)
+            verdict, name = "retire" if fix.remove else "clear", f"the fix of {key_of(item.rule)}"
+            self._settle(item, verdict, name, partial(self.kb.fix, item, fix), fixed)
 
-        def fixed(report: EditReport) -> None:
-            self._offer_undo(plain(f"✓ Fixed. {summary(report)}", GOOD))
+        def fixed(report: EditReport) -> Content:
+            return plain(f"✓ Fixed. {summary(report)}", GOOD)
 
         if item := self.items.seen():
             choices = [(fix_text(item.rule, fix, whole=True), fix) for fix in fixes(item)]
             self.choose("Which fix?", choices, partial(apply, item))
 
-    def _take(
-        self, step: Step, label: str, action: Callable[[], T], done: Callable[[T], None], note: str = ""
+    def _settle(
+        self,
+        item: QueueItem,
+        verdict: str,
+        name: str,
+        action: Callable[[], T],
+        news: Callable[[T], Content],
+        note: str = "",
     ) -> None:
+        """Moves on from the item at once, and saves in the background."""
+        position = self.items.position
+
+        def bring_back() -> None:
+            self.app.jobs.forget(self, READING)
+            self.items.restore(item, position)
+            self.show_item()
+
         def refused(error: KBStoreError) -> None:
-            self._steps = [other for other in self._steps if other is not step]
             if isinstance(error, StoreError):  # The queue cannot be read anew, to bring it back.
-                self.items.restore(step.item, step.position)
+                bring_back()
             self.app.jobs.complain(error)
-            self.app.say(plain(f"✖ Nothing was saved for {key_of(step.item.rule)}.", BAD))
+            self.app.say(plain(f"✖ Nothing was saved for {key_of(item.rule)}.", BAD))
             if note:
-                self._refused_notes[step.item.rule.key] = note
+                self._refused_notes[item.rule.key] = note
 
-        self._steps.append(step)
-        self._write(label, action, done, refused)
-
-    def _write(
-        self, label: str, action: Callable[[], T], done: Callable[[T], None], failed: Failed | None = None
-    ) -> None:
         self.app.jobs.forget(self, READING)
-        self.app.jobs.write(self, label, action, done, failed)
+        self.items.settle(item, verdict)
+        self.app.undo.do(self, Step(name, bring_back), action, news, refused)
         self.show_item()
 
-    def _offer_undo(self, news: Content) -> None:
-        self.app.say(Content.assemble(news, "  ", key_hint("u", "Undo")))
-
-    def action_undo(self) -> None:
-        if not self._steps:
-            self.app.say("There is nothing to undo.")
-            return
-        step = self._steps.pop()
-        self.items.restore(step.item, step.position)
-        self._write(
-            "Undoing", step.undo, lambda _: self.app.say(f"Undone: {key_of(step.item.rule)} is back.")
-        )
-
     def action_reopen(self) -> None:
-        if (item := self.items.seen()) and item.verdict:
-            news = f"The last verdict on {key_of(item.rule)} is taken back."
-            self._steps = [step for step in self._steps if step.item.rule.key != item.rule.key]
-            self._write("Reopening", partial(self.kb.undo, item.verdict), lambda _: self.app.say(news))
+        if (item := self.items.seen()) and (verdict := item.verdict):
+            step = Step(f"the reopening of {key_of(item.rule)}")
+            news = plain(f"The last verdict on {key_of(item.rule)} is taken back.")
+            self.app.undo.do(self, step, lambda: Reopened(self.kb.undo(verdict)), lambda _: news)
 
     def action_edit(self) -> None:
         if item := self.items.seen():

@@ -22,6 +22,7 @@ from kbstore_tui.sessions.asking import Asking, Other
 from kbstore_tui.sessions.facts import FactsDialog
 from kbstore_tui.sessions.outcome import MOST_ROWS, Outcome, proof, why_asked
 from kbstore_tui.sessions.strategies import compare
+from kbstore_tui.undo import Step
 from kbstore_tui.wording import BAD, MUTED, WARNING, counted, key_hint, lines, one_line, plain
 
 _EXPLAINING = "Explaining"
@@ -63,7 +64,7 @@ class Consulting(WithRules):
         Binding("f", "facts", "Facts", tooltip="Enter facts without being asked"),
         Binding("slash", "find", "Find", show=False, tooltip="Find an answer by typing some of it"),
         Binding("d", "dont_know", "Don't know", show=False, tooltip="Answer “I don't know”"),
-        Binding("u", "retract", "Retract", tooltip="Take back the marked fact, or else the last answer"),
+        Binding("u", "retract", "Retract", tooltip="Take back the marked fact, or your last answer or edit"),
         Binding("w", "why", "Why?", tooltip="Why do you ask this?"),
         Binding("n", "why_not", "Why not?", tooltip="Why not another conclusion?"),
         Binding("s", "compare", "Strategies", tooltip="Compare the ways to search, on these facts"),
@@ -81,6 +82,7 @@ class Consulting(WithRules):
         self.conclusions = Outline[str](id="conclusions", classes="pane")
         self.explanation = Outline[str](id="explanation", classes="pane")
         self._changing = False
+        self._answers_at: dict[Step, object] = {}
 
     def body(self) -> ComposeResult:
         yield Vertical(self.asking, self.facts, id="given")
@@ -170,9 +172,14 @@ class Consulting(WithRules):
         if name := self.facts.value:
             self.action_facts(f"{quote(name)} = ")
 
+    def edited(self, step: Step) -> None:
+        self._answers_at[step] = self.session.consultation.answers
+
     def action_retract(self) -> None:
-        answers = self.outcome.consultation.answers if self.outcome else ()
-        if answers:
+        answers, steps = self.outcome.consultation.answers if self.outcome else (), self.app.undo.steps
+        if steps and self._answers_at.get(steps[-1]) == answers and not self.facts.has_focus:
+            self.action_undo()  # An edit made here is newer than the last answer.
+        elif answers:
             name = (self.facts.has_focus and self.facts.value) or answers[-1][0]
             self._change(partial(self.session.retract, name))
         else:
