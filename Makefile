@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench weights
 
 demo: $(VENV)/.has-core
 	$(BIN)/kbstore demo
@@ -18,7 +18,10 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.has-bench
-	$(BIN)/python -m tests.benchmarks $(ONLY)
+	$(BIN)/python -m benchmarks $(ONLY)
+
+weights: $(VENV)/.has-bench $(VENV)/.has-lint
+	$(BIN)/python -m benchmarks.fit_weights
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

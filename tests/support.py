@@ -1,5 +1,6 @@
 """What tests in several folders need."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -16,9 +17,10 @@ PUBLISHED = {
 
 
 def data_file(name):
-    """A file by other people. These are kept beside the checkout, so the test skips without them."""
+    """Returns the path of a third-party file. Without those files a test skips, but in CI it fails."""
     if not DATA.is_dir():
-        pytest.skip("the third-party files in ../shared/data are absent")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("the third-party files in ../shared/data are absent")
     return DATA / name
 
 

@@ -15,10 +15,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.timing import print_table
 from kbstore.formats import csv_text, write
 from kbstore.rules import RuleBase
 from tests import workloads
-from tests.benchmarks.timing import print_table
 
 SIZES = 10_000, 100_000
 ROUNDS = 3

@@ -1,4 +1,4 @@
-"""Runs every benchmark, or those named: python -m tests.benchmarks [NAME ...]"""
+"""Runs every benchmark, or those named: python -m benchmarks [NAME ...]"""
 
 import subprocess
 import sys
@@ -7,4 +7,4 @@ ALL = ["inference", "maintenance", "tui", "detectors", "readers", "planted_fault
 
 for name in sys.argv[1:] or ALL:
     # A process for each, so that none inherits another's memory.
-    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

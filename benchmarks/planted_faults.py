@@ -1,14 +1,14 @@
-"""How many planted faults the ranking puts in its top tenth: python -m tests.benchmarks.planted_faults"""
+"""How many planted faults the ranking puts in its top tenth: python -m benchmarks.planted_faults"""
 
 from collections import defaultdict
 from math import ceil
 from statistics import mean
 
+from benchmarks import small_bases
+from benchmarks.timing import print_table
 from kbstore.analysis.detectors import detect
 from kbstore.analysis.settings import Settings
 from kbstore.formats import read
-from tests.benchmarks import small_bases
-from tests.benchmarks.timing import print_table
 from tests.queue.faults import KINDS, plant
 from tests.queue.support import assess, queue, ranked
 from tests.support import data_file

@@ -15,11 +15,11 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import kbstore
+from benchmarks.inference_peers import clips_engine, zen_engine, zen_table
+from benchmarks.timing import medians, print_table, seconds
 from kbstore.formats import read
 from kbstore.inference import Engine
 from tests import workloads
-from tests.benchmarks.inference_peers import clips_engine, zen_engine, zen_table
-from tests.benchmarks.timing import medians, print_table, seconds
 from tests.support import DATA
 
 NURSERY = ["parents", "has_nurs", "form", "children", "housing", "finance", "social", "health"]
@@ -157,7 +157,7 @@ def held_by(side):
 
 
 def memory():
-    script = "import sys, tests.benchmarks.inference as b; print(b.held_by(sys.argv[1]))"
+    script = "import sys, benchmarks.inference as b; print(b.held_by(sys.argv[1]))"
     ours, zen = (
         int(subprocess.check_output([sys.executable, "-c", script, side])) for side in ("ours", "zen")
     )

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from benchmarks.timing import print_table
 from kbstore.analysis.detectors import Sample
 from kbstore.analysis.detectors.running import Run
 from kbstore.analysis.indices import INDICES
 from kbstore.analysis.settings import Settings
 from kbstore.analysis.study import inference_study, study
 from kbstore.analysis.study.trials import Baseline
-from tests.benchmarks.timing import print_table
 from tests.methods.material import published
 from tests.support import PUBLISHED
 

@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 import kbstore
+from benchmarks.timing import print_table
 from kbstore_tui import KBStoreApp
 from tests import workloads
-from tests.benchmarks.timing import print_table
 
 SIZES = 1_000, 100_000
 ROUNDS = 7

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
+from benchmarks.timing import medians, print_table
 from kbstore.analysis.detectors import DETECTORS, detect_records
-from tests.benchmarks.timing import medians, print_table
 from tests.methods.material import labelled_records, records
 
 ON_NURSERY = {"rock": {"theta": 0.5, "clusters": 5}, "stirr": {}}

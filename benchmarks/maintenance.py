@@ -14,8 +14,8 @@ from scipy.spatial.distance import squareform
 from sklearn.neighbors import LocalOutlierFactor
 
 import kbstore
+from benchmarks.timing import medians, print_table, seconds
 from tests import workloads
-from tests.benchmarks.timing import medians, print_table, seconds
 
 SMALL, LARGE = 10_000, 100_000
 EDITS = 300

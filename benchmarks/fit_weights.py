@@ -1,24 +1,28 @@
-"""Fits the ranking's weights to planted faults, and prints them: python -m tests.benchmarks.fit_weights
+"""`make weights` fits the ranking's weights to planted faults, and writes them to the module that holds them.
 
 Each suspicion is a logistic model of one kind of fault. They are fitted together, so that a damaged rule
 outranks the sound rules of its base. The benchmark's seeds and its unseen bases take no part.
 """
 
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 from itertools import count
 from math import ceil, log
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from benchmarks import small_bases
 from kbstore.analysis.ranking import Assessor
+from kbstore.analysis.ranking import weights as weights_module
 from kbstore.analysis.space import Neighbourhood
 from kbstore.formats import read
 from kbstore.rules import RuleBase
-from tests.benchmarks import small_bases
 from tests.queue.faults import plant
 from tests.support import data_file
 
@@ -113,12 +117,18 @@ def fit(trials, families):
     }
 
 
-def main():
-    trials = [observe(*each) for each in damaged_bases()]
+def refit(bases, path):
+    """Replaces the two tables that end the module at `path`, and keeps what stands above them."""
+    source = path.read_text()
+    source = source[: source.index("CLEAN: Weights =")]
+    trials = [observe(*each) for each in bases]
     families = Counter(trial.family for trial in trials)
     for name, overlapping in (("CLEAN", False), ("OVERLAPPING", True)):
-        print(f"{name}: Weights = {fit([t for t in trials if t.overlapping == overlapping], families)}")
+        source += f"{name}: Weights = {fit([t for t in trials if t.overlapping == overlapping], families)}\n"
+    path.write_text(source)
+    subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", path], check=True)
+    print(f"Wrote {path}")
 
 
 if __name__ == "__main__":
-    main()
+    refit(damaged_bases(), Path(weights_module.__file__))
