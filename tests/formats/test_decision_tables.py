@@ -227,18 +227,6 @@ def test_full_width_numbers_and_a_code_fence_change_nothing():
     assert texts(parsed("csv", pasted)) == ["IF age < 18 THEN rate = 0.5", "IF age = 18 THEN rate = 1"]
 
 
-@pytest.mark.parametrize("cell", ["red or blue", "red|blue", "not red"])
-def test_words_that_look_like_logic_are_pointed_out(cell):
-    assert f"{cell!r} was read as one value" in parsed("csv", f"in:a,out:d\nred,x\n{cell},y").notes[-1]
-    assert parsed("csv", f"in:a,out:d\ngreen,x\n{cell},y").notes == ("Read as UTF-8.",)
-
-
-def test_a_remark_after_the_outputs_is_no_condition():
-    base = parsed("csv", "size,fee,Comment,zone\nbig,5,agreed in May,north\n", outputs=("fee",))
-    assert texts(base) == ['IF size = big AND zone = north THEN fee = 5 WITH note = "agreed in May"']
-    assert "'zone' follows the outputs, but is tested" in " ".join(base.notes)
-
-
 def test_a_second_table_is_not_taken_for_rules_of_the_first():
     assert "line 4: a second table" in refusal("csv", "in:a,out:b\nx,y\n\nin:c,out:d\nv,w\n")
 
@@ -252,6 +240,6 @@ def test_three_dots_do_not_make_a_fraction(cell):
     assert "cell A2" in refusal("csv", f"a,b\n{cell},y\n")
 
 
-@pytest.mark.parametrize("cell", ["0 to 5 kg", "$0 - $100", "10%-20%", "0 - <5"])
+@pytest.mark.parametrize("cell", ["0 to 5 kg", "under 5 kg", "0 - <5"])
 def test_a_band_that_stays_a_label_is_pointed_out(cell):
     assert f"In cell A2, {cell!r} was read as a label" in " ".join(parsed("csv", f"a,b\n{cell},y\n").notes)

@@ -130,7 +130,7 @@ def test_a_word_among_comparisons_is_refused():
 
 @pytest.mark.parametrize(
     ("cell", "said"),
-    [("Paris, France", "a list"), ("65+", "a range"), ("any", "a value"), ("Op: a, b", "one value")],
+    [("Paris, France", "a list"), ("65+", "a range"), ("any", "any value"), ("Op: a, b", "one value")],
 )
 def test_the_summary_says_what_was_assumed(cell, said):
     assert f"In cell A2, {cell!r} was read as {said};" in parsed("csv", table(cell)).notes[-1]

@@ -6,22 +6,29 @@ from dataclasses import dataclass
 from functools import reduce
 
 from kbstore.errors import InputError
-from kbstore.formats.sheets.numbers import WRITTEN, Numbers
+from kbstore.formats.decision_table import wording
+from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.decision_table.wording import NUMBER
+from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.rules import Interval, intervals
 from kbstore.rules.intervals import Intervals
 from kbstore.rules.values import Quoted, is_number
 
 ANY = frozenset({"", "-", "–", "—", "−"})
-AS_TEXT = 'if it is text, put it in "quotes" or name its column with --text'
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"|[“„][^“”]*+[”“]'
 _WHOLLY_QUOTED = re.compile(_QUOTED, re.DOTALL)
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\bfnrt])+')
 _PIECE = re.compile(rf'{_QUOTED}|[^,;"“„()\[\]]++|.', re.DOTALL)
+_ENCLOSED = re.compile(rf"{_QUOTED}|\([^()]*+\)", re.DOTALL)
 _NEGATION = re.compile(r"not\s*+\((.*)\)|(?:!=|<>|≠)\s*+(.+)", re.IGNORECASE | re.DOTALL)
-_STATE = re.compile(r"(?:(null|is\s++missing)|not\s*+\(\s*+null\s*+\)|is\s++known)", re.IGNORECASE)
+_STATE = re.compile(
+    r"""(null | is\s++(?:missing|null) | \((?:blank|empty)\))
+      | not\s*+\(\s*+null\s*+\) | is\s++known | (?:is\s++)?not\s++(?:null|blank)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
-_N = rf"\s*+({WRITTEN}|[+-]?inf)\s*+"
+_N = rf"\s*+({NUMBER}|[+-]?inf)\s*+"
 _COMPARISON = re.compile(rf"(<\s*+=|>\s*+=|=<|=>|==|[<>=≤≥]){_N}", re.IGNORECASE)
 _SIGNS = {"=<": "<=", "=>": ">=", "==": "=", "≤": "<=", "≥": ">="}
 _AND = re.compile(r"&&?|\band\b", re.IGNORECASE)
@@ -29,12 +36,13 @@ _OR = re.compile(r"\|\|?|\bor\b", re.IGNORECASE)
 _DOTS = r"\.\.(?!\.)"  # Or 0...5 would end at 0.5.
 _BRACKETED = re.compile(rf"([\[(\]]){_N}{_DOTS}{_N}([\])\[])", re.IGNORECASE)
 _SPAN = re.compile(rf"{_N}(?:{_DOTS}|to){_N}|between{_N}and{_N}", re.IGNORECASE)
-_LOOSE = re.compile(rf"({WRITTEN})\s*+(?:\+|[-–—]\s*+({WRITTEN}))")
+LOOSE = re.compile(rf"(?:from )?({NUMBER})\s*+(?:[-–—]|to|through)\s*+({NUMBER})", re.IGNORECASE)
 _LIKE_A_TEST = re.compile(
     r"""[<>≤≥=≠]|!=|not\s*+\(                                    # <18 years, or a formula
-      | [\[(\]]?\s*+[-+]?[0-9][0-9.,]*?\s*+\.\.                  # [5..8
+      | [\[(\]]?\s*+[-+$£€]?[0-9][0-9.,]*?%?\s*+\.\.             # [5..8
       | [\[(\]]\s*+[-+]?[0-9][0-9.]*+\s*+[,;][-+0-9.,\s]++[\])\[]$ # (5, 8]
-      | [?x]\s*+[<>≤≥]\s*+=?\s*+[-+]?[0-9] | [-+]?[0-9][0-9.,]*+\s*+[<>≤≥]  # x > 5, or 5 < x
+      | [?x]\s*+[<>≤≥]\s*+=?\s*+[-+]?[0-9] | [-+]?[0-9][0-9.,]*+%?\s*+[<>≤≥]  # x > 5, or 5 < x
+      | [a-z][a-z_ ]*+[<>≤≥]=?\s*+[-+$£€]?[0-9][0-9.,]*+%?$      # age > 5
       | [a-z][a-z ]*+\(\s*+["?]                                  # date("2020-01-01")
       | ["“„]""",
     re.IGNORECASE | re.VERBOSE,
@@ -83,19 +91,28 @@ def without_negation(text: str) -> tuple[str, bool]:
     return inner, True
 
 
-def split(text: str) -> list[str]:
-    """The items of a list: commas and semicolons count outside quotes and brackets."""
+def split(text: str, keep: re.Pattern[str] | None = None) -> list[str]:
+    """The items of a list: commas and semicolons count outside quotes, brackets and what `keep` matches."""
+    kept = {at for match in (keep.finditer(text) if keep else ()) for at in range(*match.span())}
     items: list[list[str]] = [[]]
     depth = 0
     nests = ".." not in text  # The brackets of ranges do not pair up.
-    for piece in _PIECE.findall(text):
-        if piece in ",;" and not depth:
+    for match in _PIECE.finditer(text):
+        piece = match[0]
+        if piece in ",;" and not depth and match.start() not in kept:
             items.append([])
             continue
         if nests and piece in ("(", "[", ")", "]"):
             depth = depth + 1 if piece in "([" else max(0, depth - 1)
         items[-1].append(piece)
     return ["".join(item).strip() for item in items]
+
+
+def alternatives(text: str) -> list[str]:
+    """The parts of a or b. The word counts outside quotes and brackets."""
+    masked = _ENCLOSED.sub(lambda match: "_" * len(match[0]), text)
+    cuts = [0, *(end for match in wording.OR.finditer(masked) for end in match.span()), len(text)]
+    return [text[start:end].strip() for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
 
 
 def item(text: str, numbers: Numbers) -> str | Intervals:
@@ -128,12 +145,26 @@ def ranges(text: str, numbers: Numbers) -> Intervals | None:
 
 
 def loose_range(text: str, numbers: Numbers) -> Interval | None:
-    """18-35 or 65+, which are ranges only among numbers."""
-    match = _LOOSE.fullmatch(text)
-    if not match or not all(is_number(numbers.plain(end) or "") for end in match.groups() if end):
+    """18-35, 65+ or under 18, which are ranges only among numbers."""
+    for sign, bound in wording.BOUNDS:
+        if (match := bound.fullmatch(text)) and is_quantity(match[1], numbers):
+            return Interval.compared(sign, numbers.number(match[1]))
+    match = LOOSE.fullmatch(text)
+    if not match or not all(is_quantity(end, numbers) for end in match.groups()):
         return None
-    low, high = numbers.number(match[1]), numbers.number(match[2] or "inf")
+    low, high = _ends(match[1], match[2], numbers)
     return Interval(low, high, True, True) if low < high else None
+
+
+def is_quantity(text: str, numbers: Numbers) -> bool:
+    """A number that is no code such as 007, a percentage or a sum of money."""
+    return is_number(numbers.plain(text) or numbers.amount(text) or "")
+
+
+def _ends(low: str, high: str, numbers: Numbers) -> tuple[float, float]:
+    """In 10 to 20%, the sign is for both."""
+    shared = "%" if high.endswith("%") and is_written_number(low) else ""
+    return numbers.number(low + shared), numbers.number(high)
 
 
 def _comparison(text: str, numbers: Numbers) -> Interval | None:
@@ -147,8 +178,8 @@ def _comparison(text: str, numbers: Numbers) -> Interval | None:
 
 def _range(text: str, numbers: Numbers) -> Interval | None:
     if match := _BRACKETED.fullmatch(text):
-        return Interval(numbers.number(match[2]), numbers.number(match[3]), match[1] == "[", match[4] == "]")
+        return Interval(*_ends(match[2], match[3], numbers), match[1] == "[", match[4] == "]")
     if match := _SPAN.fullmatch(text):
-        low, high = (numbers.number(end) for end in match.groups() if end)
-        return Interval(low, high, True, True)
+        low, high = filter(None, match.groups())
+        return Interval(*_ends(low, high, numbers), True, True)
     return None

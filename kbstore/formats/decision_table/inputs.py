@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells
-from kbstore.formats.decision_table.cells import ANY, AS_TEXT, Cell
-from kbstore.formats.sheets.numbers import WRITTEN, Numbers, is_written_number, narrowed
-from kbstore.formats.sheets.sheet import DateText, cell_name
+from kbstore.formats.decision_table import cells, unread, wording
+from kbstore.formats.decision_table.cells import ANY, Cell
+from kbstore.formats.decision_table.phrases import Phrases
+from kbstore.formats.decision_table.units import require_one_unit
+from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
+from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
+from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
 from kbstore.formats.sheets.table import Column, Table
 from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, NoneOf, OneOf, in_range, intervals
 from kbstore.rules.values import Quoted, is_number
@@ -15,11 +19,16 @@ from kbstore.rules.values import Quoted, is_number
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
 _COMPARES = re.compile(r"[<>≤≥+]|\.\.|\bto\b")
 _PAIR = re.compile(r"(-?[0-9]+),([0-9]+)")
-_LIKE_ANY = frozenset({"*", "any", "all", "n/a", "else", "otherwise"})
-_LIKE_LOGIC = re.compile(r"^not (?!\()| or |\|", re.IGNORECASE)
-_AMOUNT = r"[$£€]?[0-9][0-9.,]*+(?: ?[%$£€]| ?(?!to\b)[a-z]{1,6}\b)?"
-_LIKE_A_RANGE = re.compile(rf"{_AMOUNT} ?(?:to|[-–—…]) ?<?{_AMOUNT}", re.IGNORECASE)
-_SHORT_NAME_WORDS = 2
+_SUM = re.compile(AMOUNT)
+_GROUPED = re.compile(
+    rf"(?<![0-9.,])(?:{AMOUNT})(?![0-9%])|(?<![\w.,])[0-9]{{1,3}}(?:,[0-9]{{3}})++(?![0-9])"
+)
+"""Among words and signs, the commas of these separate nothing."""
+_MEASURE = r"[$£€]?[0-9][0-9.,:]*+(?: ?[%$£€]| ?(?!to\b)[a-z]{1,6}\b)?"
+_LIKE_A_RANGE = re.compile(
+    rf"{_MEASURE} ?(?:(?:to|[-–—…]) ?<?{_MEASURE}|\+.*|(?:or|and) [a-z]+)|(?:under|over|up to) {_MEASURE}",
+    re.IGNORECASE,
+)
 
 
 def single_numbers(column: Column) -> Iterator[str]:
@@ -28,7 +37,11 @@ def single_numbers(column: Column) -> Iterator[str]:
         if "," not in text and "." not in text:
             continue
         pair = _PAIR.fullmatch(text)
-        if pair and (pair[2][0] == "0" or (pair[1] in ("0", "-0") and pair[2] != "1")):
+        if isinstance(text, NumberText):
+            continue
+        if amounts := _SUM.findall(text):
+            yield from amounts
+        elif pair and (pair[2][0] == "0" or (pair[1] in ("0", "-0") and pair[2] != "1")):
             yield text
         elif is_written_number(text):
             yield from [text] if "." in text and text.count(",") < 2 else []
@@ -42,13 +55,22 @@ def _numbers_in(text: str) -> list[str]:
 
 class InputColumn:
     def __init__(
-        self, table: Table, column: Column, attribute: Attribute, numbers: Numbers, *, text: bool, lists: bool
+        self,
+        table: Table,
+        column: Column,
+        attribute: Attribute,
+        numbers: Numbers,
+        arithmetic: Arithmetic,
+        *,
+        text: bool,
+        lists: bool,
     ) -> None:
         self._table, self._column, self._attribute, self._numbers = table, column, attribute, numbers
         self._text, self._lists = text, lists
-        self._alone = {*(text.strip('"') for text in set(column.cells)), *attribute.values}
+        self._arithmetic = arithmetic
         self._assumed: dict[str, str] = {}
         """By what was assumed, the first cell that it was assumed for."""
+        self._phrases = Phrases(column, attribute, self._assumed)
 
     def conditions(self) -> dict[str, Condition | None]:
         """By the text of a cell. None stands for any value."""
@@ -57,8 +79,11 @@ class InputColumn:
         symbolic = self._text or (not self._attribute.inferred and self._attribute.kind is not Kind.NUMERIC)
         values = {value for cell in found for value in cell.values if not is_number(value)}
         numeric = not symbolic and (
-            any(cell.ranges for cell in found) or (bool(values) and all(map(self._is_loose_range, values)))
+            any(cell.ranges for cell in found)
+            or (bool(values) and (not self._attribute.inferred or all(map(self._is_numeric, values))))
         )
+        if numeric:
+            require_one_unit(self._table, self._column)
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
 
     def notes(self) -> Iterator[str]:
@@ -66,9 +91,11 @@ class InputColumn:
             cell = cell_name(self._table.row_of(self._column, text), self._column.position)
             yield f"In {cell}, {text[:60]!r} was read as {assumption}."
 
-    def _is_loose_range(self, value: str) -> bool:
+    def _is_numeric(self, value: str) -> bool:
         try:
-            return not isinstance(value, Quoted) and cells.loose_range(value, self._numbers) is not None
+            return not isinstance(value, Quoted) and bool(
+                self._numbers.amount(value) or cells.loose_range(value, self._numbers)
+            )
         except InputError:
             return True  # Reading it again names the cell.
 
@@ -79,16 +106,25 @@ class InputColumn:
             return Cell((Quoted(cells.literal(text)),))
         if isinstance(text, DateText):
             raise InputError(f"it holds the date {text}, as a range such as 1-2 may have become; {AS_TEXT}")
-        if text.lower() in _LIKE_ANY:
-            self._assumed.setdefault("a value; only a blank or - means any", text)
-        parts = [part.strip() for part in _LIKE_LOGIC.split(text)]
-        if len(parts) > 1 and not self._alone.isdisjoint(filter(None, parts)) and not _COMPARES.search(text):
-            self._assumed.setdefault("one value; a list is written a, b and a negation not(a)", text)
+        if isinstance(text, NumberText):
+            return Cell((cells.value(text, self._numbers),))
+        if wording.is_any(text, self._column.name):
+            if text[0].isalpha():
+                self._assumed.setdefault("any value; name its column with --text if it is a label", text)
+            return None
+        if text.lower() == "n/a":
+            self._assumed.setdefault("a value; write - if it means any", text)
         if stated := cells.state(text):
             return stated
-        inner, negated = cells.without_negation(narrowed(text))
-        items = [cells.item(part, self._numbers) for part in self._items(inner, text, negated)]
+        if set(text).isdisjoint('"“„'):
+            unread.refuse_date_range(text)
+            self._arithmetic.refuse(text)
+        inner, negated = self._phrases.without_negation(narrowed(text))
+        parts = self._phrases.choices(self._items(inner, text, negated), text, negated)
+        items = [cells.item(part, self._numbers) for part in parts]
         values = tuple(item for item in items if isinstance(item, str))
+        for value in values:
+            self._phrases.require_plain(value)
         ranges = tuple(interval for item in items if not isinstance(item, str) for interval in item)
         return Cell(values, ranges, negated)
 
@@ -96,29 +132,16 @@ class InputColumn:
         parts = cells.split(text)
         if len(parts) == 1:
             return parts
-        if _ONLY_NUMBERS.fullmatch(text) and re.search("[0-9],[0-9]", text):
-            return self._numeric_items(text, whole)
-        if self._lists or negated or self._is_list(parts, whole):
+        if re.search("[0-9],[0-9]", text):
+            if _ONLY_NUMBERS.fullmatch(text) and not _SUM.search(text):
+                return self._numeric_items(text, whole)
+            if not self._lists:
+                parts = cells.split(text, keep=_GROUPED)
+        if len(parts) == 1 or self._lists or negated or self._phrases.is_list(parts, whole):
             if not all(parts):
                 raise InputError(f"the list {text[:60]!r} has an empty item; {AS_TEXT}")
             return parts
         return [text]
-
-    def _is_list(self, parts: list[str], whole: str) -> bool:
-        """Words with commas between them may be several values, or one phrase."""
-        words = [part for part in parts if part[:1] not in '"“„' and not re.match(r"[-+<>≤≥=(\[\]\d.]", part)]
-        if not words or any(part in self._alone for part in parts if part):
-            return True
-        if any(": " in part for part in words):
-            self._assumed.setdefault("one value; name its column with --lists if it is several", whole)
-            return False
-        if all(len(part.split()) <= _SHORT_NAME_WORDS for part in words):
-            self._assumed.setdefault("a list; name its column with --text if it is one value", whole)
-            return True
-        raise InputError(
-            f'{whole[:60]!r} may be one value or a list; put each value in "quotes", '
-            "or name its column with --text or --lists, or with --outputs or --notes if it is no input"
-        )
 
     def _numeric_items(self, text: str, whole: str) -> list[str]:
         """A comma between two digits may separate items, mark a decimal, or group thousands."""
@@ -161,10 +184,12 @@ class InputColumn:
             return None
         if cell.missing:
             return Missing(name)
+        if numeric:
+            cell = replace(cell, values=tuple(self._numbers.amount(value) or value for value in cell.values))
         if not cell.ranges and (not numeric or all(map(is_number, cell.values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in cell.values):
                 self._assumed.setdefault(
-                    "a label; for ranges, give its column only tests of bare numbers", text
+                    "a label; for ranges, give its column only tests of numbers, with no unit", text
                 )
             return (NoneOf if cell.negated else OneOf)(name, frozenset(cell.values))
         accepted = intervals.union([*cell.ranges, *(self._interval(value, text) for value in cell.values)])
@@ -178,8 +203,8 @@ class InputColumn:
             return Interval.point(Numbers(".").number(value))
         except InputError as error:
             fix = "name the column with --text if its cells are labels"
-            if value.lower() in _LIKE_ANY:
-                fix = "only a blank or - means any"
+            if value.lower() == "n/a":
+                fix = "write - if it means any"
             raise InputError(
                 f"{error.cause}, but other cells of its column compare numbers; {fix}"
             ) from error

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from kbstore.errors import InputError, not_found
-from kbstore.formats.decision_table import cells
+from kbstore.formats.decision_table import cells, headers, rows
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded, named_columns
 from kbstore.rules import Attribute, Policy, parse_attribute
 from kbstore.rules.origin import Origin, parse_origin
@@ -19,6 +20,8 @@ class Role(StrEnum):
     NOTE = "note"
     FIGURE = "figure"
     KEY = "key"
+    NUMBER = "number"
+    """Row numbers beside the keys, which say nothing."""
 
 
 OWN_FIGURES = ("support", "confidence", "priority")
@@ -26,8 +29,6 @@ OWN_FIGURES = ("support", "confidence", "priority")
 _MARKS = {"input": Role.INPUT, "if": Role.INPUT, "output": Role.OUTPUT, "then": Role.OUTPUT}
 _MARKED = re.compile(r"(in|out|note|figure|input|output|if|then)\s*+:\s*+(.*)", re.IGNORECASE | re.DOTALL)
 _DECLARATION = re.compile(r"ATTRIBUTE\s", re.IGNORECASE)
-_KEY_NAME = re.compile(r"#|id|key|no\.?|nr\.?|rule(?: ?(?:id|key|name|no\.?|nr\.?|number|#))?")
-_NOTE_NAME = re.compile(r"(?:note|comment|remark|annotation|description|reference)s?")
 _HEADINGS = {
     **dict.fromkeys(("if", "when", "condition", "conditions", "input", "inputs"), Role.INPUT),
     **dict.fromkeys(
@@ -102,13 +103,18 @@ def header_score(row: Sequence[str], options: ReadOptions) -> int:
 
 
 def layout_of(table: Table, options: ReadOptions) -> Layout:
+    rows.refuse_second_table(table)
     layout = Layout(table)
     _read_header(layout, named_columns(table))
     marks = set(layout.roles.values())
     _read_corner(layout)
+    if layout.table.columns and layout.table.rows:
+        layout.table = rows.without_units(layout.table)
     layout.assign(layout.named(options.outputs), Role.OUTPUT)
     layout.assign(layout.named(options.notes), Role.NOTE)
     _find_own_columns(layout, marks)
+    _find_row_numbers(layout)
+    _find_priority(layout, options)
     if not layout.columns(Role.OUTPUT):
         _find_outputs(layout)
     outputs, rest = layout.columns(Role.OUTPUT), layout.unassigned()
@@ -117,8 +123,10 @@ def layout_of(table: Table, options: ReadOptions) -> Layout:
     elif rest and {Role.INPUT, Role.OUTPUT} <= marks:
         cause = f"the column {rest[0].name[:60]!r} has no mark; begin its name with in:, out: or note:"
         raise table.error(rest[0], f"{cause}, or name it with --notes")
-    elif rest and rest[0].position < outputs[0].position:
-        _find_remarks(layout, [column for column in rest if column.position > outputs[-1].position])
+    else:
+        _find_remarks(layout)
+    literal = layout.named(options.text)
+    headers.refuse_bounds(layout.table, [column for column in layout.unassigned() if column not in literal])
     seen: set[str] = set()
     for column in layout.unassigned():
         if column.name in seen:
@@ -188,28 +196,66 @@ def _find_own_columns(layout: Layout, marks: set[Role]) -> None:
     sure = Role.INPUT in marks or (Role.OUTPUT in marks and any(folded(c.name) == Role.KEY for c in rest))
     for column in rest if sure else ():
         name = folded(column.name)
-        if _KEY_NAME.fullmatch(name) and not layout.columns(Role.KEY):
+        if headers.KEY.fullmatch(name) and not layout.columns(Role.KEY):
             layout.roles[column.position] = Role.KEY
         elif name in OWN_FIGURES and Role.OUTPUT in layout.roles.values():
             layout.roles[column.position] = Role.FIGURE
-        elif _NOTE_NAME.fullmatch(name):
+        elif headers.NOTE.fullmatch(name):
             layout.roles[column.position] = Role.NOTE
     keys = [cell for cell in first.cells if cell]
-    is_key = _KEY_NAME.fullmatch(folded(first.name)) and len(set(keys)) == len(keys)
+    is_key = headers.KEY.fullmatch(folded(first.name)) and (len(set(keys)) == len(keys) or first.name == "#")
     if not sure and is_key and first is rest[0] and len(layout.table.columns) > 2:
         layout.roles[first.position] = Role.KEY
         layout.notes.append(f"The column {first.name!r} gives the keys; name it in:{first.name} to test it.")
 
 
-def _find_remarks(layout: Layout, after_outputs: list[Column]) -> None:
-    """Taken for an input, a remark would keep its rule from ever firing."""
-    for column in after_outputs:
-        name = column.name
-        if _NOTE_NAME.fullmatch(folded(name)):
-            layout.roles[column.position] = Role.NOTE
-            layout.notes.append(f"The column {name!r} gives notes; name it in:{name} to test it.")
-        else:
-            layout.notes.append(f"{name!r} follows the outputs, but is tested; see --outputs and --notes.")
+def _find_row_numbers(layout: Layout) -> None:
+    """Taken for an input, they would keep any two rows from matching one case."""
+    for column in layout.unassigned() if len(layout.table.columns) > 2 else ():
+        if headers.numbers_the_rows(column):
+            layout.roles[column.position] = Role.NUMBER if layout.columns(Role.KEY) else Role.KEY
+            layout.notes.append(
+                f"The column {column.name!r} numbers the rows; name it in:{column.name} to test it."
+            )
+
+
+def _find_priority(layout: Layout, options: ReadOptions) -> None:
+    """A ticket's priority may be an input or an output, so the name alone is not enough."""
+    rest, has_outputs = layout.unassigned(), bool(layout.columns(Role.OUTPUT))
+    asked = folded(options.policy or "") == Policy.PRIORITY
+    others = len(rest) - 1 + len(layout.columns(Role.INPUT)) - (not has_outputs)
+    for column in rest if others > 0 else ():
+        if folded(column.name) != Policy.PRIORITY:
+            continue
+        ranks = all(text in cells.ANY or is_written_number(text) for text in column.cells)
+        if asked or (ranks and (has_outputs or column is not rest[-1])):
+            layout.roles[column.position] = Role.FIGURE
+            layout.notes.append(
+                f"The column {column.name!r} ranks the rules, and under --policy priority the highest number "
+                f"wins; name it in:{column.name} to test it."
+            )
+
+
+def _find_remarks(layout: Layout) -> None:
+    """Taken for an input, a remark would keep its rule from ever firing, and hide its conflicts."""
+    rest, outputs = layout.unassigned(), layout.columns(Role.OUTPUT)
+    inputs_lead = any(c.position < outputs[0].position for c in (*rest, *layout.columns(Role.INPUT)))
+    for column in rest:
+        name, follows = folded(column.name), column.position > outputs[-1].position
+        about = headers.NOTE.fullmatch(name) or headers.ABOUT.fullmatch(name)
+        if (headers.REMARK.fullmatch(name) and len(rest) > 1) or (follows and about):
+            _take_as_note(layout, column)
+        elif (follows and inputs_lead) or (len(rest) > 1 and headers.describes_the_rows(column)):
+            raise layout.table.error(
+                column,
+                f"the column {column.name[:60]!r} {'follows the outputs, and ' * follows}may be no condition; "
+                "name it with --notes or --outputs, or begin its name with in: to test it",
+            )
+
+
+def _take_as_note(layout: Layout, column: Column) -> None:
+    layout.roles[column.position] = Role.NOTE
+    layout.notes.append(f"The column {column.name!r} gives notes; name it in:{column.name} to test it.")
 
 
 def _find_outputs(layout: Layout) -> None:
@@ -223,8 +269,11 @@ def _find_outputs(layout: Layout) -> None:
             names = ", ".join(repr(column.name) for column in layout.columns(Role.OUTPUT))
             layout.notes.append(f"The table's {source} mark the outputs: {names}.")
             return
-    while layout.policy and len(rest) > 2 and _NOTE_NAME.fullmatch(folded(rest[-1].name)):
-        rest.pop()  # DMN's annotations stand after its outputs.
+    remark = headers.NOTE if layout.policy else headers.REMARK
+    while len(rest) > 2 and remark.fullmatch(folded(rest[-1].name)):
+        _take_as_note(layout, rest.pop())
+    if not layout.policy and not layout.columns(Role.INPUT):
+        headers.require_last_as_output(layout.table, rest)
     layout.roles[rest[-1].position] = Role.OUTPUT
     layout.notes.append(
         f"No column is marked out:, so the last column, {rest[-1].name!r}, is taken as the output; "

@@ -14,6 +14,8 @@ from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
 from kbstore.formats.decision_table.layout import OWN_FIGURES, Layout, Role, layout_of
+from kbstore.formats.decision_table.outputs import conclusions_of
+from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import cell_name
@@ -30,14 +32,12 @@ from kbstore.rules import (
     Rule,
     RuleBase,
 )
+from kbstore.rules.amounts import Amount
 from kbstore.rules.conditions import InRange
 from kbstore.rules.intervals import union
 from kbstore.rules.origin import sole
-from kbstore.rules.values import Quoted, Value, check_text
+from kbstore.rules.values import Value
 
-GROUP = "table"
-
-_SUPPORTED = re.compile(r'(".*")\s*+\[([^\[\]"]++)\]', re.DOTALL)
 _FEW_VALUES = 4
 """So few may well be labels, such as 1, 2, 3 and more."""
 _T = TypeVar("_T")
@@ -77,11 +77,12 @@ class _Reader:
         )
         self._numbers = Numbers.of(single, self._table.sheet.separator, options.decimal)
         self._attributes = self._declarations()
+        self._arithmetic = Arithmetic(column.name for column in (*self._inputs, *self._outputs))
         self._notes = [*self._table.notes, *layout.notes, *self._numbers.notes]
 
     def base(self) -> RuleBase:
         tests = [self._conditions(column) for column in self._inputs]
-        results = [self._table.parsed(c, partial(self._conclusion, c)) for c in self._outputs]
+        results = [self._conclusions(column) for column in self._outputs]
         self._find_booleans(tests, results)
         rules = []
         parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
@@ -112,7 +113,9 @@ class _Reader:
             return dict(layout.declared)
         outputs = dict.fromkeys(column.name for column in self._outputs)
         grouped = len(outputs) > 1 and not any(column.name in outputs for column in self._inputs)
-        policy, group = layout.policy or Policy.CONFLICT, GROUP if grouped else ""
+        policy = layout.policy or Policy.CONFLICT
+        # No other table of a base has the same outputs, whereas sheets and files share names and change them.
+        group = "-".join(outputs)[: limits.NAME_CHARACTERS] if grouped else ""
         attributes = {c.name: Attribute(c.name, inferred=True) for c in self._inputs if set(c.cells) - ANY}
         attributes |= {name: Attribute(name, inferred=True, policy=policy, group=group) for name in outputs}
         for column in (*self._inputs, *self._outputs):
@@ -140,21 +143,17 @@ class _Reader:
     def _conditions(self, column: Column) -> dict[str, Condition | None]:
         attribute = self._attributes.get(column.name) or Attribute(column.name, inferred=True)
         text, lists = column.position in self._text, column.position in self._lists
-        reader = InputColumn(self._table, column, attribute, self._numbers, text=text, lists=lists)
+        reader = InputColumn(
+            self._table, column, attribute, self._numbers, self._arithmetic, text=text, lists=lists
+        )
         conditions = reader.conditions()
         self._notes += reader.notes()
         return conditions
 
-    def _conclusion(self, column: Column, text: str) -> Conclusion | None:
-        if text in ANY:
-            return None
-        if column.position in self._text:
-            return Conclusion(column.name, Quoted(cells.literal(text)))
-        if supported := _SUPPORTED.fullmatch(text):
-            value = cells.literal(supported[1])
-            if isinstance(value, Quoted):
-                return Conclusion(column.name, str(value), self._numbers.number(supported[2]))
-        return Conclusion(column.name, check_text(cells.value(text, self._numbers)))
+    def _conclusions(self, column: Column) -> dict[str, Conclusion | None]:
+        attribute = self._attributes.get(column.name) or Attribute(column.name, inferred=True)
+        text = column.position in self._text
+        return conclusions_of(self._table, column, attribute, self._numbers, self._arithmetic, text=text)
 
     def _find_booleans(
         self, tests: list[dict[str, Condition | None]], results: list[dict[str, Conclusion | None]]
@@ -222,7 +221,7 @@ class _Reader:
             if not attribute or not attribute.inferred or column.position in self._text:
                 continue
             texts = set(column.cells) - ANY
-            words = [text for text in texts if not is_written_number(text)]
+            words = [text for text in texts if not is_written_number(text) and not Amount.of(text)]
             if attribute.kind is Kind.SYMBOLIC and len(words) == 1 and len(texts) > _FEW_VALUES:
                 cell = cell_name(self._table.row_of(column, words[0]), column.position)
                 yield f"In {cell}, {words[0][:60]!r} is no number, so all of {column.name!r} was read as text."

@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from math import inf
 
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decision_table.layout import OWN_FIGURES, Role
+from kbstore.formats.decision_table.phrases import is_plain
+from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.sheets.guard import is_fragile
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS
+from kbstore.formats.sheets.table import folded
 from kbstore.formats.sheets.writing import CELL_CHARACTERS
 from kbstore.rules import (
     Conclusion,
@@ -25,6 +28,7 @@ from kbstore.rules import (
     attribute_text,
     quote,
 )
+from kbstore.rules.amounts import Amount
 from kbstore.rules.values import canonical, composed, in_order, quoted, spell
 
 Cell = str | float | None
@@ -59,7 +63,8 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
     ]
     limits.require(len(header), COLUMNS, "columns for one table")
     limits.require(len(header) * len(base), CELLS, "cells for one table")
-    test, result = cache(_test), cache(_result)
+    arithmetic = Arithmetic(base.attributes)
+    test, result = cache(partial(_test, arithmetic)), cache(partial(_result, arithmetic))
 
     def row(rule: Rule) -> list[Cell]:
         named = dict(rule.figures)
@@ -127,19 +132,20 @@ def _number(number: float | None) -> Cell:
     return text if is_fragile(text) or text != canonical(number) or abs(number) == inf else number
 
 
-def _single(value: Value) -> Cell:
+def _single(arithmetic: Arithmetic, value: Value) -> Cell:
     if isinstance(value, str):
-        return _text(value)
+        computed = arithmetic.is_in(value) or folded(value) in arithmetic.columns
+        return quoted(value) if computed or Amount.of(value) else _text(value)
     return canonical(value) if isinstance(value, bool) else _number(value)
 
 
-def _result(conclusion: Conclusion) -> Cell:
+def _result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:
     if conclusion.support is None:
-        return _single(conclusion.value)
+        return _single(arithmetic, conclusion.value)
     return f"{quoted(spell(conclusion.value))} [{canonical(conclusion.support)}]"
 
 
-def _test(condition: Condition) -> Cell:
+def _test(arithmetic: Arithmetic, condition: Condition) -> Cell:
     if isinstance(condition, Missing):
         return "is missing"
     if isinstance(condition, InRange):
@@ -151,9 +157,9 @@ def _test(condition: Condition) -> Cell:
     if (
         isinstance(condition, OneOf)
         and not others
-        and not (isinstance(first, str) and _TEST_SYNTAX.search(first))
+        and not (isinstance(first, str) and (_TEST_SYNTAX.search(first) or not is_plain(first)))
     ):
-        return _single(first)
+        return _single(arithmetic, first)
     listed = ", ".join(quoted(value) if isinstance(value, str) else spell(value) for value in values)
     return listed if isinstance(condition, OneOf) else f"not({listed})"
 

@@ -1,0 +1,81 @@
+"""What the name of an unmarked column says about it."""
+
+import re
+from collections.abc import Sequence
+
+from kbstore.formats.sheets.numbers import is_written_number
+from kbstore.formats.sheets.table import Column, Table, folded
+from kbstore.rules.amounts import Amount
+
+KEY = re.compile(r"#|id|key|no\.?|nr\.?|rule(?: ?(?:id|key|name|no\.?|nr\.?|number|#))?")
+REMARK = re.compile(r"(?:note|comment|remark|annotation|citation|rationale)s?")
+"""Never a condition, wherever it stands."""
+NOTE = re.compile(rf"{REMARK.pattern}|(?:description|reference)s?")
+ABOUT = re.compile(
+    r"(?:rule |business )?owner|author|reason|explanation|justification|(?:policy )?ref\.?"
+    r"|(?:last )?(?:approved|reviewed|updated|modified|changed|created)(?: by| on)|last (?:reviewed|updated|modified)"
+)
+"""Says something about a rule if it follows the outputs, but may be an input or an output elsewhere."""
+
+_ROW_NUMBER = re.compile(
+    r"(?:row|line|rule|seq|sequence|serial|s[rl]?\.?)[ /.]?(?:#|id|n|no|nr|num|number)?\.?"
+    r"|#|no\.?|nr\.?|num\.?|n[°º]|№|l\.?p\.?|index|idx|item ?(?:#|no\.?)|unnamed: 0"
+)
+_LOW = re.compile(r"\b(?:min|minimum|from|lower|low|start)\b\.?")
+_HIGH = re.compile(r"\b(?:max|maximum|to|upper|high|end)\b\.?")
+_BAND = re.compile(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–]|to|\.\.) ?\W?[0-9].*)")
+
+
+def numbers_the_rows(column: Column) -> bool:
+    numbers = [text.removesuffix(".") for text in column.cells if text]
+    named = len(column.name) > 1 or not column.name.isalpha()
+    return (
+        named
+        and bool(_ROW_NUMBER.fullmatch(folded(column.name)))
+        and all(map(str.isdigit, numbers))
+        and len(set(numbers)) == len(numbers) > 0
+    )
+
+
+def describes_the_rows(column: Column) -> bool:
+    """Whether a column such as Description says something new in each row."""
+    said = [text for text in column.cells if text]
+    return bool(NOTE.fullmatch(folded(column.name))) and len(set(said)) == len(said) > 1
+
+
+def require_last_as_output(table: Table, columns: Sequence[Column]) -> None:
+    """Refuse to take the last of these unmarked columns for the only output, where the header speaks against it."""
+    last, fix = columns[-1], "name the outputs with --outputs"
+    if len(bands := [column for column in columns if _BAND.fullmatch(column.name)]) > 1:
+        cause = f"{bands[0].name[:60]!r} is a band, so this looks like a grid; give each of its cells a row"
+        raise table.error(bands[0], f"{cause}, or {fix}")
+    if len(columns) > 2 and (ABOUT.fullmatch(folded(last.name)) or describes_the_rows(last)):
+        raise table.error(last, f"the last column, {last.name[:60]!r}, may be an output or a note; {fix}")
+    used = {position for row in table.sheet.rows[:100] for position, text in enumerate(row.cells) if text}
+    apart = [right for right in columns[2:-1] if right.position - 1 not in used]
+    if len(apart) == 1:
+        cause = "a second table seems to begin after the empty column; give each a sheet or file of its own"
+        raise table.error(apart[0], f"{cause}, or {fix}")
+
+
+def refuse_bounds(table: Table, inputs: Sequence[Column]) -> None:
+    """Min age and Max age are the ends of one range. As two inputs, they would match no case."""
+    numeric = [
+        column for column in inputs if _LOW.search(folded(column.name)) or _HIGH.search(folded(column.name))
+    ]
+    numeric = [column for column in numeric if _holds_bare_numbers(column)]
+    lows = {_LOW.sub("", folded(c.name)).strip(): c for c in numeric if _LOW.search(folded(c.name))}
+    for high in numeric:
+        low = lows.get(_HIGH.sub("", folded(high.name)).strip())
+        if low and low is not high:
+            raise table.error(
+                low,
+                f"{low.name[:60]!r} and {high.name[:60]!r} look like the ends of a range; write it in one "
+                "column, as in [18..65), or begin both names with in: to test them as they are",
+            )
+
+
+def _holds_bare_numbers(column: Column) -> bool:
+    """Dates count too, and so do the blanks of open ends."""
+    texts = set(column.cells) - {"", "-"}
+    return any(is_written_number(t) or Amount.of(t) or re.fullmatch(r"\d+([-/.])\d+\1\d+", t) for t in texts)

@@ -1,0 +1,54 @@
+"""Reads an output column, in which each cell is one value."""
+
+import re
+
+from kbstore.errors import InputError
+from kbstore.formats.decision_table import cells
+from kbstore.formats.decision_table.cells import ANY
+from kbstore.formats.decision_table.units import require_one_unit
+from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
+from kbstore.formats.sheets.numbers import Numbers, is_written_number, narrowed
+from kbstore.formats.sheets.table import Column, Table, folded
+from kbstore.rules import Attribute, Conclusion, Kind
+from kbstore.rules.amounts import Amount
+from kbstore.rules.values import Quoted, check_text
+
+_SUPPORTED = re.compile(r'(".*")\s*+\[([^\[\]"]++)\]', re.DOTALL)
+
+
+def conclusions_of(
+    table: Table,
+    column: Column,
+    attribute: Attribute,
+    numbers: Numbers,
+    arithmetic: Arithmetic,
+    *,
+    text: bool,
+) -> dict[str, Conclusion | None]:
+    """By the text of a cell. Among words, a percentage or a sum of money stays as it is written."""
+    filled = set(column.cells) - ANY
+    words = {cell for cell in filled if not is_written_number(narrowed(cell)) and not Amount.of(cell)}
+    numeric = not text and (not words if attribute.inferred else attribute.kind is Kind.NUMERIC)
+    if numeric:
+        require_one_unit(table, column)
+    copies = words != filled and {folded(word) for word in words} <= arithmetic.columns - {
+        folded(column.name)
+    }
+
+    def conclusion(cell: str) -> Conclusion | None:
+        if cell in ANY:
+            return None
+        if text:
+            return Conclusion(column.name, Quoted(cells.literal(cell)))
+        if supported := _SUPPORTED.fullmatch(cell):
+            value = cells.literal(supported[1])
+            if isinstance(value, Quoted):
+                return Conclusion(column.name, str(value), numbers.number(supported[2]))
+        if cell in words:
+            arithmetic.refuse(cell)
+            if copies:
+                raise InputError(f"{cell[:60]!r} names a column, whose value a rule cannot copy; {AS_TEXT}")
+        amount = numbers.amount(cell) if numeric else None
+        return Conclusion(column.name, amount or check_text(cells.value(cell, numbers)))
+
+    return table.parsed(column, conclusion)

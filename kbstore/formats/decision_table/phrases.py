@@ -1,0 +1,155 @@
+"""Tells the logic in an input cell, such as "web or phone" and "not north", from labels that look like it."""
+
+import re
+
+from kbstore.errors import InputError
+from kbstore.formats.decision_table import cells, unread, wording
+from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.sheets.table import Column
+from kbstore.rules import Attribute
+from kbstore.rules.values import Quoted, spell
+
+_SHORT_NAME_WORDS = 2
+_CHOICE_WORDS = 4
+_LAST_CHOICE = re.compile(r"(?:n?or|and/or)\s++(?=\S)", re.IGNORECASE)
+_NOT = re.compile(r"not\s++(?=\S)", re.IGNORECASE)
+_GRADE = re.compile(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
+
+
+def is_plain(text: str) -> bool:
+    """Whether text has no wording that an input cell would read as more than one value."""
+    patterns = (wording.ELSEWHERE, wording.NEGATION, wording.CHOICE, wording.OPEN_ENDED, cells.LOOSE)
+    return not (
+        wording.is_any(text)
+        or text.lower().startswith(("any ", "all "))
+        or any(pattern.fullmatch(text) for pattern in (*patterns, *(bound for _, bound in wording.BOUNDS)))
+        or wording.OR.search(text)
+        or cells.state(text)
+        or unread.is_pattern(text)
+        or unread.is_date_range(text)
+    )
+
+
+class Phrases:
+    """One column's wording. A value that stands alone in another cell settles what a phrase leaves open."""
+
+    def __init__(self, column: Column, attribute: Attribute, assumed: dict[str, str]) -> None:
+        texts = [text for text in dict.fromkeys(column.cells) if text not in cells.ANY]
+        self._alone = {*(text.strip('"') for text in texts), *map(spell, attribute.values)}
+        plain = [text for text in texts if not wording.NEGATION.fullmatch(text) and not wording.is_any(text)]
+        named = [
+            part.strip('"')
+            for text in plain
+            for item in cells.split(text)
+            for part in cells.alternatives(item)
+        ]
+        self._named = {*named, *map(spell, attribute.values)}
+        self._spellings = {value.casefold(): value for value in sorted(self._named)}
+        self._assumed = assumed
+
+    def without_negation(self, text: str) -> tuple[str, bool]:
+        """The values or tests in a cell, and whether they are the ones that it rules out."""
+        inner, negated = cells.without_negation(text)
+        if not negated and (match := wording.NEGATION.fullmatch(text)) and not self._is_label(text, match[1]):
+            inner, negated = _unbracketed(match[1]), True
+            self._assumed.setdefault("a negation; name its column with --text if it is a label", text)
+        elif not negated and (match := wording.CHOICE.fullmatch(text)):
+            inner = _unbracketed(match[1])
+        return inner, negated
+
+    def _is_label(self, text: str, denied: str) -> bool:
+        if not _NOT.match(text) or self._spelling(denied) in self._named:
+            return False
+        if wording.STOCK_LABEL.fullmatch(cells.alternatives(cells.split(text)[0])[0]):
+            return True
+        if (
+            wording.STATE.fullmatch(denied)
+            and (self._named or " " in denied)
+            and not wording.OR.search(denied)
+        ):
+            raise InputError(
+                f"{text[:60]!r} may be a label or a negation; write not(a) for any value but a, or {AS_TEXT}"
+            )
+        return False
+
+    def _spelling(self, denied: str) -> str:
+        """Beside Member, "Not a member" denies just that."""
+        if denied in self._named:
+            return denied
+        key = denied.casefold()
+        return self._spellings.get(key) or self._spellings.get(re.sub("^an? ", "", key), denied)
+
+    def is_list(self, parts: list[str], whole: str) -> bool:
+        """Words with commas between them may be several values, or one phrase."""
+        parts = [choice for part in parts for choice in cells.alternatives(_without(_LAST_CHOICE, part))]
+        words = [p for p in parts if p[:1] not in '"“„' and not re.match(r"[-+<>≤≥=(\[\]\d.$£€]", p)]
+        if not words or any(part in self._alone for part in parts if part):
+            return True
+        if any(": " in part for part in words):
+            self._assumed.setdefault("one value; name its column with --lists if it is several", whole)
+            return False
+        if all(len(part.split()) <= _SHORT_NAME_WORDS for part in words):
+            self._assumed.setdefault("a list; name its column with --text if it is one value", whole)
+            return True
+        raise InputError(
+            f'{whole[:60]!r} may be one value or a list; put each value in "quotes", '
+            "or name its column with --text or --lists, or with --outputs or --notes if it is no input"
+        )
+
+    def choices(self, items: list[str], whole: str, negated: bool) -> list[str]:
+        """The items of a list, with each "a or b" taken apart."""
+        if len(items) > 1:
+            items = [*items[:-1], _without(_LAST_CHOICE, items[-1])]
+        found = [choice for item in items for choice in self._alternatives(item, whole)]
+        if negated:
+            if re.search(r"\sor\s++not\b", whole, re.IGNORECASE):
+                raise InputError(f"{whole[:60]!r} cannot be read; write not(a, b), and {AS_TEXT}")
+            return [self._spelling(_without(_NOT, choice)) for choice in found]
+        mixed = any(wording.NEGATION.fullmatch(c) and not wording.STOCK_LABEL.fullmatch(c) for c in found)
+        if len(found) > 1 and (mixed or re.search(r"\sand\s++not\s", whole, re.IGNORECASE)):
+            raise InputError(
+                f"{whole[:60]!r} mixes values with a negation; write a, b or not(a, b), and {AS_TEXT}"
+            )
+        return found
+
+    def _alternatives(self, item: str, whole: str) -> list[str]:
+        if any(bound.fullmatch(item) for _, bound in wording.BOUNDS) or wording.INSEPARABLE.fullmatch(item):
+            return [item]
+        if match := wording.OPEN_ENDED.fullmatch(item):
+            if not match[1][0].isdigit() and (match[1] in self._alone or _GRADE.fullmatch(match[1])):
+                raise InputError(f"{item[:60]!r} needs an order of the values; list them, or {AS_TEXT}")
+            self._assumed.setdefault("a label; list the values if it stands for several", whole)
+            return [item]
+        parts = cells.alternatives(item)
+        if len(parts) == 1 or not all(parts):
+            return [item]
+        words = [part for part in parts if part[0].isalpha()]
+        if self._alone.isdisjoint(parts) and words:
+            if any(len(part.split()) > _CHOICE_WORDS for part in words):
+                raise InputError(
+                    f'{item[:60]!r} may be one value or a choice; write "a" or "b", and {AS_TEXT}'
+                )
+            self._assumed.setdefault("a choice of values; name its column with --text if it is one", whole)
+        return parts
+
+    def require_plain(self, value: str) -> None:
+        """Refuse a value that was not meant as one."""
+        if isinstance(value, Quoted):
+            return
+        if wording.ELSEWHERE.fullmatch(value):
+            raise InputError(
+                f"{value[:60]!r} depends on other rows; write the values, or - in a last row with "
+                f"--policy first, and {AS_TEXT}"
+            )
+        if not (value == "A*" and not self._named.isdisjoint("ABC")):  # The grade above A.
+            unread.refuse_pattern(value)
+
+
+def _without(start: re.Pattern[str], text: str) -> str:
+    match = start.match(text)
+    return text[match.end() :] if match else text
+
+
+def _unbracketed(text: str) -> str:
+    match = re.fullmatch(r"\(([^()]++)\)", text)
+    return match[1].strip() if match and ".." not in text else text

@@ -1,0 +1,122 @@
+"""Recognises cells that no rule can express yet, so that the import stops and does not take them for labels."""
+
+import re
+from collections.abc import Iterable
+
+from kbstore.errors import InputError
+from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
+from kbstore.formats.sheets.table import folded
+
+AS_TEXT = 'if it is text, put it in "quotes" or name its column with --text'
+
+_LONGEST = 300
+"""Anything longer is prose."""
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_DATE = (
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?(?:[t ]\d\d:[\d:]+)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
+    rf"|(?:{_DAY}[ -]?{_MONTH}|{_MONTH} {_DAY})(?:,?[ -]\d{{2,4}})?|{_MONTH}[ -]\d{{4}})"
+)
+_DATE_RANGE = re.compile(
+    rf"(?:{_DATE}|\b\d{{4}}-\d\d|^{_DAY})\s*(?:\.\.+|[-–—…~/]|to|until|till|through|thru|and)\s*{_DATE}"
+    r"|\b\d{4}-\d\d\s*(?:\.\.|[-–—]|to)\s*\d{4}-\d\d\b"
+    rf"|(?:[<>≤≥]=?|\.\.|^(?:on or )?(?:before|after|from|since|until|till|up to|prior to))\s*{_DATE}"
+    rf"|{_DATE}\s*(?:\.\.|\+$|onwards?$|(?:or|and) (?:later|earlier|after|before)$|(?:[-–—]|to) (?:present|now)$)",
+    re.IGNORECASE,
+)
+_PATTERN = re.compile(
+    r"""\S*\*.* | .*\*                                   # SW*, *son or bad.*
+      | [!=]~.* | ~\s.* | \^\S+ | /.+/ | \S*(?:\.\+|\\[dw]|\[\w-\w\S*\])\S*  # a regular expression
+      | [A-Z0-9]+\?[A-Z0-9?]* | \?+[A-Z0-9]+             # SW?
+      | %?[A-Z]+[0-9]*% | [A-Z][0-9]+\.[xX]+             # SW% or E11.x
+      | (?i:(?:starts?|starting|begins?|beginning|ends?|ending)\ with\b.+)
+      | (?i:(?:like|contains|matches)\s*["'“‘].+)""",
+    re.VERBOSE,
+)
+
+_COLUMN = "\0"
+_TOKEN = re.compile(
+    rf"(?P<operator>\*\*?|[×÷^+/−]|(?<![^\W\d])-|-(?![^\W\d])|(?<= )(?:x|of|plus|minus|times)(?= ))"
+    rf"|(?P<number>(?:{AMOUNT}|{WRITTEN})(?!\w))|(?P<name>\0|\w[\w.-]*)|[\s()]|(?P<other>.)",
+    re.IGNORECASE | re.DOTALL,
+)
+_CALL = re.compile(r"=?(?:min|max|sum|abs|round|floor|ceiling|if)\(.+\)|=[\w$(].*[*/+(].*", re.IGNORECASE)
+_SIGN = re.compile(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times) ", re.IGNORECASE)
+
+
+def is_date_range(text: str) -> bool:
+    """A span of dates, or a comparison with one. A single date is a value."""
+    return len(text) <= _LONGEST and bool(_DATE_RANGE.search(text))
+
+
+def is_pattern(text: str) -> bool:
+    return len(text) <= _LONGEST and any(map(str.isalnum, text)) and bool(_PATTERN.fullmatch(text))
+
+
+class Arithmetic:
+    """Tells base * 1.2 from prose such as "aspirin + rest" or "2 x daily", knowing the table's columns."""
+
+    def __init__(self, columns: Iterable[str]) -> None:
+        self.columns = frozenset(map(folded, columns))
+        self._phrases = sorted((name for name in self.columns if " " in name), key=len, reverse=True)
+
+    def is_in(self, text: str) -> bool:
+        if len(text) > _LONGEST or not _SIGN.search(text):
+            return False
+        if _CALL.fullmatch(text):
+            return True
+        text = " ".join(text.split())
+        for phrase in (phrase for phrase in self._phrases if phrase in folded(text)):
+            text = re.sub(rf"(?<!\w){re.escape(phrase)}(?!\w)", _COLUMN, text, flags=re.IGNORECASE)
+        tokens = [token for token in _TOKEN.finditer(text) if token.lastgroup]
+        if not re.fullmatch("n(?:on)+", "".join(_shape(token) for token in tokens)):
+            return False
+        operators = {token[0].lower() for token in tokens[1::2]}
+        numbers = [token[0] for token in tokens if token["number"]]
+        names = [token[0] for token in tokens if token["name"]]
+        known = [name for name in names if name == _COLUMN or folded(name) in self.columns]
+        if operators & {"*", "**", "÷", "^"} or (known and (numbers or known == names)):
+            return True
+        if not numbers or "of" in operators:
+            return False
+        if " / " in text and tokens[0]["name"] and tokens[-1]["number"]:
+            return True
+        # Whole numbers are common in labels, as in "Tier - 1", and so are bands such as 1.5 - 2.5.
+        is_rate = bool(names) and not all(map(str.isdigit, numbers)) and "/" not in operators
+        return " + " in text or (
+            is_rate and (bool(operators - {"-"}) or (" - " in text and _ends_in_rate(tokens)))
+        )
+
+    def refuse(self, text: str) -> None:
+        if self.is_in(text):
+            raise InputError(
+                f"{text[:60]!r} is arithmetic, which a rule cannot hold; give its result, or {AS_TEXT}"
+            )
+
+
+def _shape(token: re.Match[str]) -> str:
+    return {"operator": "o", "other": "?"}.get(token.lastgroup or "", "n")
+
+
+def _ends_in_rate(tokens: list[re.Match[str]]) -> bool:
+    """As prime - 0.5% does, and "Gold - $40" does not."""
+    return tokens[-1][0].endswith("%")
+
+
+def refuse_date_range(text: str) -> None:
+    if is_date_range(text):
+        raise InputError(
+            f"{text[:60]!r} is a range of dates, which a rule cannot test; write dates as numbers such as "
+            f"20250601, or {AS_TEXT}"
+        )
+
+
+def refuse_pattern(text: str) -> None:
+    if is_pattern(text):
+        raise InputError(
+            f"{text[:60]!r} is a pattern, which a rule cannot test; list the values, or {AS_TEXT}"
+        )

@@ -1,0 +1,60 @@
+"""The words with which people write any value, a choice, a negation or a bound."""
+
+import re
+
+from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
+from kbstore.formats.sheets.table import folded
+
+NUMBER = rf"(?:{AMOUNT}|{WRITTEN})"
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace(" ", r"\s++"), re.IGNORECASE | re.DOTALL)
+
+
+_ANY = _words(
+    r"[(<\[]?(?:\*++|--++|(?:any|all)(?: values?)?|anything|do(?:n['’]?t| not) care|does(?:n['’]?t| not) matter)"
+    r"[)>\]]?"
+)
+ELSEWHERE = _words(r"else|otherwise|(?:any|every)thing else|(?:all|any) others?|ditto|(?:same )?as above|〃")
+"""Cells whose meaning depends on other rows."""
+NEGATION = _words(
+    r"(?:(?:is )?not(?: in(?=\s*+\()| one of| equal to)?|neither|none of|(?:(?:any(?:thing)?|all|everything) )?"
+    r"(?:except(?: for)?|excluding|other than)|(?:any(?:thing)?|all|everything) but)(?: |(?=\(.*\)$))(.+)"
+)
+CHOICE = _words(r"(?:either |(?:any|one) of:? |in\s*+(?=\())(.+)")
+OR = _words(r"(?<!\s) (?:and/or|n?or|and not) |\|\|?")
+STOCK_LABEL = _words(
+    r"not (?:applicable|available|known|specified|stated|provided|given|recorded|reported|disclosed|sure|set"
+    r"|started|tested|assessed|rated|done|required|at all|yet\b.*|for profit)"
+)
+"""Labels of their own, although they begin with not."""
+STATE = _words(r"\w{3,}(?:ed|ble)|(?:an?|in|on|at|for|to) .+")
+"""What follows not in a label such as "not insured" or "not in use"."""
+OPEN_ENDED = _words(
+    r"(.*?\S) (?:or|and) (?:more|less|fewer|over|under|above|below|up|higher|lower|greater|better|worse|older"
+    r"|younger|later|earlier|longer|shorter|equivalent|similar)"
+)
+INSEPARABLE = _words(r".*\b(?:with or without|whether or not|or not$|(?:more|one) or (?:less|more)).*")
+
+BOUNDS = [
+    (sign, re.compile(pattern.replace("#", f"({NUMBER})"), re.IGNORECASE))
+    for sign, pattern in (
+        ("<", "(?:under|below|(?:less|fewer|lower|younger) than) #"),
+        (">", "(?:over|above|exceeds|(?:more|greater|higher|older) than) #"),
+        ("<=", r"(?:up to(?: and including)?|at most|no more than|max(?:imum|\.)?|less than or equal to) #"),
+        (">=", r"(?:from|at least|no less than|min(?:imum|\.)?|greater than or equal to) #"),
+        ("<=", "# (?:or|and|&) (?:less|fewer|under|below|lower|younger)"),
+        (">=", "# (?:or|and|&) (?:more|over|above|up|higher|greater|older)"),
+        (">=", r"#\s*+(?:\+|plus)"),
+    )
+]
+"""Comparisons in words, each with its sign."""
+
+
+def is_any(text: str, column: str = "") -> bool:
+    """Whether an input cell accepts every value, as "All regions" does in the column Region."""
+    word, _, rest = folded(text).partition(" ")
+    name = folded(column)
+    names = (name, f"{name}s", f"{name}es", f"{name[:-1]}ies") if name else ()
+    return bool(_ANY.fullmatch(text)) or (word in ("any", "all") and rest in names)

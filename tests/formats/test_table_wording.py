@@ -1,0 +1,223 @@
+"""A cell means what its author meant, or the import stops and names it."""
+
+import csv
+import io
+
+import pytest
+
+from kbstore.formats import FORMATS
+from kbstore.inference import Engine
+from kbstore.rules import parse_base
+from kbstore.rules.values import quoted
+from tests.formats.reading import parsed, refusal, texts, workbook
+
+
+def table(*rows, header=("in:region", "in:base", "out:d"), separator=","):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows([header, *rows])
+    return file.getvalue()
+
+
+def inputs(*cells):
+    return table(*([cell, "", "z"] for cell in cells))
+
+
+def outputs(*cells):
+    return table(*(["x", ">0", cell] for cell in cells))
+
+
+READ = {
+    "TRUE": ["*", "any", "ANY", "All", "(any)", "Any value", "all regions", "Don't care", "--"],
+    "region IN (a, b)": ["a or b", "a OR b", "either a or b", "a|b", '"a" or "b"', "in (a, b)", "a and/or b"],
+    "region IN (a, b, c)": ["a, b or c", "a, b, or c", "a or b Or c", "one of a, b, c"],
+    'region IN (CA, "OR", WA)': ["WA, OR, CA", "WA or OR or CA", "WA, CA, OR"],
+    'region IN ("new build", "old flat")': ["new build or old flat"],
+    "region IN (1, 2)": ["1 or 2"],
+    "region != a": ["not a", "NOT a", "is not a", "all except a", "anything but a", "other than a"],
+    "region NOT IN (a, b)": [
+        "not a or b",
+        "not (a or b)",
+        "neither a nor b",
+        "not in (a, b)",
+        "not a and not b",
+    ],
+    "region = 0.071": ["7.1%", "7,1 %", "=7.1%"],
+    "region = 1200.5": ["$1,200.50", "1.200,50 €", "USD 1200.5"],
+    "region IN (1000, 2000)": ["$1,000, $2,000", "$1,000 or $2,000", "$1,000; $2,000", "1,000 or 2,000"],
+    "region IN (0.05, 0.1)": ["5%, 10%", "5%,10%", "5% or 10%"],
+    "region > 0.85 AND region <= 0.95": ["(85%..95%]", ">85% and <=95%", "(85..95%]"],
+    "region >= 0.1 AND region <= 0.2": [
+        "10%-20%",
+        "10-20%",
+        "10 to 20%",
+        "between 10% and 20%",
+        "from 10% to 20%",
+    ],
+    "region >= 1000 AND region <= 25000": ["$1,000 - $25,000", "£1,000 to £25,000", "[$1,000..$25,000]"],
+    "region < 25000": ["<$25,000", "Under $25,000", "less than 25,000", "not >= 25000"],
+    "region <= 5": ["up to 5", "5 or less", "at most 5", "not more than 5"],
+    "region >= 65": ["65 or older", "65 and over", "at least 65", "$65+"],
+}
+LABELS = [
+    *("Not applicable", "not known", "Not started", "Nottingham", "Oregon", "all risks", "Allergy", "Other"),
+    *("with or without fever", "High school or less", "contains nuts", "Sure?", "?", "A+", "O-", "24/7"),
+    *("2025-06-01", "1 May 2025", "Jan-Mar", "COVID-19", "Tier 1 - basic", "R&D", "yes/no", "100% cotton"),
+]
+UNREAD = {
+    "a range of dates": [
+        *("[2025-06-01..2025-08-31]", "2025-06-01 to 2025-08-31", "01/06/2025 - 31/08/2025", ">= 2025-01-01"),
+        *("before 1.6.2025", "1 Jun 2025 – 31 Aug 2025", "Jun 1 - Aug 31", "1-15 June", "2025-06-01 onwards"),
+    ],
+    "a pattern": [
+        "SW*",
+        "*son",
+        "bad.*",
+        "!~ calm",
+        "^SW",
+        "SW?",
+        "SW%",
+        "E11.x",
+        "starts with SW",
+        "N1, SW*",
+        "not SW*",
+    ],
+    "arithmetic": ["base * 1.2", "base+5"],
+    "depends on other rows": ["otherwise", "All others", "ditto"],
+    "needs an order": ["BBB or better"],
+    "mixes values with a negation": ["a or not b", "a and not b"],
+    "is not a test": ["age > 5", "[5%..8%"],
+}
+SUMS = [
+    *(
+        "base * 1.2",
+        "base*1.2",
+        "1.2 x base",
+        "Base + 5",
+        "base - 5",
+        "base / 12",
+        "2% of base",
+        "(base + 1) * 2",
+    ),
+    *("prime + 1.5%", "prime - 0.5%", "max(base, 5)", "=B2*2", "10 * 2", "salary × 4.5", "premium / 12"),
+]
+PROSE = [
+    *(
+        "aspirin + rest",
+        "Trimethoprim / Sulfadimidine",
+        "2 x daily",
+        "5 mg/kg",
+        "A+",
+        "A*",
+        "24/7",
+        "Tier - 1",
+    ),
+    *(
+        "50% off",
+        "$10 / month",
+        "refer - base too low",
+        "all",
+        "call or write",
+        "not covered",
+        "1 - 2",
+        "Gold - $40",
+    ),
+    *("base rate applies", "2025-06-01 to 2025-08-31", "see note *", "2+1", "1 of 3", "B-2", "x/y"),
+]
+
+
+@pytest.mark.parametrize("meaning", READ)
+def test_each_wording_of_a_test(meaning):
+    read = {cell: parsed("csv", inputs(cell)).rules[0].premise_text for cell in READ[meaning]}
+    assert read == dict.fromkeys(READ[meaning], meaning)
+
+
+@pytest.mark.parametrize("cell", LABELS)
+def test_a_label_stays_a_label(cell):
+    assert parsed("csv", inputs(cell, "north")).rules[0].conditions[0].values == {cell}
+
+
+@pytest.mark.parametrize(("cause", "cell"), [(cause, cell) for cause in UNREAD for cell in UNREAD[cause]])
+def test_what_no_rule_can_test_stops_the_import(cause, cell):
+    message = refusal("csv", inputs("-", cell))
+    assert "cell A3: " in message
+    assert cause in message
+
+
+@pytest.mark.parametrize("cell", SUMS)
+def test_arithmetic_in_an_output_stops_the_import(cell):
+    assert f"cell C3: {cell!r} is arithmetic" in refusal("csv", outputs("3", cell))
+
+
+def test_arithmetic_is_found_on_a_column_with_a_long_name_and_so_is_a_copy():
+    assert "is arithmetic" in refusal("csv", "Loan amount,fee\n>0,loan amount x 2\n")
+    assert "cell C3: 'base' names a column" in refusal("csv", outputs("3", "base"))
+
+
+def test_prose_in_an_output_is_one_value():
+    assert [rule.conclusions[0].value for rule in parsed("csv", outputs(*PROSE))] == PROSE
+
+
+@pytest.mark.parametrize(
+    ("cells", "meaning"),
+    [
+        (["Not a member", "Member"], "region != Member"),
+        (["Not insured", "Insured"], "region != Insured"),
+        (["not north", "south"], "region != north"),
+        (["5 or more", "4"], "region >= 5"),
+        (["5 or more", "none"], 'region = "5 or more"'),
+        (["15%", "exempt"], 'region = "15%"'),
+        (["A*", "A", "B"], 'region = "A*"'),
+    ],
+)
+def test_the_column_settles_a_phrase(cells, meaning):
+    assert parsed("csv", inputs(*cells)).rules[0].premise_text == meaning
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (inputs("Pending", "Not approved"), "cell A3: 'Not approved' may be a label or a negation"),
+        (inputs("<$5", ">€5"), "cell A3: '>€5' and '<$5' have different units"),
+        (outputs("2%", "$40"), "cell C3: '$40' and '2%' have different units"),
+        (inputs("<80%", ">80"), "cell A3: '>80' stands among percentages"),
+    ],
+)
+def test_a_cell_that_its_column_leaves_in_doubt_stops_the_import(content, message):
+    assert message in refusal("csv", content)
+
+
+def test_a_price_list_answers_in_numbers():
+    rows = ["north or south", "(80%..90%]", "$1,040"], ["West", "*", "$12.50"], ["ANY", "<=80%", "0"]
+    for base in (
+        parsed("csv", table(*rows)),
+        parsed("xlsx", workbook(["in:region", "in:base", "out:d"], *rows)),
+    ):
+        cases = [("south", 0.9), ("West", 2), ("east", 0.8), ("east", 0.81)]
+        answers = [Engine(base).infer({"region": r, "base": b}).get("d") for r, b in cases]
+        assert answers == [1040, 12.5, 0, None]
+
+
+def test_amounts_show_the_decimal_mark():
+    content = table(["a", "<1.500 €", "2,5%"], separator=";")
+    assert texts(parsed("csv", content)) == ["IF region = a AND base < 1500 THEN d = 0.025"]
+
+
+EVERY = [
+    *(cell for cells in (*READ.values(), *UNREAD.values()) for cell in cells if '"' not in cell),
+    *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "kg"),
+]
+
+
+def test_text_takes_each_cell_as_it_is_written():
+    base = parsed("csv", table(*([cell, "", cell] for cell in EVERY)), text=["region", "d"])
+    assert [(*rule.conditions[0].values, rule.conclusions[0].value) for rule in base] == [
+        (c, c) for c in EVERY
+    ]
+
+
+@pytest.mark.parametrize("name", ["csv", "xlsx"])
+def test_a_literal_value_comes_back_from_an_export(name):
+    lines = [f"IF a{n} = {quoted(c)} AND base > 0 THEN d{n} = {quoted(c)}" for n, c in enumerate(EVERY)]
+    for base in parse_base("\n".join(lines)), parsed("csv", inputs(*EVERY), text=["region"]):
+        back = parsed(name, FORMATS[name].write(base))
+        assert (texts(back), back.attributes) == (texts(base), base.attributes)
