@@ -217,7 +217,7 @@ def test_text_takes_each_cell_as_it_is_written():
 
 @pytest.mark.parametrize("name", ["csv", "xlsx"])
 def test_a_literal_value_comes_back_from_an_export(name):
-    lines = [f"IF a{n} = {quoted(c)} AND base > 0 THEN d{n} = {quoted(c)}" for n, c in enumerate(EVERY)]
+    lines = [f"IF base > 0 AND a{n} = {quoted(c)} THEN d{n} = {quoted(c)}" for n, c in enumerate(EVERY)]
     for base in parse_base("\n".join(lines)), parsed("csv", inputs(*EVERY), text=["region"]):
         back = parsed(name, FORMATS[name].write(base))
         assert (texts(back), back.attributes) == (texts(base), base.attributes)

@@ -33,7 +33,7 @@ def test_cells_are_read_as_they_are_shown():
         sheet["B2"].number_format, sheet["C2"].number_format = "000", "0%"
 
     data = workbook(["a", "code", "d"], [True, 7, 0.07], change=style)
-    assert texts(parsed("xlsx", data)) == ['IF a = true AND code = 007 THEN d = "7%"']
+    assert texts(parsed("xlsx", data)) == ["IF a = true AND code = 007 THEN d = 0.07"]
 
 
 def test_a_date_in_a_test_is_named_unless_its_column_is_text():
