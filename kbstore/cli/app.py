@@ -1,19 +1,20 @@
 """The table of commands. Each is built only when it is named, from a plain function and its docstring."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from typing import Annotated, Any, get_type_hints
 
 import typer
-from typer.core import TyperArgument, TyperCommand, TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 import kbstore
 from kbstore.cli.options.common import Database, Json
 from kbstore.cli.output.lines import say
 from kbstore.cli.place import Place
-from kbstore.errors import not_found
+from kbstore.errors import InputError, not_found
 
 SECTIONS = {
     "Start here": {"starting": "demo tui"},
@@ -79,6 +80,17 @@ class _Group(TyperGroup):
 
 
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would keep the last value of an option that is given twice, and drop the first in silence."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if times > 1 and takes_one and not ctx.resilient_parsing:
+                raise InputError(
+                    f"{option.opts[0]} takes one value, but was given {times} times; give it once"
+                )
+        return super().parse_args(ctx, args)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*(p.metavar or "" for p in self.params if isinstance(p, TyperArgument)), "[OPTIONS]"]
 

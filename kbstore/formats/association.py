@@ -134,8 +134,6 @@ def _has_numbers(column: Column, numbers: Numbers) -> bool:
 
 
 def _figure(numbers: Numbers, text: str) -> float | None:
-    if text.endswith("%"):
-        return float(f"{numbers.number(text[:-1].strip()) / 100:.15g}")
     return None if text.lower() in _NO_FIGURE else numbers.number(text)
 
 

@@ -1,9 +1,10 @@
 """Reads files within the size limit, and as text."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +17,16 @@ FilePath = str | os.PathLike[str]
 LINES = 2_000_000
 """Of rule text or RSES."""
 
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
-_NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252; name any other encoding with --encoding"
+_ENCODINGS = {"utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16"} | {
+    f"cp{page}": f"Windows-{page}" for page in range(1250, 1258)
+}
+_PLAIN_WORD = re.compile(rb"[A-Za-z]+")
+# A sign that stands alone, such as £ or ½, says nothing of the language.
+_ACCENTED_WORD = re.compile(
+    rb"(?<![A-Za-z\x80-\xff])(?![\x80-\xbf](?![A-Za-z\x80-\xff]))[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*+"
+)
+_ACCENT = re.compile(r"[^\W\x00-\x7f]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 class Decoded(NamedTuple):
@@ -48,25 +57,48 @@ def read_bytes(path: FilePath) -> bytes:
 
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
-    from charset_normalizer import from_bytes
-
-    if encoding is None:
-        # Its ranking garbles small files, even valid UTF-8, so it says only which of ours fit.
-        matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=inf, preemptive_behaviour=False)
-        fitting = {name for match in matches for name in match.could_be_from_charset}
-        encoding = next((name for name in _ENCODINGS if name in fitting), None)
-    if encoding is None:
-        raise InputError(_NOT_TEXT)
+    """The text of a file. No library is sure of a few words, so the note shows one as it was read."""
+    encoding = encoding or _likeliest(data)
     try:
         text = data.decode(encoding)
     except LookupError as error:
         raise InputError(f"there is no encoding {encoding!r}") from error
     except UnicodeError as error:
-        raise InputError(f"it is not text in the encoding {encoding}: {error}") from error
+        raise InputError(
+            f"it is not text in the encoding {encoding}; give the right one with --encoding: {error}"
+        ) from error
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"it holds a NUL character, so {_NOT_TEXT}", line=line)
-    return Decoded(composed(text.removeprefix("\ufeff")), f"Read as {_ENCODINGS.get(encoding, encoding)}.")
+        raise InputError(
+            "it holds a NUL character; if it is text, give its encoding with --encoding", line=line
+        )
+    text = composed(text.removeprefix("\ufeff"))
+    return Decoded(text, f"Read as {_ENCODINGS.get(encoding, encoding)}{_example(text)}.")
+
+
+def _likeliest(data: bytes) -> str:
+    """The library is shown mostly words with accents, as a table's other cells would drown them out."""
+    import chardet
+
+    is_ascii = data.isascii()
+    accented = [] if is_ascii else [word[0] for word in islice(_ACCENTED_WORD.finditer(data), 2000)]
+    plain = list(dict.fromkeys(_PLAIN_WORD.findall(data[:400]))) if accented else []
+    found = chardet.detect(
+        b" ".join(accented + plain),
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        empty_input_encoding="utf-8" if is_ascii else "cp1252",
+    )
+    return str(found["encoding"])
+
+
+def _example(text: str) -> str:
+    mark = None if text.isascii() else _ACCENT.search(text) or _NOT_ASCII.search(text)
+    if mark is None:
+        return ""
+    before = re.split(r"\W", text[max(0, mark.start() - 20) : mark.start()])[-1]
+    after = re.split(r"\W", text[mark.end() : mark.end() + 20])[0]
+    return f", with words such as {before + mark[0] + after!r}"
 
 
 def lines_of(text: str) -> list[str]:

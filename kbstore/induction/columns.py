@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kbstore.errors import InputError
 from kbstore.inference.facts import GAPS, UNKNOWN
 from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, Value, equals, in_range, quote
+from kbstore.rules.amounts import amounts_among
 from kbstore.rules.values import in_order, is_number, spell
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def _cut(values: list[float], code: int) -> float:
 
 
 def encode(name: str, series: "pd.Series[Any]", *, symbolic: bool = False) -> Column:
-    """Blanks and `?` are missing. A column is numeric if all else in it is a number, even as text."""
+    """Blanks and `?` are missing. A column is numeric if all else in it is a number or an amount."""
     try:
         positions, distinct = series.factorize()
     except TypeError as error:
@@ -95,8 +96,8 @@ def encode(name: str, series: "pd.Series[Any]", *, symbolic: bool = False) -> Co
     if known and not symbolic and series.dtype.name != "category":
         if all(isinstance(cell, bool) for cell in known):
             kind = Kind.BOOLEAN
-        elif (rest := [c for c in known if not _is_gap(c)]) and all(map(is_number, rest)):
-            kind, cells = Kind.NUMERIC, [None if _is_gap(cell) else cell for cell in cells]
+        elif (rest := [c for c in known if not _is_gap(c)]) and (amounts := amounts_among(rest)) is not None:
+            kind, cells = Kind.NUMERIC, [None if _is_gap(c) else amounts.get(c, c) for c in cells]
     typed = [None if cell is None else Attribute(name, kind).typed(cell) for cell in cells]
     values = in_order({value for value in typed if value is not None})
     code_of: dict[Value | None, int] = {value: code for code, value in enumerate(values)}

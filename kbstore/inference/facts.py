@@ -117,7 +117,7 @@ class Vocabulary:
             text = spell(value)
             if (match := self._match(text)) is not None:
                 return match
-            return None if text.strip() in ("", UNKNOWN) else check_text(text.strip())
+            return None if text.strip() in ("", UNKNOWN, "#N/A") else check_text(text.strip())
         if isinstance(value, str) and (not (value := check_text(value.strip())) or value.lower() in GAPS):
             return None
         if attribute.kind is Kind.BOOLEAN:

@@ -1,11 +1,13 @@
 """Numbers as people write them: with either decimal mark, grouped thousands, and a percent or currency sign."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
+from itertools import takewhile
 from typing import NamedTuple
 
 from kbstore.errors import InputError
-from kbstore.rules.values import canonical, parse_number
+from kbstore.rules.values import Value, canonical, is_number, parse_number, spell
 
 _SIGN = r"[+\-−]"
 _DIGITS = r"(?:[0-9]++(?:[.,'’\u00a0\u202f][0-9]++)*+|\.[0-9]++)"
@@ -96,3 +98,15 @@ def parse_amount(text: str) -> int | float | None:
     amount = Amount.of(text)
     plain = amount and amount.usual_reading()
     return parse_number(amount.worth(plain)) if amount and plain else None
+
+
+def amounts_among(values: Iterable[Value]) -> dict[Value | None, int | float] | None:
+    """What each amount in a column is worth. None unless all else is numbers, and there is only one unit."""
+    words = list({spell(value) for value in values if not is_number(value)})
+    amounts = list(takewhile(bool, map(Amount.of, words)))
+    if len(amounts) < len(words) or len({amount.unit for amount in amounts if amount}) > 1:
+        return None
+    numbers: dict[Value | None, int | float] = {
+        word: number for word in words if (number := parse_amount(word)) is not None
+    }
+    return numbers if len(numbers) == len(words) else None

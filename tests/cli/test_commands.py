@@ -175,6 +175,10 @@ def test_how_a_file_of_cases_was_read_is_said(cli, demo):
     assert ran.json["results"][0]["price"] == 5 and "Windows-1252" in ran.err
 
 
+def test_an_option_with_one_value_is_not_given_twice(cli):
+    assert "--sheet takes one value" in cli("import book.xlsx --sheet a --sheet=b", code=2).err
+
+
 def test_a_session_is_left_and_resumed(cli, tickets):
     left = cli("ask tickets --goal price", typed="old\n9000\n:why\n30\n:quit\n").out
     assert "How old are you?" in left and "not a number" in left and "--resume 1" in left

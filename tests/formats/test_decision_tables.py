@@ -65,7 +65,7 @@ def test_the_separator_can_be_stated():
 def test_the_summary_says_how_the_table_was_read():
     base = parsed("csv", saved([["Rates"], *LAYOUTS["decimal commas"]], ";", "cp1252"))
     assert base.notes == (
-        "Read as Windows-1252.",
+        "Read as Windows-1252, with words such as 'région'.",
         "Cells are separated by semicolons.",
         "The header is in row 2, and what is above it was not read.",
         "No column is marked out:, so the last column, 'rate', is taken as the output; name others with --outputs.",

@@ -8,6 +8,7 @@ import pytest
 from kbstore import limits
 from kbstore.errors import InputError, LimitError
 from kbstore.formats import FORMATS, read, write
+from kbstore.formats.files import decode
 from kbstore.rules import Policy, parse_base
 from kbstore.saving import write_atomically
 from tests.formats.reading import parsed, refusal, texts, workbook
@@ -71,17 +72,39 @@ def test_bad_input_gets_the_file_and_the_cause(tmp_path, name, content, options,
 )
 def test_the_usual_encodings_are_read_and_named(encoding, named):
     base = parsed("text", "IF a = Isère THEN b = y".encode(encoding))
-    assert (texts(base), base.notes) == (["IF a = Isère THEN b = y"], (f"Read as {named}.",))
+    assert (texts(base), base.notes) == (
+        ["IF a = Isère THEN b = y"],
+        (f"Read as {named}, with words such as 'Isère'.",),
+    )
 
 
 def test_utf_8_that_looks_untidy_is_still_utf_8():
     assert texts(parsed("text", 'IF a = ",°好" THEN b = c\n')) == ['IF a = ",°好" THEN b = c']
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "Wrocław Białystok Częstochowa"),
+        ("cp1250", "Plzeň Třebíč Děčín"),
+        ("cp1251", "Москва Казань"),
+        ("cp1253", "Αθήνα Πάτρα"),
+        ("cp1254", "İstanbul Muğla Eskişehir"),
+        ("cp1252", "£5 £1,200.50 ½"),
+        ("utf-8", "£5 Ã© \x1b"),
+    ],
+)
+@pytest.mark.parametrize("rows_before", [0, 30_000])
+def test_a_code_page_is_found_wherever_its_letters_stand(encoding, words, rows_before):
+    text = "town;zone\n" + "other;1\n" * rows_before + "".join(f"{word};2\n" for word in words.split())
+    read = decode(text.encode(encoding))
+    assert read.text == text and encoding[-1] in read.note
+
+
 def test_another_encoding_can_be_named():
-    data = "IF a = łódź THEN b = Ź".encode("cp1250")
-    assert "--encoding" in refusal("text", data)
-    assert texts(parsed("text", data, encoding="cp1250")) == ["IF a = łódź THEN b = Ź"]
+    base = parsed("text", "IF a = 東京 THEN b = c".encode("shift_jis"), encoding="shift_jis")
+    assert texts(base) == ["IF a = 東京 THEN b = c"]
+    assert base.notes == ("Read as shift_jis, with words such as '東京'.",)
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

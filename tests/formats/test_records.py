@@ -123,10 +123,69 @@ def test_a_workbook_refuses_text_that_excel_would_cut(tmp_path):
         write_table(["a"], [["x" * 40_000]], tmp_path / "t.xlsx")
 
 
-def test_a_row_of_totals_is_pointed_out(tmp_path):
-    (tmp_path / "people.csv").write_text("name,age\nAnn,30\nBo,40\nTotal,70")
-    notes = read_table(tmp_path / "people.csv").attrs["notes"]
-    assert notes[-1] == "Row 4 looks like totals, but was read like the others."
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        ("Ann,30,1\nBo,40,2\nTotal,70,", [2, 3]),
+        ("Ann,$30,1\nBo,$40.10,2\nSumme:,$70.10,3\nAverage,$35.05,1.5", [2, 3]),
+        ("1,a,30\n2,b,40\n,Total (2),70", [2, 3]),
+        ("Ann,30,1\nSubtotal,30,\nBo,40,2\nCy,5,2\nSubtotal,45,\nGrand Total,75,", [2, 4, 5]),
+        ("partial,30,1\ntotal,30,2\ntotal,60,3", [2, 3, 4]),
+        ("minor,30,1\ntotal loss,90,7", [2, 3]),
+        ("Ann,30,x\nBo,40,y\nTotal,70,z", [2, 3, 4]),
+    ],
+)
+def test_a_row_of_totals_is_no_record(table, rows, kept):
+    assert list(table(f"name,pay,days\n{rows}")) == kept
+
+
+@pytest.mark.parametrize("last", ["Total,71,", ",70,3"])
+def test_a_last_row_that_may_be_totals_is_refused(table, last):
+    with pytest.raises(InputError, match="cell A4: this looks like a row of totals"):
+        table(f"name,pay,days\nAnn,30,1\nBo,40,2\n{last}")
+
+
+@pytest.mark.parametrize(
+    "content", ["a,b\nx,1\ny,#DIV/0!", workbook(["a", "b"], ["x", 1], ["y", "#N/A"])], ids=range(2)
+)
+def test_an_error_cell_is_refused(table, content):
+    with pytest.raises(InputError, match=r"cell B3: #.* is a spreadsheet's error"):
+        table(content)
+
+
+ARFF = """% Seen in May, by two people
+@RELATION\t'field notes'
+@Attribute 'body mass'\tINTEGER % kg
+@attribute kind {'a, b', c}
+@attribute seen date "yyyy-MM-dd"
+
+@DATA
+1.125, 'a, b', 2024-03-01
+% A gap
+?,"it's 1,5",?
+"""
+
+
+def test_arff_has_its_own_header_quotes_gaps_and_comments(table):
+    assert table(ARFF, decimal=",") == {
+        8: {"body mass": "1.125", "kind": "a, b", "seen": "2024-03-01"},
+        10: {"body mass": None, "kind": "it's 1,5", "seen": None},
+    }
+    assert list(table(ARFF, header=False)) == [8, 10]
+
+
+@pytest.mark.parametrize(("row", "message"), [("1,c", "one value for each"), ("{0 1}", "sparse")])
+def test_a_bad_row_of_arff_is_named(table, row, message):
+    with pytest.raises(InputError, match=f"line 11: .*{message}"):
+        table(ARFF + row)
+
+
+def test_arff_by_other_people_agrees_with_scipy():
+    from scipy.io.arff import loadarff
+
+    path = data_file("pmml/clementine-heart.input.arff")
+    frame, (expected, _) = read_table(path), loadarff(path)
+    assert frame["oldpeak"].astype(float).tolist() == expected["oldpeak"].tolist()
 
 
 def test_an_endless_row_is_refused_before_it_is_split(table):

@@ -16,7 +16,8 @@ from kbstore.analysis.settings import Settings
 from kbstore.errors import InputError
 from kbstore.inference.facts import GAPS, UNKNOWN
 from kbstore.rules import Attribute, Conclusion, Kind, Rule, RuleBase, Value, equals, quote
-from kbstore.rules.values import canonical, in_order, is_number
+from kbstore.rules.amounts import amounts_among
+from kbstore.rules.values import canonical, in_order
 
 _MOST_EMPTY = 0.6
 _MOST_CODES = 20
@@ -123,7 +124,7 @@ class Records(Sample):
 
 
 def _read(name: str, column: pd.Series) -> _Field:
-    """A column is numeric if all its values are numbers, unless its type is pandas' `category`."""
+    """A column is numeric if all its values are numbers or amounts, unless its type is pandas' `category`."""
     try:
         codes, found = pd.factorize(column)
     except TypeError as error:
@@ -134,9 +135,9 @@ def _read(name: str, column: pd.Series) -> _Field:
     texts = [canonical(value).strip() for value in raw]
     known = set(texts) - {"", UNKNOWN}
     numbers = {text for text in known if text.lower() not in GAPS}
-    if numeric := bool(numbers) and column.dtype != "category" and all(map(is_number, numbers)):
-        known = numbers
-    meaning: dict[str, Value] = {text: float(text) if numeric else text for text in known}
+    meaning: dict[str, Value] = {text: text for text in known}
+    if numbers and column.dtype != "category" and (amounts := amounts_among(numbers)) is not None:
+        meaning = {text: float(amounts.get(text, text)) for text in numbers}
     values = in_order(set(meaning.values()))
     place = {value: code for code, value in enumerate(values)}
     recoded = [place[meaning[text]] if text in meaning else -1 for text in texts]

@@ -20,7 +20,7 @@ _FILE = "Reading the file"
 @dataclass
 class _Layout:
     encoding: Annotated[
-        str | None, option("--encoding", "NAME", "For text not in UTF-8, UTF-16 or Windows-1252.", _FILE)
+        str | None, option("--encoding", "NAME", "The encoding of text, such as cp1250.", _FILE)
     ] = None
     sheet: Annotated[
         str | None, option("--sheet", "SHEET", "A workbook's sheet, by name or number.", _FILE)
@@ -88,6 +88,6 @@ class RecordFile(_Layout):
         options: dict[str, Any] = asdict(self) | {"columns": names(self.columns) or None}
         frame = kbstore.read_table(path, header=not options.pop("no_header"), expected=expected, **options)
         for remark in frame.attrs["notes"]:
-            if remark != "Read as UTF-8.":
+            if not remark.startswith("Read as UTF-8"):
                 note(f"{path}: {remark}")
         return frame

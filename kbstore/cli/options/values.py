@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 
 from kbstore.errors import InputError, NotFoundError
@@ -48,7 +49,7 @@ def number(text: str | float, name: str) -> float:
     digits = str(text).removesuffix("%")
     with suppress(ValueError):
         if math.isfinite(value := float(digits)):
-            return value if digits == str(text) else value / 100
+            return value if digits == str(text) else float(Decimal(str(value)) / 100)
     raise InputError(f"{name} takes a number, not {text!r}")
 
 

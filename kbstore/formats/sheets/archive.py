@@ -16,6 +16,13 @@ HELD_ELEMENTS = 500_000
 """openpyxl streams rows and shared strings one at a time, and holds all other XML in memory."""
 
 _STREAMED = ("row", "si")
+_YES = ("1", "true")
+_STAND_INS = ("", "0", "0.0")
+"""What a program that cannot compute formulas saves as their result."""
+_READ_FIRST = ("workbook.xml", "sharedstrings.xml")
+
+Strikes = set[bool | None]
+"""Whether each piece of a text is struck out. None stands for a piece in the font of its cell."""
 
 
 @dataclass
@@ -24,7 +31,9 @@ class Part:
     """Ranges such as B2:C4."""
     filled_rows: int = 0
     uncomputed: str | None = None
-    """A cell with a formula and no saved result. Streaming would show it as blank."""
+    """A cell with a formula that was never computed. Streaming would show it as blank, or as 0."""
+    runs: dict[str, Strikes] = field(default_factory=dict)
+    """By cell, for text whose pieces have fonts of their own."""
 
 
 def survey(data: bytes) -> dict[str, Part]:
@@ -37,18 +46,24 @@ def survey(data: bytes) -> dict[str, Part]:
         if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
             raise InputError("it is compressed by a method that workbooks do not use")
         surveyor = _Surveyor()
+        members.sort(key=lambda member: not member.filename.lower().endswith(_READ_FIRST))
         return {member.filename: surveyor.part(archive.read(member)) for member in members}
 
 
 class _Surveyor:
     def __init__(self) -> None:
         self._elements = self._held = 0
+        self._awaits_calculation = False
+        self._shared_runs: dict[str, Strikes] = {}
 
     def part(self, content: bytes) -> Part:
         self._part = Part()
-        self._depth = self._held_before = 0
+        self._depth = self._held_before = self._strings = 0
         self._cell: dict[str, str] = {}
         self._formula = self._filled = False
+        self._value: list[str] | None = None
+        self._runs: Strikes = set()
+        self._struck: bool | None = None
         self._parser = parser = expat.ParserCreate()
         parser.StartDoctypeDeclHandler = _refuse_doctype
         parser.StartElementHandler = self._start
@@ -71,27 +86,56 @@ class _Surveyor:
             self._cell = attributes
         elif tag in _STREAMED:
             self._held_before = self._held - 1
-        elif tag == "f" and self._cell and self._cell.get("t") != "str":
+        elif tag == "f" and self._cell:
             self._formula = True
-        elif tag == "v" and self._formula:
-            self._parser.CharacterDataHandler = self._result
+        elif tag == "v" and (self._formula or self._shared_runs):
+            self._value = []
+            self._parser.CharacterDataHandler = self._value.append
+        elif tag == "rPr":
+            self._struck = False
+        elif tag == "strike" and self._struck is not None:
+            self._struck = attributes.get("val", "1") in _YES
         elif tag == "mergeCell":
             self._part.merged.append(attributes["ref"])
+        elif tag == "calcPr":
+            self._awaits_calculation = _awaits_calculation(attributes)
 
-    def _result(self, text: str) -> None:
-        self._formula = False
+    def _end_cell(self) -> None:
+        name, kind = self._cell.get("r", ""), self._cell.get("t")
+        value = None if self._value is None else "".join(self._value).strip()
+        if self._formula and self._part.uncomputed is None:
+            lacking = value is None or (not value and kind != "str")
+            if (lacking and kind != "inlineStr") or (self._awaits_calculation and value in _STAND_INS):
+                self._part.uncomputed = name
+        if runs := self._shared_runs.get(value or "") if kind == "s" else self._runs:
+            self._part.runs[name], self._runs = runs, set()
+        self._cell, self._formula, self._value = {}, False, None
 
     def _end(self, name: str) -> None:
         self._depth -= 1
         tag = name.rpartition(":")[2]
+        if tag == "si":
+            if self._runs:
+                self._shared_runs[str(self._strings)], self._runs = self._runs, set()
+            self._strings += 1
         if tag == "c":
-            if self._formula and self._part.uncomputed is None:
-                self._part.uncomputed = self._cell.get("r", "")
-            self._cell, self._formula, self._parser.CharacterDataHandler = {}, False, None
+            self._end_cell()
+        elif tag == "v":
+            self._parser.CharacterDataHandler = None
+        elif tag == "r":
+            self._runs.add(self._struck)
+            self._struck = None
         elif tag in _STREAMED:
             self._held = self._held_before
             self._part.filled_rows += self._filled
             self._filled = False
+
+
+def _awaits_calculation(settings: dict[str, str]) -> bool:
+    """Libraries ask whoever opens the workbook to compute it, and a spreadsheet that has done so stops asking."""
+    # XlsxWriter does not ask in manual mode, but it always gives this number of an Excel from 2007.
+    by_hand = settings.get("calcOnSave") == "0" and settings.get("calcId") == "124519"
+    return by_hand or settings.get("fullCalcOnLoad") in _YES
 
 
 def _refuse_doctype(*_: object) -> NoReturn:

@@ -10,7 +10,6 @@ from itertools import islice
 
 from kbstore import limits
 from kbstore.errors import InputError, LimitError
-from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.guard import unguarded
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS, ROWS, Row, RowLimit, Sheet, with_plain_spaces
@@ -27,8 +26,7 @@ _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 200
 
 
-def read_delimited(data: bytes, options: ReadOptions, limit: RowLimit) -> Sheet:
-    text, note = decode(data, options.encoding)
+def read_delimited(text: str, note: str, options: ReadOptions, limit: RowLimit) -> Sheet:
     separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
     if stated := _STATED.match(text):
         text, separator = text[stated.end() :], separator or stated[1]

@@ -9,7 +9,7 @@ from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import Numbers
-from kbstore.formats.sheets.sheet import RowLimit
+from kbstore.formats.sheets.sheet import FAILED_FORMULA, ErrorText, RowLimit, not_read
 from kbstore.formats.sheets.table import (
     Column,
     Recogniser,
@@ -20,6 +20,8 @@ from kbstore.formats.sheets.table import (
     named_columns,
     read_sheet,
 )
+from kbstore.formats.sheets.totals import totals_rows
+from kbstore.rules.amounts import Amount
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,11 +63,12 @@ def read_table(
         names = _names(table, columns)
         distinct = (cell for column in table.columns for cell in set(column.cells))
         numbers = Numbers.of(distinct, table.sheet.separator, decimal)
+        _refuse_errors(table)
+        totals = [table.rows[at] for at in totals_rows(table, numbers)]
     values = {name: _values(column, numbers) for name, column in zip(names, table.columns, strict=True)}
     frame = pd.DataFrame(values, index=pd.Index(table.rows, name="row", dtype="int64"), dtype="string")
-    frame.attrs["notes"] = (*table.notes, *numbers.notes)
-    if table.ends_in_totals(table.columns):
-        frame.attrs["notes"] += (f"Row {table.rows[-1]} looks like totals, but was read like the others.",)
+    frame = frame.drop(index=totals)
+    frame.attrs["notes"] = (*table.notes, *numbers.notes, *not_read("of totals", totals))
     return frame
 
 
@@ -73,7 +76,7 @@ def _headless(data: bytes, options: ReadOptions, recognise: Recogniser, named: i
     sheet, notes = read_sheet(data, options, recognise, RowLimit())
     if not sheet.rows:
         raise InputError("it is empty")
-    rows = sheet.rows[bool(named) and recognise(sheet.rows[0].cells) >= named :]
+    rows = sheet.rows[sheet.names_columns or (bool(named) and recognise(sheet.rows[0].cells) >= named) :]
     columns = list(columns_of([""] * named, rows))
     while len(columns) > named and not any(columns[-1].cells):
         columns.pop()
@@ -98,9 +101,36 @@ def _names(table: Table, given: Sequence[str] | None) -> list[str]:
     return names
 
 
+def _refuse_errors(table: Table) -> None:
+    """In delimited text, #N/A is also how data sets mark a gap."""
+    for column in table.columns:
+        for at, cell in enumerate(column.cells):
+            if cell[:1] == "#" and (
+                isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell))
+            ):
+                cause = f"{cell} is a spreadsheet's error, not a value; correct the cell or clear it"
+                raise table.error(column, cause, table.rows[at])
+
+
 def _values(column: Column, numbers: Numbers) -> list[str | None]:
-    plain: dict[str, str | None] = {cell: cell or None for cell in set(column.cells)}
+    plain: dict[str, str | None] = {cell: str(cell) or None for cell in set(column.cells)}
     for cell in plain:
         with suppress(InputError):  # An ambiguous number stays as it is written.
-            plain[cell] = numbers.plain(cell) or plain[cell]
+            plain[cell] = numbers.plain(cell) or _settled(cell, numbers) or plain[cell]
     return [plain[cell] for cell in column.cells]
+
+
+def _settled(cell: str, numbers: Numbers) -> str | None:
+    """An amount may be a label, so it is respelt only if it would be misread away from its table."""
+    amount = Amount.of(cell) if "," in cell or "." in cell else None
+    figures = amount and numbers.figures(amount)
+    if not (amount and figures):
+        return None
+    with suppress(InputError):
+        if amount.usual_reading() == figures:
+            return None
+    if len(figures.partition(".")[2]) == 3:
+        figures += "0"  # Three decimals could again be taken for thousands.
+    return (
+        f"{amount.unit}{figures}" if amount.unit_leads and amount.unit != "%" else f"{figures} {amount.unit}"
+    )

@@ -1,7 +1,7 @@
 """A grid of text, as a file holds it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ CELLS = 20_000_000
 TOP_ROWS = 100
 """Titles and the header lie within these."""
 
+FAILED_FORMULA = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
+
+_NAMED_ROWS = 10
 _HARD_SPACE = re.compile("(?<![0-9])\u00a0|\u00a0(?![0-9])")
 
 
@@ -23,8 +26,14 @@ class DateText(str):
     __slots__ = ()
 
 
+class ErrorText(str):
+    """A cell that a workbook holds as an error, such as #DIV/0!."""
+
+    __slots__ = ()
+
+
 class NumberText(str):
-    """A fraction that a workbook holds as a number. Its point is a decimal point, whatever the table's mark."""
+    """A fraction that its file marks as a number. Its point is a decimal point, whatever the table's mark."""
 
     __slots__ = ()
     __hash__ = str.__hash__
@@ -66,6 +75,10 @@ class Sheet:
     """By row number, the columns that have a double border on their left."""
     merged_across: set[int] = field(default_factory=set)
     """The rows in which a merged cell repeats its value sideways."""
+    struck: frozenset[int] = frozenset()
+    """The rows that are struck out. They are not among `rows`, and are no gap between tables."""
+    names_columns: bool = False
+    """Its first row is the header for certain."""
     fault: InputError | None = None
     """Why it cannot be used, which matters only if it is chosen."""
 
@@ -82,6 +95,13 @@ def column_name(column: int) -> str:
         column, letter = divmod(column, 26)
         letters, column = chr(ord("A") + letter) + letters, column - 1
     return letters
+
+
+def not_read(kind: str, rows: Collection[int]) -> tuple[str, ...]:
+    """The note on rows that were left out, if any were."""
+    more = f" and {len(rows) - _NAMED_ROWS:,} more" if len(rows) > _NAMED_ROWS else ""
+    named = ", ".join(map(str, sorted(rows)[:_NAMED_ROWS]))
+    return (f"Rows {kind} were not read: {named}{more}.",) if rows else ()
 
 
 def cell_name(row: int, column: int) -> str:

@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.sheets.arff import is_arff, read_arff
 from kbstore.formats.sheets.delimited import read_delimited
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.sheet import CELLS, TOP_ROWS, Row, RowLimit, Sheet, cell_name
@@ -83,7 +85,8 @@ def read_sheet(
     if not data.startswith(_ZIP):
         if options.sheet is not None:
             raise InputError("--sheet is for workbooks, and this file is text")
-        sheet = read_delimited(data, options, limit)
+        text, note = decode(data, options.encoding)
+        sheet = read_arff(text, note, limit) if is_arff(text) else read_delimited(text, note, options, limit)
         return sheet, sheet.notes
     from kbstore.formats.sheets.workbook import read_workbook
 
@@ -98,7 +101,7 @@ def read_sheet(
     if sheet.fault:
         raise sheet.fault
     others = ", ".join(repr(other.name) for other in sheets if other is not sheet)
-    return sheet, (f"Read the sheet {sheet.name!r}{others and f', and not {others}'}.",)
+    return sheet, (f"Read the sheet {sheet.name!r}{others and f', and not {others}'}.", *sheet.notes)
 
 
 def find_table(data: bytes, options: ReadOptions, recognise: Recogniser, limit: RowLimit) -> Table:
@@ -114,7 +117,7 @@ def find_table(data: bytes, options: ReadOptions, recognise: Recogniser, limit: 
     if len(body) < len(sheet.rows) - at - 1:
         notes += ("Rows that repeat the header were skipped.",)
     for above, row in pairwise([header, *body]):
-        if row.number > above.number + 1 and recognise(row.cells) > 1:
+        if not sheet.struck.issuperset(range(above.number + 1, row.number)) and recognise(row.cells) > 1:
             raise InputError(
                 "a second table begins here; give each a sheet or file of its own", line=row.number
             )
@@ -128,7 +131,7 @@ def columns_of(names: Sequence[str], rows: list[Row]) -> Iterator[Column]:
     padded = [cells + [""] * (width - len(cells)) if len(cells) < width else cells for _, cells in rows]
     for position, cells in enumerate(zip(*padded, strict=True) if rows else [()] * width):
         name = names[position] if position < len(names) else ""
-        yield Column(position, " ".join(name.split()) if "\n" in name else name, cells)
+        yield Column(position, " ".join(name.split()) if "\n" in name else str(name), cells)
 
 
 def named_columns(table: Table) -> list[Column]:
@@ -162,6 +165,8 @@ def _filled(row: Row) -> int:
 
 def _header_index(sheet: Sheet, recognise: Recogniser) -> int:
     """The first row that is no title, unless the caller knows another."""
+    if sheet.names_columns:
+        return 0
     rows = sheet.rows[:TOP_ROWS]
     # One row that runs over must not make the header look like a title.
     uses = Counter(position for row in rows for position, cell in enumerate(row.cells) if cell)

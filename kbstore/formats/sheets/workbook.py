@@ -21,11 +21,15 @@ from kbstore.formats.sheets.sheet import (
     ROWS,
     TOP_ROWS,
     DateText,
+    ErrorText,
+    NumberText,
     Row,
     RowLimit,
     Sheet,
+    not_read,
     with_plain_spaces,
 )
+from kbstore.formats.sheets.strikes import StruckRows
 from kbstore.formats.sheets.writing import CELL_CHARACTERS
 from kbstore.rules.values import canonical, composed
 
@@ -70,6 +74,7 @@ class _SheetReader:
         sheet.reset_dimensions()  # Some programs state them wrongly.
         grid: dict[int, list[str]] = {}
         double_lines: dict[int, set[int]] = {}
+        struck = StruckRows(part.runs)
         for number, cells in enumerate(sheet.iter_rows(), start=1):
             limits.require(number, ROWS, "rows in one table")
             limits.require(len(cells), COLUMNS, "columns in one table")
@@ -77,18 +82,29 @@ class _SheetReader:
             texts = ["" if cell.value is None else _text(cell) for cell in cells]
             if any(texts):
                 grid[number] = texts
+                struck.look_at(number, [cell for cell, text in zip(cells, texts, strict=True) if text])
                 if len(grid) <= TOP_ROWS:  # Double lines matter only in a header.
                     double_lines[number] = _double_lines(cells)
         areas: list[Any] = [range_boundaries(reference) for reference in part.merged]
         self._repeat_merged(grid, areas)
         across = {top for left, top, right, _ in areas if right > left}
-        fault = None
+        struck.look_at_merged(areas, grid)
+        fault = struck.fault
         if part.uncomputed is not None:
             fault = InputError(
-                f"cell {part.uncomputed}: its formula has no saved result; open the workbook and save it"
+                f"cell {part.uncomputed}: its formula has no saved result; "
+                "open the workbook in a spreadsheet, have it recalculate, and save it"
             )
-        rows = [Row(number, grid[number]) for number in sorted(grid)]
-        return Sheet(rows, sheet.title, double_lines=double_lines, merged_across=across, fault=fault)
+        rows = [Row(number, grid[number]) for number in sorted(grid) if number not in struck.rows]
+        return Sheet(
+            rows,
+            sheet.title,
+            notes=not_read("that are struck out", struck.rows),
+            double_lines=double_lines,
+            merged_across=across,
+            struck=frozenset(struck.rows),
+            fault=fault,
+        )
 
     def _repeat_merged(self, grid: dict[int, list[str]], areas: list[tuple[int, int, int, int]]) -> None:
         width, last = max(map(len, grid.values()), default=0), max(grid, default=0)
@@ -114,6 +130,8 @@ class _SheetReader:
 def _text(cell: Any) -> str:
     """What the cell says, as near to how it is shown as keeps its whole value."""
     value = cell.value
+    if cell.data_type == "e":
+        return ErrorText(value)
     if isinstance(value, str):
         value = unescape(value)
         limits.require(len(value), CELL_CHARACTERS, "characters in one cell")
@@ -122,12 +140,17 @@ def _text(cell: Any) -> str:
         value = value.date()
     if isinstance(value, date | time | timedelta):
         return DateText(value)
-    shape = cell.number_format
-    if shape == "General" or isinstance(value, bool):
-        return canonical(value)
-    if "%" in re.sub(r'"[^"]*"|\\.', "", shape):
-        return f"{value * 100:.15g}%"
-    return canonical(value).zfill(len(shape)) if re.fullmatch("00+", shape) else canonical(value)
+    return canonical(value) if isinstance(value, bool) else _number(value, cell.number_format)
+
+
+def _number(value: float, shape: str) -> str:
+    """Excel shows and compares 15 digits. Any beyond them are the noise of binary arithmetic."""
+    if "%" in shape and "%" in re.sub(r'"[^"]*"|[\\_*].', "", shape):
+        text = f"{value * 100:.15g}%"
+    else:
+        text = canonical(value if isinstance(value, int) else float(f"{value:.15g}"))
+        text = text.zfill(len(shape)) if re.fullmatch("00+", shape) else text
+    return NumberText(text) if "." in text else text
 
 
 def _double_lines(cells: tuple[Any, ...]) -> set[int]:

@@ -1,0 +1,46 @@
+"""Tells which rows of a worksheet are struck out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from kbstore.errors import InputError
+from kbstore.formats.sheets.archive import Strikes
+from kbstore.formats.sheets.sheet import cell_name
+
+
+class StruckRows:
+    """A row that is wholly struck out was withdrawn. What a partly struck one means, only its author knows."""
+
+    def __init__(self, runs: Mapping[str, Strikes]) -> None:
+        self._runs = runs
+        self.rows: set[int] = set()
+        self.fault: InputError | None = None
+
+    def look_at(self, row: int, filled: Sequence[Any]) -> None:
+        strikes = [self._strikes(cell) for cell in filled]
+        if all(own == {True} for own in strikes):
+            self.rows.add(row)
+            return
+        for cell, own in zip(filled, strikes, strict=True):
+            if True in own:
+                cause = (
+                    "part of it is struck out" if False in own else "it is struck out, but not all its row"
+                )
+                self._refuse(row, cell.column, cause)
+
+    def look_at_merged(self, areas: Iterable[Sequence[int]], grid: Mapping[int, list[str]]) -> None:
+        for left, top, _, bottom in areas:
+            if top in self.rows and any(grid[top][left - 1 : left]):
+                below = range(top, min(bottom, max(grid)) + 1)
+                if any(row in grid and row not in self.rows for row in below):
+                    self._refuse(top, left, "it is struck out, but not all the rows that it spans")
+
+    def _strikes(self, cell: Any) -> set[bool]:
+        whole = bool(cell.font and cell.font.strike)
+        runs = self._runs.get(cell.coordinate) if self._runs else None
+        return {whole if struck is None else struck for struck in runs} if runs else {whole}
+
+    def _refuse(self, row: int, column: int, cause: str) -> None:
+        fix = "delete what no longer holds, or strike out the whole row"
+        error = InputError(f"{cell_name(row, column - 1)}: {cause}; {fix}", line=row, column=column)
+        self.fault = self.fault or error
