@@ -1,7 +1,16 @@
 """Every error that a user can cause."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+from kbstore.passwords import shown
+
+NO_ROOM = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "the disk is full, as far as your quota goes",
+    errno.EFBIG: "the disk is full, or takes no file of this size",
+}
 
 
 class KBStoreError(Exception):
@@ -21,7 +30,7 @@ class InputError(KBStoreError):
         self.column = column
 
     def __str__(self) -> str:
-        place = [self.file, self.line and f"line {self.line}"]
+        place = [self.file and shown(self.file), self.line and f"line {self.line}"]
         where = ", ".join(str(part) for part in place if part)
         return f"{where}: {self.cause}" if where else self.cause
 
@@ -51,4 +60,14 @@ def not_found(what: str, name: str, known: Iterable[str]) -> NotFoundError:
     by_lower = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.5)
     hint = f"; did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
-    return NotFoundError(f"there is no {what} {name!r}{hint}")
+    return NotFoundError(f"there is no {what} {shown(name)!r}{hint}")
+
+
+def reason_for(error: OSError) -> str:
+    """Why the system refused, in words that end a message."""
+    reason = error.strerror or str(error)
+    if reason.startswith(
+        "No usable temporary directory"
+    ):  # Python has tried to write in each, and hides why not.
+        return "the disk is full, or no temporary folder can be written"
+    return NO_ROOM.get(error.errno or 0, reason)

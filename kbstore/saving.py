@@ -3,22 +3,35 @@
 import os
 import secrets
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kbstore.errors import InputError
+from kbstore.errors import InputError, reason_for
+from kbstore.passwords import could_hold_password
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file in one step, so that a full disk or Ctrl-C leaves the old one as it was."""
+    if could_hold_password(os.fspath(path)):
+        raise InputError(
+            "the file's name looks like a database's address, so nothing was written; choose another"
+        )
     target = Path(path).expanduser()
-    try:
+    with writing(path):
         if target.exists() and not target.is_file():
             target.write_bytes(data)  # A pipe or a device cannot be replaced.
         else:
             _replace(Path(os.path.realpath(target)), data)
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn a refusal by the system, while a file is made, into an error that names the file."""
+    try:
+        yield
     except OSError as error:
-        raise InputError(f"it cannot be written: {error.strerror}", file=os.fspath(path)) from error
+        raise InputError(f"it cannot be written: {reason_for(error)}", file=os.fspath(path)) from error
 
 
 def _replace(target: Path, data: bytes) -> None:

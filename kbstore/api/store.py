@@ -16,6 +16,7 @@ from kbstore.api.reports import BaseStatus
 from kbstore.api.reviewing import status_of
 from kbstore.errors import InputError, NotFoundError, not_found
 from kbstore.formats.files import FilePath
+from kbstore.passwords import shown
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase, difference, printable
 from kbstore.rules.values import check_name, check_text
@@ -199,7 +200,7 @@ class Store:
 
     def _head(self, name: str) -> Head:
         if not self._database.exists():
-            raise NotFoundError(f"there is no base {name!r}: there is no store at {self.location} yet")
+            raise NotFoundError(f"there is no base {shown(name)!r}: there is no store at {self.location} yet")
         heads = {head.name: head for head in self._heads()}
         if name not in heads:
             raise not_found("base", name, heads)

@@ -11,6 +11,7 @@ from kbstore.cli.options.common import Database, Json
 from kbstore.cli.options.values import store_named
 from kbstore.cli.output.lines import warn
 from kbstore.cli.output.words import counted
+from kbstore.passwords import could_be_server
 
 if TYPE_CHECKING:
     from kbstore import BaseStatus, KnowledgeBase, Store
@@ -40,7 +41,7 @@ class Place:
         line = shlex.join(["kbstore", *map(str, words)])
         if self.db is None or self.db == os.environ.get("KBSTORE_DB"):
             return line
-        return f"{line} --db {'URL' if '://' in self.db else shlex.quote(self.db)}"
+        return f"{line} --db {'URL' if could_be_server(self.db) else shlex.quote(self.db)}"
 
     def standing(self, kb: "KnowledgeBase") -> "BaseStatus":
         """To be called once analysis has been read, and before it is shown: it warns if that is stale."""

@@ -1,6 +1,5 @@
 """Runs one command line, and turns whatever goes wrong into one message and an exit code."""
 
-import errno
 import io
 import logging
 import os
@@ -15,16 +14,14 @@ from kbstore.cli.app import application
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.output import passwords
 from kbstore.cli.output.lines import LogHandler, OutputError, flush, tell
-from kbstore.errors import InputError, KBStoreError, StaleError, StoreError
-
-_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+from kbstore.errors import NO_ROOM, InputError, KBStoreError, StaleError, StoreError, reason_for
 
 
 def run(arguments: Sequence[str]) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    passwords.learn([*arguments, os.environ.get("KBSTORE_DB", "")])
+    passwords.learn(arguments, os.environ.get("KBSTORE_DB", ""))
     log, handler = logging.getLogger("kbstore"), LogHandler()
     log.addHandler(handler)
     try:
@@ -56,9 +53,10 @@ def _explain(error: BaseException) -> ExitCode:
             return ExitCode.CLOSED_PIPE
         case StoreError() | OutputError():
             return _fail(str(error), ExitCode.UNAVAILABLE)
-        case InputError(__cause__=OSError(errno=number)) if number in _NO_ROOM:
+        case InputError(__cause__=OSError(errno=number)) if number in NO_ROOM:
             return _fail(str(error), ExitCode.UNAVAILABLE)
-        case OSError(strerror=str(cause), filename=file):
+        case OSError(strerror=str(), filename=file):
+            cause = reason_for(error)
             return _fail(f"{file}: {cause}" if file else cause, ExitCode.UNAVAILABLE)
         case MemoryError():
             return _fail("there is not enough memory", ExitCode.UNAVAILABLE)

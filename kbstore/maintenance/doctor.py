@@ -16,7 +16,7 @@ from kbstore.progress import Progress
 from kbstore.rules import RuleBase
 from kbstore.storage import analyses, assessments, bases, integrity
 from kbstore.storage.database import Connection
-from kbstore.storage.snapshots import Snapshots
+from kbstore.storage.snapshots import DamagedError, Snapshots
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def examine(connection: Connection, base_id: int, progress: Progress) -> list[Fa
         faults = [Fault(head.name, message, derived=False) for message in found]
     except InputError as error:
         return [Fault(head.name, f"its rules cannot be read: {error}", derived=False)]
-    except KeyError as error:
-        return [Fault(head.name, f"its attribute {error} is missing", derived=False)]
+    except DamagedError as error:
+        return [Fault(head.name, error.fault, derived=False)]
     if is_usable(head):
         found = _analysis_faults(connection, head, analysed, progress)
         faults += [Fault(head.name, message, derived=True) for message in found]

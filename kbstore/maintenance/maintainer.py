@@ -16,6 +16,7 @@ from kbstore.storage import analyses, assessments, bases
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection, Database
+from kbstore.storage.forks import forks
 from kbstore.storage.snapshots import Snapshots
 
 
@@ -30,6 +31,14 @@ class Maintainer:
         self._analysis: Analysis | None = None
         self._token: str | None = None
         """The stored analysis that the one in memory equals, if any."""
+        forks.notify(self)
+
+    def after_fork(self) -> None:
+        """A child keeps the analysis in memory, unless a thread that it lacks was working on that."""
+        if self._lock.acquire(blocking=False):
+            self._lock.release()
+        else:
+            self._lock, self._analysis, self._token = threading.RLock(), None, None
 
     def catch_up(self, progress: Progress = silent) -> Shift:
         """Analyse at least the revision that is newest now, and say which assessments this call changed."""

@@ -101,7 +101,7 @@ rule_versions = _table(
     _part_of("revisions", since="number"),
     CheckConstraint("until > since", name="span"),
     Index("rule_versions_by_position", "base_id", "until", "position"),
-    Index("rule_versions_by_revision", "base_id", "since"),
+    Index("rule_versions_by_revision", "base_id", "since", "rule_key"),
     Index(
         "rule_versions_one_current",
         "base_id",

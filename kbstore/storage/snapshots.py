@@ -1,11 +1,12 @@
 """Reads a base as it was at any revision."""
 
-import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from operator import itemgetter
 
 import sqlalchemy as sa
 
+from kbstore.errors import InputError, StoreError
 from kbstore.rules import Attribute, Kind, Rule, RuleBase, parse_attribute
 from kbstore.rules.binding import Binder
 from kbstore.rules.text.canonical import CanonicalParser
@@ -16,13 +17,27 @@ from kbstore.storage.schema import attributes, revisions, rule_versions
 _KEPT = 3
 
 
+class DamagedError(StoreError):
+    """The rows of a base were changed outside kbstore, and no longer make a base."""
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"the base is damaged: {fault}; restore the store from a copy")
+        self.fault = fault
+
+
+class _StoredAttributes(dict[str, Attribute]):
+    """Each attribute that a stored rule uses has a row, so a miss is damage."""
+
+    def __missing__(self, name: str) -> Attribute:
+        raise DamagedError(f"its attribute {name!r} is missing")
+
+
 class Snapshots:
     """Remembers a few revisions of one base, so that a later one costs only what changed since."""
 
     def __init__(self, base_id: int) -> None:
         self._id = base_id
         self._kept: dict[int, RuleBase] = {}
-        self._lock = threading.Lock()
 
     def at(self, connection: sa.Connection, revision: int) -> RuleBase:
         kept = self._kept
@@ -37,14 +52,22 @@ class Snapshots:
         return base
 
     def keep(self, revision: int, base: RuleBase) -> None:
-        """Only for a committed revision. The newest always stays, and the rest go by last use."""
-        with self._lock:
-            kept = {number: old for number, old in self._kept.items() if number != revision} | {
-                revision: base
-            }
-            if len(kept) > _KEPT:
-                del kept[next(number for number in kept if number != max(kept))]
-            self._kept = kept
+        """Only for a committed revision. The newest always stays, and the rest go by last use.
+
+        It needs no lock: where two threads race, one revision is merely not remembered.
+        """
+        kept = {number: old for number, old in self._kept.items() if number != revision} | {revision: base}
+        if len(kept) > _KEPT:
+            del kept[next(number for number in kept if number != max(kept))]
+        self._kept = kept
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise DamagedError(f"its rules cannot be read: {error}") from error
 
 
 def _valid(table: sa.Table, base_id: int, revision: int) -> sa.ColumnElement[bool]:
@@ -54,7 +77,8 @@ def _valid(table: sa.Table, base_id: int, revision: int) -> sa.ColumnElement[boo
 
 def _attributes(connection: sa.Connection, base_id: int, revision: int) -> list[Attribute]:
     query = sa.select(attributes.c.declaration).where(_valid(attributes, base_id, revision))
-    return [parse_attribute(text) for text in connection.scalars(query.order_by(attributes.c.position))]
+    with _parsing():
+        return [parse_attribute(text) for text in connection.scalars(query.order_by(attributes.c.position))]
 
 
 def _rules(
@@ -62,11 +86,12 @@ def _rules(
 ) -> list[Rule]:
     shapes = sa.select(attributes.c.name, attributes.c.kind, attributes.c.holds_one)
     stored = connection.execute(shapes.where(_valid(attributes, base_id, revision))).all()
-    binder = Binder({name: Attribute(name, Kind(kind), many=not one) for name, kind, one in stored}, ())
-    parser = CanonicalParser(binder)
+    known = _StoredAttributes({name: Attribute(name, Kind(kind), many=not one) for name, kind, one in stored})
+    parser = CanonicalParser(Binder(known, ()))
     query = sa.select(rule_versions.c.position, rule_versions.c.rule_key, rule_versions.c.text)
     found = connection.execute(query.where(_valid(rule_versions, base_id, revision), *where)).all()
-    return [parser.parse(text, key) for _, key, text in sorted(found, key=itemgetter(0))]
+    with _parsing():
+        return [parser.parse(text, key) for _, key, text in sorted(found, key=itemgetter(0))]
 
 
 def _load(connection: sa.Connection, base_id: int, revision: int) -> RuleBase:

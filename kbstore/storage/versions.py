@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from kbstore.errors import StoreError
 from kbstore.storage.schema import metadata
 
-MIGRATION_LOCK = 0x6B6273746F7265
 _SCRIPTS = "kbstore.migrations"
+_INDEXES_ONLY = {"0002"}
+"""The migrations that only make a store quicker."""
 
 
 @cache
@@ -21,6 +22,11 @@ def known() -> list[str]:
 
 def newest() -> str:
     return known()[-1]
+
+
+def has_newest_tables(version: str) -> bool:
+    """Whether a store of this version works without its upgrade."""
+    return all(later in _INDEXES_ONLY for later in known() if later > version)
 
 
 def current(connection: sa.Connection, name: str) -> str | None:

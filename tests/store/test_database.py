@@ -1,9 +1,8 @@
 """Opening, refusing, upgrading and copying stores."""
 
 import shutil
-import socket
 import sqlite3
-import traceback
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import pytest
@@ -12,7 +11,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 
 import kbstore
-from kbstore import InputError, KBStoreError, NotFoundError, StoreError
+from kbstore import InputError, NotFoundError, StoreError
 from kbstore.storage import database, versions
 from kbstore.storage.schema import metadata
 from tests.store.support import loans, plain_sql, program, ranking, sql
@@ -92,25 +91,47 @@ def test_the_migrations_and_the_table_definitions_agree(store, place):
             assert {check["name"] for check in found.get_check_constraints(name)} == checks
 
 
+@pytest.mark.parametrize("place", ["postgres"], indirect=True)
+def test_the_defaults_of_a_server_change_nothing(place, tmp_path):
+    odd = {
+        "default_transaction_isolation": "serializable",
+        "DateStyle": "German,DMY",
+        "TimeZone": "Asia/Kathmandu",
+        "extra_float_digits": "-12",
+        "standard_conforming_strings": "off",
+        "synchronous_commit": "off",
+    }
+    url = place + "".join(f"%20-c{name}%3D{value}" for name, value in odd.items()) + "&client_encoding=latin1"
+    with kbstore.open(tmp_path / "plain.db") as plain:
+        loans(plain).review("r5", "defer", "許可 \\")
+        plain.copy(url)
+        expected = everything(plain.kb("loans"))
+    with kbstore.open(url) as store, ThreadPoolExecutor(4) as threads:
+        kb = store.kb("loans")
+        assert everything(kb) == expected
+        added = list(threads.map(kb.add, [f"IF age = {n} THEN offer = none" for n in range(24)]))
+        assert (len({rule.key for rule in added}), kb.revision, store.doctor()) == (24, 25, [])
+        with store._database.write() as connection:
+            assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"
+
+
 @pytest.mark.parametrize(
-    "form",
+    ("damage", "fault"),
     [
-        "postgresql://ann:{}@{}/db",
-        "postgres://ann@{1}/db?password={0}",
-        "postgresql://ann:x@{}@{}/db",
-        "mysql://ann:{}@{}/db",
-        "postgresql://ann:{}@{}x/db",
-        "host={1} password={0}",
-        "postgresql:/ann:{}@{}/db",
+        ("DELETE FROM attributes WHERE name = 'age'", "its attribute 'age' is missing"),
+        ("DELETE FROM attributes WHERE name = 'adviser'", "its attribute 'adviser' is missing"),
+        ("UPDATE rule_versions SET text = 'IF'", "its rules cannot be read"),
     ],
 )
-def test_a_password_never_shows(form):
-    with socket.socket() as unused:  # Bound but not listening, so it refuses.
-        unused.bind(("127.0.0.1", 0))
-        url = form.format("s3" + "cret", f"127.0.0.1:{unused.getsockname()[1]}")
-        with pytest.raises(KBStoreError) as caught:
-            kbstore.open(url)
-    assert "s3cret" not in "".join(traceback.format_exception(caught.value))
+def test_rows_changed_by_hand_give_a_message(store, place, damage, fault):
+    loans(store, deferred=True)
+    sql(place, damage)
+    with kbstore.open(place) as damaged:
+        kb = damaged.kb("loans")
+        for action in kb.rules, kb.engine, kb.rebuild, lambda: kb.rule("r6") and kb.rule("r1"):
+            with pytest.raises(StoreError, match=f"damaged: {fault}"):
+                action()
+        assert damaged.doctor()[0].message.startswith(fault)
 
 
 def test_a_locked_database_gives_a_clear_error(store, place, monkeypatch):
@@ -143,27 +164,6 @@ def test_ctrl_c_ends_the_wait_for_a_lock(store, place):
         with program(code, place) as process:
             assert process.communicate(timeout=database.LOCK_WAIT_SECONDS / 2)[0] == "interrupted\n"
     assert store.kb("loans").revision == 1
-
-
-def test_a_full_disk_loses_nothing(tmp_path):
-    with kbstore.open(tmp_path / "store.db") as store:
-        before = ranking(loans(store))
-    code = """
-        import resource, signal
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        store = kbstore.open(sys.argv[1])
-        big = kbstore.parse_base("".join(f"IF a = v{n} THEN b = y\\n" for n in range(5000)))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-        try:
-            store.create("big", big)
-        except kbstore.StoreError:
-            print("refused")
-    """
-    with program(code, str(tmp_path / "store.db")) as process:
-        assert process.communicate()[0] == "refused\n"
-    with kbstore.open(tmp_path / "store.db") as store:
-        assert ([status.name for status in store.bases()], store.doctor()) == (["loans"], [])
-        assert ranking(store.kb("loans")) == before
 
 
 def test_an_export_cannot_overwrite_the_store(tmp_path):

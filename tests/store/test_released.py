@@ -14,7 +14,7 @@ from alembic.config import Config
 import kbstore
 from kbstore.storage import versions
 from tests.store.released.make import FOLDER, contents
-from tests.store.support import plain_sql
+from tests.store.support import plain_sql, sql
 
 
 def restore_sqlite(version, path):
@@ -37,7 +37,7 @@ def restore_postgres(version, url, sqlite_path):
         target.exec_driver_sql("SELECT setval(pg_get_serial_sequence('bases', 'id'), max(id)) FROM bases")
 
 
-@pytest.mark.parametrize("version", versions.known())
+@pytest.mark.parametrize("version", sorted(path.stem for path in FOLDER.glob("*.sql")))
 def test_a_released_store_opens_whole_and_can_be_worked_on(version, place, tmp_path):
     restore_sqlite(version, tmp_path / "store.db")
     if place.startswith("postgres"):
@@ -52,3 +52,23 @@ def test_a_released_store_opens_whole_and_can_be_worked_on(version, place, tmp_p
         store.create("new")
         assert store.work(once=True)
         assert store.doctor() == []
+    assert sql(place, "SELECT version_num FROM alembic_version") == [(versions.newest(),)]
+    with plain_sql(place) as connection:
+        indexes = {i["name"]: i["column_names"] for i in sa.inspect(connection).get_indexes("rule_versions")}
+    assert indexes["rule_versions_by_revision"] == ["base_id", "since", "rule_key"]
+
+
+def test_a_released_store_that_cannot_be_written_still_opens_whole(place, tmp_path):
+    restore_sqlite("0001", tmp_path / "store.db")
+    if place.startswith("postgres"):
+        restore_postgres("0001", place, tmp_path / "store.db")
+        place += "%20-cdefault_transaction_read_only%3Don"
+    else:
+        with open(place, "r+b") as file:  # SQLite's own mark of a read-only file, which binds root too.
+            file.seek(18)
+            file.write(b"\x03")
+    with kbstore.open(place) as store:
+        assert contents(store) == json.loads((FOLDER / "0001.json").read_text(encoding="utf-8"))
+        with pytest.raises(kbstore.StoreError, match="is read-only"):
+            store.kb("loans").remove("r1")
+    assert sql(place, "SELECT version_num FROM alembic_version") == [("0001",)]

@@ -1,23 +1,51 @@
-"""Keeps a database password out of messages, even where a URL was typed in the wrong place."""
+"""Keeps a database password out of messages, even where a location was typed in the wrong place."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from urllib.parse import unquote
 
-_GIVEN = re.compile(r":/+[^:/]*:(.+)@|password=([^&\s]+)", re.DOTALL | re.IGNORECASE)
-_SHOWN = re.compile(r"(\w:/+[^\s:/]*:)\S+(?=@)|(password=)[^&\s'\"]+", re.IGNORECASE)
-_known: list[str] = []
+from kbstore.passwords import HIDDEN, PASSWORD_KEY, could_hold_password
+
+_PASSWORDS = (
+    re.compile(r":(?![/\\])([^:]+)@"),
+    re.compile(r"//[^:/]*:(.+)@", re.DOTALL),
+    re.compile(rf"{PASSWORD_KEY}\s*('[^']+'|\"[^\"]+\"|[^&;\s]+)", re.IGNORECASE),
+)
+_RULE = re.compile(r"\bIF\s.*\sTHEN\s", re.IGNORECASE | re.DOTALL)
+
+_locations: list[str] = []
+_passwords: list[str] = []
+_misplaced: list[str] = []
+"""Passwords that a message may quote apart from their location."""
 
 
-def learn(texts: Iterable[str]) -> None:
-    found = {match[1] or match[2] for text in texts for match in _GIVEN.finditer(text)}
-    spellings = {spelling for word in found for spelling in (word, unquote(word), repr(word)[1:-1])}
-    _known[:] = sorted(spellings, key=len, reverse=True)
+def learn(arguments: Sequence[str], default_store: str) -> None:
+    """Note what must not be shown of one command line."""
+    words = [part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    words = [word for word in words if not _RULE.search(word)]  # A rule may well be about passwords.
+    locations = [word for word in (*words, default_store) if could_hold_password(word)]
+    _locations[:] = _spellings([*locations, *(str(PurePath(location)) for location in locations)])
+    # Without quotes, the shell splits `password = secret` into three arguments.
+    others = [word for before, word in zip(["", *words], words, strict=False) if before != "--db"]
+    loose = _passwords_in(word for word in others if word in locations and "copy" not in words)
+    loose += _PASSWORDS[-1].findall(" ".join(word for word in words if word not in locations))
+    _misplaced[:] = _spellings(loose)
+    _passwords[:] = _spellings(_passwords_in(locations))
 
 
 def hidden(text: str, *, anywhere: bool = False) -> str:
-    """A password may be an everyday word, so a message loses it only where it stands as one."""
-    for password in _known:
-        for form in ("{}",) if anywhere else (":{}@", "password={}"):
-            text = text.replace(form.format(password), form.format("***"))
-    return _SHOWN.sub(lambda match: f"{match[1] or match[2]}***", text)
+    """A password may be an everyday word, so one that was given in its place goes only from a traceback."""
+    for secret in (*_locations, *_misplaced, *(_passwords if anywhere else ())):
+        text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text, flags=re.IGNORECASE)
+    return text
+
+
+def _passwords_in(locations: Iterable[str]) -> list[str]:
+    return [found for location in locations for form in _PASSWORDS for found in form.findall(location)]
+
+
+def _spellings(texts: Iterable[str]) -> list[str]:
+    bare = {text.strip("'\" ") for text in texts} - {""}
+    spellings = {spelling for text in bare for spelling in (text, unquote(text), repr(text)[1:-1])}
+    return sorted(spellings, key=len, reverse=True)
