@@ -17,7 +17,6 @@ from kbstore.rules.values import check_name, check_text
 from kbstore.storage import bases, revisions
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection, Database
-from kbstore.storage.forks import forks
 from kbstore.storage.snapshots import Snapshots, some_rules
 
 if TYPE_CHECKING:
@@ -43,8 +42,7 @@ class Handle:
     @cached_property
     def maintainer(self) -> "Maintainer":
         """It brings NumPy and all the analysis, which a program that only reads or infers never needs."""
-        with forks.delayed():  # A child could never finish an import that another thread had begun.
-            from kbstore.maintenance.maintainer import Maintainer
+        from kbstore.maintenance.maintainer import Maintainer
 
         return Maintainer(self.database, self.id, self.snapshots)
 

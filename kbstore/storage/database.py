@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from kbstore.errors import NotFoundError, StoreError, reason_for
 from kbstore.storage import versions
-from kbstore.storage.forks import forks
 from kbstore.storage.location import Location
 from kbstore.storage.postgres import Postgres
 from kbstore.storage.sqlite import SQLite
@@ -102,7 +101,7 @@ class Database:
             log.debug("the store stays at schema %s: %s", version, error)
 
     def _migrate(self) -> None:
-        with forks.delayed(), self._connect() as connection:
+        with self._connect() as connection:
             try:
                 self._backend.begin_migration(connection)
                 versions.upgrade(connection, self.location.name)

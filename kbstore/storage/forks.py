@@ -9,16 +9,19 @@ until no SQLite connection is in use, and closes them all. Each process then con
 import os
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 from typing import Protocol
 from weakref import WeakKeyDictionary, WeakSet
 
 from sqlalchemy import QueuePool
 
-WAIT_SECONDS = 60.0
+_WAIT_SECONDS = 60.0
 _GIVE_WAY_SECONDS = 1.0
 
 
@@ -36,7 +39,7 @@ class Forks:
         self._process = os.getpid()
         self._changed = threading.Condition()
         self._waiting = 0
-        self._busy: list[tuple[int, Path | None]] = []
+        self._busy: list[tuple[int, Path]] = []
         """For each block that delays a fork: its thread, and the file that it uses."""
         self._heirs: WeakSet[Heir] = WeakSet()
         self._pools: WeakKeyDictionary[QueuePool, Path] = WeakKeyDictionary()
@@ -53,7 +56,7 @@ class Forks:
         with self._changed:
             self._pools[pool] = file
 
-    def is_inherited(self, file: Path | None) -> bool:
+    def is_inherited(self, file: Path) -> bool:
         """Whether a connection to the file came through a fork, so that this process cannot lock it."""
         return file in self._inherited.values()
 
@@ -63,8 +66,8 @@ class Forks:
             self.in_child()
 
     @contextmanager
-    def delayed(self, file: Path | None = None) -> Iterator[None]:
-        """A fork in another thread waits for the end of this block."""
+    def delayed(self, file: Path) -> Iterator[None]:
+        """A fork in another thread waits for the end of this block, which uses the file."""
         self.notice()
         thread = threading.get_ident()
         with self._changed:
@@ -80,22 +83,27 @@ class Forks:
                 self._changed.notify_all()
 
     def before(self) -> None:
-        thread = threading.get_ident()
+        """Waits until a fork is safe. No other thread starts on a file until the fork is over."""
+        thread, deadline = threading.get_ident(), time.monotonic() + _WAIT_SECONDS
         self._changed.acquire()
         self._waiting += 1
         try:
-            self._changed.wait_for(lambda: all(thread == other for other, _ in self._busy), WAIT_SECONDS)
+            self._changed.wait_for(lambda: all(thread == other for other, _ in self._busy), _WAIT_SECONDS)
         finally:
             self._waiting -= 1
             for pool, file in self._pools.items():
                 if not self.is_inherited(file):
                     pool.dispose()
+        while _is_importing_elsewhere() and time.monotonic() < deadline:
+            time.sleep(0.005)
 
     def in_parent(self) -> None:
+        """Lets the other threads go on."""
         self._changed.notify_all()
         self._changed.release()
 
     def in_child(self) -> None:
+        """Replaces the locks of the threads that are gone, and notes the files that were still open."""
         self._process, self._changed, self._waiting = os.getpid(), threading.Condition(), 0
         in_use = {file for _, file in self._busy}
         self._inherited |= {p: file for p, file in self._pools.items() if file in in_use or p.checkedin()}
@@ -103,6 +111,18 @@ class Forks:
         _unlock_cached_properties()
         for heir in list(self._heirs):
             heir.after_fork()
+
+
+def _is_importing_elsewhere() -> bool:
+    """Whether kbstore is loading a library in another thread. A child would wait for that import for ever."""
+    for thread, frame in sys._current_frames().items():
+        packages = [
+            str(each.f_globals.get("__name__")).split(".")[0] for each, _ in traceback.walk_stack(frame)
+        ]
+        outward = dropwhile(lambda package: package not in ("importlib", "_frozen_importlib"), packages)
+        if thread != threading.get_ident() and "kbstore" in outward:
+            return True
+    return False
 
 
 def _unlock_cached_properties() -> None:

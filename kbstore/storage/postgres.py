@@ -37,8 +37,7 @@ class Postgres:
     def __init__(self, location: Location, lock_wait: float) -> None:
         self._location, self._lock_wait = location, lock_wait
         self._opened: WeakSet[Any] = WeakSet()
-        with forks.delayed():  # A child could never finish importing the driver.
-            self._engine = self._new_engine()
+        self._engine = self._new_engine()
         forks.notify(self)
 
     @property

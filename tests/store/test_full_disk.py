@@ -45,7 +45,10 @@ def test_a_server_whose_disk_is_full(store, place):
 
 @needs_full_device
 def test_an_export_and_standard_output(tmp_path):
-    with kbstore.open(tmp_path / "store.db") as store, pytest.raises(kbstore.InputError, match="disk is full"):
+    with (
+        kbstore.open(tmp_path / "store.db") as store,
+        pytest.raises(kbstore.InputError, match="disk is full"),
+    ):
         loans(store).export("/dev/full", format="text")
     command = [sys.executable, "-c", "from kbstore.cli import main; main()", "list", "--db", store.location]
     with open("/dev/full", "w") as full:

@@ -12,6 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TextIO
 
 from kbstore.cli.output import passwords
+from kbstore.errors import reason_for
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -138,7 +139,7 @@ def _writing() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OutputError(f"the output cannot be written: {error.strerror}") from error
+        raise OutputError(f"the output cannot be written: {reason_for(error)}") from error
 
 
 def safe(text: str, stream: TextIO | None) -> str:

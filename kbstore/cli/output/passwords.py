@@ -26,10 +26,10 @@ def learn(arguments: Sequence[str], default_store: str) -> None:
     words = [word for word in words if not _RULE.search(word)]  # A rule may well be about passwords.
     locations = [word for word in (*words, default_store) if could_hold_password(word)]
     _locations[:] = _spellings([*locations, *(str(PurePath(location)) for location in locations)])
-    # Without quotes, the shell splits `password = secret` into three arguments.
     others = [word for before, word in zip(["", *words], words, strict=False) if before != "--db"]
     loose = _passwords_in(word for word in others if word in locations and "copy" not in words)
-    loose += _PASSWORDS[-1].findall(" ".join(word for word in words if word not in locations))
+    # Without quotes, the shell splits `password = secret` into three arguments.
+    loose += _PASSWORDS[-1].findall(" ".join(word for word in words if not _passwords_in([word])))
     _misplaced[:] = _spellings(loose)
     _passwords[:] = _spellings(_passwords_in(locations))
 
