@@ -101,7 +101,7 @@ def test_a_child_does_not_wait_for_the_locks_of_a_thread_that_it_lacks(closed, s
     "fork",
     [
         "import ctypes; finish = child(lambda: add('child'), ctypes.PyDLL(None).fork)",
-        "made = []; store.doctor(progress=lambda *_: made or made.append(child(lambda: add('child')))); [finish] = made",
+        "fs = []; store.doctor(progress=lambda *_: fs or fs.append(child(lambda: add('child')))); [finish] = fs",
     ],
     ids=["in C", "inside a transaction"],
 )
