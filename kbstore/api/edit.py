@@ -12,6 +12,7 @@ from kbstore.api.reports import EditReport
 from kbstore.errors import InputError, StaleError
 from kbstore.progress import Progress, silent
 from kbstore.rules import Attribute, Rule, RuleBase, parse_attribute, parse_rule, quote
+from kbstore.rules.text.rewriting import Rewrite, parse_rewrite
 from kbstore.rules.values import check_name
 from kbstore.storage import revisions
 from kbstore.storage.bases import Head
@@ -32,7 +33,7 @@ class Edit:
         self._handle = handle
         self._start = start
         self._added: list[Rule] = []
-        self._replaced: dict[str, Rule] = {}
+        self._replaced: dict[str, list[Rule | Rewrite]] = {}
         self._removed: list[str] = []
         self._declared: dict[str, Attribute] = {}
         self._seen: dict[str, Rule] = {}
@@ -41,11 +42,16 @@ class Edit:
         """At the end of the base. Without a key, it gets the next number when the edit is committed."""
         self._added.append(_parsed(rule))
 
-    def replace(self, old: str | Rule, new: str | Rule) -> None:
-        rule, key = _parsed(new), self._touch(old)
+    def replace(self, old: str | Rule, new: str | Rule, *, whole: bool = False) -> None:
+        """Text keeps the note and figures that it does not mention; `... WITHOUT note, priority` removes them.
+
+        A `Rule`, or text that is `whole`, is all that there is to the new rule.
+        """
+        change = parse_rewrite(new) if isinstance(new, str) and not whole else _parsed(new)
+        rule, key = change.rule if isinstance(change, Rewrite) else change, self._touch(old)
         if isinstance(new, str) and rule.key not in ("", key):
             raise InputError(f"the text has the key {quote(rule.key)}, but it is to replace {quote(key)}")
-        self._replaced[key] = replace(rule, key=key)
+        self._replaced.setdefault(key, []).append(change)
 
     def remove(self, rule: str | Rule) -> None:
         key = self._touch(rule)
@@ -104,7 +110,8 @@ class Edit:
 
     def _applied(self, connection: Connection, head: Head, base: RuleBase) -> RuleBase:
         for key, seen in self._seen.items():
-            require_unchanged(seen, base.by_key.get(key), self._replaced.get(key))
+            yours = self._rewritten(seen) if key in self._replaced else None
+            require_unchanged(seen, base.by_key.get(key), yours)
         for key in (*self._replaced, *self._removed):
             if key not in base.by_key:
                 self._handle.rule(connection, head, key)
@@ -113,7 +120,13 @@ class Edit:
             raise key_taken(key, base)
         keys = fresh_keys(head, given)
         added = [rule if rule.key else replace(rule, key=next(keys)) for rule in self._added]
-        return base.edited([*self._replaced.values(), *added], self._removed, self._declared.values())
+        replaced = [self._rewritten(base.by_key[key]) for key in self._replaced]
+        return base.edited([*replaced, *added], self._removed, self._declared.values())
+
+    def _rewritten(self, rule: Rule) -> Rule:
+        for change in self._replaced[rule.key]:
+            rule = change.of(rule) if isinstance(change, Rewrite) else replace(change, key=rule.key)
+        return rule
 
 
 def _parsed(rule: str | Rule) -> Rule:

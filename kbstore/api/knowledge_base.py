@@ -15,7 +15,7 @@ from kbstore.api.reports import EditReport
 from kbstore.api.reviewing import Reviewing
 from kbstore.api.sessions import Sessions
 from kbstore.api.undoing import without_change
-from kbstore.api.updating import update_plan
+from kbstore.api.updating import Update
 from kbstore.errors import InputError, StaleError, not_found
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
@@ -23,6 +23,8 @@ from kbstore.maintenance.recipe import settings_of
 from kbstore.progress import Progress, silent
 from kbstore.review.items import QueueItem
 from kbstore.rules import Attribute, Difference, Rule, RuleBase, difference, printable, quote
+from kbstore.rules.exports import stamp
+from kbstore.rules.origin import Origin
 from kbstore.rules.reconcile import become
 from kbstore.rules.values import check_name
 from kbstore.storage import bases, notifications, revisions
@@ -75,7 +77,11 @@ class KnowledgeBase(Reviewing):
         store = self._handle.database.location.path
         if store and Path(path).resolve() == store.resolve():
             raise InputError("this is the store itself; export to another file", file=str(path))
-        return formats.write(replace(self.base(at), name=self.name), path, format=format)
+        head = self._handle.head()
+        revision = revision_in(head, at)
+        base = self.base(revision)
+        origin = Origin(head.name, revision, stamp(base))
+        return formats.write(replace(base, name=head.name, origin=origin), path, format=format)
 
     # Editing: each call is one revision. Passing a Rule for a key refuses the edit if that rule has changed.
 
@@ -89,6 +95,7 @@ class KnowledgeBase(Reviewing):
         return edit.commit().changes.added[0]
 
     def replace(self, old: str | Rule, new: str | Rule, message: str = "") -> Rule:
+        """Text keeps the note and figures that it does not mention; `... WITHOUT note, priority` removes them."""
         edit, key = Edit(self._handle, None, message), old if isinstance(old, str) else old.key
         edit.replace(old, new)
         return self.base(edit.commit().revision).rule(key)
@@ -127,19 +134,26 @@ class KnowledgeBase(Reviewing):
         *,
         dry_run: bool = False,
         since: int | None = None,
+        prefer_file: bool = False,
         progress: Progress = silent,
         **options: Any,
     ) -> EditReport:
-        """Make the base equal to an edited file, as one revision that holds only the real differences.
+        """Apply an edited file, as one revision that holds only the real differences.
 
-        With `since`, the revision that the file was exported from, it is refused if the base has moved on.
-        Without, it is refused if it would undo another author's edit, as an old export does.
+        An export names the revision that it came from, and its edits are merged with those made since. A clash
+        is refused, unless you `prefer_file`. Any other file says what the whole base is to be, and is refused if
+        it would undo another author's edit. With `since`, the base is made equal to the file, whatever its origin,
+        unless it has moved on from that revision.
         """
-        plan = update_plan(source, since, None if dry_run else self._handle.author, **options)
-        if dry_run:
-            return self._handle.preview(plan)
+        update = Update(
+            self._handle, source, options, since=since, prefer_file=prefer_file, guarded=not dry_run
+        )
         default = "" if isinstance(source, RuleBase) else f"Update from {printable(Path(source).name)}"
-        return self._handle.commit(plan, message or default, progress)
+        if dry_run:
+            report = self._handle.preview(update.plan)
+        else:
+            report = self._handle.commit(update.plan, message or default, progress)
+        return replace(report, merged_from=update.merged_from)
 
     # History
 
@@ -198,7 +212,7 @@ class KnowledgeBase(Reviewing):
         """
         if not isinstance(new, int | None):
             if not isinstance(new, RuleBase):
-                _, new = self._handle.foresee(update_plan(new, **options))
+                _, new = self._handle.foresee(Update(self._handle, new, options).plan)
             before = self.engine(old)
             return impact(before, before.updated(new), cases, self.sessions.list())
         new = revision_in(self._handle.head(), new)

@@ -27,6 +27,8 @@ class EditReport:
     closed: tuple[Finding, ...] = ()
     clusters: Mapping[str, int] = field(default_factory=dict)
     """The cluster of each added or changed rule."""
+    merged_from: int | None = None
+    """The revision that an applied file was exported from, if its edits were merged with later ones."""
 
     def to_json(self) -> dict[str, Any]:
         def listed(findings: tuple[Finding, ...]) -> list[dict[str, str]]:
@@ -37,7 +39,14 @@ class EditReport:
             "closed": listed(self.closed),
             "clusters": dict(self.clusters),
         }
-        return {"revision": self.revision, **self.changes.to_json(), "analysed": self.analysed, **analysis}
+        merged = {"merged_from": self.merged_from} if self.merged_from else {}
+        return {
+            "revision": self.revision,
+            **merged,
+            **self.changes.to_json(),
+            "analysed": self.analysed,
+            **analysis,
+        }
 
 
 def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:

@@ -1,51 +1,144 @@
 """How an edited file becomes the next state of its base."""
 
 import shlex
-from pathlib import Path
 from typing import Any
 
 from kbstore import formats
 from kbstore.api.edit import fresh_keys, key_taken
-from kbstore.api.handle import Plan, revision_in
+from kbstore.api.handle import Handle, revision_in
 from kbstore.errors import InputError, StaleError
+from kbstore.formats import Format
 from kbstore.formats.files import FilePath, naming
+from kbstore.formats.registry import read_with_format
 from kbstore.rules import RuleBase, difference, quote
-from kbstore.rules.reconcile import reconcile
+from kbstore.rules.exports import as_edited, stamp
+from kbstore.rules.merge import Clash, merge
+from kbstore.rules.reconcile import become, reconcile
 from kbstore.storage import revisions
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
 
-_LOSSLESS = (".rules", ".txt", ".json")
-_TABLES = (".csv", ".tsv", ".xlsx")
+_IN_MEMORY = Format(lossless=True)
+_MOST_CLASHES = 10
+_LONGEST_ORDER = 300
 
 
-def update_plan(
-    source: FilePath | RuleBase, since: int | None = None, author: str | None = None, **options: Any
-) -> Plan:
-    """With an `author` and no `since`, it refuses a file that evidently predates someone else's edit."""
-    file = source if isinstance(source, RuleBase) else formats.read(source, **options)
-    lossless = isinstance(source, RuleBase) or Path(source).suffix.lower() in _LOSSLESS
-    declares_all = lossless and any(attribute.is_declared for attribute in file.attributes.values())
+class Update:
+    """A file that is to be applied to a base. All that is slow happens here, before `plan` runs under the lock."""
 
-    def plan(connection: Connection, head: Head, old: RuleBase) -> RuleBase:
-        if since is not None and revision_in(head, since) != head.revision:
+    def __init__(
+        self,
+        handle: Handle,
+        source: FilePath | RuleBase,
+        options: dict[str, Any],
+        *,
+        since: int | None = None,
+        prefer_file: bool = False,
+        guarded: bool = False,
+    ) -> None:
+        """If it is `guarded`, a file that cannot be merged is refused where it would evidently undo an edit."""
+        self._handle, self._source, self._options = handle, source, options
+        self._since, self._prefer_file, self._guarded = since, prefer_file, guarded and since is None
+        if isinstance(source, RuleBase):
+            read_as = source.origin and source.origin.format
+            self._file, self._format = source, formats.FORMATS[read_as] if read_as else _IN_MEMORY
+        else:
+            self._file, self._format = read_with_format(source, **options)
+        self.merged_from: int | None = None
+        """Once it is planned, the file's revision, if the base had moved on from that."""
+        self._start = self._find_start()
+        if self._start:
+            self._origin = handle.base(self._start)
+            self._exported = self._format.carried(self._origin)
+
+    def _find_start(self) -> int | None:
+        """The revision of this base that the file is an edit of, if it says so."""
+        origin, head = self._file.origin, self._handle.head()
+        if origin is None:
+            return None
+        if self._since is not None:
+            return revision_in(head, self._since)
+        # A base that was imported from the export has the export's content as its first revision.
+        candidates = (number for number in dict.fromkeys((origin.revision, 1)) if number <= head.revision)
+        return next((n for n in candidates if stamp(self._handle.base(n)) == origin.stamp), None)
+
+    def plan(self, connection: Connection, head: Head, old: RuleBase) -> RuleBase:
+        if self._since is not None and revision_in(head, self._since) != head.revision:
             raise StaleError(
-                f"the base has moved on from revision {since} to {head.revision}; export it again"
+                f"the base has moved on from revision {self._since} to {head.revision}; export it again"
             )
-        if not isinstance(source, RuleBase) and Path(source).suffix.lower() in _TABLES:
-            with naming(source):
-                _require_same_roles(old, file, options)
-        given = file.by_key.keys() - file.generated_keys
-        new = reconcile(old, file, fresh_keys(head, given), declares_all=declares_all)
-        returning = revisions.past_digests(connection, head.id, sorted(given - old.by_key.keys()))
-        for key, digests in returning.items():
-            if new.by_key[key].digest not in digests:
-                raise key_taken(key, old)
-        if author and since is None:
-            _require_others_kept(connection, head, old, new, author)
+        if self._format.tabular and not isinstance(self._source, RuleBase):
+            with naming(self._source):
+                _require_same_roles(self._origin if self._start else old, self._file, self._options)
+        return self._merged(connection, head, old) if self._start else self._replaced(connection, head, old)
+
+    def _merged(self, connection: Connection, head: Head, old: RuleBase) -> RuleBase:
+        file, origin = self._file, self._origin
+        keys = fresh_keys(head, file.by_key.keys() - file.generated_keys)
+        edited = as_edited(origin, self._exported, file, old, keys, declares_all=self._format.lossless)
+        if self._start == head.revision:
+            new = become(old, edited)
+        else:
+            self.merged_from = self._start
+            try:
+                new, clashes = merge(origin, old, edited)
+            except InputError as error:
+                raise StaleError(
+                    f"this file's edits do not fit those made since revision {self._start}: {error.cause}\n"
+                    "Export the base again, and make your edits there."
+                ) from error
+            if clashes and not self._prefer_file:
+                raise self._refusal(connection, head, clashes)
+        _require_free_keys(connection, head, old, new, new.by_key.keys() - origin.by_key.keys())
         return new
 
-    return plan
+    def _refusal(self, connection: Connection, head: Head, clashes: tuple[Clash, ...]) -> StaleError:
+        lines = [f"this file clashes with edits made since its export at revision {self._start}"]
+        for clash in clashes[:_MOST_CLASHES]:
+            texts = [clash.ancestor, clash.ours, clash.theirs]
+            if clash.what == "rule":
+                [last] = revisions.log(connection, head.id, 1, 0, clash.name)
+                verb = "removed" if clash.ours is None else "changed" if clash.ancestor else "added"
+                lines.append(f"{last.author} {verb} {quote(clash.name)} in revision {last.number}")
+            elif clash.what == "declaration":
+                lines.append(f"The declaration of {quote(clash.name)} has changed")
+            else:
+                lines.append("The order of the rules has changed, and it decides answers")
+                texts = [t and t[:_LONGEST_ORDER] + "..." * (len(t) > _LONGEST_ORDER) for t in texts]
+            labels = "it was:      ", "it is now:   ", "the file has:"
+            lines += [f"  {a} {b or f'(no such {clash.what})'}" for a, b in zip(labels, texts, strict=True)]
+        if len(clashes) > _MOST_CLASHES:
+            lines.append(f"There are {len(clashes) - _MOST_CLASHES:,} more.")
+        lines.append(
+            "Nothing was changed. Make the file agree, or give --prefer-file to take its side of each clash."
+        )
+        return StaleError("\n".join(lines))
+
+    def _replaced(self, connection: Connection, head: Head, old: RuleBase) -> RuleBase:
+        """With no revision to compare it with, the file says what the whole base is to be."""
+        file = self._file
+        if self._guarded and file.origin and file.origin.base == head.name and head.revision > 1:
+            raise StaleError(
+                f"this file is from revision {file.origin.revision} of another base named {head.name!r}, so its "
+                f"edits cannot be merged\nExport this base and edit that, or give --revision {head.revision} to "
+                "make the base equal to the file."
+            )
+        declares_all = self._format.lossless and any(a.is_declared for a in file.attributes.values())
+        given = file.by_key.keys() - file.generated_keys
+        new = reconcile(old, file, fresh_keys(head, given), declares_all=declares_all)
+        _require_free_keys(connection, head, old, new, given)
+        if self._guarded:
+            _require_others_kept(connection, head, old, new, self._handle.author)
+        return new
+
+
+def _require_free_keys(
+    connection: Connection, head: Head, old: RuleBase, new: RuleBase, keys: set[str]
+) -> None:
+    """The key of a removed rule may come back only with a text that the rule once had."""
+    for key, digests in revisions.past_digests(connection, head.id, sorted(keys - old.by_key.keys())).items():
+        if new.by_key[key].digest not in digests:
+            raise key_taken(key, old)
 
 
 def _require_others_kept(

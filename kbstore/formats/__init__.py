@@ -1,7 +1,7 @@
 """Rule bases and tables in files. docs/formats.md lists the formats."""
 
 from kbstore.formats.format import Format, ReadOptions
-from kbstore.formats.registry import FORMATS, read, write
+from kbstore.formats.registry import FORMATS, extensions, format_of, read, write
 from kbstore.formats.sheets.records import read_table
 from kbstore.formats.sheets.writing import csv_text, write_table
 
@@ -10,6 +10,8 @@ __all__ = [
     "Format",
     "ReadOptions",
     "csv_text",
+    "extensions",
+    "format_of",
     "read",
     "read_table",
     "write",

@@ -1,8 +1,10 @@
 """What a format is: the contract for kbstore's own formats and for plugins."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 
+from kbstore.errors import InputError
 from kbstore.rules import RuleBase
 
 
@@ -42,9 +44,22 @@ class Format:
 
     extensions: tuple[str, ...] = ()
     """In lower case, with the dot."""
+    recognises: Callable[[bytes], bool] | None = None
+    """Whether a file's content is of this format. It is needed only to share an extension with another."""
+    lossless: bool = False
+    """Whether a file can say all that there is to a base, so that a declaration which it lacks is removed."""
+    tabular: bool = False
+    """Whether a file is a table, whose columns get their roles from marks or from options."""
     read: Callable[[bytes, ReadOptions], RuleBase] | None = None
     write: Callable[[RuleBase], bytes] | None = None
     losses: Callable[[RuleBase], Iterable[str]] = _loses_nothing
     """Sentences on what an export of this base does not keep."""
     options: tuple[str, ...] = tuple(field.name for field in fields(ReadOptions))
     """Those that `read` takes. Any other is refused rather than ignored; kbstore itself applies `policy`."""
+
+    def carried(self, base: RuleBase) -> RuleBase:
+        """The base as it comes back from an export, or the base itself if the format cannot hold it."""
+        if self.read and self.write and not self.lossless:
+            with suppress(InputError):
+                return self.read(self.write(base), ReadOptions())
+        return base

@@ -14,7 +14,6 @@ from kbstore.registry import Registry
 from kbstore.rules import Policy, RuleBase
 from kbstore.saving import write_atomically
 
-# They are loaded in this order until one has the file's extension, so the light ones come first.
 FORMATS: Registry[Format] = Registry(
     "format",
     {
@@ -34,10 +33,15 @@ FORMATS: Registry[Format] = Registry(
 
 def read(path: FilePath, *, format: str | None = None, **options: Any) -> RuleBase:
     """The rule base in a file. The options are those of `ReadOptions`."""
+    return read_with_format(path, format=format, **options)[0]
+
+
+def read_with_format(path: FilePath, *, format: str | None = None, **options: Any) -> tuple[RuleBase, Format]:
+    """As `read`, and the format that the file was read in."""
     with naming(path):
         chosen = _options(options)
         data = read_bytes(path)
-        name, found = _choose(path, format)
+        name, found = format_of(path, format, data)
         if found.read is None:
             raise InputError(f"the format {name} is written, but not read")
         for option, value in asdict(chosen).items():
@@ -48,15 +52,20 @@ def read(path: FilePath, *, format: str | None = None, **options: Any) -> RuleBa
             raise InputError("it holds no rules")
         if chosen.policy:
             base = _with_policy(base, chosen.policy)
-    return replace(base, name=base.name or Path(path).stem)
+    origin = base.origin and replace(base.origin, format=name)
+    return replace(base, name=base.name or Path(path).stem, origin=origin), found
 
 
 def write(base: RuleBase, path: FilePath, *, format: str | None = None) -> tuple[str, ...]:
     """Export a base, and return notes on what the format does not keep."""
     with naming(path):
-        name, found = _choose(path, format)
+        name, found = format_of(path, format)
         if found.write is None:
             raise InputError(f"the format {name} is read, but not written")
+        if base.origin and base.origin.format not in ("", name):
+            source = FORMATS[base.origin.format]
+            if not (source.lossless or source.tabular):  # What the first format lost would pass for edits.
+                base = replace(base, origin=None)
         data, losses = found.write(base), tuple(found.losses(base))
     write_atomically(path, data)
     return losses
@@ -84,17 +93,31 @@ def _with_policy(base: RuleBase, name: str) -> RuleBase:
     return replace(changed, notes=base.notes, generated_keys=base.generated_keys)
 
 
-def _choose(path: FilePath, name: str | None) -> tuple[str, Format]:
-    file = Path(path).name.lower()
-    name = name or ("gorules" if file.endswith(".jdm.json") else None)  # Or json would take it.
+def format_of(path: FilePath, name: str | None = None, data: bytes | None = None) -> tuple[str, Format]:
+    """The format that is named, or else the one with the longest extension that the file's name ends in.
+
+    Of several, one that recognises the `data` comes first, then one that takes any content.
+    """
     if name:
         return FORMATS.resolve(name), FORMATS[name]
-    extensions: list[str] = []
-    for known, found in _loadable():
-        if file.endswith(found.extensions):
-            return known, found
-        extensions += found.extensions
-    raise InputError(f"its extension is none of {', '.join(extensions)}; name its format with --format")
+    file, formats = Path(path).name.lower(), dict(_loadable())
+    endings = dict.fromkeys(ending for found in formats.values() for ending in found.extensions)
+    ending = max(filter(file.endswith, endings), key=len, default=None)
+    if ending is None:
+        raise InputError(f"its extension is none of {', '.join(endings)}; name its format with --format")
+    rivals = [(known, found) for known, found in formats.items() if ending in found.extensions]
+
+    def fit(rival: tuple[str, Format]) -> int:
+        recognises = rival[1].recognises
+        return 1 if recognises is None else 2 if data is not None and recognises(data) else 0
+
+    return max(rivals, key=fit)
+
+
+def extensions(*, tabular: bool = False) -> list[str]:
+    """The usual extension of each format that is both written and read back, or only of the tables."""
+    both = [found for _, found in _loadable() if found.read and found.write and found.extensions]
+    return [found.extensions[0] for found in both if found.tabular or not tabular]
 
 
 def _loadable() -> Iterator[tuple[str, Format]]:

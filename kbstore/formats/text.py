@@ -33,6 +33,7 @@ def _read(data: bytes, options: ReadOptions) -> RuleBase:
 
 FORMAT = Format(
     extensions=(".rules", ".txt"),
+    lossless=True,
     read=_read,
     options=("encoding",),
     write=lambda base: base_text(base).encode(),

@@ -8,7 +8,9 @@ from kbstore.errors import InputError
 from kbstore.rules.text.tokens import Tokens
 from kbstore.rules.values import quote
 
-_SHAPE = re.compile(r"ORIGIN\s++(.+)\sREVISION\s++(\S++)\s++STAMP\b(.*)", re.IGNORECASE | re.DOTALL)
+_SHAPE = re.compile(
+    r'ORIGIN\s++("(?:[^"\\]|\\.)*+"|[^\s"]++)\s++REVISION\s++(\S++)\s++STAMP\b(.*)', re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,13 @@ class Origin:
     format: str = field(default="", compare=False)
     """The name of the format that the file was read in, which decides what the file could hold."""
 
+    @classmethod
+    def of(cls, base: str, revision: str, stamp: str) -> "Origin":
+        """An origin from its parts as a file spells them."""
+        if not re.fullmatch("[1-9][0-9]{0,8}", revision) or not re.fullmatch("[0-9a-fA-F]{12}", stamp):
+            raise InputError("its origin is damaged; put it back as it was exported, or delete it")
+        return cls(base, int(revision), stamp.lower())
+
     def __str__(self) -> str:
         return f"ORIGIN {quote(self.base)} REVISION {self.revision} STAMP {self.stamp}"
 
@@ -31,10 +40,7 @@ def parse_origin(text: str) -> Origin | None:
     match = _SHAPE.fullmatch(text.strip())
     if not match:
         return None
-    name, revision, stamp = match[1], match[2], match[3].strip().lower()
-    if not re.fullmatch("[1-9][0-9]{0,8}", revision) or not re.fullmatch("[0-9a-f]{12}", stamp):
-        raise InputError("the ORIGIN is damaged; put it back as it was exported, or delete it")
-    return Origin(str(Tokens(name).text("the name of a base")), int(revision), stamp)
+    return Origin.of(str(Tokens(match[1]).text("the name of a base")), match[2], match[3].strip())
 
 
 def sole(origins: Iterable[Origin]) -> Origin | None:

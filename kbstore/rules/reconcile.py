@@ -1,7 +1,7 @@
 """Lines an edited file up with the base that it came from, so that only real differences remain."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 
 from kbstore.rules.attributes import Attribute
@@ -21,7 +21,7 @@ def reconcile(old: RuleBase, file: RuleBase, fresh_keys: Iterator[str], *, decla
     Unless the file `declares_all`, what it leaves unsaid about an attribute stays as it was.
     """
     attributes = list(file.attributes.values()) if declares_all else _merged(old, file)
-    keys = _old_keys(old, replace(file.redeclared(attributes), generated_keys=file.generated_keys))
+    keys = old_keys(old, replace(file.redeclared(attributes), generated_keys=file.generated_keys))
     rules = [replace(rule, key=keys.get(rule.key) or next(fresh_keys)) for rule in file]
     return become(old, RuleBase.of(rules, attributes))
 
@@ -49,17 +49,11 @@ def _merged(old: RuleBase, file: RuleBase) -> list[Attribute]:
     return list(merged.values())
 
 
-def _old_keys(old: RuleBase, file: RuleBase) -> dict[str, str]:
+def old_keys(old: RuleBase, file: RuleBase) -> dict[str, str]:
     """From the keys in the file to the keys in the base."""
     keys = {key: key for key in file.by_key if key not in file.generated_keys}
     free = {key: rule for key, rule in old.by_key.items() if key not in keys}
-    for likeness in _LIKENESSES:
-        candidates: dict[str, deque[str]] = defaultdict(deque)
-        for rule in free.values():
-            candidates[likeness(rule)].append(rule.key)
-        for rule in file:
-            if rule.key not in keys and (alike := candidates.get(likeness(rule))):
-                keys[rule.key] = free.pop(alike.popleft()).key
+    keys |= paired([rule for rule in file if rule.key not in keys], free, _LIKENESSES)
 
     # What is left was edited in place if it follows the same rule as before, and still resembles itself.
     successors = dict(zip([None, *old.by_key], old.by_key, strict=False))
@@ -69,6 +63,21 @@ def _old_keys(old: RuleBase, file: RuleBase) -> dict[str, str]:
         if rule.key not in keys and candidate and _resemble(rule, candidate):
             keys[rule.key] = free.pop(candidate.key).key
         previous = keys.get(rule.key, previous)
+    return keys
+
+
+def paired(
+    rules: list[Rule], free: dict[str, Rule], likenesses: Iterable[Callable[[Rule], str]]
+) -> dict[str, str]:
+    """From the keys of the rules to those of their likes, which are taken out of `free`. Earlier likenesses win."""
+    keys: dict[str, str] = {}
+    for likeness in likenesses if rules else ():
+        candidates: dict[str, deque[str]] = defaultdict(deque)
+        for rule in free.values():
+            candidates[likeness(rule)].append(rule.key)
+        for rule in rules:
+            if rule.key not in keys and (alike := candidates.get(likeness(rule))):
+                keys[rule.key] = free.pop(alike.popleft()).key
     return keys
 
 

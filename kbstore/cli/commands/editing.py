@@ -47,8 +47,12 @@ def add(change: Change, name: Name, text: Text) -> None:
 def edit(change: Change, name: Name, key: Key, text: Text, revision: Seen = None) -> None:
     """Replace a rule's text.
 
+    The rule keeps its note, priority and other figures unless the text gives new ones after WITH, or names
+    them after WITHOUT.
+
     Examples:
       kbstore edit demo zone-home "IF country = Belgium THEN zone = home" --dry-run
+      kbstore edit demo zone-home "IF country = Belgium THEN zone = home WITHOUT note"
     """
     change.make(name, lambda draft: draft.replace(key, text), revision)
 

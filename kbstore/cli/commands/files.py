@@ -23,8 +23,6 @@ from kbstore.errors import InputError
 if TYPE_CHECKING:
     from kbstore import KnowledgeBase, RuleBase
 
-_EDITED_BY_HAND = (".rules", ".txt", ".csv", ".tsv", ".xlsx")
-
 Target = Annotated[
     str | None,
     option("--kb", "NAME", "The base. Default: the file's name.", autocompletion=completion.bases),
@@ -38,15 +36,22 @@ def import_(
     name: Target = None,
     update: Annotated[bool, flag("--update", "Apply an edited file to its base, as one revision.")] = False,
     revision: Annotated[
-        int | None, whole("--revision", "With --update: refuse if the base has moved on from this revision.")
+        int | None,
+        whole(
+            "--revision", "With --update: make the base equal to the file, if this is its newest revision."
+        ),
     ] = None,
+    prefer_file: Annotated[
+        bool, flag("--prefer-file", "With --update: take the file's side of each clash.")
+    ] = False,
     dry_run: DryRun = False,
     deferred: Deferred = False,
     message: Message = "",
 ) -> None:
     """Make a base from a file, or update one.
 
-    An update saves only the real differences, and keeps the keys and verdicts of unchanged rules.
+    An update saves only the real differences, and keeps the keys and verdicts of unchanged rules. The edits in
+    an export are merged with those made since it was written; a clash changes nothing.
 
     Examples:
       kbstore export demo shop.xlsx
@@ -58,11 +63,21 @@ def import_(
         refuse("is for a new base; use `kbstore configure --deferred`", deferred=deferred)
         with working("Updating the base") as progress:
             report = call.kb(name).update(
-                file, message, dry_run=dry_run, since=revision, progress=progress, **reading.options
+                file,
+                message,
+                dry_run=dry_run,
+                since=revision,
+                prefer_file=prefer_file,
+                progress=progress,
+                **reading.options,
             )
         report_edit(call, report, dry_run=dry_run)
+        if report.merged_from and not call.json:
+            say(
+                f"The file is from revision {report.merged_from}. Only what it changes in that revision counts, and other edits made since stay."
+            )
         return
-    refuse("needs --update", revision=revision)
+    refuse("needs --update", revision=revision, prefer_file=prefer_file)
     with working("Reading the file"):
         base = kbstore.read(file, **reading.options)
     _create(call, name, base, message or f"Import {_file_name(file)}", deferred=deferred, dry_run=dry_run)
@@ -84,6 +99,8 @@ def export(
       kbstore export demo first.json --at 1
       kbstore export demo - --format csv
     """
+    from kbstore.formats import format_of
+
     kb = call.kb(name)
     revision = kb.revision if at is None else at
     if file in ("-", "/dev/stdout"):
@@ -98,8 +115,8 @@ def export(
     else:
         say((f"Wrote {counted(rules, 'rule')} of revision {revision} to {file}", "bold"))
         _show_notes(notes)
-        if at is None and format is None and Path(file).suffix.lower() in _EDITED_BY_HAND:
-            update = "import", file, "--kb", name, "--update", "--revision", revision
+        if format_of(file, format)[1].read:
+            update = "import", file, "--kb", name, "--update", *(("--format", format) if format else ())
             hint("Apply your edits to it", call.command(*update))
 
 

@@ -25,6 +25,8 @@ def _read(data: bytes, options: ReadOptions) -> RuleBase:
     return rule_base(table, options)
 
 
-CSV = Format(extensions=(".csv",), read=_read, write=lambda base: csv_bytes(*grid(base)))
-TSV = Format(extensions=(".tsv",), read=_read, write=lambda base: csv_bytes(*grid(base), "\t"))
-XLSX = Format(extensions=(".xlsx",), read=_read, write=lambda base: xlsx_bytes(*grid(base), "Rules"))
+CSV = Format(extensions=(".csv",), tabular=True, read=_read, write=lambda base: csv_bytes(*grid(base)))
+TSV = Format(extensions=(".tsv",), tabular=True, read=_read, write=lambda base: csv_bytes(*grid(base), "\t"))
+XLSX = Format(
+    extensions=(".xlsx",), tabular=True, read=_read, write=lambda base: xlsx_bytes(*grid(base), "Rules")
+)

@@ -17,6 +17,7 @@ from kbstore.formats.dmn.vocabulary import LONGEST_KEY
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.rules import Conclusion, Condition, Rule, RuleBase, Value, parse_rule
+from kbstore.rules.origin import parse_origin
 from kbstore.rules.values import parse_number
 
 _NO_FIGURES = Rule("", (), ())
@@ -40,7 +41,8 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
     # Merging restores the order of an exported base, and always keeps the order within each table.
     rules = _rejoined(rule for _, rule in heapq.merge(*(t.rows() for t in tables), key=itemgetter(0)))
     attributes = [variable.attribute(notes) for variable in variables.all()]
-    return RuleBase.of(rules, attributes, name=root.own("name"), notes=dict.fromkeys(notes))
+    origin = parse_origin(root.own("origin"))
+    return RuleBase.of(rules, attributes, name=root.own("name"), notes=dict.fromkeys(notes), origin=origin)
 
 
 def _rejoined(rows: Iterable[Rule]) -> list[Rule]:

@@ -81,7 +81,8 @@ class _Writer:
         base = self._base
         about = {"id": "_model", "name": base.name or "rules", "namespace": f"{EXTENSION}:model"}
         yield '<?xml version="1.0" encoding="UTF-8"?>'
-        yield _tag("definitions", _NAMESPACES | about | {"exporter": "kbstore", "kb:name": base.name}, None)
+        own = {"exporter": "kbstore", "kb:name": base.name, "kb:origin": str(base.origin or "")}
+        yield _tag("definitions", _NAMESPACES | about | own, None)
         for attribute in map(base.attribute, base.inputs):
             name = self._layout.names[attribute.name]
             variable = _tag("variable", {"name": name, "typeRef": TYPES[attribute.kind]})

@@ -1,6 +1,7 @@
 """Export to GoRules' JSON decision model, which zen-engine runs. See docs/engines.md."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from kbstore.formats.format import Format
@@ -18,4 +19,9 @@ def _losses(base: RuleBase) -> Iterator[str]:
         yield "Conflicts are listed, but the values that follow from them are not marked as contested."
 
 
-FORMAT = Format(extensions=(".jdm.json", ".jdm"), write=_write, losses=_losses)
+def _is_model(data: bytes) -> bool:
+    """A model has nodes and edges, which are no members of kbstore's own JSON."""
+    return all(re.search(rb'[{,]\s*+"%b"\s*+:\s*+\[' % member, data) for member in (b"nodes", b"edges"))
+
+
+FORMAT = Format(extensions=(".jdm.json", ".jdm", ".json"), recognises=_is_model, write=_write, losses=_losses)

@@ -4,4 +4,4 @@ from kbstore.formats.format import Format
 from kbstore.formats.json.reading import read
 from kbstore.formats.json.writing import write
 
-FORMAT = Format(extensions=(".json",), read=read, write=write, options=("encoding",))
+FORMAT = Format(extensions=(".json",), lossless=True, read=read, write=write, options=("encoding",))

@@ -15,7 +15,8 @@ from kbstore.formats.format import ReadOptions
 from kbstore.formats.json.writing import VERSION
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import Missing, NoneOf, OneOf, in_range
-from kbstore.rules.values import Quoted, parse_number
+from kbstore.rules.origin import Origin
+from kbstore.rules.values import Quoted, canonical, parse_number
 
 ITEMS = 15_000_000
 """Values, lists and objects in one document: enough for the most rules that a base may have."""
@@ -30,7 +31,14 @@ _TYPES: dict[str, tuple[type, ...]] = {
 }
 _TEXT, _NUMBER, _FLAG, _VALUE, _LIST, _OBJECT = _TYPES
 _SHAPES = {
-    "the document": {"version": _NUMBER, "name": _TEXT, "attributes": _LIST, "rules": _LIST},
+    "the document": {
+        "version": _NUMBER,
+        "name": _TEXT,
+        "origin": _OBJECT,
+        "attributes": _LIST,
+        "rules": _LIST,
+    },
+    "the origin": {"base": _TEXT, "revision": _NUMBER, "stamp": _TEXT},
     "an attribute": {
         **dict.fromkeys(("name", "kind", "question", "policy", "group"), _TEXT),
         "inferred": _FLAG,
@@ -58,9 +66,9 @@ _Choice = TypeVar("_Choice", bound=StrEnum)
 def read(data: bytes, options: ReadOptions) -> RuleBase:
     text, note = decode(data, options.encoding)
     document = _object(_parse(text), "the document", "rules")
-    if document.get("version", VERSION) != VERSION:
+    if document.get("version", VERSION) not in range(1, VERSION + 1):
         raise InputError(
-            f"it is in version {document['version']} of the format, and this kbstore reads {VERSION}"
+            f"it is in version {document['version']} of the format, and this kbstore reads 1 to {VERSION}"
         )
     limits.require(len(document["rules"]), limits.RULES, "rules in one base")
     attributes = []
@@ -80,7 +88,13 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
         except InputError as error:
             error.cause, error.line = f"rule {number}: {error.cause}", line
             raise
-    return RuleBase.of(rules, attributes, name=document.get("name", ""), notes=[note])
+    origin = _origin(document["origin"]) if "origin" in document else None
+    return RuleBase.of(rules, attributes, name=document.get("name", ""), notes=[note], origin=origin)
+
+
+def _origin(item: object) -> Origin:
+    members = _object(item, "the origin", "base", "revision", "stamp")
+    return Origin.of(members["base"], canonical(members["revision"]), members["stamp"])
 
 
 def _lines(text: str) -> list[int]:

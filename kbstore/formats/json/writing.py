@@ -16,17 +16,20 @@ from kbstore.rules import (
     RuleBase,
     Value,
 )
+from kbstore.rules.origin import Origin
 from kbstore.rules.values import Spelt, composed, in_order
 
-VERSION = 1
+VERSION = 2
+"""Version 2 added the origin. A document without one is written as version 1, which every release reads."""
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def write(base: RuleBase) -> bytes:
     members = {
-        "version": _dump(VERSION),
+        "version": _dump(VERSION if base.origin else 1),
         "name": _dump(base.name),
+        **({"origin": _dump(_origin(base.origin))} if base.origin else {}),
         "attributes": _lines(map(_attribute, base.attributes.values())),
         "rules": _lines(map(_rule, base)),
     }
@@ -51,6 +54,10 @@ def _given(**members: object) -> dict[str, object]:
 def _value(value: Value | None) -> Value | None:
     """JSON's numbers have no spelling."""
     return value.text if isinstance(value, Spelt) else value
+
+
+def _origin(origin: Origin) -> object:
+    return {"base": origin.base, "revision": origin.revision, "stamp": origin.stamp}
 
 
 def _attribute(attribute: Attribute) -> object:

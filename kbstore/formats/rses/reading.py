@@ -9,6 +9,7 @@ from kbstore.formats.files import decode, lines_of
 from kbstore.formats.format import ReadOptions
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Missing, Rule, RuleBase
 from kbstore.rules.conditions import equals, in_range
+from kbstore.rules.origin import Origin
 from kbstore.rules.values import NUMBER, Quoted, parse_number
 
 _QUOTED = r'"[^"]*+"'
@@ -21,12 +22,14 @@ _END = rf"\s*+({NUMBER}|[+-]?inf(?:inity)?)\s*+"
 _INTERVAL = re.compile(rf"([(\[<]){_END}[,;]{_END}([)\]>])", re.IGNORECASE)
 _SECTION = re.compile(r"(RULE_SET|ATTRIBUTES|DECISION_VALUES|RULES)(?:\s+(.*))?", re.IGNORECASE)
 _DECLARATION = re.compile(rf"({_QUOTED}|.*?\S)\s++(symbolic|numeric)(?:\s++[0-9]+)?", re.IGNORECASE)
+_ORIGIN = re.compile(r"(.+)\.revision-([0-9]+)\.(\w+)")
 _EXAMPLE = "(a=x)&(b=y)=>(d=z[3]) 3"
 
 
 @dataclass
 class _File:
     name: str = ""
+    origin: Origin | None = None
     attributes: dict[str, Attribute] = field(default_factory=dict)
     decisions: list[str] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
@@ -52,6 +55,8 @@ class _File:
             raise InputError(f"{section} appears twice, and a file holds one rule set")
         if section == "RULE_SET":
             self.name = str(_text(rest))
+            if exported := _ORIGIN.fullmatch(self.name):
+                self.name, self.origin = exported[1], Origin.of(*exported.groups())
         elif re.fullmatch("[0-9]{1,12}", rest):
             self.section, self.promised[section] = section, (int(rest), number)
         else:
@@ -131,7 +136,7 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
             error.line = number
             raise
     file.check_counts()
-    return RuleBase.of(file.rules, file.declarations(), name=file.name, notes=[note])
+    return RuleBase.of(file.rules, file.declarations(), name=file.name, notes=[note], origin=file.origin)
 
 
 def _text(spelling: str) -> str:

@@ -20,7 +20,7 @@ def write(base: RuleBase) -> bytes:
     decisions = _decision_values(base, concluded[-1]) if concluded else []
     decimals = _decimals(base)
     lines = [
-        f"RULE_SET {_word(base.name or 'rules')}",
+        f"RULE_SET {_word(_title(base))}",
         f"ATTRIBUTES {len(names)}",
         *(f" {_word(n)} {f'numeric {decimals[n]}' if n in decimals else 'symbolic'}" for n in names),
         f"DECISION_VALUES {len(decisions)}",
@@ -29,6 +29,13 @@ def write(base: RuleBase) -> bytes:
         *rules,
     ]
     return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _title(base: RuleBase) -> str:
+    """The name of the rule set is the only free text in the format, so the origin goes there."""
+    if origin := base.origin:
+        return f"{origin.base}.revision-{origin.revision}.{origin.stamp}"
+    return base.name or "rules"
 
 
 def losses(base: RuleBase) -> Iterator[str]:

@@ -9,6 +9,7 @@ from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute
 from kbstore.rules.base import RuleBase
 from kbstore.rules.conditions import Condition
+from kbstore.rules.origin import Origin, parse_origin, sole
 from kbstore.rules.rule import Rule
 from kbstore.rules.text import statements
 from kbstore.rules.text.tokens import Tokens
@@ -20,18 +21,18 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 
 def parse_rule(text: str) -> Rule:
     """One rule, with its values still as text: a base gives them their kinds."""
-    return statements.rule(Tokens(_one_line(text)))
+    return statements.rule(Tokens(one_line(text)))
 
 
 def parse_attribute(text: str) -> Attribute:
     """One declaration, with or without its first word, ATTRIBUTE."""
-    tokens = Tokens(_one_line(text))
+    tokens = Tokens(one_line(text))
     tokens.take("ATTRIBUTE")
     return statements.declaration(tokens)
 
 
-def _one_line(text: str) -> str:
-    # A comment ends with its line, so each line is cut at its own.
+def one_line(text: str) -> str:
+    """The lines of a text joined, each without its comment."""
     return " ".join(line[: Tokens(line).peek(len(line)).column - 1] for line in composed(text).split("\n"))
 
 
@@ -40,9 +41,12 @@ def parse_base(text: str, name: str = "") -> RuleBase:
     parser = RuleParser()
     rules: list[Rule] = []
     attributes: list[Attribute] = []
+    origins: list[Origin] = []
     for number, match in enumerate(_LINE.finditer(composed(text)), start=1):
         line = match[1].strip()
         try:
+            if line.startswith("#") and (origin := parse_origin(line[1:])):
+                origins.append(origin)
             rule = parser.plain(line, number) if line else None
             if rule is None and line and not (tokens := Tokens(line)).done:
                 keyed = tokens.at(":", ahead=1)
@@ -60,7 +64,7 @@ def parse_base(text: str, name: str = "") -> RuleBase:
         except InputError as error:
             error.line = number
             raise
-    return RuleBase.of(rules, attributes, name=name)
+    return RuleBase.of(rules, attributes, name=name, origin=sole(origins))
 
 
 class RuleParser:

@@ -14,6 +14,13 @@ from kbstore.rules.values import Value, parse_number
 
 
 def rule(tokens: Tokens, line: int | None = None) -> Rule:
+    found, _ = rule_so_far(tokens, line)
+    end_of_rule(tokens)
+    return found
+
+
+def rule_so_far(tokens: Tokens, line: int | None = None) -> tuple[Rule, frozenset[str]]:
+    """A rule that other text may follow, and the names that it gives after WITH."""
     key = ""
     if tokens.at(":", ahead=1):
         key = str(tokens.text("a key"))
@@ -32,9 +39,13 @@ def rule(tokens: Tokens, line: int | None = None) -> Rule:
     while tokens.take("AND"):
         conclusions.append(conclusion(tokens))
     extras = _extras(tokens) if tokens.take("WITH") else {}
+    stated = frozenset([*extras.keys() - {"figures"}, *dict(extras.get("figures", ()))])
+    return Rule(key, tuple(conditions), tuple(conclusions), line=line, **extras), stated
+
+
+def end_of_rule(tokens: Tokens) -> None:
     if not tokens.done:
         tokens.fail("AND, WITH or the end of the rule", _hint(tokens))
-    return Rule(key, tuple(conditions), tuple(conclusions), line=line, **extras)
 
 
 def _hint(tokens: Tokens) -> str:

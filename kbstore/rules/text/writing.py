@@ -22,7 +22,7 @@ def attribute_text(attribute: Attribute) -> str:
 
 def base_text(base: RuleBase) -> str:
     sections = [
-        [f"BASE {quote(base.name)}"] if base.name else [],
+        [f"BASE {quote(base.name)}"] * bool(base.name) + [f"# {base.origin}"] * bool(base.origin),
         [attribute_text(attribute) for attribute in base.attributes.values() if attribute.is_declared],
         [str(rule) for rule in base.rules],
     ]

@@ -130,7 +130,7 @@ class Editor(Dialog[Step]):
     def _draft(self, rule: Rule | None, text: str, message: str) -> Edit:
         edit = self._kb.edit(message)
         if rule:
-            edit.replace(rule, text)
+            edit.replace(rule, text, whole=True)
         else:
             edit.add(text)
         return edit
