@@ -181,16 +181,16 @@ class Reviewing:
             return verdicts.history(connection, head.id, key and check_name(key, "key"))
 
     def export_review(self, path: FilePath) -> None:
-        """Write every flagged rule and every verdict to .csv, .xlsx or a self-contained .html page."""
-        from kbstore.formats import write_table
+        """Write every flagged rule and every verdict to a table, such as .csv or .xlsx, or a self-contained .html page."""
+        from kbstore.formats import table_writers, write_table
 
-        suffix = Path(path).suffix.lower()
-        if suffix not in (".csv", ".xlsx", ".html", ".htm"):
-            raise InputError("a review is exported as .csv, .xlsx or .html", file=str(path))
+        suffix, tables = Path(path).suffix.lower(), table_writers()
+        if suffix not in (*tables, ".html", ".htm"):
+            raise InputError(f"a review is exported as {', '.join(tables)} or .html", file=str(path))
         with self._handle.read_analysis() as (connection, head):
             items = queue.read(connection, head, Selection(flagged=True))
             given = verdicts.history(connection, head.id)
-        if suffix in (".csv", ".xlsx"):
+        if suffix in tables:
             write_table(report.COLUMNS, report.table_rows(items, given), path)
             return
         stale = (

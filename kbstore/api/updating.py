@@ -10,7 +10,7 @@ from kbstore.errors import InputError, StaleError
 from kbstore.formats import Format
 from kbstore.formats.files import FilePath, naming
 from kbstore.formats.registry import read_with_format
-from kbstore.rules import RuleBase, difference, quote
+from kbstore.rules import Policy, RuleBase, difference, quote
 from kbstore.rules.exports import as_edited, stamp
 from kbstore.rules.merge import Clash, merge
 from kbstore.rules.reconcile import become, reconcile
@@ -87,6 +87,9 @@ class Update:
                     f"this file's edits do not fit those made since revision {self._start}: {error.cause}\n"
                     "Export the base again, and make your edits there."
                 ) from error
+            # Two people who each sort a spreadsheet do not disagree, unless the order decides an answer.
+            if not any(a.policy in (Policy.FIRST, Policy.RULE_ORDER) for a in new.attributes.values()):
+                clashes = tuple(clash for clash in clashes if clash.what != "order")
             if clashes and not self._prefer_file:
                 raise self._refusal(connection, head, clashes)
         _require_free_keys(connection, head, old, new, new.by_key.keys() - origin.by_key.keys())

@@ -1,9 +1,9 @@
 """Rule bases and tables in files. docs/formats.md lists the formats."""
 
 from kbstore.formats.format import Format, ReadOptions
-from kbstore.formats.registry import FORMATS, extensions, format_of, read, write
+from kbstore.formats.registry import FORMATS, extensions, format_of, read, table_writers, write, write_table
 from kbstore.formats.sheets.records import read_table
-from kbstore.formats.sheets.writing import csv_text, write_table
+from kbstore.formats.sheets.writing import csv_text
 
 __all__ = [
     "FORMATS",
@@ -14,6 +14,7 @@ __all__ = [
     "format_of",
     "read",
     "read_table",
+    "table_writers",
     "write",
     "write_table",
 ]

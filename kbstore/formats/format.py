@@ -7,6 +7,9 @@ from dataclasses import dataclass, fields
 from kbstore.errors import InputError
 from kbstore.rules import RuleBase
 
+Rows = Iterable[Sequence[object]]
+"""Numbers are written as numbers, None and NaN as blanks, and anything else as text."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -52,6 +55,8 @@ class Format:
     """Whether a file is a table, whose columns get their roles from marks or from options."""
     read: Callable[[bytes, ReadOptions], RuleBase] | None = None
     write: Callable[[RuleBase], bytes] | None = None
+    write_rows: Callable[[Sequence[str], Rows], bytes] | None = None
+    """For a tabular format, the bytes of any header and rows, such as answers or a review."""
     losses: Callable[[RuleBase], Iterable[str]] = _loses_nothing
     """Sentences on what an export of this base does not keep."""
     options: tuple[str, ...] = tuple(field.name for field in fields(ReadOptions))

@@ -1,7 +1,7 @@
 """Chooses a file's format, and reads or writes a rule base with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import Any
 
 from kbstore.errors import InputError, KBStoreError, NotFoundError, not_found
 from kbstore.formats.files import FilePath, naming, read_bytes
-from kbstore.formats.format import Format, ReadOptions
+from kbstore.formats.format import Format, ReadOptions, Rows
+from kbstore.formats.sheets.writing import csv_bytes
 from kbstore.registry import Registry
 from kbstore.rules import Policy, RuleBase
 from kbstore.saving import write_atomically
@@ -71,6 +72,13 @@ def write(base: RuleBase, path: FilePath, *, format: str | None = None) -> tuple
     return losses
 
 
+def write_table(header: Sequence[str], rows: Rows, path: FilePath) -> None:
+    """Write rows in the tabular format of the file's extension, and otherwise as CSV."""
+    with naming(path):
+        data = table_writers().get(Path(path).suffix.lower(), csv_bytes)(header, rows)
+    write_atomically(path, data)
+
+
 def _options(given: dict[str, Any]) -> ReadOptions:
     known = {field.name: field.default for field in fields(ReadOptions)}
     options: dict[str, Any] = {}
@@ -114,10 +122,18 @@ def format_of(path: FilePath, name: str | None = None, data: bytes | None = None
     return max(rivals, key=fit)
 
 
-def extensions(*, tabular: bool = False) -> list[str]:
-    """The usual extension of each format that is both written and read back, or only of the tables."""
-    both = [found for _, found in _loadable() if found.read and found.write and found.extensions]
-    return [found.extensions[0] for found in both if found.tabular or not tabular]
+def extensions() -> list[str]:
+    """The usual extension of each format that is both written and read back."""
+    return [usual for _, found in _loadable() if found.read and found.write for usual in found.extensions[:1]]
+
+
+def table_writers() -> dict[str, Callable[[Sequence[str], Rows], bytes]]:
+    """By extension, what writes a header and rows."""
+    writers: dict[str, Callable[[Sequence[str], Rows], bytes]] = {}
+    for _, found in _loadable():
+        if found.write_rows:
+            writers |= {ending: found.write_rows for ending in found.extensions if ending not in writers}
+    return writers
 
 
 def _loadable() -> Iterator[tuple[str, Format]]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from kbstore.rules.attributes import Attribute
 from kbstore.rules.base import RuleBase
-from kbstore.rules.merge import declarations, same_declaration, same_rule
+from kbstore.rules.merge import declarations
 from kbstore.rules.ordering import merged_order
 from kbstore.rules.reconcile import old_keys, paired
 from kbstore.rules.rule import Rule
@@ -48,9 +48,7 @@ def as_edited(
         key = keys.get(read.key) or next(fresh_keys)
         rule = read if key == read.key else replace(read, key=key)
         if key in origin.by_key and (before := exported.by_key.get(key)):
-            rule = (
-                origin.by_key[key] if same_rule(before, rule) else _patched(origin.by_key[key], before, rule)
-            )
+            rule = origin.by_key[key] if before == rule else _patched(origin.by_key[key], before, rule)
         rules.append(rule)
     given = {rule.key for rule in rules}
     put = [rule for rule in rules if rule is not origin.by_key.get(rule.key)]
@@ -66,7 +64,7 @@ def _attributes(origin: RuleBase, exported: RuleBase, file: RuleBase, declares_a
     for name in {**exported.attributes, **file.attributes}:
         blank = Attribute(name, inferred=True)
         before, after = (side.attributes.get(name, blank) for side in (exported, file))
-        if not same_declaration(before, after) and (after.is_declared or declares_all):
+        if attribute_text(before) != attribute_text(after) and (after.is_declared or declares_all):
             patched = _patched(attributes.get(name, blank), before, after)
             retyped = not after.inferred and (before.inferred or after.kind != before.kind)
             attributes[name] = replace(patched, kind=after.kind, inferred=False) if retyped else patched

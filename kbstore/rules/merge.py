@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-from kbstore.rules.attributes import Attribute, Policy
+from kbstore.rules.attributes import Attribute
 from kbstore.rules.base import RuleBase
 from kbstore.rules.ordering import merged_order
-from kbstore.rules.rule import Rule
 from kbstore.rules.text.writing import attribute_text
 
 _T = TypeVar("_T")
@@ -37,13 +36,10 @@ def merge(ancestor: RuleBase, ours: RuleBase, theirs: RuleBase) -> Merged:
     To undo one past revision, give it as the ancestor, and the revision before it as theirs.
     """
     sides = ancestor, ours, theirs
-    rules, clashes = _merged("rule", [side.by_key for side in sides], same_rule, lambda rule: rule.text)
-    declared, disputed = _merged(
-        "declaration", [declarations(side) for side in sides], same_declaration, attribute_text
-    )
+    rules, clashes = _merged("rule", [side.by_key for side in sides], lambda rule: rule.text)
+    declared, disputed = _merged("declaration", [declarations(side) for side in sides], attribute_text)
     order = merged_order(list(ancestor.by_key), list(ours.by_key), list(theirs.by_key), rules.keys())
-    # Two people who each sort a spreadsheet do not disagree, unless the order decides an answer.
-    if order.dispute and any(a.policy in (Policy.FIRST, Policy.RULE_ORDER) for a in declared.values()):
+    if order.dispute:
         disputed.append(Clash("order", "", *(", ".join(keys) for keys in order.dispute)))
     names = merged_order(*(list(side.attributes) for side in sides)).keys
     base = ours.redeclared(
@@ -59,24 +55,13 @@ def declarations(base: RuleBase) -> dict[str, Attribute]:
     return {name: attribute for name, attribute in base.attributes.items() if attribute.is_declared}
 
 
-def same_rule(first: Rule, second: Rule) -> bool:
-    """A rule has not been edited just because its attribute's kind has changed, and its values with it."""
-    return first is second or first == second or first.text == second.text
-
-
-def same_declaration(first: Attribute, second: Attribute) -> bool:
-    """A kind that is inferred follows from the rules, and is no part of the declaration."""
-    return first == second or attribute_text(first) == attribute_text(second)
-
-
 def _merged(
     what: Literal["rule", "declaration"],
     sides: list[Mapping[str, _T]],
-    same: Callable[[_T, _T], bool],
     text: Callable[[_T], str],
 ) -> tuple[dict[str, _T], list[Clash]]:
     def differ(first: _T | None, second: _T | None) -> bool:
-        return first is not second if first is None or second is None else not same(first, second)
+        return first is not second and (first is None or second is None or text(first) != text(second))
 
     ancestor, ours, theirs = sides
     merged, clashes = dict(ours), []
@@ -85,6 +70,8 @@ def _merged(
         if not differ(was, other) or not differ(mine, other):
             continue
         if differ(was, mine):
+            if mine == other:  # Both made one change, in other words.
+                continue
             clashes.append(Clash(what, name, *(None if v is None else text(v) for v in versions)))
         if other is None:
             del merged[name]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -276,4 +277,9 @@ def test_the_suggested_update_keeps_an_edit_made_since_the_export(cli, tickets):
     suggested = cli("export tickets mine.rules").out.rpartition(": kbstore ")[2]
     cli(suggested)
     cli("remove tickets dear")
-    assert "has moved on" in cli(suggested, code=4).err
+    assert "Nothing changes" in cli(suggested).out
+    assert "has moved on" in cli(f"{suggested} --revision 1", code=4).err
+    file = Path("mine.rules")
+    file.write_text(re.sub("(?m)^dear: IF ", "dear: IF day = monday AND ", file.read_text()))
+    assert "removed dear" in cli(suggested, code=4).err
+    assert "1 rule added" in cli(f"{suggested} --prefer-file").out

@@ -215,9 +215,9 @@ def test_a_dry_run_foresees_the_findings(store):
         lambda kb: kb.add("IF age > 90 THEN offer = none"),
     ],
 )
-def test_an_old_export_does_not_undo_a_colleagues_edit(store, place, tmp_path, change):
+def test_an_old_file_without_an_origin_does_not_undo_a_colleagues_edit(store, place, tmp_path, change):
     kb, file = loans(store), tmp_path / "loans.rules"
-    kb.export(file)
+    kbstore.write(kb.base(), file)
     with kbstore.open(place, author="colleague") as other:
         change(other.kb("loans"))
         with pytest.raises(StaleError, match=r"(?s)undo what colleague did.*--revision 2"):

@@ -73,9 +73,7 @@ def import_(
             )
         report_edit(call, report, dry_run=dry_run)
         if report.merged_from and not call.json:
-            say(
-                f"The file is from revision {report.merged_from}. Only what it changes in that revision counts, and other edits made since stay."
-            )
+            say(f"The file is from revision {report.merged_from}, and the other edits made since then stay.")
         return
     refuse("needs --update", revision=revision, prefer_file=prefer_file)
     with working("Reading the file"):

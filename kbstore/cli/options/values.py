@@ -68,8 +68,11 @@ def one_of(what: str, name: str, choices: Collection[str]) -> str:
 
 def table_file(path: str, source: str | None = None) -> str:
     """Checked before the work starts, and so that a table never replaces a store or its own input."""
-    if Path(path).suffix.lower() not in (".csv", ".tsv", ".xlsx"):
-        raise InputError("a table is written as .csv, .tsv or .xlsx", file=path)
+    from kbstore.formats import table_writers
+
+    *others, last = endings = table_writers()
+    if Path(path).suffix.lower() not in endings:
+        raise InputError(f"a table is written as {', '.join(others)} or {last}", file=path)
     if source and os.path.realpath(os.path.expanduser(path)) == os.path.realpath(os.path.expanduser(source)):
         raise InputError("this is the file that is read; write to another", file=path)
     return path

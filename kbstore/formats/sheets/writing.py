@@ -4,36 +4,19 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from kbstore import limits
-from kbstore.formats.files import FilePath, naming
+from kbstore.formats.format import Rows
 from kbstore.formats.sheets.guard import guarded
 from kbstore.formats.sheets.sheet import COLUMNS
-from kbstore.saving import write_atomically
-
-Rows = Iterable[Sequence[object]]
-"""Numbers are written as numbers, None and NaN as blanks, and anything else as text."""
 
 CELL_CHARACTERS = 32_767
 _EXCEL_ROWS = 1_048_576
 _WIDEST_COLUMN = 50
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-
-
-def write_table(header: Sequence[str], rows: Rows, path: FilePath) -> None:
-    """As a workbook if the name ends in .xlsx, with tabs for .tsv, and otherwise as CSV."""
-    suffix = Path(path).suffix.lower()
-    with naming(path):
-        data = (
-            xlsx_bytes(header, rows)
-            if suffix == ".xlsx"
-            else csv_bytes(header, rows, "\t" if suffix == ".tsv" else ",")
-        )
-    write_atomically(path, data)
 
 
 def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:

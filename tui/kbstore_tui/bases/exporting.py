@@ -3,11 +3,10 @@
 import os
 from functools import partial
 
+from kbstore.formats import extensions
 from kbstore_tui.bases.files import typed_path
 from kbstore_tui.frame.dialogs import Confirm, Notice, Prompt
 from kbstore_tui.frame.page import Page
-
-_QUESTION = "To which file? Its ending chooses the format: .xlsx, .csv, .rules, .json, .dmn or .rul."
 
 
 def export(page: Page, name: str) -> None:
@@ -29,4 +28,5 @@ def export(page: Page, name: str) -> None:
         notes = f"The rules are in {os.path.abspath(path)}", *losses
         page.app.push_screen(Notice.listing("Exported", notes))
 
-    page.ask(Prompt(f"Export {name}", _QUESTION, f"{name}.xlsx"), named)
+    which = f"To which file? Its ending chooses the format: {', '.join(extensions())}."
+    page.ask(Prompt(f"Export {name}", which, f"{name}.xlsx"), named)
