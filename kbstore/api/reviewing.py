@@ -181,7 +181,7 @@ class Reviewing:
             return verdicts.history(connection, head.id, key and check_name(key, "key"))
 
     def export_review(self, path: FilePath) -> None:
-        """Write every flagged rule and every verdict to a table, such as .csv or .xlsx, or a self-contained .html page."""
+        """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""
         from kbstore.formats import table_writers, write_table
 
         suffix, tables = Path(path).suffix.lower(), table_writers()

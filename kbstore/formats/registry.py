@@ -15,6 +15,7 @@ from kbstore.registry import Registry
 from kbstore.rules import Policy, RuleBase
 from kbstore.saving import write_atomically
 
+# They are loaded in this order until one takes the file, so the light ones come first.
 FORMATS: Registry[Format] = Registry(
     "format",
     {
@@ -104,22 +105,22 @@ def _with_policy(base: RuleBase, name: str) -> RuleBase:
 def format_of(path: FilePath, name: str | None = None, data: bytes | None = None) -> tuple[str, Format]:
     """The format that is named, or else the one with the longest extension that the file's name ends in.
 
-    Of several, one that recognises the `data` comes first, then one that takes any content.
+    Of several, it is the first that recognises the `data`, or else the first of all, to say what is wrong.
     """
     if name:
         return FORMATS.resolve(name), FORMATS[name]
-    file, formats = Path(path).name.lower(), dict(_loadable())
-    endings = dict.fromkeys(ending for found in formats.values() for ending in found.extensions)
-    ending = max(filter(file.endswith, endings), key=len, default=None)
-    if ending is None:
-        raise InputError(f"its extension is none of {', '.join(endings)}; name its format with --format")
-    rivals = [(known, found) for known, found in formats.items() if ending in found.extensions]
-
-    def fit(rival: tuple[str, Format]) -> int:
-        recognises = rival[1].recognises
-        return 1 if recognises is None else 2 if data is not None and recognises(data) else 0
-
-    return max(rivals, key=fit)
+    parts = Path(path).name.lower().split(".")
+    for ending in ("." + ".".join(parts[start:]) for start in range(1, len(parts))):
+        rivals = []
+        for known, found in _loadable():
+            if ending in found.extensions:
+                if data is None or found.recognises is None or found.recognises(data):
+                    return known, found
+                rivals.append((known, found))
+        if rivals:
+            return rivals[0]
+    endings = dict.fromkeys(ending for _, found in _loadable() for ending in found.extensions)
+    raise InputError(f"its extension is none of {', '.join(endings)}; name its format with --format")
 
 
 def extensions() -> list[str]:

@@ -38,17 +38,17 @@ def as_edited(
     key of the rule that it became in `newest`, if the file has been applied before, and otherwise a fresh one.
     """
     attributes = _attributes(origin, exported, file, declares_all)
-    if exported.generated_keys and len(exported) == len(origin):  # The format keeps the order, but no keys.
-        keyed = [replace(rule, key=key) for rule, key in zip(exported, origin.by_key, strict=True)]
-        exported = RuleBase.of_canonical(keyed, exported.attributes.values())
+    exported, repeats = _keyed(origin, exported)
     keys = old_keys(exported, file)
-    keys |= _applied_keys(origin, newest, [rule for rule in file if rule.key not in keys], file)
+    unmatched = [rule for rule in file if rule.key not in keys]
+    repeated = paired(unmatched, repeats, [lambda rule: rule.digest])
+    keys |= _applied_keys(origin, newest, [rule for rule in unmatched if rule.key not in repeated], file)
     rules = []
-    for read in file:
+    for read in (rule for rule in file if rule.key not in repeated):
         key = keys.get(read.key) or next(fresh_keys)
         rule = read if key == read.key else replace(read, key=key)
-        if key in origin.by_key and (before := exported.by_key.get(key)):
-            rule = origin.by_key[key] if before == rule else _patched(origin.by_key[key], before, rule)
+        if (whole := origin.by_key.get(key)) and (before := exported.by_key.get(key)):
+            rule = whole if before == rule else _patched(whole, before, rule)
         rules.append(rule)
     given = {rule.key for rule in rules}
     put = [rule for rule in rules if rule is not origin.by_key.get(rule.key)]
@@ -59,13 +59,31 @@ def as_edited(
     return edited.arranged(order.keys)
 
 
+def _keyed(origin: RuleBase, exported: RuleBase) -> tuple[RuleBase, dict[str, Rule]]:
+    """The export under the origin's keys, and apart from it any further rows that the format made of one rule."""
+    if not exported.generated_keys:
+        return exported, {}
+    if len(exported) == len(origin):  # The format keeps the order, but no keys.
+        rules, repeats = (
+            [replace(rule, key=key) for rule, key in zip(exported, origin.by_key, strict=True)],
+            {},
+        )
+    else:
+        repeats = {key: exported.by_key[key] for key in exported.generated_keys}
+        rules = [rule for rule in exported if rule.key not in repeats]
+    return RuleBase.of_canonical(rules, exported.attributes.values()), repeats
+
+
 def _attributes(origin: RuleBase, exported: RuleBase, file: RuleBase, declares_all: bool) -> list[Attribute]:
     attributes = dict(origin.attributes)
     for name in {**exported.attributes, **file.attributes}:
         blank = Attribute(name, inferred=True)
         before, after = (side.attributes.get(name, blank) for side in (exported, file))
+        whole = attributes.get(name, blank)
+        if before.values and not whole.values:  # The format lists the values in use, which declares nothing.
+            after = replace(after, values=before.values)
         if attribute_text(before) != attribute_text(after) and (after.is_declared or declares_all):
-            patched = _patched(attributes.get(name, blank), before, after)
+            patched = _patched(whole, before, after)
             retyped = not after.inferred and (before.inferred or after.kind != before.kind)
             attributes[name] = replace(patched, kind=after.kind, inferred=False) if retyped else patched
     return list(attributes.values())

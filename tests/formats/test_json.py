@@ -43,7 +43,7 @@ def test_spellings_and_infinite_figures_are_kept_in_strict_json():
         ("18", "70", "the range [70..65) holds no number"),
         ('["3"]', '["3"], "missing": true', "a condition needs exactly one of"),
         ('["3"]', "[[]]", "a value must be text, a number"),
-        ('{"rules"', '{"version": 2, "rules"', "it is in version 2 of the format"),
+        ('{"rules"', '{"version": 3, "rules"', "it is in version 3 of the format"),
         ('{"rules"', '{"attributes": [{"name": "ok", "policy": "frist"}], "rules"', "did you mean 'first'"),
         (FILE, "[]", "the document must be an object"),
         (FILE, "[" * 100_000, "too many levels of nesting"),

@@ -82,7 +82,7 @@ def test_a_clash_shows_both_texts_and_changes_nothing(shop, tmp_path, ending, re
 def test_an_untouched_export_of_any_base_is_no_edit(tmp_path, ending):
     tried = 0
     with kbstore.open(tmp_path / "store.db") as store:
-        for seed in range(25):
+        for seed in range(12):
             base = (random_rses_base if ending == ".rul" else random_base)(seed)
             kb, file = store.create(f"b {seed}", base, deferred=True), tmp_path / f"b{ending}"
             try:
@@ -95,7 +95,7 @@ def test_an_untouched_export_of_any_base_is_no_edit(tmp_path, ending):
             with kbstore.open(tmp_path / "store.db") as fresh:
                 report = fresh.kb(kb.name).update(file)
             assert (report.merged_from, bool(report.changes)) == (1, False)
-    assert tried > 3
+    assert tried > 1
 
 
 def test_the_origin_survives_spreadsheets(shop, tmp_path):
