@@ -237,7 +237,7 @@ def test_json_has_version_2_only_with_an_origin(shop, tmp_path):
 
 def test_an_update_goes_by_the_format_and_not_the_extension(shop, tmp_path):
     text, table = tmp_path / "rules.csv", tmp_path / "table.txt"
-    table.write_text("item,desk,remark\ntea,north,new\n")
+    table.write_text("item,desk,size\ntea,north,new\n")
     with pytest.raises(InputError, match="--outputs desk"):
         shop.update(table, format="csv")
     text.write_text(re.sub("ATTRIBUTE.*", "ATTRIBUTE item MANY", SHOP))
