@@ -71,7 +71,7 @@ async def test_a_rule_is_found_among_keys_that_end_alike(store):
     rules = "\n".join(f"{key}: IF a = 1 THEN b = {key}" for key in ("xk", "k", "yk"))
     kb = store.create("ends", kbstore.parse_base(f"{rules}\nzk: IF a < 0 AND a > 1 THEN b = k"))
     async with using(store, "ends") as user:
-        user.screen.find("k")
+        user.app.go("Queue", "k")
         await user.settled()
         await user.press("d")
     assert [verdict.key for verdict in kb.verdicts()] == ["k"]

@@ -20,7 +20,9 @@ async def test_questions_lead_to_an_explained_answer_that_can_be_retracted_and_r
         await user.press("3", "n", "enter")
         for _ in range(2):
             await user.sees("Why this question?", "is tested by")
-            await user.press(*(["4", "0"] if user.screen.asking.question.attribute == "age" else []), "enter")
+            await user.press(
+                *(["4", "0"] if user.screen.question_pane.question.attribute == "age" else []), "enter"
+            )
         await user.sees("No more questions", "offer = premium by best", "group = adult by grown")
         assert answers(kb) == {"age": 40, "risk": "low"}
         await user.press("n", "down", "enter")

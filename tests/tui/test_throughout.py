@@ -10,7 +10,7 @@ import kbstore
 import kbstore.storage.database
 import kbstore_tui.frame.bars
 from kbstore import KnowledgeBase, StoreError
-from kbstore_tui.frame.hanging import hung
+from kbstore_tui.widgets.paragraphs import wrap_paragraphs
 from tests.tui.driving import using
 
 AWKWARD = rf"""
@@ -40,7 +40,7 @@ async def test_users_text_is_shown_as_text(store):
 
 def test_wrapping_keeps_a_quoted_value_whole_and_splits_no_word():
     def wrapped(text):
-        return hung([(Content(), Content(text))], 24).plain.splitlines()
+        return wrap_paragraphs([(Content(), Content(text))], 24).plain.splitlines()
 
     assert wrapped('IF a = 1 THEN b = "No drugs"') == ["IF a = 1", 'THEN b = "No drugs"']
     assert wrapped('IF a = "Wounds without involvement"') == ['IF a = "Wounds without', 'involvement"']
@@ -80,7 +80,7 @@ async def test_a_lost_connection_is_reported_until_it_is_back(store, kb, monkeyp
         await user.pilot.press("escape")
         await user.sees("Nothing was saved", f"─ {first} ─")
         lost.clear()
-        await user.until(lambda: not user.app.jobs.trouble)
+        await user.until(lambda: not user.app.jobs.outage)
         await user.press("a")
     assert [(verdict.key, verdict.verdict) for verdict in kb.verdicts()] == [(first, "accept")]
 

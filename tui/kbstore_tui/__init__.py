@@ -1,4 +1,4 @@
-"""kbstore in a terminal: review unusual rules, edit them, and try cases. See docs/reviewing.md."""
+"""This is the terminal app, in which experts review rules, edit them and try cases. See docs/reviewing.md."""
 
 from kbstore import Store
 from kbstore_tui.app import KBStoreApp
@@ -7,7 +7,7 @@ __all__ = ["KBStoreApp", "run"]
 
 
 def run(store: Store, name: str | None = None) -> int:
-    """Open a base's review queue, or the list of bases, and return an exit status once the user leaves."""
+    """Opens a base's review queue, or the list of bases, and returns an exit status once the user leaves."""
     app = KBStoreApp(store, name)
     app.run()
     return app.return_code or 0

@@ -1,15 +1,13 @@
-"""The app: which base is open, which screen is in front, and leaving with nothing lost."""
+"""The app puts the pages together, follows the store, and leaves only when everything is saved."""
 
-import time
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
 
 from rich.traceback import Traceback
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
-from textual.content import Content
 from textual.screen import Screen
 
 from kbstore import BaseStatus, KBStoreError, KnowledgeBase, Store
@@ -17,21 +15,20 @@ from kbstore_tui import themes
 from kbstore_tui.bases.screen import BasesPage
 from kbstore_tui.clusters.screen import ClustersPage
 from kbstore_tui.editor.area import RuleArea
-from kbstore_tui.frame.dialogs import Confirm, Dialog, Line
-from kbstore_tui.frame.help import explained_keys, first_key
-from kbstore_tui.frame.page import Framed, Page
+from kbstore_tui.frame.screens import FramedScreen, Page
 from kbstore_tui.history.screen import HistoryPage
-from kbstore_tui.jobs import Jobs
 from kbstore_tui.queue.screen import QueuePage
 from kbstore_tui.sessions.screen import SessionsPage
 from kbstore_tui.undo import UndoStack
-from kbstore_tui.wording import plain
+from kbstore_tui.widgets.dialogs import Confirm, Dialog, LineInput
+from kbstore_tui.widgets.help import explained_keys, first_key
+from kbstore_tui.workspace import Workspace
 
 POLL_SECONDS = 1.0
 _PAGES = {page.PLACE: page for page in (QueuePage, ClustersPage, SessionsPage, HistoryPage)}
 
 
-class KBStoreApp(App[None]):
+class KBStoreApp(Workspace):
     TITLE = "kbstore"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
@@ -48,13 +45,7 @@ class KBStoreApp(App[None]):
 
     def __init__(self, store: Store, name: str | None = None) -> None:
         """A name that the store lacks is refused here, before the terminal is taken over."""
-        super().__init__()
-        self.store = store
-        self.kb = None if name is None else store.kb(name)
-        self.status: BaseStatus | None = None
-        self.jobs = Jobs(self, self._after_write)
-        self.undo = UndoStack(self.jobs, self.say)
-        self.news = Content(), 0.0
+        super().__init__(store, None if name is None else store.kb(name))
         self._pages: dict[str, Page] = {}
         self._leaving = False
         self.register_theme(themes.DARK)
@@ -69,27 +60,24 @@ class KBStoreApp(App[None]):
     def on_unmount(self) -> None:
         self.jobs.close()
 
-    def say(self, news: str | Content) -> None:
-        self.news = plain(news) if isinstance(news, str) else news, time.monotonic()
-
     # Moving about
 
     def page(self, place: str) -> Page:
-        """Each is made when it is first wanted, and keeps its place while the user is elsewhere."""
+        """Returns a page. Each is made when first wanted, and keeps its place while the user is elsewhere."""
         if place not in self._pages:
             self._pages[place] = _PAGES[place](self.kb) if self.kb and place in _PAGES else BasesPage()
             self.install_screen(self._pages[place], place)
         return self._pages[place]
 
-    def go(self, place: str) -> Page | None:
+    def go(self, place: str, key: str | None = None) -> None:
         if self.kb is None and place in _PAGES:
             self.say("Open a base first.")
-            return None
+            return
         self.say("")  # It may name a key that means something else there.
         while not isinstance(self.screen, Page):
             self.pop_screen()
         self.switch_screen(self.page(place))
-        return self.page(place)
+        self.page(place).show_rule(key)
 
     def open_base(self, kb: KnowledgeBase | None) -> None:
         self.go("Bases")
@@ -112,22 +100,22 @@ class KBStoreApp(App[None]):
 
     def _polled(self, status: BaseStatus) -> None:
         changed, self.status = self.status not in (None, status), status
-        if changed and isinstance(self.screen, Framed):
+        if changed and isinstance(self.screen, FramedScreen):
             self.screen.reload()
 
     def _lost_base(self, error: KBStoreError) -> None:
         # A dialog stays, since it may hold the user's text.
-        if isinstance(self.screen, Framed):
-            self.jobs.complain(error)
+        if isinstance(self.screen, FramedScreen):
+            self.jobs.show_error(error)
             self.open_base(None)
 
-    def _after_write(self, saved: bool) -> None:
+    def after_write(self, saved: bool) -> None:
         self._leaving &= saved  # Stay, so that the user sees what was refused.
         if self._leaving:
             self._leave()
         elif not self.jobs.writes:
             self._poll()
-            if isinstance(self.screen, Framed):
+            if isinstance(self.screen, FramedScreen):
                 self.screen.reload()
 
     def action_analyse(self) -> None:
@@ -138,7 +126,7 @@ class KBStoreApp(App[None]):
     # The rest
 
     def get_key_display(self, binding: Binding) -> str:
-        """As on the keyboard, since ^s and ⏎ mean nothing to most people."""
+        """Names a key as the keyboard does, since ^s and ⏎ mean nothing to most people."""
         shown = super().get_key_display(binding).replace("^", "ctrl+").replace("⏎", "enter")
         return shown.title() if len(shown) > 1 else shown
 
@@ -149,7 +137,7 @@ class KBStoreApp(App[None]):
     def on_key(self, event: events.Key) -> None:
         """A letter that was on its way to a list when a line of typing took the focus belongs in that line."""
         field, letter = self.focused, event.character if event.is_printable else None
-        if letter and isinstance(field, Line):
+        if letter and isinstance(field, LineInput):
             field.insert_text_at_cursor(letter)
         elif letter and isinstance(field, RuleArea) and not field.read_only:
             field.insert(letter)
@@ -158,7 +146,7 @@ class KBStoreApp(App[None]):
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key in explained_keys(screen) if isinstance(screen, Framed) else ():
+        for key in explained_keys(screen) if isinstance(screen, FramedScreen) else ():
             node = self if key in self.BINDINGS else screen
             if key.action != "command_palette" and node.check_action(key.action, ()):
                 meaning = key.tooltip.removeprefix(f"{key.description}. ")

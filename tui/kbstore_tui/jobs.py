@@ -1,4 +1,4 @@
-"""Keeps the database off the screen's thread.
+"""This module keeps database work off the screen's thread.
 
 Textual's own workers do not fit: leaving the app waits for a read that nobody wants any more, and cancels
 a write that has not begun.
@@ -15,10 +15,12 @@ from textual.app import App
 from textual.dom import DOMNode
 
 from kbstore import KBStoreError, StoreError
-from kbstore_tui.frame.dialogs import Confirm
+from kbstore_tui.widgets.dialogs import Confirm
 from kbstore_tui.wording import sentence
 
 T = TypeVar("T")
+Action = Callable[[], T]
+Done = Callable[[T], object]
 Failed = Callable[[KBStoreError], object]
 Slot = tuple[DOMNode, str]
 
@@ -27,8 +29,8 @@ Slot = tuple[DOMNode, str]
 class Job:
     owner: DOMNode
     label: str
-    action: Callable[[], Any]
-    done: Callable[[Any], object]
+    action: Action[Any]
+    done: Done[Any]
     failed: Failed
     started: float = field(default_factory=time.monotonic)
 
@@ -49,11 +51,11 @@ class Jobs:
 
     @property
     def busy(self) -> list[Job]:
-        """The work that a user may be waiting for."""
+        """Lists the work that a user may be waiting for."""
         return [job for job in (*self.writes, *self._wanted.values()) if job.label]
 
     @property
-    def trouble(self) -> StoreError | None:
+    def outage(self) -> StoreError | None:
         return next(iter(self._stalled.values()), None)
 
     def progress(self, stage: str, done: int, total: int) -> None:
@@ -63,15 +65,15 @@ class Jobs:
         self,
         owner: DOMNode,
         label: str,
-        action: Callable[[], T],
-        done: Callable[[T], object],
+        action: Action[T],
+        done: Done[T],
         failed: Failed | None = None,
         *,
         part: object = "",
     ) -> None:
         """This replaces the owner's earlier read of that label and part, whose result is never shown."""
         slot = owner, f"{label}{part}"
-        self._wanted[slot] = Job(owner, label, action, done, failed or self.complain)
+        self._wanted[slot] = Job(owner, label, action, done, failed or self.show_error)
         self._start(slot)
 
     def forget(self, owner: DOMNode, label: str) -> None:
@@ -84,7 +86,7 @@ class Jobs:
         return any(job.owner is owner and job.label == label for job in self.writes)
 
     def retry(self) -> None:
-        """Run the reads again that found the database out of reach."""
+        """Runs again the reads that found the database out of reach."""
         for slot in list(self._stalled):
             if slot in self._wanted:
                 self._start(slot)
@@ -92,23 +94,18 @@ class Jobs:
                 del self._stalled[slot]
 
     def write(
-        self,
-        owner: DOMNode,
-        label: str,
-        action: Callable[[], T],
-        done: Callable[[T], object],
-        failed: Failed | None = None,
+        self, owner: DOMNode, label: str, action: Action[T], done: Done[T], failed: Failed | None = None
     ) -> None:
         """Writes happen one at a time, in the order in which they were asked for."""
-        job = Job(owner, label, action, done, failed or self.complain)
+        job = Job(owner, label, action, done, failed or self.show_error)
         self.writes.append(job)
         self._writer.submit(self._write, job)
 
-    def complain(self, error: KBStoreError) -> None:
+    def show_error(self, error: KBStoreError) -> None:
         self._app.notify(sentence(error), severity="error", timeout=12, markup=False)
 
     def close(self) -> None:
-        """Finish every write."""
+        """Waits until every write has finished."""
         self._closed.set_result(False)
         self._writer.shutdown()
 
@@ -154,7 +151,7 @@ class Jobs:
 
     def _deliver(self, job: Job, outcome: object) -> None:
         if isinstance(outcome, KBStoreError):
-            (job.failed if job.owner.is_attached else self.complain)(outcome)
+            (job.failed if job.owner.is_attached else self.show_error)(outcome)
         elif isinstance(outcome, Exception):
             raise outcome
         elif job.owner.is_attached:

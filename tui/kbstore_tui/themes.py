@@ -1,4 +1,4 @@
-"""The two looks of the app."""
+"""These are the dark and the light theme of the app."""
 
 from textual.theme import Theme
 

@@ -67,7 +67,7 @@ class UndoStack:
 
         def refused(error: KBStoreError) -> None:
             self._drop(step)
-            (failed or self._jobs.complain)(error)
+            (failed or self._jobs.show_error)(error)
 
         self.steps.append(step)
         self._jobs.write(owner, f"Saving {step.name}", save, saved, refused)
@@ -86,7 +86,7 @@ class UndoStack:
         def refused(error: KBStoreError) -> None:
             if isinstance(error, StoreError):
                 steps.insert(place, step)
-            self._jobs.complain(error)
+            self._jobs.show_error(error)
             self._say(plain(f"✖ Could not undo {step.name}.", BAD))
 
         step.before_undo()

@@ -1,4 +1,4 @@
-"""Turns rules, findings and users' text into something to show. None of it is ever read as markup."""
+"""This module turns rules, findings and users' text into content that is never read as markup."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -19,7 +19,7 @@ BAD = "$text-error"
 MARKED = f"bold underline {WARNING}"
 _AND = re.compile("(?<= )AND(?= )")
 MOST_CHARACTERS = 2_000
-"""Of one name, value or message. The editor shows a rule in full."""
+"""A longer name, value or message is cut short. The editor shows a rule in full."""
 
 _KEY_NAMES = {"Esc": "escape", "?": "question_mark", "/": "slash", "+": "plus", "-": "minus"}
 
@@ -60,7 +60,7 @@ def lines(parts: Iterable[Content]) -> Content:
 
 
 def sentence(message: object) -> str:
-    """A message of the library, which may begin with a path or a name, so its letter case is kept."""
+    """Capitalises a message of the library, unless it may begin with a path or a name."""
     text = safe(message)
     return text[:1].upper() + text[1:] if text.partition(" ")[0] in _OPENERS else text
 
@@ -85,7 +85,7 @@ def kind_name(kind: str) -> str:
 
 
 def key_hint(key: str, meaning: str) -> Content:
-    """A click on it presses the key."""
+    """Shows a key with its meaning. A click on it presses the key."""
     hint = Content.assemble((key, "bold $text-accent"), " ", plain(meaning))
     name = key.strip()
     pressed = _KEY_NAMES.get(name, name.lower() if len(name) > 1 else name)
@@ -93,7 +93,7 @@ def key_hint(key: str, meaning: str) -> Content:
 
 
 def sign_of(item: QueueItem) -> tuple[str, str, str]:
-    """A symbol, words and a style for how an item stands."""
+    """Returns the symbol, words and style for an item's verdict or severity."""
     if item.status in JUDGED:
         return JUDGED[item.status]
     symbol, style = SEVERITIES[item.severity] if item.severity else ("·", MUTED)
@@ -105,7 +105,7 @@ def parts_of(rule: Rule) -> tuple[Condition | Conclusion, ...]:
 
 
 def rule_text(rule: Rule, marked: Collection[Condition | Conclusion] = (), then: str = " ") -> Content:
-    """A rule with some of its parts marked. `then` stands before THEN."""
+    """Shows a rule with some of its parts marked. `then` stands before THEN."""
 
     def joined(parts: Iterable[Condition | Conclusion]) -> Content:
         shown = [plain(part, MARKED if part in marked else "") for part in parts]
@@ -119,7 +119,7 @@ def rule_text(rule: Rule, marked: Collection[Condition | Conclusion] = (), then:
 
 
 def changed_text(rule: Rule, other: Rule) -> Content:
-    """A rule, with the parts marked that the other lacks."""
+    """Shows a rule, and marks the parts that the other lacks."""
 
     def tests(part: Condition | Conclusion) -> set[str]:
         return set(str(part).split(" AND "))  # A range is one part in a base, and two in a lone rule.

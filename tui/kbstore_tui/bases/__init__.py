@@ -1,1 +1,1 @@
-"""The bases of a store, and the way to bring in another."""
+"""This package lists, imports and exports the bases of a store."""

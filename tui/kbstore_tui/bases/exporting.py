@@ -1,12 +1,12 @@
-"""Writes a base to a file."""
+"""This module asks for a path, and writes a base to it."""
 
 import os
 from functools import partial
 
 from kbstore.formats import extensions
 from kbstore_tui.bases.files import typed_path
-from kbstore_tui.frame.dialogs import Confirm, Notice, Prompt
-from kbstore_tui.frame.page import Page
+from kbstore_tui.frame.screens import Page
+from kbstore_tui.widgets.dialogs import Confirm, Notice, Prompt
 
 
 def export(page: Page, name: str) -> None:

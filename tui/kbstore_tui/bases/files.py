@@ -1,4 +1,4 @@
-"""A line for a path, with the files that match it listed below."""
+"""This module holds the input for a path, which lists the files that match it."""
 
 import os
 from contextlib import suppress
@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from kbstore_tui.frame.dialogs import Line
-from kbstore_tui.frame.listing import Listing
+from kbstore_tui.widgets.dialogs import LineInput
+from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import one_line, plain
 
 MOST_FILES = 500
@@ -19,7 +19,7 @@ def typed_path(text: str) -> str:
 
 
 def matching(path: str) -> list[str]:
-    """The names in the path's folder that hold its last part, those that begin so first. Folders end in /."""
+    """Lists the names in the path's folder that hold its last part, best first. Folders end in a slash."""
     folder, start = os.path.split(path)
     wanted, names = start.casefold(), ["../"]
     with suppress(OSError), os.scandir(folder or ".") as entries:
@@ -30,12 +30,12 @@ def matching(path: str) -> list[str]:
     return names[:MOST_FILES]
 
 
-class Files(Listing, can_focus=False):
+class Files(ChangingList, can_focus=False):
     pass
 
 
-class PathLine(Line):
-    """Mount `files` after it."""
+class PathLine(LineInput):
+    """This input takes a path. Mount `files` after it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
 

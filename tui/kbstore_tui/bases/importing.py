@@ -1,9 +1,9 @@
-"""Brings a file in as a new base."""
+"""This dialog imports a file as a new base."""
 
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -16,14 +16,12 @@ import kbstore
 from kbstore import InputError, KBStoreError, KnowledgeBase, RuleBase
 from kbstore.rules import quote
 from kbstore_tui.bases.files import PathLine
-from kbstore_tui.frame.dialogs import Dialog, Line
+from kbstore_tui.widgets.dialogs import Dialog, LineInput
 from kbstore_tui.wording import BAD, MUTED, counted, one_line, plain, sentence
-
-if TYPE_CHECKING:
-    from kbstore_tui.app import KBStoreApp
+from kbstore_tui.workspace import Workspace
 
 Imported = tuple[KnowledgeBase, list[str]]
-"""The base, and what the reader found, assumed or noticed."""
+"""An import gives the base, and notes on what the reader found or assumed."""
 
 _OPTIONS = {
     "outputs": "The columns that rules conclude, with commas between",
@@ -46,13 +44,13 @@ class ImportDialog(Dialog[Imported]):
     AUTO_FOCUS = "#path"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+o", "options")]
     HINTS: ClassVar[dict[str, str]] = {"Enter": "Choose, then import", "Ctrl+O": "Options", "Esc": "Cancel"}
-    app: "KBStoreApp"
+    app: Workspace
 
     def __init__(self) -> None:
         super().__init__("Import a rule base")
         self._file = PathLine()
-        self._name_field = Line(placeholder="As the file is named")
-        self._options = {name: Line(placeholder=meaning) for name, meaning in _OPTIONS.items()}
+        self._name_field = LineInput(placeholder="As the file is named")
+        self._options = {name: LineInput(placeholder=meaning) for name, meaning in _OPTIONS.items()}
         formats = "Rule text, RSES, JSON, DMN, or a decision table in CSV or Excel."
         self._state = Static(plain(formats, MUTED), id="state")
         self._importing = False
@@ -125,12 +123,12 @@ def _label(option: str) -> str:
     return option.replace("-", " ").capitalize()
 
 
-def _field(label: str, line: Line) -> HorizontalGroup:
+def _field(label: str, line: LineInput) -> HorizontalGroup:
     return HorizontalGroup(Label(label), line, classes="field")
 
 
 def _in_our_words(message: object) -> str:
-    """The readers name the command line's options."""
+    """Names this dialog's fields where a reader's message names the command line's options."""
     return _FLAG.sub(lambda flag: f"the option {_label(flag[1])}", sentence(message))
 
 

@@ -1,4 +1,4 @@
-"""The bases of the store."""
+"""This page lists the bases of the store."""
 
 from functools import partial
 from typing import ClassVar
@@ -12,9 +12,9 @@ from textual.content import Content
 from kbstore import BaseStatus, KnowledgeBase, example
 from kbstore_tui.bases.exporting import export
 from kbstore_tui.bases.importing import ImportDialog, Imported
-from kbstore_tui.frame.dialogs import Notice
-from kbstore_tui.frame.page import Page
-from kbstore_tui.frame.records import Records
+from kbstore_tui.frame.screens import Page
+from kbstore_tui.widgets.dialogs import Notice
+from kbstore_tui.widgets.table import RecordTable
 from kbstore_tui.wording import MUTED, key_hint, lines, one_line, plain
 
 POLL_SECONDS = 2.0
@@ -44,8 +44,7 @@ class BasesPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.table = Records(_WELCOME)
-        self._bases: list[BaseStatus] | None = None
+        self.table = RecordTable[BaseStatus](_WELCOME, lambda base: base.name)
 
     def body(self) -> ComposeResult:
         with Vertical(classes="pane") as pane:
@@ -59,28 +58,24 @@ class BasesPage(Page):
         self.set_interval(POLL_SECONDS, lambda: self.reload() if self.is_active else None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "export" or bool(self._bases)
+        return action != "export" or bool(self.table.records)
 
     def reload(self) -> None:
         if not self.app.jobs.is_reading(self, "Reading the bases"):
             self.app.jobs.read(self, "Reading the bases", self.app.store.bases, self._loaded)
 
     def _loaded(self, bases: list[BaseStatus]) -> None:
-        if bases == self._bases:
-            return
-        chosen = self._chosen() or (self.app.status and self.app.status.name)
-        self._bases = bases
         columns: list[str | Text] = ["Name", *(Text(name, justify="right") for name in _COLUMNS), "Analysis"]
-        cursor = next((row for row, base in enumerate(bases) if base.name == chosen), 0)
-        self.table.show(columns, (_row(base, max(self.size.width - 60, 20)) for base in bases), cursor)
-        self.refresh_bindings()
+        self.table.show(columns, self._row, self.app.status and self.app.status.name, bases)
 
-    def _chosen(self) -> str | None:
-        return self._bases[self.table.cursor_row].name if self._bases else None
+    def _row(self, base: BaseStatus) -> list[Text]:
+        numbers = base.rules, base.open, base.flagged - base.open, base.revision
+        name = Text(one_line(base.name, max(self.size.width - 60, 20)), "bold")
+        return [name, *(Text(f"{number:,}", justify="right") for number in numbers), Text(_analysis(base))]
 
     def on_data_table_row_selected(self) -> None:
-        if name := self._chosen():
-            self.app.jobs.read(self, "Opening the base", partial(self.app.store.kb, name), self._open)
+        if base := self.table.chosen:
+            self.app.jobs.read(self, "Opening the base", partial(self.app.store.kb, base.name), self._open)
 
     def _open(self, kb: KnowledgeBase) -> None:
         if self.app.screen is self:
@@ -95,8 +90,8 @@ class BasesPage(Page):
         self.ask(ImportDialog(), imported)
 
     def action_export(self) -> None:
-        if name := self._chosen():
-            export(self, name)
+        if base := self.table.chosen:
+            export(self, base.name)
 
     def action_demo(self) -> None:
         store, jobs = self.app.store, self.app.jobs
@@ -107,12 +102,6 @@ class BasesPage(Page):
             return store.import_file(example.RULES, example.NAME, progress=jobs.progress)
 
         jobs.write(self, "Loading the demo", demo, self._open)
-
-
-def _row(base: BaseStatus, name_cells: int) -> list[Text]:
-    numbers = base.rules, base.open, base.flagged - base.open, base.revision
-    cells = (Text(f"{number:,}", justify="right") for number in numbers)
-    return [Text(one_line(base.name, name_cells), "bold"), *cells, Text(_analysis(base))]
 
 
 def _analysis(base: BaseStatus) -> str:

@@ -1,1 +1,1 @@
-"""The cluster tree, with its quality and plots."""
+"""This package shows the cluster tree, with its quality and plots."""

@@ -1,4 +1,4 @@
-"""The spread of scores, and the sizes of the clusters."""
+"""These plots show the spread of the scores and the sizes of the clusters."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -47,9 +47,8 @@ class Bars(PlotextPlot):
         plot.clear_figure()
         plot.scatter(list(points), list(points.values()), marker="sd", color=colour, fillx=True)
         for index, height in enumerate(self._heights):
-            if (
-                0 < height < tallest and len(str(height)) < pitch
-            ):  # Beside a tall bar, short ones all look alike.
+            # Beside a tall bar, short ones all look alike.
+            if 0 < height < tallest and len(str(height)) < pitch:
                 above = min(height + tallest / max(self.size.height - 2, 1), tallest)
                 plot.text(
                     str(height), index * pitch, above, color=colour, background="default", alignment="left"

@@ -1,4 +1,4 @@
-"""How good a cut of the tree is."""
+"""This module measures and shows how good a cut of the tree is."""
 
 from dataclasses import dataclass
 from statistics import fmean
@@ -33,7 +33,7 @@ _MEASURES = {
 class Quality:
     measures: dict[str, float | None]
     sample: int | None
-    """How many rules the indices were measured on, if not all."""
+    """This is the number of rules that the indices were measured on, if that was not all."""
 
     @classmethod
     def read(cls, kb: KnowledgeBase, count: int | None, clusters: list[Cluster]) -> "Quality":
@@ -48,7 +48,7 @@ def _tests_in(representative: str) -> int:
 
 
 def measures_text(now: Quality, before: Quality | None, *, wide: bool) -> Content:
-    """Each measure, and whether it is better or worse than before: a row each if `wide`, or else in threes."""
+    """Shows each measure and whether it got better or worse, one to a row if `wide`, or else three."""
     cells = []
     for name, (title, better, meaning) in _MEASURES.items():
         value, old = now.measures.get(name), before.measures.get(name) if before else None

@@ -1,4 +1,4 @@
-"""The rules in groups of like ones."""
+"""This page shows the rules in clusters of similar ones."""
 
 from functools import partial
 from typing import ClassVar
@@ -15,18 +15,17 @@ from kbstore.rules import quote
 from kbstore_tui.clusters.plots import ScorePlot, SizePlot, score_counts
 from kbstore_tui.clusters.quality import METHODS, Quality, measures_text
 from kbstore_tui.clusters.tree import ClusterTree
-from kbstore_tui.frame.dialogs import Menu, Prompt
-from kbstore_tui.frame.hanging import Hanging, Paragraph
-from kbstore_tui.frame.page import BasePage
-from kbstore_tui.queue.details import described
-from kbstore_tui.queue.screen import QueuePage
+from kbstore_tui.findings import describe_item
+from kbstore_tui.rule_screens import RulePage
+from kbstore_tui.widgets.dialogs import Menu, Prompt
+from kbstore_tui.widgets.paragraphs import Paragraph, Paragraphs, remark
 from kbstore_tui.wording import MUTED, WARNING, counted, key_of, one_line, plain, rule_text, sentence
 
 _MEASURING = "Measuring the clusters"
 _READING_RULE = "Reading the rule"
 
 
-class ClustersPage(BasePage):
+class ClustersPage(RulePage):
     PLACE = "Clusters"
     HELP = """
         Rules with like conditions form a cluster. Each row gives a cluster's size and its representative: a
@@ -54,11 +53,11 @@ class ClustersPage(BasePage):
         self.quality: Quality | None = None
         self._before: Quality | None = None
         self._shown = 0, ""
-        """The number of clusters, and the representative method."""
+        """These are the number of clusters and the representative method on show."""
         self._count: int | None = None
         self._method: str | None = None
         self._asked: object = None
-        self._details = Hanging()
+        self._details = Paragraphs()
         self._details_pane = VerticalScroll(self._details, id="cluster", classes="pane")
         self._figures = Static(id="quality", classes="pane")
         self._scores = ScorePlot(classes="pane")
@@ -73,8 +72,7 @@ class ClustersPage(BasePage):
         yield Vertical(self._figures, Container(self._scores, self._sizes, id="plots"), id="figures")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        cluster = self.clusters.cluster
-        return action not in ("edit", "review") or bool(cluster and cluster.rule)
+        return action not in ("edit", "review") or self.clusters.rule is not None
 
     def reload(self) -> None:
         wanted = self.app.status and self.app.status.analysed, self._count, self._method
@@ -85,9 +83,8 @@ class ClustersPage(BasePage):
         count, method = self._count, self._method
 
         def read() -> tuple[list[Cluster], str]:
-            return self.kb.tree.clusters(
-                count, representative=method
-            ), method or self.kb.settings.representative
+            clusters = self.kb.tree.clusters(count, representative=method)
+            return clusters, method or self.kb.settings.representative
 
         jobs.forget(self, _MEASURING)
         jobs.read(self, "Reading the clusters", read, self._loaded, self._unavailable)
@@ -111,7 +108,7 @@ class ClustersPage(BasePage):
                 self, _MEASURING, partial(Quality.read, self.kb, self._count, clusters), self._measured
             )
         else:
-            self._details.show([(Content(), plain("There are no clusters yet.", MUTED))])
+            self._details.show([remark("There are no clusters yet.")])
 
     def _measured(self, quality: Quality) -> None:
         self._before, self.quality = self.quality, quality
@@ -119,7 +116,7 @@ class ClustersPage(BasePage):
         self._show_quality()
 
     def _unavailable(self, error: KBStoreError) -> None:
-        self._details.show([(Content(), plain(sentence(error), MUTED))])
+        self._details.show([remark(sentence(error))])
 
     def _show_quality(self) -> None:
         self._figures.update(
@@ -132,7 +129,7 @@ class ClustersPage(BasePage):
     @on(Tree.NodeHighlighted)
     def _show_chosen(self) -> None:
         def found(item: QueueItem) -> None:
-            self._details.show(described(item, roomy=False, keys=False))
+            self._details.show(describe_item(item, roomy=False, keys=False))
 
         self.refresh_bindings()
         self.app.jobs.forget(self, _READING_RULE)
@@ -175,13 +172,12 @@ class ClustersPage(BasePage):
         self.set_focus(None if self.has_class("plots") else self.clusters)
 
     def action_edit(self) -> None:
-        if (cluster := self.clusters.cluster) and cluster.rule:
-            self.edit_key(cluster.rule.key)
+        if rule := self.clusters.rule:
+            self.edit_key(rule.key)
 
     def action_review(self) -> None:
-        cluster = self.clusters.cluster
-        if cluster and cluster.rule and isinstance(page := self.app.go("Queue"), QueuePage):
-            page.find(cluster.rule.key)
+        if rule := self.clusters.rule:
+            self.app.go("Queue", rule.key)
 
 
 def _summary(cluster: Cluster) -> list[Paragraph]:

@@ -1,8 +1,8 @@
-"""The clusters as a tree, whose branches are read when they are opened."""
+"""This module shows the clusters as a tree, whose branches are read when they are opened."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
@@ -10,20 +10,18 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
-from kbstore import Cluster, KnowledgeBase
+from kbstore import Cluster, KnowledgeBase, Rule
 from kbstore_tui.wording import key_of, one_line
-
-if TYPE_CHECKING:
-    from kbstore_tui.app import KBStoreApp
+from kbstore_tui.workspace import Workspace
 
 PAGE = 200
 PARTS = 8
 Item = Cluster | Sequence[Cluster]
-"""A cluster or a rule; or, on the last row of a page, those that are not shown yet."""
+"""A row is a cluster or a rule. The last row of a page holds those that are not shown yet."""
 
 
-def parts_of(kb: KnowledgeBase, cluster: Cluster, method: str | None) -> list[Cluster]:
-    """Several levels at once, since a tree that only forks in two takes a dozen steps to reach a rule."""
+def subclusters(kb: KnowledgeBase, cluster: Cluster, method: str | None) -> list[Cluster]:
+    """Opens several levels at once, since a tree that forks in two takes a dozen steps to reach a rule."""
     parts = [cluster]
     while len(parts) < PARTS and (groups := [part for part in parts if not part.rule]):
         loosest = max(groups, key=lambda group: (group.height, group.size))
@@ -41,7 +39,7 @@ class ClusterTree(Tree[Item]):
         Binding("j", "cursor_down", show=False),
         Binding("k", "cursor_up", show=False),
     ]
-    app: "KBStoreApp"
+    app: Workspace
 
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__("", classes="pane")
@@ -55,6 +53,10 @@ class ClusterTree(Tree[Item]):
     def cluster(self) -> Cluster | None:
         data = self.cursor_node and self.cursor_node.data
         return data if isinstance(data, Cluster) else None
+
+    @property
+    def rule(self) -> Rule | None:
+        return self.cluster.rule if self.cluster else None
 
     def show(self, clusters: Sequence[Cluster], method: str | None) -> None:
         """What was open opens again, and the cursor returns to its cluster."""
@@ -84,7 +86,7 @@ class ClusterTree(Tree[Item]):
         if isinstance(cluster := node.data, Cluster):
             self._opened.add(cluster.id)
             if not node.children:
-                read = partial(parts_of, self._kb, cluster, self._method)
+                read = partial(subclusters, self._kb, cluster, self._method)
                 self.app.jobs.read(self, "Opening the cluster", read, found, part=cluster.id)
 
     def on_tree_node_collapsed(self, event: Tree.NodeCollapsed[Item]) -> None:

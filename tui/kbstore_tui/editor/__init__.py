@@ -1,1 +1,1 @@
-"""The rule editor."""
+"""This package holds the rule editor."""

@@ -1,6 +1,7 @@
-"""A place to type rule text, with the words that may come next listed below it."""
+"""This module holds the text area for rules, which lists the words that may come next."""
 
 import re
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -10,10 +11,12 @@ from textual.message import Message
 from textual.widgets import OptionList, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
+from kbstore import InputError, KBStoreError, RuleBase
 from kbstore.rules import printable
 from kbstore_tui.editor.completion import Completions, Vocabulary
-from kbstore_tui.frame.listing import Listing
+from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import one_line
+from kbstore_tui.workspace import Workspace
 
 _KEYWORD_OR_QUOTED = re.compile(
     r'"(?:[^"\\]|\\.)*+"|(?<!\S)(IF|AND|THEN|WITH|IN|NOT|IS)(?!\S)', re.IGNORECASE
@@ -21,7 +24,7 @@ _KEYWORD_OR_QUOTED = re.compile(
 _NUMBER = re.compile(r"[-+.\d]+")
 
 
-class Choices(Listing, can_focus=False):
+class Choices(ChangingList, can_focus=False):
     def __init__(self, area: "RuleArea") -> None:
         super().__init__()
         self._area = area
@@ -32,16 +35,17 @@ class Choices(Listing, can_focus=False):
 
 
 class RuleArea(TextArea):
-    """Mount `choices` after it. With `facts`, it holds `attribute = value` pairs in place of a rule."""
+    """This area holds a rule or, with `facts`, `attribute = value` pairs. Mount `choices` after it."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"keyword", "mistake"}
+    app: Workspace
 
-    def __init__(self, text: str, *, facts: bool = False, placeholder: str = "") -> None:
+    def __init__(self, text: str, *, facts: bool = False) -> None:
         self._offered = Completions("", [])
         self._mistake: int | None = None
         self._facts = facts
-        self.vocabulary: Vocabulary | None = None
-        super().__init__(text, placeholder=placeholder, highlight_cursor_line=False)
+        self._vocabulary: Vocabulary | None = None
+        super().__init__(text, highlight_cursor_line=False)
         self.choices = Choices(self)
         self.choices.display = False
 
@@ -55,9 +59,17 @@ class RuleArea(TextArea):
         self.offer()
         return result
 
-    def mark_mistake(self, column: int | None) -> None:
-        """The column counts from 1 through all lines, as the parser's does."""
-        self._mistake = column
+    def learn_words(self, base: Callable[[], RuleBase], *, offer: bool) -> None:
+        def learnt(vocabulary: Vocabulary) -> None:
+            self._vocabulary = vocabulary
+            if offer:
+                self.offer()
+
+        self.app.jobs.read(self, "Reading the rules", lambda: Vocabulary.of(base()), learnt)
+
+    def mark_mistake(self, error: KBStoreError | None) -> None:
+        """The error's column counts from 1 through all lines."""
+        self._mistake = error.column if isinstance(error, InputError) else None
         self.notify_style_update()
         self.refresh()
 
@@ -72,9 +84,9 @@ class RuleArea(TextArea):
         return line
 
     def offer(self) -> None:
-        if self.vocabulary:
+        if self._vocabulary:
             before = self.get_text_range((0, 0), self.cursor_location)
-            self._list(self.vocabulary.complete(before, facts=self._facts))
+            self._list(self._vocabulary.complete(before, facts=self._facts))
 
     def accept(self) -> None:
         choice = self._offered.choices[self.choices.highlighted or 0]
@@ -108,7 +120,7 @@ class RuleArea(TextArea):
         event.prevent_default()
 
     def _means_choice(self) -> bool:
-        """Whether Enter picks from the list, which is also shown after text that is complete."""
+        """Tells whether Enter picks from the list, which is also shown after text that is complete."""
         unfinished = self._facts and (not self.text.strip() or self.text.rstrip().endswith("="))
         number = self._facts and _NUMBER.fullmatch(self._offered.typed)  # 4 is not short for 40.
         return bool(unfinished or self.choices.highlighted or (self._offered.typed and not number))

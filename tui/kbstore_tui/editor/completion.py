@@ -1,4 +1,4 @@
-"""What may come next in a rule, or in a list of facts."""
+"""This module works out which words may come next in a rule, or in a list of facts."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ _AFTER_KEYWORD = {"IS": ["MISSING", "KNOWN"], "NOT": ["IN ("], "IN": ["("]}
 
 class Completions(NamedTuple):
     typed: str
-    """The beginning that a choice replaces."""
+    """This is the beginning of a word, which a choice replaces."""
     choices: list[str]
 
 
@@ -27,7 +27,7 @@ class Completions(NamedTuple):
 class Vocabulary:
     base: RuleBase
     values: dict[str, list[str]]
-    """Of each attribute: those declared, and then the others with the commonest first."""
+    """Each attribute has its declared values first, and then the others from the commonest down."""
 
     @classmethod
     def of(cls, base: RuleBase) -> "Vocabulary":
@@ -46,7 +46,7 @@ class Vocabulary:
         return cls(base, values)
 
     def complete(self, before: str, *, facts: bool = False) -> Completions:
-        """For a cursor that stands after this text."""
+        """Returns the choices for a cursor that stands after this text."""
         last = ["", *_PIECES.findall(before)][-1]
         typed = "" if _CLOSED.fullmatch(last) else last
         try:

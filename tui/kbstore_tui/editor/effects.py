@@ -1,4 +1,4 @@
-"""What an edit does to the findings."""
+"""This module words what an edit does to the findings."""
 
 from collections.abc import Iterator
 
@@ -6,15 +6,13 @@ from textual.content import Content
 
 from kbstore import EditReport
 from kbstore.rules import quote
-from kbstore_tui.frame.hanging import Paragraph
+from kbstore_tui.widgets.paragraphs import Paragraph, remark
 from kbstore_tui.wording import GOOD, MUTED, WARNING, counted, one_line, plain, sentence
 
 MOST_FINDINGS = 20
 
 
 def summary(report: EditReport) -> str:
-    if report.revision is None:
-        return "Nothing changed."
     moved = {"closed": report.closed, "opened": report.opened}
     parts = [f"{counted(len(findings), 'finding')} {verb}" for verb, findings in moved.items() if findings]
     return f"Revision {report.revision}: {', '.join(parts)}." if parts else f"Revision {report.revision}."
@@ -22,7 +20,7 @@ def summary(report: EditReport) -> str:
 
 def effects(report: EditReport) -> Iterator[Paragraph]:
     if not report.changes:
-        yield Content(), plain("No change so far.", MUTED)
+        yield remark("No change so far.")
     elif not (report.opened or report.closed):
         yield plain("✓ ", GOOD), plain("Saving this would neither open nor close a finding.")
     for symbol, verb, style, findings in (
@@ -30,14 +28,10 @@ def effects(report: EditReport) -> Iterator[Paragraph]:
         ("✓ ", "close", GOOD, report.closed),
     ):
         if findings:
-            yield (
-                plain(symbol, style),
-                plain(f"Saving would {verb} {counted(len(findings), 'finding')}", f"bold {style}"),
-            )
+            heading = f"Saving would {verb} {counted(len(findings), 'finding')}"
+            yield plain(symbol, style), plain(heading, f"bold {style}")
         for key, reason in findings[:MOST_FINDINGS]:
-            yield (
-                Content("  • "),
-                plain(f"{one_line(quote(key), 60)}: ", "bold") + plain(sentence(reason.message)),
-            )
+            text = plain(f"{one_line(quote(key), 60)}: ", "bold") + plain(sentence(reason.message))
+            yield Content("  • "), text
         if len(findings) > MOST_FINDINGS:
             yield Content("  "), plain(f"and {len(findings) - MOST_FINDINGS:,} more", MUTED)

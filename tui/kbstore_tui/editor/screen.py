@@ -1,7 +1,7 @@
-"""Writes or changes one rule. The text stays until it is saved, or the user says to discard it."""
+"""The editor writes or changes one rule. It keeps the text until that is saved or the user discards it."""
 
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -23,18 +23,15 @@ from kbstore import (
     parse_rule,
 )
 from kbstore_tui.editor.area import RuleArea
-from kbstore_tui.editor.completion import Vocabulary
 from kbstore_tui.editor.effects import effects, summary
-from kbstore_tui.frame.bars import Trouble
-from kbstore_tui.frame.dialogs import Dialog, Line
-from kbstore_tui.frame.hanging import Hanging
-from kbstore_tui.frame.help import Help, explained_keys
-from kbstore_tui.queue.details import reasons_of
+from kbstore_tui.findings import reasons_of
+from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.undo import Step
-from kbstore_tui.wording import BAD, GOOD, MUTED, key_of, plain, sentence
-
-if TYPE_CHECKING:
-    from kbstore_tui.app import KBStoreApp
+from kbstore_tui.widgets.dialogs import Dialog, LineInput
+from kbstore_tui.widgets.help import Help, explained_keys
+from kbstore_tui.widgets.paragraphs import Paragraphs, remark
+from kbstore_tui.wording import BAD, GOOD, key_of, plain, sentence
+from kbstore_tui.workspace import Workspace
 
 TYPING_PAUSE_SECONDS = 0.25
 _CHECKING = "Checking the rule"
@@ -54,7 +51,7 @@ class Editor(Dialog[Step]):
         Binding("f1", "help"),
     ]
     HINTS: ClassVar[dict[str, str]] = {"Ctrl+S": "Save", "Tab": "Complete", "Esc": "Cancel", "F1": "Help"}
-    app: "KBStoreApp"
+    app: Workspace
 
     def __init__(self, kb: KnowledgeBase, rule: Rule | None) -> None:
         super().__init__(f"Edit {key_of(rule)}" if rule else "New rule")
@@ -62,8 +59,8 @@ class Editor(Dialog[Step]):
         self._rule = rule
         self._first_text = rule.text if rule else "IF "
         self._area = RuleArea(self._first_text)
-        self._message = Line(placeholder="Why, for the history (optional)")
-        self._effects = Hanging()
+        self._message = LineInput(placeholder="Why, for the history (optional)")
+        self._effects = Paragraphs()
         self._pause: Timer | None = None
 
     @property
@@ -72,18 +69,13 @@ class Editor(Dialog[Step]):
         return bool(typed) and not self._area.read_only
 
     def body(self) -> ComposeResult:
-        yield Trouble()
+        yield DatabaseWarning()
         yield self._area
         yield self._area.choices
         yield VerticalScroll(self._effects, id="effects", can_focus=False)
         yield self._message
 
     def on_mount(self) -> None:
-        def learnt(vocabulary: Vocabulary) -> None:
-            self._area.vocabulary = vocabulary
-            if self._rule is None:
-                self._area.offer()
-
         def found(item: QueueItem) -> None:
             if self._area.text == self._first_text and not self._area.read_only:
                 self._effects.show(reasons_of(item, keys=False))
@@ -93,7 +85,7 @@ class Editor(Dialog[Step]):
             self.app.jobs.read(self, "Reading the findings", read, found, self._refuse)
         else:
             self._tell("For example: IF age >= 18 THEN offer = standard")
-        self.app.jobs.read(self, "Reading the rules", lambda: Vocabulary.of(self._kb.base()), learnt)
+        self._area.learn_words(self._kb.base, offer=self._rule is None)
 
     @on(TextArea.Changed)
     def _typed(self) -> None:
@@ -114,13 +106,8 @@ class Editor(Dialog[Step]):
 
     def _check(self) -> None:
         draft = partial(self._draft, self._rule, self._area.text, "")
-        self.app.jobs.read(
-            self,
-            _CHECKING,
-            lambda: draft().preview(),
-            lambda it: self._effects.show(effects(it)),
-            self._refuse,
-        )
+        show = self._effects.show
+        self.app.jobs.read(self, _CHECKING, lambda: effects(draft().preview()), show, self._refuse)
 
     def _stop_checking(self) -> None:
         self.app.jobs.forget(self, _CHECKING)
@@ -136,10 +123,10 @@ class Editor(Dialog[Step]):
         return edit
 
     def _tell(self, text: str) -> None:
-        self._effects.show([(Content(), plain(text, MUTED))])
+        self._effects.show([remark(text)])
 
     def _refuse(self, error: KBStoreError, advice: str = "") -> None:
-        self._area.mark_mistake(error.column if isinstance(error, InputError) else None)
+        self._area.mark_mistake(error)
         first, *rest = sentence(error).split("\n")
         paragraphs = [(plain("✖ ", BAD), plain(first, BAD) + plain(advice, "bold"))]
         self._effects.show(paragraphs + [(Content("  "), plain(line.strip())) for line in rest])

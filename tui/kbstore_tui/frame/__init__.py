@@ -1,1 +1,1 @@
-"""What every screen is built from: its bars, its dialogs and its help."""
+"""This package holds the frame that every full screen shares."""

@@ -1,7 +1,6 @@
-"""The lines above and below every screen."""
+"""These bars stand above and below every screen."""
 
 import time
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -9,11 +8,9 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widgets import Static
 
-from kbstore_tui.frame.help import explained_keys
+from kbstore_tui.widgets.help import explained_keys
 from kbstore_tui.wording import MUTED, counted, key_hint, one_line, plain, sentence
-
-if TYPE_CHECKING:
-    from kbstore_tui.app import KBStoreApp
+from kbstore_tui.workspace import Workspace
 
 PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -46,13 +43,13 @@ class TopBar(HorizontalGroup):
                 (place, "underline" * (place == self._place)),
             )
             yield Tab(label, name=place, classes="current" if place == self._place else "")
-        yield Standing()
+        yield BaseSummary()
 
 
-class Ticking(Static):
-    """A line that follows the app's state, and is drawn again only when that reads differently."""
+class LiveLine(Static):
+    """This line follows the workspace, and is drawn again only when its text changes."""
 
-    app: "KBStoreApp"
+    app: Workspace
 
     def on_mount(self) -> None:
         self.tick()
@@ -67,7 +64,7 @@ class Ticking(Static):
             self.update(line, layout=False)
 
 
-class Standing(Ticking):
+class BaseSummary(LiveLine):
     def line(self) -> Content:
         status = self.app.status
         if status is None:
@@ -77,8 +74,8 @@ class Standing(Ticking):
         return Content.assemble(name, (size if self.app.size.width >= 115 else "", MUTED))
 
 
-class Trouble(Ticking):
-    """Says when the database is out of reach, or keeps a save waiting."""
+class DatabaseWarning(LiveLine):
+    """This line says when the database is out of reach, or keeps a save waiting."""
 
     def tick(self) -> None:
         before = self.content
@@ -89,21 +86,21 @@ class Trouble(Ticking):
 
     def line(self) -> Content:
         jobs = self.app.jobs
-        self.set_class(jobs.trouble is not None, "lost")
-        if jobs.trouble:
-            return plain("✖ Trying to reach the database. ", "bold") + plain(sentence(jobs.trouble))
+        self.set_class(jobs.outage is not None, "lost")
+        if jobs.outage:
+            return plain("✖ Trying to reach the database. ", "bold") + plain(sentence(jobs.outage))
         if jobs.writes and not jobs.stage and time.monotonic() - jobs.writes[0].started > SLOW_SAVE_SECONDS:
             return plain("▲ Not saved yet. Someone else may be using the database; still trying.")
         return Content()
 
 
-class Banner(Trouble):
-    """Also says when the findings are behind the rules."""
+class Banner(DatabaseWarning):
+    """The banner also says when the findings are behind the rules."""
 
     def line(self) -> Content:
         status = self.app.status
-        if trouble := super().line():
-            return trouble
+        if outage := super().line():
+            return outage
         if status is None or not status.lag or (self.app.jobs.writes and not status.deferred):
             return Content()
         state = (
@@ -114,8 +111,8 @@ class Banner(Trouble):
         return plain(f"▲ {state} Ctrl+R analyses now.")
 
 
-class Activity(Ticking):
-    """Work in progress, or else what was done last."""
+class Activity(LiveLine):
+    """This line shows the work in progress, or else what was done last."""
 
     def line(self) -> Content:
         jobs, now = self.app.jobs, time.monotonic()
@@ -133,8 +130,8 @@ class Activity(Ticking):
         return line
 
 
-class Keys(Static):
-    """As many whole keys as fit, and always the one for help.
+class KeyBar(Static):
+    """This bar shows as many whole keys as fit, and always the one for help.
 
     Textual's Footer cuts keys in half, and builds a widget for each anew whenever the cursor moves.
     """

@@ -1,1 +1,1 @@
-"""Revisions, their differences, and the way back."""
+"""This package shows revisions and their differences."""

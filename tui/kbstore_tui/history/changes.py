@@ -1,4 +1,4 @@
-"""The difference between two revisions, as rows."""
+"""This module turns the difference between two revisions into rows."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,8 +6,8 @@ from itertools import islice
 from textual.content import Content
 
 from kbstore import Difference, Rule
-from kbstore_tui.frame.hanging import Paragraph
-from kbstore_tui.frame.outline import Row
+from kbstore_tui.widgets.lists import Row
+from kbstore_tui.widgets.paragraphs import Paragraph, remark
 from kbstore_tui.wording import BAD, GOOD, MUTED, changed_text, counted, key_of, plain, rule_text
 
 MOST_ROWS = 200
@@ -28,11 +28,11 @@ def tally_of(changes: Difference) -> Content:
 
 
 def rows(changes: Difference, only: str | None) -> list[Row[str]]:
-    """Each stands for the key of its rule. With `only`, just that rule's."""
+    """Returns rows that each stand for a rule's key. With `only`, it returns just that rule's."""
     found = list(islice(_rows(changes, only), MOST_ROWS + 1))
     if len(found) > MOST_ROWS:
-        found[-1] = _remark(f"Only the first {MOST_ROWS} are shown. `kbstore diff` lists them all.")
-    return found or [_remark("There is no difference.")]
+        found[-1] = [remark(f"Only the first {MOST_ROWS} are shown. `kbstore diff` lists them all.")], None
+    return found or [([remark("There is no difference.")], None)]
 
 
 def _rows(changes: Difference, only: str | None) -> Iterator[Row[str]]:
@@ -48,12 +48,8 @@ def _rows(changes: Difference, only: str | None) -> Iterator[Row[str]]:
         for pair in changes.declarations:
             yield [(sign, plain(text)) for sign, text in zip((_OLD, _NEW), pair, strict=True) if text], None
         if changes.reordered:
-            yield _remark("The order of the rules changed.")
+            yield [remark("The order of the rules changed.")], None
 
 
 def _heading(rule: Rule, verb: str) -> Paragraph:
     return Content(), plain(key_of(rule), "bold") + plain(f" {verb}", MUTED)
-
-
-def _remark(text: str) -> Row[str]:
-    return [(Content(), plain(text, MUTED))], None

@@ -1,4 +1,4 @@
-"""The revisions of a base."""
+"""This page lists the revisions of a base, and reverts to one."""
 
 from functools import partial
 from typing import ClassVar
@@ -12,17 +12,17 @@ from textual.widgets import OptionList
 from kbstore import Difference, EditReport, KnowledgeBase, Revision, StaleError
 from kbstore.rules import quote
 from kbstore_tui.editor.effects import summary
-from kbstore_tui.frame.dialogs import Confirm
-from kbstore_tui.frame.outline import Outline, Row
-from kbstore_tui.frame.page import BasePage
 from kbstore_tui.history.changes import rows, tally, tally_of
+from kbstore_tui.rule_screens import RulePage
 from kbstore_tui.undo import Step
+from kbstore_tui.widgets.dialogs import Confirm
+from kbstore_tui.widgets.lists import Row, WrappedList
 from kbstore_tui.wording import GOOD, MUTED, one_line, plain, when
 
 PAGE = 50
 
 
-class HistoryPage(BasePage):
+class HistoryPage(RulePage):
     PLACE = "History"
     HELP = """
         Every change to the rules is a revision, and none is ever lost. The newest is at the top. Beside it,
@@ -36,17 +36,15 @@ class HistoryPage(BasePage):
         Binding("r", "revert", "Revert to this", tooltip="Make the rules as they were at this revision"),
         Binding("c", "compare", "Compare with now", tooltip="Switch to all that has changed since, and back"),
         Binding("e", "edit", "Edit rule", tooltip="Change the marked rule, as it stands now"),
-        Binding(
-            "escape", "all_rules", "All rules", tooltip="From one rule's history back to the whole base's"
-        ),
+        Binding("escape", "all_rules", "All rules", tooltip="Go back to the whole base's history"),
     ]
 
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
         self.only: str | None = None
-        """The key of the one rule whose history is shown."""
-        self.revisions = Outline[Revision](id="revisions", classes="pane")
-        self.changes = Outline[str](id="changes", classes="pane")
+        """If this holds a key, only that rule's history is shown."""
+        self.revisions = WrappedList[Revision](id="revisions", classes="pane")
+        self.changes = WrappedList[str](id="changes", classes="pane")
         self._limit = PAGE
         self._since = False
 
@@ -96,13 +94,12 @@ class HistoryPage(BasePage):
         self._since = not self._since
         self._show_changes()
 
-    def action_all_rules(self) -> None:
-        self.only = None
+    def show_rule(self, key: str | None) -> None:
+        self.only = key
         self.reload()
 
-    def action_go(self, place: str) -> None:
-        self.action_all_rules()  # The tab always leads to the whole history.
-        super().action_go(place)
+    def action_all_rules(self) -> None:
+        self.show_rule(None)
 
     def action_edit(self) -> None:
         self.edit_key(self.changes.value)

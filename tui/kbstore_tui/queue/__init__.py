@@ -1,1 +1,1 @@
-"""The review queue: unusual rules, why they stand out, and verdicts on them."""
+"""This package holds the review queue, which shows unusual rules and takes verdicts on them."""

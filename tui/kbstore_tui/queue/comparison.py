@@ -1,4 +1,4 @@
-"""A rule beside its nearest rules, attribute by attribute."""
+"""This module sets a rule beside its nearest rules, attribute by attribute."""
 
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
@@ -23,17 +23,17 @@ _WIDEST_COLUMN = 28
 _KEY_WIDTH = 16
 _SPARE_LINES_FROM = 44
 Row = tuple[str, str]
-"""IF or THEN, and an attribute."""
+"""A row is named by IF or THEN, and an attribute."""
 
 
 class Related(NamedTuple):
     rule: Rule
     distance: float | None
-    """None for a rule that a reason names, and that is not among the nearest."""
+    """This is None for a rule that a reason names, and that is not among the nearest."""
 
 
 def related_to(kb: KnowledgeBase, item: QueueItem) -> list[Related]:
-    """The rules that the reasons name, and then the nearest."""
+    """Returns the rules that the reasons name, and then the nearest."""
     found = {}
     with suppress(NotFoundError):  # It may have been removed since the queue was read.
         found = {
@@ -51,7 +51,7 @@ def related_to(kb: KnowledgeBase, item: QueueItem) -> list[Related]:
 
 
 def cells_of(rule: Rule) -> dict[Row, str]:
-    """What a rule says about each attribute, without repeating the attribute's name."""
+    """Returns what a rule says about each attribute, without the attribute's name."""
     tests: dict[Row, list[str]] = {}
     for condition in rule.conditions:
         name = quote(condition.attribute)
@@ -65,7 +65,7 @@ def cells_of(rule: Rule) -> dict[Row, str]:
 
 
 class Comparison(Widget):
-    """As many rules as fit the width. What equals the chosen rule fades, so the differences stand out."""
+    """This table holds as many rules as fit. What equals the chosen rule fades, so differences stand out."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"faint", "different", "marked", "keyword"}
     related: Sequence[Related] = ()
@@ -96,13 +96,7 @@ class Comparison(Widget):
         )
         theirs = [cells_of(rule) for rule, _ in shown]
         frame = box.SIMPLE_HEAD if self.screen.has_class("-tall") else None
-        table = Table(
-            box=frame,
-            show_edge=False,
-            padding=(0, 1, 0, 0),
-            border_style=faint,
-            header_style="",
-        )
+        table = Table(box=frame, show_edge=False, padding=(0, 1, 0, 0), border_style=faint, header_style="")
         table.add_column(no_wrap=True)
         table.add_column(Text("This rule ", "bold"), overflow="fold")
         for index, (rule, distance) in enumerate(shown, start):
@@ -146,7 +140,7 @@ class Comparison(Widget):
 
 
 def _key_lines(rule: Rule) -> list[str]:
-    """A long key on one line would leave no room for the next rule."""
+    """Wraps a key, since a long one would leave no room for the next rule."""
     return textwrap.wrap(one_line(key_of(rule), 2 * _KEY_WIDTH), _KEY_WIDTH)
 
 

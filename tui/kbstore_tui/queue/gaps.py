@@ -1,17 +1,17 @@
-"""The inputs that no rule decides. They belong to the base, so they are no items of its queue."""
+"""This menu lists the inputs that no rule decides. They belong to the base, so they are not in its queue."""
 
 from textual.content import Content
 
 from kbstore import Gaps
-from kbstore_tui.frame.dialogs import Menu
-from kbstore_tui.frame.page import WithRules
-from kbstore_tui.sessions.consulting import start_session
+from kbstore_tui.rule_screens import RuleScreen
+from kbstore_tui.sessions.session import start_session
+from kbstore_tui.widgets.dialogs import Menu
 from kbstore_tui.wording import WARNING, counted, lines, plain
 
 _REGIONS = 20
 
 
-def show_gaps(screen: WithRules) -> None:
+def show_gaps(screen: RuleScreen) -> None:
     def offer(found: list[Gaps]) -> None:
         choices = [
             (_label(gaps, number), (gaps.attribute, region.example))

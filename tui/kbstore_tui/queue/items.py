@@ -1,4 +1,4 @@
-"""The list of items, which knows which one the reviewer is looking at."""
+"""This module holds the list of items, which knows which one the reviewer is looking at."""
 
 import time
 from dataclasses import replace
@@ -10,15 +10,15 @@ from textual.content import Content
 from textual.message import Message
 
 from kbstore import QueueItem
-from kbstore_tui.frame.listing import Listing
 from kbstore_tui.queue.window import Window
+from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import MUTED, key_of, kind_name, one_line, padded, sign_of
 
 GLANCE_SECONDS = 0.8
 """A key pressed this soon after an item changed by itself was meant for the one shown before."""
 
 
-class ItemList(Listing):
+class ItemList(ChangingList):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "cursor_down", show=False),
         Binding("k", "cursor_up", show=False),
@@ -42,11 +42,11 @@ class ItemList(Listing):
 
     @property
     def position(self) -> int:
-        """In the whole queue."""
+        """This is the cursor's position in the whole queue."""
         return (self.window.offset if self.window else 0) + (self.highlighted or 0)
 
     def seen(self) -> QueueItem | None:
-        """The item that a key pressed now is meant for."""
+        """Returns the item that a key pressed now is meant for."""
         displaced, self._displaced = self._displaced, None
         return displaced[0] if displaced and time.monotonic() - displaced[1] < GLANCE_SECONDS else self.item
 
@@ -64,7 +64,7 @@ class ItemList(Listing):
             self._displaced = displaced if unchanged else (before, time.monotonic())
 
     def settle(self, item: QueueItem, verdict: str) -> None:
-        """Move on from an item at once, so that the next key finds the next one however slow the store is."""
+        """Moves on from an item at once, so that the next key finds the next one however slow the store is."""
         if self.window is None or self.highlighted is None or item.rule != (self.item and self.item.rule):
             return
         index = self.highlighted
@@ -77,7 +77,7 @@ class ItemList(Listing):
         self._draw(index, self.scroll_y)
 
     def restore(self, item: QueueItem, position: int) -> None:
-        """The reverse of `settle`."""
+        """Puts back an item that `settle` moved on from."""
         if self.window is None:
             return
         index = self.window.index(item.rule.key)

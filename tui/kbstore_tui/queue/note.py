@@ -1,4 +1,4 @@
-"""A verdict with a note."""
+"""This module asks for a verdict with a note."""
 
 from typing import ClassVar
 
@@ -8,12 +8,12 @@ from textual.content import Content
 from textual.widgets import Input, OptionList
 
 from kbstore import VERDICTS, QueueItem, limits
-from kbstore_tui.frame.dialogs import Dialog, Line
+from kbstore_tui.widgets.dialogs import Dialog, LineInput
 from kbstore_tui.wording import MUTED, key_of
 
 
 class NoteDialog(Dialog[tuple[str, str]]):
-    """Gives the verdict and the note."""
+    """This dialog returns the verdict and the note."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
     HINTS: ClassVar[dict[str, str]] = {"↑↓": "Verdict", "Enter": "Save", "Esc": "Cancel"}
@@ -21,7 +21,7 @@ class NoteDialog(Dialog[tuple[str, str]]):
     def __init__(self, item: QueueItem, draft: str) -> None:
         super().__init__(f"Verdict on {key_of(item.rule)}, with a note")
         placeholder = "What should the next reader know?"
-        self._note = Line(draft, placeholder, max_length=limits.VALUE_CHARACTERS, select_on_focus=False)
+        self._note = LineInput(draft, placeholder, max_length=limits.VALUE_CHARACTERS, select_on_focus=False)
         self._verdicts = OptionList(
             *(Content.assemble(f"{name.capitalize():<9}", (text, MUTED)) for name, text in VERDICTS.items())
         )

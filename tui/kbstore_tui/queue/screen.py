@@ -1,4 +1,4 @@
-"""Verdicts, fixes and the ways out of the queue."""
+"""This page adds verdicts, fixes and edits to the view of the queue."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,13 +9,12 @@ from textual.content import Content
 
 from kbstore import VERDICTS, EditReport, Fix, KBStoreError, KnowledgeBase, QueueItem, Reason, StoreError
 from kbstore_tui.editor.effects import summary
-from kbstore_tui.frame.page import UNDO
-from kbstore_tui.history.screen import HistoryPage
-from kbstore_tui.queue.details import examples, fix_text, fixes
+from kbstore_tui.findings import examples, fix_text, fixes
+from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.queue.gaps import show_gaps
 from kbstore_tui.queue.note import NoteDialog
 from kbstore_tui.queue.view import READING, QueueView
-from kbstore_tui.sessions.consulting import start_session
+from kbstore_tui.sessions.session import start_session
 from kbstore_tui.undo import Reopened, Result, Step
 from kbstore_tui.wording import BAD, GOOD, JUDGED, key_of, plain, rule_text
 
@@ -112,7 +111,7 @@ class QueuePage(QueueView):
         def refused(error: KBStoreError) -> None:
             if isinstance(error, StoreError):  # The queue cannot be read anew, to bring it back.
                 bring_back()
-            self.app.jobs.complain(error)
+            self.app.jobs.show_error(error)
             self.app.say(plain(f"✖ Nothing was saved for {key_of(item.rule)}.", BAD))
             if note:
                 self._refused_notes[item.rule.key] = note
@@ -152,6 +151,5 @@ class QueuePage(QueueView):
         show_gaps(self)
 
     def action_history(self) -> None:
-        if (item := self.items.item) and isinstance(page := self.app.page("History"), HistoryPage):
-            page.only = item.rule.key
-            self.app.go("History")
+        if item := self.items.item:
+            self.app.go("History", item.rule.key)

@@ -1,4 +1,4 @@
-"""The half of the queue screen that shows and finds items. `screen` adds what changes them."""
+"""This view shows and finds the items of the queue. `screen` adds what changes them."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,27 +12,27 @@ from textual.content import Content
 from textual.widgets import Input, OptionList
 
 from kbstore import KnowledgeBase, QueueItem
+from kbstore_tui.findings import describe_item, suspect_attributes
 from kbstore_tui.frame.bars import meter
-from kbstore_tui.frame.dialogs import Line, Menu
-from kbstore_tui.frame.hanging import GAP, Hanging, Paragraph
-from kbstore_tui.frame.page import BasePage
 from kbstore_tui.queue.comparison import Comparison, related_to
-from kbstore_tui.queue.details import described, suspects
 from kbstore_tui.queue.items import ItemList
 from kbstore_tui.queue.window import STATUSES, Filter, Window, totals
+from kbstore_tui.rule_screens import RulePage
+from kbstore_tui.widgets.dialogs import LineInput, Menu
+from kbstore_tui.widgets.paragraphs import GAP, Paragraph, Paragraphs, remark
 from kbstore_tui.wording import GOOD, MUTED, counted, key_hint, key_of, kind_name, one_line, plain, sign_of
 
 READING = "Reading the queue"
 
 
-class Search(Line):
+class Search(LineInput):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", "Go to the list"),
         Binding("escape", "screen.clear", "Cancel"),
     ]
 
 
-class QueueView(BasePage):
+class QueueView(RulePage):
     AUTO_FOCUS = "ItemList"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "choose_status", "Status", tooltip="Show deferred or accepted rules, or every rule"),
@@ -48,7 +48,7 @@ class QueueView(BasePage):
         self.comparison = Comparison()
         self._search = Search(placeholder="Words in a rule", id="search", compact=True, select_on_focus=False)
         self._list_pane = Vertical(self._search, self.items, id="items", classes="pane")
-        self._details = Hanging()
+        self._details = Paragraphs()
         self._item_pane = VerticalScroll(self._details, self.comparison, id="item", classes="pane")
         self._shown: QueueItem | None = None
         self._jump: int | None = 0
@@ -111,8 +111,8 @@ class QueueView(BasePage):
             return
         self._item_pane.border_title = plain(key_of(item.rule), "bold")
         self._show_standing()
-        self._details.show(described(item, roomy=self.has_class("-tall")))
-        show = partial(self.comparison.show, item.rule, suspects(item))
+        self._details.show(describe_item(item, roomy=self.has_class("-tall")))
+        show = partial(self.comparison.show, item.rule, suspect_attributes(item))
         self.app.jobs.read(self, "Finding like rules", partial(related_to, self.kb, item), show)
 
     def on_resize(self) -> None:
@@ -150,10 +150,10 @@ class QueueView(BasePage):
         self._search.display = True
         self.set_focus(self._search)  # At once, or a quick next letter would be taken for a verdict.
 
-    def find(self, key: str) -> None:
-        """Show a rule that was chosen on another screen."""
-        self._search.display, self._search.value, self._sought = True, f"{key}:", key
-        self.narrow(Filter("all", search=self._search.value))
+    def show_rule(self, key: str | None) -> None:
+        if key:
+            self._search.display, self._search.value, self._sought = True, f"{key}:", key
+            self.narrow(Filter("all", search=self._search.value))
 
     @on(Input.Changed)
     def _searched(self, event: Input.Changed) -> None:
@@ -198,14 +198,12 @@ def _nothing_here(window: Window) -> list[Paragraph]:
     status = window.status
     hints = [("s", "See the rules that have a verdict, or every rule"), ("3", "Try a case")]
     if window.total:
-        return [(Content(), plain("Fetching more…", MUTED))]
+        return [remark("Fetching more…")]
     if not status.rules:
         heading, hints = plain("This base has no rules yet.", "bold"), [("N", "Write the first")]
     elif not status.analysed:
-        heading, hints = (
-            plain("These rules have not been analysed yet.", "bold"),
-            [("Ctrl+R", "Analyse them now")],
-        )
+        heading = plain("These rules have not been analysed yet.", "bold")
+        hints = [("Ctrl+R", "Analyse them now")]
     elif window.filter != Filter():
         heading = plain("No rule matches.", "bold")
         hints = [("s", "Look among other rules, or all"), ("Esc", "Back to the queue")]

@@ -1,4 +1,4 @@
-"""The stretch of the queue that is in memory. A queue of any length is read a window at a time."""
+"""A window is the stretch of the queue that is in memory, so that a queue may have any length."""
 
 from dataclasses import asdict, dataclass
 
@@ -25,7 +25,7 @@ class Filter:
     search: str = ""
 
     def keeps(self, verdict: str) -> bool:
-        """Whether an item stays in view after this verdict."""
+        """Tells whether an item stays in view after this verdict."""
         return verdict != "retire" and self.status in (verdict, "any", "all")
 
 
@@ -63,6 +63,6 @@ class Window:
 
 
 def totals(status: BaseStatus) -> dict[str, int]:
-    """How many rules each choice of status shows."""
+    """Counts the rules that each choice of status shows."""
     known = {**status.reviewed, "open": status.open, "any": status.flagged, "all": status.rules}
     return {name: known.get(name, 0) for name in STATUSES}

@@ -1,1 +1,1 @@
-"""Inference sessions: questions, conclusions and explanations."""
+"""This package holds inference sessions, with their questions, conclusions and explanations."""

@@ -1,21 +1,18 @@
-"""Facts that are typed, without being asked for."""
+"""This module takes facts that the user types without being asked."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
 
-from kbstore import InputError, KBStoreError, Session
+from kbstore import KBStoreError, Session
 from kbstore.rules import quote
 from kbstore.rules.text.tokens import Tokens
 from kbstore_tui.editor.area import RuleArea
-from kbstore_tui.editor.completion import Vocabulary
-from kbstore_tui.frame.dialogs import Dialog
+from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.wording import BAD, MUTED, plain, sentence
-
-if TYPE_CHECKING:
-    from kbstore_tui.app import KBStoreApp
+from kbstore_tui.workspace import Workspace
 
 Facts = dict[str, list[str]]
 _ADVICE = 'Write name = value, as many as you like, with "quotes" round spaces.'
@@ -29,7 +26,7 @@ def stated(name: str, value: Any) -> str:
 
 
 def parse_facts(text: str) -> Facts:
-    """Pairs, with commas, AND or only spaces between. A name that comes twice has both values."""
+    """Reads pairs with commas, AND or only spaces between. A name that comes twice has both values."""
     tokens, facts = Tokens(text.replace("\n", " ")), Facts()
     while not tokens.done:
         name = tokens.text("an attribute")
@@ -40,11 +37,11 @@ def parse_facts(text: str) -> Facts:
 
 
 class FactsDialog(Dialog[bool]):
-    """It stays until the facts are stored."""
+    """This dialog stays open until the facts are stored."""
 
     AUTO_FOCUS = "RuleArea"
     HINTS: ClassVar[dict[str, str]] = {"Tab": "Complete", "Enter": "Done", "Esc": "Cancel"}
-    app: "KBStoreApp"
+    app: Workspace
 
     def __init__(self, session: Session, text: str = "") -> None:
         super().__init__("Enter facts")
@@ -63,12 +60,7 @@ class FactsDialog(Dialog[bool]):
         yield self._state
 
     def on_mount(self) -> None:
-        def learnt(vocabulary: Vocabulary) -> None:
-            self._area.vocabulary = vocabulary
-            self._area.offer()
-
-        base = self._session.consultation.engine.base
-        self.app.jobs.read(self, "Reading the rules", lambda: Vocabulary.of(base), learnt)
+        self._area.learn_words(lambda: self._session.consultation.engine.base, offer=True)
 
     @on(TextArea.Changed)
     def _typed(self) -> None:
@@ -88,5 +80,5 @@ class FactsDialog(Dialog[bool]):
 
     def _refused(self, error: KBStoreError) -> None:
         self._area.read_only = False
-        self._area.mark_mistake(error.column if isinstance(error, InputError) else None)
+        self._area.mark_mistake(error)
         self._state.update(plain(f"✖ {sentence(error)}", BAD))

@@ -1,4 +1,4 @@
-"""What follows from a session's answers, and why, as rows."""
+"""This module turns what follows from a session's answers, and why, into rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ from textual.content import Content
 from kbstore import Consultation, Result, RuleBase, Session, SessionRecord, Status
 from kbstore.inference import Explanation, Question, Step, StepKind
 from kbstore.rules import quote
-from kbstore_tui.frame.hanging import BULLET, GUIDE
-from kbstore_tui.frame.outline import Row
 from kbstore_tui.sessions.facts import stated
+from kbstore_tui.widgets.lists import Row
+from kbstore_tui.widgets.paragraphs import BULLET, GUIDE
 from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, key_of, plain, rule_text
 
 MOST_ROWS = 300
@@ -35,15 +35,15 @@ _STEPS = {
 
 @dataclass(frozen=True)
 class Outcome:
-    """Worked out in a thread, so that the screen has only to show it."""
+    """An outcome is all that a session's screen shows. It is worked out in a thread."""
 
     record: SessionRecord
     consultation: Consultation
     question: Question | None
     result: Result
-    """Of the whole base, so that a conflict away from the goal shows too."""
+    """This result covers the whole base, so that a conflict away from the goal shows too."""
     conclusions: dict[str, Content]
-    """For each concluded attribute: the goal, then those in conflict, and the undecided last."""
+    """Each concluded attribute has a line. The goal is first, conflicts next, and the undecided last."""
 
     @classmethod
     def of(cls, session: Session) -> "Outcome":

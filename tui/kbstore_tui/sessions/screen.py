@@ -1,4 +1,4 @@
-"""The stored sessions of a base."""
+"""This page lists the stored sessions of a base."""
 
 from functools import partial
 from typing import ClassVar
@@ -10,11 +10,11 @@ from textual.containers import Vertical
 
 from kbstore import KnowledgeBase, RuleBase, SessionRecord
 from kbstore.rules import quote
-from kbstore_tui.frame.dialogs import Confirm
-from kbstore_tui.frame.page import BasePage
-from kbstore_tui.frame.records import Records
-from kbstore_tui.sessions.consulting import resume_session, start_session
+from kbstore_tui.rule_screens import RulePage
 from kbstore_tui.sessions.facts import stated
+from kbstore_tui.sessions.session import resume_session, start_session
+from kbstore_tui.widgets.dialogs import Confirm
+from kbstore_tui.widgets.table import RecordTable
 from kbstore_tui.wording import MUTED, key_hint, lines, one_line, plain, when
 
 PAGE = 100
@@ -29,7 +29,7 @@ _WELCOME = lines(
 )
 
 
-class SessionsPage(BasePage):
+class SessionsPage(RulePage):
     PLACE = "Sessions"
     HELP = """
         A session tries the rules on one case. You choose what to find out, and answer the questions that the
@@ -42,8 +42,7 @@ class SessionsPage(BasePage):
 
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
-        self.table = Records(_WELCOME)
-        self._sessions: list[SessionRecord] | None = None
+        self.table = RecordTable[SessionRecord](_WELCOME, lambda session: session.number)
         self._limit = PAGE
 
     def body(self) -> ComposeResult:
@@ -55,20 +54,12 @@ class SessionsPage(BasePage):
         self.set_interval(POLL_SECONDS, lambda: self.reload() if self.is_active else None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "delete" or bool(self._sessions)
+        return action != "delete" or bool(self.table.records)
 
     def reload(self) -> None:
         if not self.app.jobs.is_reading(self, _READING):
-            self.app.jobs.read(self, _READING, lambda: self.kb.sessions.list()[: self._limit], self._loaded)
-
-    def _loaded(self, sessions: list[SessionRecord]) -> None:
-        if sessions == self._sessions:
-            return
-        chosen, self._sessions = self._chosen(), sessions
-        numbers = [session.number for session in sessions]
-        cursor = numbers.index(chosen.number) if chosen and chosen.number in numbers else 0
-        self.table.show(["No.", "Goal", "Case", "By", "Last answer"], map(self._row, sessions), cursor)
-        self.refresh_bindings()
+            show = partial(self.table.show, ["No.", "Goal", "Case", "By", "Last answer"], self._row, None)
+            self.app.jobs.read(self, _READING, lambda: self.kb.sessions.list()[: self._limit], show)
 
     def _row(self, session: SessionRecord) -> list[Text]:
         answers = ", ".join(stated(name, value) for name, value in session.answers[:20])
@@ -80,16 +71,13 @@ class SessionsPage(BasePage):
             Text(when(session.updated)),
         ]
 
-    def _chosen(self) -> SessionRecord | None:
-        return self._sessions[self.table.cursor_row] if self._sessions else None
-
     def on_data_table_row_highlighted(self) -> None:
         if self.table.cursor_row >= self._limit - 5:
             self._limit += PAGE
             self.reload()
 
     def on_data_table_row_selected(self) -> None:
-        if session := self._chosen():
+        if session := self.table.chosen:
             resume_session(self, session.number)
 
     def action_new(self) -> None:
@@ -108,7 +96,7 @@ class SessionsPage(BasePage):
         self.app.jobs.read(self, "Reading the rules", self.kb.base, offer)
 
     def action_delete(self) -> None:
-        if session := self._chosen():
+        if session := self.table.chosen:
             delete = partial(self.kb.sessions.delete, session.number)
             deleted = f"Session {session.number} is deleted."
             self.ask(

@@ -1,4 +1,4 @@
-"""One case by each strategy, side by side."""
+"""This module answers one case by each strategy, and sets the results side by side."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from textual.content import Content
 
 from kbstore import Consultation, KnowledgeBase, Result
 from kbstore.rules import quote
-from kbstore_tui.frame.hanging import GAP, Paragraph
+from kbstore_tui.widgets.paragraphs import GAP, Paragraph
 from kbstore_tui.wording import BAD, GOOD, MUTED, counted, padded, plain
 
 _MEANINGS = {
@@ -17,7 +17,7 @@ _MEANINGS = {
 
 
 def compare(kb: KnowledgeBase, consultation: Consultation) -> list[Paragraph]:
-    """On the newest rules, since the cluster tree is theirs."""
+    """Compares the strategies on the newest rules, since the cluster tree is theirs."""
     search, goal = kb.tree.search(), consultation.goal
     exact = search.engine.infer(consultation.facts)
     pruned, guided = (search.infer(consultation.facts, strategy) for strategy in ("pruned", "guided"))

@@ -1,4 +1,4 @@
-"""One question, and the ways to answer it."""
+"""This pane asks one question, and offers the ways to answer it."""
 
 from enum import Enum
 from typing import ClassVar
@@ -14,8 +14,8 @@ from textual.widgets import Input, OptionList, Static
 from kbstore import Kind
 from kbstore.inference import Question
 from kbstore.rules import Interval, Value, quote
-from kbstore_tui.frame.hanging import BULLET, Paragraph
-from kbstore_tui.frame.outline import Outline
+from kbstore_tui.widgets.lists import WrappedList
+from kbstore_tui.widgets.paragraphs import BULLET, Paragraph
 from kbstore_tui.wording import MUTED, key_hint, one_line, plain
 
 MOST_CHOICES = 500
@@ -23,13 +23,13 @@ _FEW_CHOICES = 8
 _IN_NUMBERS = frozenset("0123456789.,+-")
 
 
-class Other(Enum):
+class OtherReply(Enum):
     DONE = "Done choosing"
     TYPED = "Something else…"
     UNKNOWN = "I don't know"
 
 
-class Number(Input):
+class NumberInput(Input):
     """Letters pass through to the screen, where they are commands."""
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
@@ -40,14 +40,14 @@ class Number(Input):
             event.prevent_default()
 
 
-class Asking(Vertical):
+class QuestionPane(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
     ]
 
     class Replied(Message):
-        def __init__(self, question: Question, reply: Value | list[Value] | Other) -> None:
+        def __init__(self, question: Question, reply: Value | list[Value] | OtherReply) -> None:
             super().__init__()
             self.question = question
             self.reply = reply
@@ -56,10 +56,10 @@ class Asking(Vertical):
         super().__init__(classes="pane")
         self.question: Question | None = None
         self._text = Static(id="question")
-        self._number = Number(compact=True, restrict=r"[0-9.,+-]*", max_length=40)
+        self._number = NumberInput(compact=True, restrict=r"[0-9.,+-]*", max_length=40)
         self._number.cursor_blink = False
-        self._list = Outline[None]()
-        self._replies: list[Value | Other] = []
+        self._list = WrappedList[None]()
+        self._replies: list[Value | OtherReply] = []
         self._ticked: list[Value] = []
 
     def compose(self) -> ComposeResult:
@@ -70,10 +70,10 @@ class Asking(Vertical):
     def ask(self, question: Question) -> None:
         self.question, self._ticked = question, []
         numeric = question.kind is Kind.NUMERIC and not question.many
-        others = [Other.DONE] * question.many + [Other.TYPED] * (
+        others = [OtherReply.DONE] * question.many + [OtherReply.TYPED] * (
             not numeric and question.kind is not Kind.BOOLEAN
         )
-        self._replies = [*question.choices[:MOST_CHOICES], *others, Other.UNKNOWN]
+        self._replies = [*question.choices[:MOST_CHOICES], *others, OtherReply.UNKNOWN]
         self.border_title = plain("Question", "bold")
         self.border_subtitle = key_hint("/", "Find") if len(question.choices) > _FEW_CHOICES else None
         self._text.update(plain(one_line(question.text, 300), "bold"))
@@ -90,8 +90,8 @@ class Asking(Vertical):
         self._number.display = self._list.display = False
 
     def _draw(self, highlighted: int | None) -> None:
-        def row(reply: Value | Other) -> Paragraph:
-            if isinstance(reply, Other):
+        def row(reply: Value | OtherReply) -> Paragraph:
+            if isinstance(reply, OtherReply):
                 return Content("  "), plain(reply.value, f"italic {MUTED}")
             box = "[x] " if reply in self._ticked else "[ ] "
             lead = plain(box) if self.question and self.question.many else BULLET
@@ -115,11 +115,13 @@ class Asking(Vertical):
         if self.question is None:
             return
         reply = self._replies[event.option_index]
-        if self.question.many and not isinstance(reply, Other):
+        if self.question.many and not isinstance(reply, OtherReply):
             (self._ticked.remove if reply in self._ticked else self._ticked.append)(reply)
             self._draw(event.option_index)
         else:
-            self.post_message(self.Replied(self.question, self._ticked if reply is Other.DONE else reply))
+            self.post_message(
+                self.Replied(self.question, self._ticked if reply is OtherReply.DONE else reply)
+            )
 
 
 def _wanted(span: Interval | None) -> str:

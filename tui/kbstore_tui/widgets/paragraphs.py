@@ -1,4 +1,4 @@
-"""Paragraphs that wrap beside a symbol or a label."""
+"""This module draws paragraphs that wrap beside a symbol or a label."""
 
 import re
 from collections.abc import Iterable
@@ -10,6 +10,8 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
+from kbstore_tui.wording import MUTED, plain
+
 GUIDE = "$foreground 35%"
 Paragraph = tuple[Content, Content]
 BULLET = Content.styled("• ", GUIDE)
@@ -19,7 +21,11 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _CONSOLE = Console()
 
 
-def hung(paragraphs: Iterable[Paragraph], width: int) -> Content:
+def remark(text: str) -> Paragraph:
+    return Content(), plain(text, MUTED)
+
+
+def wrap_paragraphs(paragraphs: Iterable[Paragraph], width: int) -> Content:
     rows = []
     for lead, text in paragraphs:
         # The lines of a tree run on past a row that wraps.
@@ -51,8 +57,8 @@ def _fitting(glued: str, loose: str, width: int) -> str:
     )
 
 
-class Hanging(Widget):
-    DEFAULT_CSS = "Hanging { height: auto; text-wrap: nowrap; }"
+class Paragraphs(Widget):
+    DEFAULT_CSS = "Paragraphs { height: auto; text-wrap: nowrap; }"
     _paragraphs: tuple[Paragraph, ...] = ()
 
     def show(self, paragraphs: Iterable[Paragraph]) -> None:
@@ -61,7 +67,7 @@ class Hanging(Widget):
         self.refresh(layout=True)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return hung(self._paragraphs, width).plain.count("\n") + 1 if self._paragraphs else 0
+        return wrap_paragraphs(self._paragraphs, width).plain.count("\n") + 1 if self._paragraphs else 0
 
     def render(self) -> Content:
-        return hung(self._paragraphs, self.size.width)
+        return wrap_paragraphs(self._paragraphs, self.size.width)

@@ -1,4 +1,4 @@
-"""One session: a question, the facts so far, what follows, and why."""
+"""This screen shows one session: a question, the facts so far, what follows, and why."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,14 +15,15 @@ from kbstore import KnowledgeBase, Session
 from kbstore.inference import Explanation
 from kbstore.rules import quote
 from kbstore_tui.editor.completion import Vocabulary
-from kbstore_tui.frame.dialogs import Notice, Prompt
-from kbstore_tui.frame.outline import Outline, Row
-from kbstore_tui.frame.page import WithRules
-from kbstore_tui.sessions.asking import Asking, Other
+from kbstore_tui.rule_screens import RuleScreen
 from kbstore_tui.sessions.facts import FactsDialog
 from kbstore_tui.sessions.outcome import MOST_ROWS, Outcome, proof, why_asked
+from kbstore_tui.sessions.question import OtherReply, QuestionPane
 from kbstore_tui.sessions.strategies import compare
 from kbstore_tui.undo import Step
+from kbstore_tui.widgets.dialogs import Notice, Prompt
+from kbstore_tui.widgets.lists import Row, WrappedList
+from kbstore_tui.widgets.paragraphs import remark
 from kbstore_tui.wording import BAD, MUTED, WARNING, counted, key_hint, lines, one_line, plain
 
 _EXPLAINING = "Explaining"
@@ -30,25 +31,25 @@ _READING = "Reading the session"
 
 
 def start_session(
-    screen: WithRules, goal: str | None, facts: Mapping[str, Any] | None = None, title: str = ""
+    screen: RuleScreen, goal: str | None, facts: Mapping[str, Any] | None = None, title: str = ""
 ) -> None:
     start = partial(screen.kb.sessions.start, goal, facts, title)
     if not screen.app.jobs.is_writing(screen, "Starting the session"):
         screen.app.jobs.write(screen, "Starting the session", start, partial(_open, screen))
 
 
-def resume_session(screen: WithRules, number: int) -> None:
+def resume_session(screen: RuleScreen, number: int) -> None:
     screen.app.jobs.read(screen, _READING, partial(screen.kb.sessions.resume, number), partial(_open, screen))
 
 
-def _open(screen: WithRules, session: Session) -> None:
+def _open(screen: RuleScreen, session: Session) -> None:
     if screen.app.screen is screen:
         screen.app.say("")
-        show = screen.app.switch_screen if isinstance(screen, Consulting) else screen.app.push_screen
-        show(Consulting(screen.kb, session))
+        show = screen.app.switch_screen if isinstance(screen, SessionScreen) else screen.app.push_screen
+        show(SessionScreen(screen.kb, session))
 
 
-class Consulting(WithRules):
+class SessionScreen(RuleScreen):
     PLACE = "Sessions"
     HELP = """
         Answer the question with the arrows and Enter, or type a number. The conclusions follow each answer:
@@ -77,15 +78,15 @@ class Consulting(WithRules):
         super().__init__(kb)
         self.session = session
         self.outcome: Outcome | None = None
-        self.asking = Asking()
-        self.facts = Outline[str](id="facts", classes="pane")
-        self.conclusions = Outline[str](id="conclusions", classes="pane")
-        self.explanation = Outline[str](id="explanation", classes="pane")
+        self.question_pane = QuestionPane()
+        self.facts = WrappedList[str](id="facts", classes="pane")
+        self.conclusions = WrappedList[str](id="conclusions", classes="pane")
+        self.explanation = WrappedList[str](id="explanation", classes="pane")
         self._changing = False
         self._answers_at: dict[Step, object] = {}
 
     def body(self) -> ComposeResult:
-        yield Vertical(self.asking, self.facts, id="given")
+        yield Vertical(self.question_pane, self.facts, id="given")
         yield Vertical(self.conclusions, self.explanation, id="derived")
 
     @property
@@ -94,7 +95,7 @@ class Consulting(WithRules):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("why", "dont_know", "find"):
-            return self.asking.question is not None
+            return self.question_pane.question is not None
         return action != "renew" or self._is_behind
 
     # Showing
@@ -115,7 +116,7 @@ class Consulting(WithRules):
         if before is None or before.consultation.answers != outcome.consultation.answers:
             self.facts.border_title = plain("Facts", "bold") + plain(f" · session {record.number}", MUTED)
             answers = list(outcome.fact_rows())
-            self.facts.show(answers or [([(Content(), plain("None yet", MUTED))], None)], len(answers) - 1)
+            self.facts.show(answers or [([remark("None yet")], None)], len(answers) - 1)
             troubled = next(
                 (n for n, name in enumerate(outcome.conclusions) if name in outcome.result.conflicts), 0
             )
@@ -127,30 +128,30 @@ class Consulting(WithRules):
     def _ask(self, outcome: Outcome) -> None:
         self.remove_class("zoomed")
         if outcome.question:
-            self.asking.ask(outcome.question)
+            self.question_pane.ask(outcome.question)
             return
         goal = outcome.record.goal
         answer = outcome.conclusions[goal] if goal else plain("All that can follow has followed.")
         hints = key_hint("u", "Take back an answer"), key_hint("n", "Why not something else?")
-        self.asking.conclude(lines([answer.stylize("bold"), Content(), *hints]))
+        self.question_pane.conclude(lines([answer.stylize("bold"), Content(), *hints]))
         self.set_focus(self.conclusions)
 
     # Answering
 
-    @on(Asking.Replied)
-    def _replied(self, event: Asking.Replied) -> None:
+    @on(QuestionPane.Replied)
+    def _replied(self, event: QuestionPane.Replied) -> None:
         def answer(value: object) -> None:
             self._change(partial(self.session.answer, event.question.attribute, value))
 
-        if event.reply is Other.TYPED:
+        if event.reply is OtherReply.TYPED:
             self.ask(
                 Prompt("Something else", event.question.text), lambda text: answer(text) if text else None
             )
         else:
-            answer(None if event.reply is Other.UNKNOWN else event.reply)
+            answer(None if event.reply is OtherReply.UNKNOWN else event.reply)
 
     def action_dont_know(self) -> None:
-        if question := self.asking.question:
+        if question := self.question_pane.question:
             self._change(partial(self.session.answer, question.attribute, None))
 
     def _change(self, step: Callable[[], None]) -> None:
@@ -161,10 +162,10 @@ class Consulting(WithRules):
             self.app.jobs.write(self, "Saving the answer", step, lambda _: None)
 
     def action_facts(self, text: str = "") -> None:
-        self.ask(FactsDialog(self.session, text), lambda _: None)
+        self.ask(FactsDialog(self.session, text))
 
     def action_find(self) -> None:
-        if question := self.asking.question:
+        if question := self.question_pane.question:
             self.action_facts(f"{quote(question.attribute)} = ")
 
     @on(OptionList.OptionSelected, "#facts")
@@ -201,7 +202,7 @@ class Consulting(WithRules):
         self.explanation.show(rows)
 
     def action_why(self) -> None:
-        if question := self.asking.question:
+        if question := self.question_pane.question:
             self.app.jobs.forget(self, _EXPLAINING)
             self._show_explanation("Why this question?", why_asked(question))
 
@@ -226,22 +227,17 @@ class Consulting(WithRules):
             choices = [(plain(one_line(goal)), goal) for goal in others[:MOST_ROWS]]
             if not choices:
                 self.app.say(f"The rules know no other value of {quote(name)}.")
-            self.choose(
-                "Why not…",
-                choices,
-                lambda goal: self._explain(f"Why not {goal}?", partial(result.why_not, goal)),
-            )
+            self.choose("Why not…", choices, explain)
+
+        def explain(goal: str) -> None:
+            self._explain(f"Why not {goal}?", partial(result.why_not, goal))
 
         self.app.jobs.read(self, "Reading the rules", partial(Vocabulary.of, base), offer)
 
     def action_compare(self) -> None:
         heading = "These facts by each strategy" + ", on the newest rules" * self._is_behind
-        self.app.jobs.read(
-            self,
-            "Comparing the strategies",
-            partial(compare, self.kb, self.session.consultation),
-            lambda paragraphs: self.ask(Notice(heading, paragraphs), lambda _: None),
-        )
+        read = partial(compare, self.kb, self.session.consultation)
+        self.app.jobs.read(self, "Comparing strategies", read, lambda rows: self.ask(Notice(heading, rows)))
 
     def action_edit(self) -> None:
         self.edit_key(self.explanation.value)

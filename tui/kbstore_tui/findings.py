@@ -1,11 +1,11 @@
-"""What the queue says about the chosen item."""
+"""This module words a rule's findings for the queue, the clusters and the editor."""
 
 from collections.abc import Iterator
 
 from textual.content import Content
 
 from kbstore import Fix, QueueItem, Reason, Rule, parse_rule
-from kbstore_tui.frame.hanging import GAP, Paragraph
+from kbstore_tui.widgets.paragraphs import GAP, Paragraph, remark
 from kbstore_tui.wording import (
     GOOD,
     JUDGED,
@@ -24,7 +24,7 @@ from kbstore_tui.wording import (
 _INDENT = Content("  ")
 
 
-def suspects(item: QueueItem) -> set[str]:
+def suspect_attributes(item: QueueItem) -> set[str]:
     return {name for reason in item.reasons for name in reason.attributes}
 
 
@@ -36,9 +36,9 @@ def examples(item: QueueItem) -> list[Reason]:
     return [reason for reason in item.reasons if reason.example]
 
 
-def described(item: QueueItem, *, roomy: bool, keys: bool = True) -> Iterator[Paragraph]:
-    """The rule, its last verdict, and its reasons."""
-    gap, marked = [GAP] * roomy, suspects(item)
+def describe_item(item: QueueItem, *, roomy: bool, keys: bool = True) -> Iterator[Paragraph]:
+    """Yields the rule, its last verdict and its reasons."""
+    gap, marked = [GAP] * roomy, suspect_attributes(item)
     parts = [part for part in parts_of(item.rule) if part.attribute in marked]
     yield Content(), rule_text(item.rule, parts, "\n" if roomy else " ")
     yield from gap
@@ -57,7 +57,7 @@ def described(item: QueueItem, *, roomy: bool, keys: bool = True) -> Iterator[Pa
 
 
 def reasons_of(item: QueueItem, *, roomy: bool = False, keys: bool) -> Iterator[Paragraph]:
-    """With `keys`, each has what the queue can do about it."""
+    """Yields each reason and, with `keys`, what the queue can do about it."""
     gap, offered = [GAP] * roomy, set()
     for reason in item.reasons:
         symbol, style = SEVERITIES[reason.severity]
@@ -70,7 +70,7 @@ def reasons_of(item: QueueItem, *, roomy: bool = False, keys: bool) -> Iterator[
             yield _INDENT + key_hint("t", ""), plain("Try the example case", MUTED)
         yield from gap
     if not item.reasons:
-        yield Content(), plain("Nothing about this rule stands out.", MUTED)
+        yield remark("Nothing about this rule stands out.")
         yield from gap
 
 

@@ -1,7 +1,7 @@
-"""The screens that fill the terminal."""
+"""These are the base classes of the screens that fill the terminal."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -9,29 +9,24 @@ from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
 
-from kbstore import KnowledgeBase, Rule
-from kbstore_tui.editor.screen import Editor
-from kbstore_tui.frame.bars import PLACES, Activity, Banner, Keys, TopBar
-from kbstore_tui.frame.dialogs import Dialog, Menu
-from kbstore_tui.frame.help import Help, explained_keys
-from kbstore_tui.undo import Step
-
-if TYPE_CHECKING:
-    from kbstore_tui.app import KBStoreApp
+from kbstore_tui.frame.bars import PLACES, Activity, Banner, KeyBar, TopBar
+from kbstore_tui.widgets.dialogs import Dialog, Menu
+from kbstore_tui.widgets.help import Help, explained_keys
+from kbstore_tui.workspace import Workspace
 
 T = TypeVar("T")
 UNDO = Binding("u", "undo", "Undo", tooltip="Take back your last verdict or change to the rules")
 
 
-class Framed(Screen[None]):
-    """The bars around a `body`. `HELP` and the tooltips of the keys make its help and its commands."""
+class FramedScreen(Screen[None]):
+    """This screen puts the bars around a `body`. `HELP` and the keys' tooltips make its help and commands."""
 
     PLACE: ClassVar[str]
     HELP: ClassVar[str]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "Help", tooltip="Explain this screen"),
     ]
-    app: "KBStoreApp"
+    app: Workspace
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -42,15 +37,15 @@ class Framed(Screen[None]):
         with Container(id="body"):
             yield from self.body()
         yield Activity()
-        yield Keys()
+        yield KeyBar()
 
     def reload(self) -> None:
-        """Called when the screen comes to the front, and when the base changes while it is there."""
+        """This is called when the screen comes to the front, and when the base changes while it is there."""
 
     def on_screen_resume(self) -> None:
         self.reload()
 
-    def ask(self, dialog: Dialog[T], then: Callable[[T], object]) -> None:
+    def ask(self, dialog: Dialog[T], then: Callable[[T], object] = lambda _: None) -> None:
         """`then` gets the answer, unless it was no. Nothing is asked if the user has gone elsewhere."""
 
         def answered(answer: T | None) -> None:
@@ -78,8 +73,8 @@ class Framed(Screen[None]):
         self.app.go(place)
 
 
-class Page(Framed):
-    """One of the places in the top bar."""
+class Page(FramedScreen):
+    """A page is a screen that has a tab in the top bar."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
@@ -90,39 +85,5 @@ class Page(Framed):
         Binding("q", "app.quit", "Quit", tooltip="Leave, once everything is saved"),
     ]
 
-
-class WithRules(Framed):
-    """A screen that shows the rules of one base, and so leads to the editor."""
-
-    def __init__(self, kb: KnowledgeBase) -> None:
-        super().__init__()
-        self.kb = kb
-
-    def edit(self, rule: Rule | None) -> None:
-        self.ask(Editor(self.kb, rule), self.edited)
-
-    def edited(self, step: Step) -> None:
-        """This is called when the editor has saved a rule."""
-
-    def edit_key(self, key: str | None) -> None:
-        """Edit a rule as it stands now, which may not be as the screen shows it."""
-
-        def found(rule: Rule | None) -> None:
-            if rule:
-                self.edit(rule)
-            else:
-                self.app.say("That rule is no longer in the base.")
-
-        if key is None:
-            self.app.say("Move to a rule first. Tab changes the panel.")
-        else:
-            self.app.jobs.read(self, "Reading the rule", lambda: self.kb.base().by_key.get(key), found)
-
-
-class BasePage(Page, WithRules):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("N", "new_rule", "New rule", show=False, tooltip="Write a new rule"),
-    ]
-
-    def action_new_rule(self) -> None:
-        self.edit(None)
+    def show_rule(self, key: str | None) -> None:
+        """This is called when the user comes to the page, with the key of any rule that they came to see."""

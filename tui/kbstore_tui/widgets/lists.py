@@ -1,18 +1,25 @@
-"""A list whose rows wrap beside their labels, and each of which may stand for a value."""
+"""These lists have rows that may change under the mouse, wrap beside a label, and stand for a value."""
 
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
+from textual import events
 from textual.widgets import OptionList
 
-from kbstore_tui.frame.hanging import Paragraph, hung
-from kbstore_tui.frame.listing import Listing
+from kbstore_tui.widgets.paragraphs import Paragraph, wrap_paragraphs
 
 T = TypeVar("T")
 Row = tuple[list[Paragraph], T | None]
 
 
-class Outline(Listing, Generic[T]):
+class ChangingList(OptionList):
+    def on_click(self, event: events.Click) -> None:
+        """A click names the row that was drawn, which may have gone since."""
+        if event.style.meta.get("option", -1) >= self.option_count:
+            event.prevent_default()
+
+
+class WrappedList(ChangingList, Generic[T]):
     _rows: tuple[Row[T], ...] = ()
     _wrapped_at = 0
 
@@ -25,7 +32,7 @@ class Outline(Listing, Generic[T]):
         self._wrapped_at = self.size.width
         width = self._wrapped_at - self.styles.scrollbar_size_vertical if self._wrapped_at else 80
         with self.prevent(OptionList.OptionHighlighted):
-            self.set_options(hung(paragraphs, width) for paragraphs, _ in self._rows)
+            self.set_options(wrap_paragraphs(paragraphs, width) for paragraphs, _ in self._rows)
             self.highlighted = index if self._rows else None
 
     def on_resize(self) -> None:

@@ -1,4 +1,4 @@
-"""Help in plain words, with the keys of the screen that it was asked from."""
+"""This dialog explains a screen and lists its keys."""
 
 from typing import Any, ClassVar
 
@@ -9,12 +9,12 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
-from kbstore_tui.frame.dialogs import Dialog
-from kbstore_tui.frame.hanging import Hanging
+from kbstore_tui.widgets.dialogs import Dialog
+from kbstore_tui.widgets.paragraphs import Paragraphs
 
 
 def explained_keys(screen: Screen[Any]) -> list[Binding]:
-    """Those of the screen and the app that have a tooltip: one for each action, whether or not it applies now."""
+    """Lists the keys of the screen and the app that have a tooltip, whether or not they apply now."""
     classes = (*type(screen).__mro__, type(screen.app))
     bindings = (binding for cls in classes for binding in vars(cls).get("BINDINGS", ()))
     return [*dict.fromkeys(each for each in bindings if isinstance(each, Binding) and each.tooltip)]
@@ -35,7 +35,7 @@ class Help(Dialog[None]):
 
     def body(self) -> ComposeResult:
         paragraphs = (" ".join(paragraph.split()) for paragraph in self._text.split("\n\n"))
-        keys = Hanging()
+        keys = Paragraphs()
         keys.show(
             (Content.styled(f"{first_key(self.app, key):>7}  ", "bold $text-accent"), Content(key.tooltip))
             for key in self._keys

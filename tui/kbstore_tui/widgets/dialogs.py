@@ -1,4 +1,4 @@
-"""Small questions. Escape always leaves things as they were."""
+"""These dialogs ask small questions. Escape always leaves things as they were."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
 from kbstore.rules import printable
-from kbstore_tui.frame.hanging import BULLET, Hanging, Paragraph
+from kbstore_tui.widgets.paragraphs import BULLET, Paragraph, Paragraphs
 from kbstore_tui.wording import key_hint, one_line, plain, sentence
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
             yield from self.body()
 
     def close(self, result: T | None) -> None:
-        """Once only, though a repeated key may ask twice; and under another dialog, when that has gone."""
+        """Closes only once, though a repeated key may ask twice, and waits for any dialog above to go."""
         if self.app.screen is self:
             self.dismiss(result)
         else:
@@ -117,14 +117,14 @@ class Prompt(Dialog[str]):
 
     def body(self) -> ComposeResult:
         yield Static(plain(self._message))
-        yield Line(self._value)
+        yield LineInput(self._value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.close(event.value.strip())
 
 
-class Line(Input):
-    """One line of typing, into which no terminal escape can be pasted."""
+class LineInput(Input):
+    """This input takes one line of text, into which no terminal escape can be pasted."""
 
     def on_mount(self) -> None:
         self.cursor_blink = False
@@ -139,7 +139,7 @@ class Notice(Dialog[None]):
 
     def __init__(self, heading: str, paragraphs: Iterable[Paragraph]) -> None:
         super().__init__(heading)
-        self._text = Hanging()
+        self._text = Paragraphs()
         self._text.show(paragraphs)
 
     @classmethod

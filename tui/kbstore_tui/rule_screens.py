@@ -1,0 +1,45 @@
+"""These screens show the rules of one base, and so lead to the editor."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from kbstore import KnowledgeBase, Rule
+from kbstore_tui.editor.screen import Editor
+from kbstore_tui.frame.screens import FramedScreen, Page
+from kbstore_tui.undo import Step
+
+
+class RuleScreen(FramedScreen):
+    def __init__(self, kb: KnowledgeBase) -> None:
+        super().__init__()
+        self.kb = kb
+
+    def edit(self, rule: Rule | None) -> None:
+        self.ask(Editor(self.kb, rule), self.edited)
+
+    def edited(self, step: Step) -> None:
+        """This is called when the editor has saved a rule."""
+
+    def edit_key(self, key: str | None) -> None:
+        """Edits a rule as it stands now, which may not be as the screen shows it."""
+
+        def found(rule: Rule | None) -> None:
+            if rule:
+                self.edit(rule)
+            else:
+                self.app.say("That rule is no longer in the base.")
+
+        if key is None:
+            self.app.say("Move to a rule first. Tab changes the panel.")
+        else:
+            self.app.jobs.read(self, "Reading the rule", lambda: self.kb.base().by_key.get(key), found)
+
+
+class RulePage(Page, RuleScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("N", "new_rule", "New rule", show=False, tooltip="Write a new rule"),
+    ]
+
+    def action_new_rule(self) -> None:
+        self.edit(None)

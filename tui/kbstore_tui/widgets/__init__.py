@@ -1,0 +1,1 @@
+"""These widgets and dialogs know nothing of the open base."""
