@@ -11,7 +11,9 @@ from kbstore.api.handle import Handle
 from kbstore.api.reports import EditReport
 from kbstore.errors import InputError, StaleError
 from kbstore.progress import Progress, silent
-from kbstore.rules import Attribute, Rule, RuleBase, parse_attribute, parse_rule, quote
+from kbstore.rules import Attribute, Rule, RuleBase, parse_rule, quote
+from kbstore.rules.groups import Declaration, with_groups
+from kbstore.rules.text.reading import parse_declaration
 from kbstore.rules.text.rewriting import Rewrite, parse_rewrite
 from kbstore.rules.values import check_name
 from kbstore.storage import revisions
@@ -35,7 +37,7 @@ class Edit:
         self._added: list[Rule] = []
         self._replaced: dict[str, list[Rule | Rewrite]] = {}
         self._removed: list[str] = []
-        self._declared: dict[str, Attribute] = {}
+        self._declared: dict[str, Declaration] = {}
         self._seen: dict[str, Rule] = {}
 
     def add(self, rule: str | Rule) -> None:
@@ -59,9 +61,12 @@ class Edit:
         self._removed.append(key)
 
     def declare(self, attribute: str | Attribute) -> None:
-        """Replace all that is declared about an attribute. The text may leave out the word ATTRIBUTE."""
-        declared = parse_attribute(attribute) if isinstance(attribute, str) else attribute
-        self._declared[declared.name] = declared
+        """Replace all that is declared about an attribute. The text may leave out the word ATTRIBUTE.
+
+        An output stays in its group unless the text says `GROUP ""`, and its policy becomes the group's.
+        """
+        declared = parse_declaration(attribute) if isinstance(attribute, str) else Declaration.of(attribute)
+        self._declared[declared.attribute.name] = declared
 
     def fix(self, rule: str | Rule, fix: Fix) -> None:
         """Make the change that a reason suggests for a rule."""
@@ -121,7 +126,9 @@ class Edit:
         keys = fresh_keys(head, given)
         added = [rule if rule.key else replace(rule, key=next(keys)) for rule in self._added]
         replaced = [self._rewritten(base.by_key[key]) for key in self._replaced]
-        return base.edited([*replaced, *added], self._removed, self._declared.values())
+        return base.edited(
+            [*replaced, *added], self._removed, with_groups(base.attributes, self._declared.values())
+        )
 
     def _rewritten(self, rule: Rule) -> Rule:
         for change in self._replaced[rule.key]:

@@ -28,7 +28,9 @@ def resolve_attributes(declared: Iterable[Attribute], usage: Usage) -> dict[str,
     policies: dict[str, Policy] = {}
     for attribute in attributes.values():
         if attribute.group and policies.setdefault(attribute.group, attribute.policy) != attribute.policy:
-            raise InputError(f"the outputs in the group {quote(attribute.group)} must share one policy")
+            raise InputError(
+                f"the outputs in the group {quote(attribute.group)} must share one policy; declare it for each"
+            )
     return {
         name: _checked(_with_kind(attribute, usage))
         for name, attribute in attributes.items()

@@ -42,6 +42,7 @@ def test_row_numbers_give_the_keys(name):
         ("id,row,a,d\nk,1,x,z\nm,2,y,z", {}, "k: IF a = x THEN d = z"),
         ("Row,in:a,out:d\n1,x,z", {}, "1: IF a = x THEN d = z"),
         ("row,side,d\n1,x,z\n1,y,z", {}, "r1: IF row = 1 AND side = x THEN d = z"),
+        ("Step,a,d\n1,x,z\n2,y,z\n3,v,z\n4,w,z", {}, "1: IF a = x THEN d = z"),
         ("tier,a,d\n1,x,z\n2,y,z", {}, "r1: IF tier = 1 AND a = x THEN d = z"),
         ("a,PRIORITY,d\nx,2,z", {}, "r1: IF a = x THEN d = z WITH priority = 2"),
         ("a,d,Priority\nx,z,2", {"outputs": ["d"]}, "r1: IF a = x THEN d = z WITH priority = 2"),
@@ -86,6 +87,8 @@ def test_the_highest_priority_wins(tmp_path):
         ("#,a,d\n1,x,z\n1,y,z", {}, "cell A3: row 2 has the key '1' too"),
         ("a,Priority,d\nx,high,z", {"policy": "priority"}, "cell B2: 'high' is not a number"),
         ("Min age,Max age,d\n18,64,z", {}, "cell A1: 'Min age' and 'Max age' look like the ends of a range"),
+        ("Min score,zone,d\n700,a,z", {}, "cell A1: 'Min score' looks like a limit; write >="),
+        ("Conditions,Rule 1,Rule 2\nfever,Y,N\nrest,X,X", {}, "cell B1: each column seems to be a rule"),
         ("LTV,620-679,680+\n<80,1,2", {}, "cell B1: '620-679' is a band"),
     ],
 )

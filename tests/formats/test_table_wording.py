@@ -55,6 +55,9 @@ READ = {
     ],
     "region >= 1000 AND region <= 25000": ["$1,000 - $25,000", "£1,000 to £25,000", "[$1,000..$25,000]"],
     "region < 25000": ["<$25,000", "Under $25,000", "less than 25,000", "not >= 25000"],
+    "region >= 50000 AND region <= 1500000": ["$50k-$1.5m", "£50K to £1.5M", "50 000 - 1 500 000"],
+    "region > 6 AND region <= 7": ["over 6 up to 7", "over 6 but not over 7", "above 6 and at most 7"],
+    'region IN ("24 months", "36 months")': ["24 or 36 months", "24, 36 months"],
     "region <= 5": ["up to 5", "5 or less", "at most 5", "not more than 5"],
     "region >= 65": ["65 or older", "65 and over", "at least 65", "$65+"],
 }
@@ -88,6 +91,7 @@ UNREAD = {
     "is not a test": ["age > 5", "[5%..8%"],
 }
 SUMS = [
+    "base x 10 mg",
     *(
         "base * 1.2",
         "base*1.2",
@@ -101,6 +105,7 @@ SUMS = [
     *("prime + 1.5%", "prime - 0.5%", "max(base, 5)", "=B2*2", "10 * 2", "salary × 4.5", "premium / 12"),
 ]
 PROSE = [
+    "aspirin + 2 tablets",
     *(
         "aspirin + rest",
         "Trimethoprim / Sulfadimidine",
@@ -177,6 +182,9 @@ def test_the_column_settles_a_phrase(cells, meaning):
     ("content", "message"),
     [
         (inputs("Pending", "Not approved"), "cell A3: 'Not approved' may be a label or a negation"),
+        (inputs("$0 - $500", "N/A"), "cell A3: 'N/A' is not a number"),
+        (inputs("Y", "N", "Y/N"), "cell A4: 'Y/N' may be one value or a choice"),
+        (inputs("-", "$50-$100k"), "cell A3: $50 may be in the same thousands"),
         (inputs("<$5", ">€5"), "cell A3: '>€5' and '<$5' have different units"),
         (outputs("2%", "$40"), "cell C3: '$40' and '2%' have different units"),
         (inputs("<80%", ">80"), "cell A3: '>80' stands among percentages"),
@@ -204,7 +212,7 @@ def test_amounts_show_the_decimal_mark():
 
 EVERY = [
     *(cell for cells in (*READ.values(), *UNREAD.values()) for cell in cells if '"' not in cell),
-    *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "kg"),
+    *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "Y", "N", "Y/N", "kg"),
 ]
 
 

@@ -83,7 +83,8 @@ def declare(
 ) -> None:
     """Declare an attribute's kind, values, policy or question.
 
-    The text replaces the old declaration, which `kbstore rules NAME --attributes` shows.
+    The text replaces the old declaration, which `kbstore rules NAME --attributes` shows. An output stays in its
+    group, and its policy becomes that of the whole group.
 
     Examples:
       kbstore declare demo "price_eur NUMERIC POLICY min"
@@ -91,6 +92,6 @@ def declare(
     from kbstore.rules import parse_attribute
 
     attribute, known = parse_attribute(text), change.kb(name).base().attributes
-    change.make(name, lambda draft: draft.declare(attribute))
+    change.make(name, lambda draft: draft.declare(text))
     if attribute.name not in known:
         warn(str(not_found("rule that uses", attribute.name, known)))

@@ -3,7 +3,10 @@
 import json
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import reduce
+from math import inf
+from string import ascii_letters
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import wording
@@ -11,8 +14,9 @@ from kbstore.formats.decision_table.unread import AS_TEXT
 from kbstore.formats.decision_table.wording import NUMBER
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.rules import Interval, intervals
+from kbstore.rules.amounts import Amount
 from kbstore.rules.intervals import Intervals
-from kbstore.rules.values import Quoted, is_number
+from kbstore.rules.values import Quoted, canonical, is_number
 
 ANY = frozenset({"", "-", "–", "—", "−"})
 
@@ -37,6 +41,9 @@ _DOTS = r"\.\.(?!\.)"  # Or 0...5 would end at 0.5.
 _BRACKETED = re.compile(rf"([\[(\]]){_N}{_DOTS}{_N}([\])\[])", re.IGNORECASE)
 _SPAN = re.compile(rf"{_N}(?:{_DOTS}|to){_N}|between{_N}and{_N}", re.IGNORECASE)
 LOOSE = re.compile(rf"(?:from )?({NUMBER})\s*+(?:[-–—]|to|through)\s*+({NUMBER})", re.IGNORECASE)
+_JOINT = re.compile(r" (?:and |but )?", re.IGNORECASE)
+_SCALED = re.compile(wording.SCALED)
+_POWERS = {"k": 3, "m": 6, "b": 9}
 _LIKE_A_TEST = re.compile(
     r"""[<>≤≥=≠]|!=|not\s*+\(                                    # <18 years, or a formula
       | [\[(\]]?\s*+[-+$£€]?[0-9][0-9.,]*?%?\s*+\.\.             # [5..8
@@ -146,9 +153,12 @@ def ranges(text: str, numbers: Numbers) -> Intervals | None:
 
 def loose_range(text: str, numbers: Numbers) -> Interval | None:
     """18-35, 65+ or under 18, which are ranges only among numbers."""
-    for sign, bound in wording.BOUNDS:
-        if (match := bound.fullmatch(text)) and is_quantity(match[1], numbers):
-            return Interval.compared(sign, numbers.number(match[1]))
+    if bound := _bound(text, numbers):
+        return bound
+    for joint in _JOINT.finditer(text[:100]):
+        above, below = _bound(text[: joint.start()], numbers), _bound(text[joint.end() :], numbers)
+        if above and below and -inf < above.low < below.high < inf:
+            return Interval(above.low, below.high, above.low_closed, below.high_closed)
     match = LOOSE.fullmatch(text)
     if not match or not all(is_quantity(end, numbers) for end in match.groups()):
         return None
@@ -156,22 +166,49 @@ def loose_range(text: str, numbers: Numbers) -> Interval | None:
     return Interval(low, high, True, True) if low < high else None
 
 
+def _bound(text: str, numbers: Numbers) -> Interval | None:
+    for sign, bound in wording.BOUNDS:
+        if (match := bound.fullmatch(text)) and is_quantity(match[1], numbers):
+            return Interval.compared(sign, _number(match[1], numbers))
+    return None
+
+
+def is_amount(text: str) -> bool:
+    return bool(Amount.of(text) or _SCALED.fullmatch(text))
+
+
+def amount(text: str, numbers: Numbers) -> str | None:
+    """What a percentage or a sum of money is worth, in plain form."""
+    if not _SCALED.fullmatch(text):
+        return numbers.amount(text)
+    figures = text.rstrip(ascii_letters)
+    return canonical(float(Decimal(figures[1:]).scaleb(_POWERS[text[len(figures)].lower()])))
+
+
+def _number(text: str, numbers: Numbers) -> float:
+    return float(amount(text, numbers) or "") if _SCALED.fullmatch(text) else numbers.number(text)
+
+
 def is_quantity(text: str, numbers: Numbers) -> bool:
     """A number that is no code such as 007, a percentage or a sum of money."""
-    return is_number(numbers.plain(text) or numbers.amount(text) or "")
+    return is_number(numbers.plain(text) or amount(text, numbers) or "")
 
 
 def _ends(low: str, high: str, numbers: Numbers) -> tuple[float, float]:
     """In 10 to 20%, the sign is for both."""
     shared = "%" if high.endswith("%") and is_written_number(low) else ""
-    return numbers.number(low + shared), numbers.number(high)
+    if _SCALED.fullmatch(high) and not _SCALED.fullmatch(low) and 0 < _number(low, numbers) < 1000:
+        raise InputError(
+            f"{low[:60]} may be in the same thousands or millions as {high[:60]}; write both in full"
+        )
+    return _number(low + shared, numbers), _number(high, numbers)
 
 
 def _comparison(text: str, numbers: Numbers) -> Interval | None:
     match = _COMPARISON.fullmatch(text)
     if not match:
         return None
-    sign, end = "".join(match[1].split()), numbers.number(match[2])
+    sign, end = "".join(match[1].split()), _number(match[2], numbers)
     sign = _SIGNS.get(sign, sign)
     return Interval.point(end) if sign == "=" else Interval.compared(sign, end)
 

@@ -21,6 +21,9 @@ _ROW_NUMBER = re.compile(
     r"(?:row|line|rule|seq|sequence|serial|s[rl]?\.?)[ /.]?(?:#|id|n|no|nr|num|number)?\.?"
     r"|#|no\.?|nr\.?|num\.?|n[°º]|№|l\.?p\.?|index|idx|item ?(?:#|no\.?)|unnamed: 0"
 )
+_MAYBE_ROW_NUMBER = re.compile("order|step|case|scenario|item|number")
+_BOUND = re.compile(r"(?:(min)|max)(?:imum|\.)? .+", re.IGNORECASE)
+_RULE_NAME = re.compile(r"rule ?[0-9]+|R[0-9]+")
 _LOW = re.compile(r"\b(?:min|minimum|from|lower|low|start)\b\.?")
 _HIGH = re.compile(r"\b(?:max|maximum|to|upper|high|end)\b\.?")
 _BAND = re.compile(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–]|to|\.\.) ?\W?[0-9].*)")
@@ -28,6 +31,8 @@ _BAND = re.compile(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–
 
 def numbers_the_rows(column: Column) -> bool:
     numbers = [text.removesuffix(".") for text in column.cells if text]
+    if _MAYBE_ROW_NUMBER.fullmatch(folded(column.name)):
+        return counts_from_one(column)
     named = len(column.name) > 1 or not column.name.isalpha()
     return (
         named
@@ -35,6 +40,10 @@ def numbers_the_rows(column: Column) -> bool:
         and all(map(str.isdigit, numbers))
         and len(set(numbers)) == len(numbers) > 0
     )
+
+
+def counts_from_one(column: Column) -> bool:
+    return len(column.cells) > 3 and all(text == str(n) for n, text in enumerate(column.cells, start=1))
 
 
 def describes_the_rows(column: Column) -> bool:
@@ -49,6 +58,8 @@ def require_last_as_output(table: Table, columns: Sequence[Column]) -> None:
     if len(bands := [column for column in columns if _BAND.fullmatch(column.name)]) > 1:
         cause = f"{bands[0].name[:60]!r} is a band, so this looks like a grid; give each of its cells a row"
         raise table.error(bands[0], f"{cause}, or {fix}")
+    if len(columns) > 2 and all(_RULE_NAME.fullmatch(c.name.replace("Rule", "rule")) for c in columns[1:]):
+        raise table.error(columns[1], f"each column seems to be a rule; transpose the table, or {fix}")
     if len(columns) > 2 and (ABOUT.fullmatch(folded(last.name)) or describes_the_rows(last)):
         raise table.error(last, f"the last column, {last.name[:60]!r}, may be an output or a note; {fix}")
     used = {position for row in table.sheet.rows[:100] for position, text in enumerate(row.cells) if text}
@@ -72,6 +83,14 @@ def refuse_bounds(table: Table, inputs: Sequence[Column]) -> None:
                 low,
                 f"{low.name[:60]!r} and {high.name[:60]!r} look like the ends of a range; write it in one "
                 "column, as in [18..65), or begin both names with in: to test them as they are",
+            )
+    for column in inputs:
+        if (bound := _BOUND.fullmatch(column.name)) and _holds_bare_numbers(column):
+            sign = ">=" if bound[1] else "<="
+            raise table.error(
+                column,
+                f"{column.name[:60]!r} looks like a limit; write {sign} before its numbers, name it with --outputs "
+                "if it is one, or begin its name with in: to test for equal numbers",
             )
 
 

@@ -53,6 +53,14 @@ def _numbers_in(text: str) -> list[str]:
     return re.findall(WRITTEN, text.replace("..", " ")) if _ONLY_NUMBERS.fullmatch(text) else []
 
 
+def _spaces_joined(text: str) -> str:
+    """In a range such as 1 000 - 5 000, a space groups thousands."""
+    is_range = _ONLY_NUMBERS.fullmatch(text) and re.search(
+        "[-–<>≤≥+]|to", text[1:] if text[0] == "-" else text
+    )
+    return re.sub(r"(?<=[0-9]) (?=[0-9]{3}\b)", "\u00a0", text) if is_range and text[0] != "+" else text
+
+
 class InputColumn:
     def __init__(
         self,
@@ -84,6 +92,12 @@ class InputColumn:
         )
         if numeric:
             require_one_unit(self._table, self._column)
+        elif not symbolic:
+            # Bands of bare numbers are often labels, but those of money or percentages hardly ever.
+            words = {value.lower() for value in values if not self._is_numeric(value)}
+            bands = [value for value in values if self._is_numeric(value) and not cells.is_amount(value)]
+            quoted = any(isinstance(value, Quoted) for value in values)
+            numeric = bool(bands) and not quoted and (words == {"n/a"} or any(map(_SUM.search, bands)))
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
 
     def notes(self) -> Iterator[str]:
@@ -94,7 +108,7 @@ class InputColumn:
     def _is_numeric(self, value: str) -> bool:
         try:
             return not isinstance(value, Quoted) and bool(
-                self._numbers.amount(value) or cells.loose_range(value, self._numbers)
+                cells.amount(value, self._numbers) or cells.loose_range(value, self._numbers)
             )
         except InputError:
             return True  # Reading it again names the cell.
@@ -119,7 +133,7 @@ class InputColumn:
         if set(text).isdisjoint('"“„'):
             unread.refuse_date_range(text)
             self._arithmetic.refuse(text)
-        inner, negated = self._phrases.without_negation(narrowed(text))
+        inner, negated = self._phrases.without_negation(_spaces_joined(narrowed(text)))
         parts = self._phrases.choices(self._items(inner, text, negated), text, negated)
         items = [cells.item(part, self._numbers) for part in parts]
         values = tuple(item for item in items if isinstance(item, str))
@@ -185,7 +199,9 @@ class InputColumn:
         if cell.missing:
             return Missing(name)
         if numeric:
-            cell = replace(cell, values=tuple(self._numbers.amount(value) or value for value in cell.values))
+            cell = replace(
+                cell, values=tuple(cells.amount(value, self._numbers) or value for value in cell.values)
+            )
         if not cell.ranges and (not numeric or all(map(is_number, cell.values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in cell.values):
                 self._assumed.setdefault(

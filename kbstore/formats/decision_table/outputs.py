@@ -10,7 +10,6 @@ from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
 from kbstore.formats.sheets.numbers import Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules import Attribute, Conclusion, Kind
-from kbstore.rules.amounts import Amount
 from kbstore.rules.values import Quoted, check_text
 
 _SUPPORTED = re.compile(r'(".*")\s*+\[([^\[\]"]++)\]', re.DOTALL)
@@ -27,7 +26,7 @@ def conclusions_of(
 ) -> dict[str, Conclusion | None]:
     """By the text of a cell. Among words, a percentage or a sum of money stays as it is written."""
     filled = set(column.cells) - ANY
-    words = {cell for cell in filled if not is_written_number(narrowed(cell)) and not Amount.of(cell)}
+    words = {cell for cell in filled if not is_written_number(narrowed(cell)) and not cells.is_amount(cell)}
     numeric = not text and (not words if attribute.inferred else attribute.kind is Kind.NUMERIC)
     if numeric:
         require_one_unit(table, column)
@@ -48,7 +47,7 @@ def conclusions_of(
             arithmetic.refuse(cell)
             if copies:
                 raise InputError(f"{cell[:60]!r} names a column, whose value a rule cannot copy; {AS_TEXT}")
-        amount = numbers.amount(cell) if numeric else None
+        amount = cells.amount(cell, numbers) if numeric else None
         return Conclusion(column.name, amount or check_text(cells.value(cell, numbers)))
 
     return table.parsed(column, conclusion)

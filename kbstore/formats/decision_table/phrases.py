@@ -13,6 +13,9 @@ _SHORT_NAME_WORDS = 2
 _CHOICE_WORDS = 4
 _LAST_CHOICE = re.compile(r"(?:n?or|and/or)\s++(?=\S)", re.IGNORECASE)
 _NOT = re.compile(r"not\s++(?=\S)", re.IGNORECASE)
+_COUNTED = re.compile(r"[0-9]+( (?!plus$)[^\W\d]+)")
+_BAND = re.compile(r".*\s\W?[0-9].*\s\W?[0-9]")
+"""Words around two numbers, as in "over 5 and under 9"."""
 _GRADE = re.compile(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
 
 
@@ -23,7 +26,9 @@ def is_plain(text: str) -> bool:
         wording.is_any(text)
         or text.lower().startswith(("any ", "all "))
         or any(pattern.fullmatch(text) for pattern in (*patterns, *(bound for _, bound in wording.BOUNDS)))
+        or "/" in text
         or wording.OR.search(text)
+        or _BAND.match(text)
         or cells.state(text)
         or unread.is_pattern(text)
         or unread.is_date_range(text)
@@ -68,7 +73,7 @@ class Phrases:
             and not wording.OR.search(denied)
         ):
             raise InputError(
-                f"{text[:60]!r} may be a label or a negation; write not(a) for any value but a, or {AS_TEXT}"
+                f"{text[:60]!r} may be a label or a negation; write not(a) for any value but a, and {AS_TEXT}"
             )
         return False
 
@@ -101,6 +106,8 @@ class Phrases:
         if len(items) > 1:
             items = [*items[:-1], _without(_LAST_CHOICE, items[-1])]
         found = [choice for item in items for choice in self._alternatives(item, whole)]
+        if (last := _COUNTED.fullmatch(found[-1])) and all(map(str.isdigit, found[:-1])):
+            found = [*(number + last[1] for number in found[:-1]), found[-1]]  # 24 or 36 months
         if negated:
             if re.search(r"\sor\s++not\b", whole, re.IGNORECASE):
                 raise InputError(f"{whole[:60]!r} cannot be read; write not(a, b), and {AS_TEXT}")
@@ -117,9 +124,11 @@ class Phrases:
             return [item]
         if match := wording.OPEN_ENDED.fullmatch(item):
             if not match[1][0].isdigit() and (match[1] in self._alone or _GRADE.fullmatch(match[1])):
-                raise InputError(f"{item[:60]!r} needs an order of the values; list them, or {AS_TEXT}")
+                raise InputError(f"{item[:60]!r} needs an order of the values; list them, and {AS_TEXT}")
             self._assumed.setdefault("a label; list the values if it stands for several", whole)
             return [item]
+        if "/" in item and item.lower() != "n/a" and self._alone.issuperset(map(str.strip, item.split("/"))):
+            raise InputError(f"{item[:60]!r} may be one value or a choice; write a or b, and {AS_TEXT}")
         parts = cells.alternatives(item)
         if len(parts) == 1 or not all(parts):
             return [item]

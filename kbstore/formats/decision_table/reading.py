@@ -13,8 +13,9 @@ from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
-from kbstore.formats.decision_table.layout import OWN_FIGURES, Layout, Role, layout_of
+from kbstore.formats.decision_table.layout import OWN_FIGURES, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
+from kbstore.formats.decision_table.roles import layout_of
 from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
@@ -32,7 +33,6 @@ from kbstore.rules import (
     Rule,
     RuleBase,
 )
-from kbstore.rules.amounts import Amount
 from kbstore.rules.conditions import InRange
 from kbstore.rules.intervals import union
 from kbstore.rules.origin import sole
@@ -220,9 +220,10 @@ class _Reader:
             attribute = base.attributes.get(column.name)
             if not attribute or not attribute.inferred or column.position in self._text:
                 continue
-            texts = set(column.cells) - ANY
-            words = [text for text in texts if not is_written_number(text) and not Amount.of(text)]
-            if attribute.kind is Kind.SYMBOLIC and len(words) == 1 and len(texts) > _FEW_VALUES:
+            texts = [text for text in dict.fromkeys(column.cells) if text not in ANY]
+            words = [text for text in texts if not is_written_number(text) and not cells.is_amount(text)]
+            odd = len(words) == 1 and len(texts) > _FEW_VALUES
+            if attribute.kind is Kind.SYMBOLIC and words and (odd or any(map(cells.is_amount, texts))):
                 cell = cell_name(self._table.row_of(column, words[0]), column.position)
                 yield f"In {cell}, {words[0][:60]!r} is no number, so all of {column.name!r} was read as text."
 

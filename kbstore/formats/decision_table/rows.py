@@ -10,7 +10,7 @@ from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules.amounts import Amount
 
 _MEASURE = (
-    r"[kmµc]?[gml]|mcg|lbs?|oz|t|ft|in|mi|mmol|mol|dl|iu|mmhg|bpm|mph|kwh?|hp|cc|°\s?[cf]?|m[23²³]|sq ?(?:ft|m)"
+    r"[kmµc]?[gml]|mcg|lbs?|oz|t|ft|in|mi|mmol|mol|dl|iu|mmhg|bpm|mph|kwh?|hp|cc|°\s?[cf]?|(?:1\.73 ?)?m[23²³]|sq ?(?:ft|m)"
     r"|s|h|(?:sec|second|min|minute|hr|hour|day|wk|week|mo|mth|month|yr|year|kilo|kilogram|gram|tonne|ton|mile"
     r"|metre|meter|litre|liter|dollar|euro|pound|cent|point|pt|unit|piece|pc|bp)s?|percent|pct|count|p\.?a\.?"
 )

@@ -23,10 +23,10 @@ def require_one_unit(table: Table, column: Column) -> None:
     if len(units) > 1:
         first, second, *_ = units.values()
         cause = f"{second[:60]!r} and {first[:60]!r} have different units; give the unit a column of its own"
-        raise table.error(column, f"{cause}, or {AS_TEXT}", table.row_of(column, second))
+        raise table.error(column, f"{cause}, and {AS_TEXT}", table.row_of(column, second))
     for text in texts if "%" in units else ():
         if abs(parse_number(text.lstrip("<>=≤≥ ")) or 0) > 1:
             cause = (
                 f"{text[:60]!r} stands among percentages such as {units['%'][:60]!r}; give it a % sign too"
             )
-            raise table.error(column, f"{cause}, or {AS_TEXT}", table.row_of(column, text))
+            raise table.error(column, f"{cause}, and {AS_TEXT}", table.row_of(column, text))

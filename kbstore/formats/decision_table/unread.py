@@ -73,12 +73,14 @@ class Arithmetic:
         for phrase in (phrase for phrase in self._phrases if phrase in folded(text)):
             text = re.sub(rf"(?<!\w){re.escape(phrase)}(?!\w)", _COLUMN, text, flags=re.IGNORECASE)
         tokens = [token for token in _TOKEN.finditer(text) if token.lastgroup]
-        if not re.fullmatch("n(?:on)+", "".join(_shape(token) for token in tokens)):
+        if len(tokens) > 3 and tokens[-2]["number"] and tokens[-1]["name"] and self._known(tokens):
+            tokens.pop()  # The unit in weight x 10 mg.
+        if not re.fullmatch("n(?:on)+", "".join(map(_shape, tokens))):
             return False
         operators = {token[0].lower() for token in tokens[1::2]}
         numbers = [token[0] for token in tokens if token["number"]]
         names = [token[0] for token in tokens if token["name"]]
-        known = [name for name in names if name == _COLUMN or folded(name) in self.columns]
+        known = self._known(tokens)
         if operators & {"*", "**", "÷", "^"} or (known and (numbers or known == names)):
             return True
         if not numbers or "of" in operators:
@@ -91,10 +93,13 @@ class Arithmetic:
             is_rate and (bool(operators - {"-"}) or (" - " in text and _ends_in_rate(tokens)))
         )
 
+    def _known(self, tokens: list[re.Match[str]]) -> list[str]:
+        return [t[0] for t in tokens if t["name"] and (t[0] == _COLUMN or folded(t[0]) in self.columns)]
+
     def refuse(self, text: str) -> None:
         if self.is_in(text):
             raise InputError(
-                f"{text[:60]!r} is arithmetic, which a rule cannot hold; give its result, or {AS_TEXT}"
+                f"{text[:60]!r} is arithmetic, which a rule cannot hold; give its result, and {AS_TEXT}"
             )
 
 
@@ -111,12 +116,12 @@ def refuse_date_range(text: str) -> None:
     if is_date_range(text):
         raise InputError(
             f"{text[:60]!r} is a range of dates, which a rule cannot test; write dates as numbers such as "
-            f"20250601, or {AS_TEXT}"
+            f"20250601, and {AS_TEXT}"
         )
 
 
 def refuse_pattern(text: str) -> None:
     if is_pattern(text):
         raise InputError(
-            f"{text[:60]!r} is a pattern, which a rule cannot test; list the values, or {AS_TEXT}"
+            f"{text[:60]!r} is a pattern, which a rule cannot test; list the values, and {AS_TEXT}"
         )

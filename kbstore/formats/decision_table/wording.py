@@ -5,7 +5,9 @@ import re
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
 from kbstore.formats.sheets.table import folded
 
-NUMBER = rf"(?:{AMOUNT}|{WRITTEN})"
+SCALED = r"[$£€][0-9]++(?:\.[0-9]{1,2})?(?i:k|mm?|bn)\b"
+"""A sum of money such as $50k."""
+NUMBER = rf"(?:{SCALED}|{AMOUNT}|{WRITTEN})"
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -13,7 +15,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _ANY = _words(
-    r"[(<\[]?(?:\*++|--++|(?:any|all)(?: values?)?|anything|do(?:n['’]?t| not) care|does(?:n['’]?t| not) matter)"
+    r"[(<\[]?(?:\*++|--++|(?:any|all)(?: values?)?|anything|either|do(?:n['’]?t| not) care|does(?:n['’]?t| not) matter)"
     r"[)>\]]?"
 )
 ELSEWHERE = _words(r"else|otherwise|(?:any|every)thing else|(?:all|any) others?|ditto|(?:same )?as above|〃")
@@ -42,8 +44,11 @@ BOUNDS = [
     for sign, pattern in (
         ("<", "(?:under|below|(?:less|fewer|lower|younger) than) #"),
         (">", "(?:over|above|exceeds|(?:more|greater|higher|older) than) #"),
-        ("<=", r"(?:up to(?: and including)?|at most|no more than|max(?:imum|\.)?|less than or equal to) #"),
-        (">=", r"(?:from|at least|no less than|min(?:imum|\.)?|greater than or equal to) #"),
+        (
+            "<=",
+            r"(?:up to(?: and including)?|at most|not? more than|not (?:over|above|exceeding)|max(?:imum|\.)?|less than or equal to) #",
+        ),
+        (">=", r"(?:from|at least|not? less than|min(?:imum|\.)?|greater than or equal to) #"),
         ("<=", "# (?:or|and|&) (?:less|fewer|under|below|lower|younger)"),
         (">=", "# (?:or|and|&) (?:more|over|above|up|higher|greater|older)"),
         (">=", r"#\s*+(?:\+|plus)"),

@@ -8,6 +8,7 @@ from math import inf
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.formats.decision_table.cells import is_amount
 from kbstore.formats.decision_table.layout import OWN_FIGURES, Role
 from kbstore.formats.decision_table.phrases import is_plain
 from kbstore.formats.decision_table.unread import Arithmetic
@@ -28,7 +29,6 @@ from kbstore.rules import (
     attribute_text,
     quote,
 )
-from kbstore.rules.amounts import Amount
 from kbstore.rules.values import canonical, composed, in_order, quoted, spell
 
 Cell = str | float | None
@@ -135,7 +135,7 @@ def _number(number: float | None) -> Cell:
 def _single(arithmetic: Arithmetic, value: Value) -> Cell:
     if isinstance(value, str):
         computed = arithmetic.is_in(value) or folded(value) in arithmetic.columns
-        return quoted(value) if computed or Amount.of(value) else _text(value)
+        return quoted(value) if computed or is_amount(value) else _text(value)
     return canonical(value) if isinstance(value, bool) else _number(value)
 
 

@@ -9,6 +9,7 @@ from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute
 from kbstore.rules.base import RuleBase
 from kbstore.rules.conditions import Condition
+from kbstore.rules.groups import Declaration
 from kbstore.rules.origin import Origin, parse_origin, sole
 from kbstore.rules.rule import Rule
 from kbstore.rules.text import statements
@@ -26,6 +27,11 @@ def parse_rule(text: str) -> Rule:
 
 def parse_attribute(text: str) -> Attribute:
     """One declaration, with or without its first word, ATTRIBUTE."""
+    return parse_declaration(text).attribute
+
+
+def parse_declaration(text: str) -> Declaration:
+    """As `parse_attribute`, for a change to a base, where what the text leaves unsaid matters."""
     tokens = Tokens(one_line(text))
     tokens.take("ATTRIBUTE")
     return statements.declaration(tokens)
@@ -51,7 +57,7 @@ def parse_base(text: str, name: str = "") -> RuleBase:
             if rule is None and line and not (tokens := Tokens(line)).done:
                 keyed = tokens.at(":", ahead=1)
                 if not keyed and tokens.take("ATTRIBUTE"):
-                    attributes.append(statements.declaration(tokens))
+                    attributes.append(statements.declaration(tokens).attribute)
                 elif not keyed and tokens.take("BASE"):
                     name = str(tokens.text("the name of the base"))
                     if not tokens.done:

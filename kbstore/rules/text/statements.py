@@ -7,6 +7,7 @@ from kbstore.errors import InputError, not_found
 from kbstore.rules import intervals
 from kbstore.rules.attributes import Attribute, Kind, Policy
 from kbstore.rules.conditions import Condition, Missing, NoneOf, OneOf, equals, in_range
+from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.text.tokens import Tokens
@@ -128,12 +129,13 @@ def _extras(tokens: Tokens) -> dict[str, Any]:
     return {**extras, "figures": tuple(figures.items())}
 
 
-def declaration(tokens: Tokens) -> Attribute:
+def declaration(tokens: Tokens) -> Declaration:
     """What follows the word ATTRIBUTE."""
     attribute = Attribute(str(tokens.text("an attribute")), inferred=True)
+    said: dict[str, Any] = {}
     while not tokens.done:
-        attribute = replace(attribute, **_clause(tokens))
-    return attribute
+        said |= _clause(tokens)
+    return Declaration(replace(attribute, **said), names_group="group" in said, names_policy="policy" in said)
 
 
 def _clause(tokens: Tokens) -> dict[str, Any]:
