@@ -12,6 +12,7 @@ from kbstore.formats.files import FilePath, naming
 from kbstore.formats.registry import read_with_format
 from kbstore.rules import Policy, RuleBase, difference, quote
 from kbstore.rules.exports import as_edited, stamp
+from kbstore.rules.groups import require_groups_kept
 from kbstore.rules.merge import Clash, merge
 from kbstore.rules.reconcile import become, reconcile
 from kbstore.storage import revisions
@@ -70,7 +71,9 @@ class Update:
         if self._format.tabular and not isinstance(self._source, RuleBase):
             with naming(self._source):
                 _require_same_roles(self._origin if self._start else old, self._file, self._options)
-        return self._merged(connection, head, old) if self._start else self._replaced(connection, head, old)
+        new = self._merged(connection, head, old) if self._start else self._replaced(connection, head, old)
+        require_groups_kept(old.attributes, new.attributes)
+        return new
 
     def _merged(self, connection: Connection, head: Head, old: RuleBase) -> RuleBase:
         file, origin = self._file, self._origin

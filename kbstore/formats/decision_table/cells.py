@@ -13,6 +13,7 @@ from kbstore.formats.decision_table import wording
 from kbstore.formats.decision_table.unread import AS_TEXT
 from kbstore.formats.decision_table.wording import NUMBER
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
+from kbstore.formats.sheets.sheet import FAILED_FORMULA
 from kbstore.rules import Interval, intervals
 from kbstore.rules.amounts import Amount
 from kbstore.rules.intervals import Intervals
@@ -54,7 +55,6 @@ _LIKE_A_TEST = re.compile(
       | ["“„]""",
     re.IGNORECASE | re.VERBOSE,
 )
-_FAILED_FORMULA = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Cell:
 
 def literal(text: str) -> str:
     """Text that is one value whatever it holds. Quotes around it mark it as text, and are taken off."""
-    if _FAILED_FORMULA.fullmatch(text):
+    if FAILED_FORMULA.fullmatch(text):
         raise InputError(f"{text} is a spreadsheet's error, not a value")
     if not _WHOLLY_QUOTED.fullmatch(text):
         return text

@@ -16,6 +16,7 @@ _NOT = re.compile(r"not\s++(?=\S)", re.IGNORECASE)
 _COUNTED = re.compile(r"[0-9]+( (?!plus$)[^\W\d]+)")
 _BAND = re.compile(r".*\s\W?[0-9].*\s\W?[0-9]")
 """Words around two numbers, as in "over 5 and under 9"."""
+_EITHER = re.compile(r"y ?/ ?n|yes ?/ ?no|true ?/ ?false|m ?/ ?f|male ?/ ?female", re.IGNORECASE)
 _GRADE = re.compile(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
 
 
@@ -26,7 +27,7 @@ def is_plain(text: str) -> bool:
         wording.is_any(text)
         or text.lower().startswith(("any ", "all "))
         or any(pattern.fullmatch(text) for pattern in (*patterns, *(bound for _, bound in wording.BOUNDS)))
-        or "/" in text
+        or _EITHER.fullmatch(text)
         or wording.OR.search(text)
         or _BAND.match(text)
         or cells.state(text)
@@ -127,7 +128,7 @@ class Phrases:
                 raise InputError(f"{item[:60]!r} needs an order of the values; list them, and {AS_TEXT}")
             self._assumed.setdefault("a label; list the values if it stands for several", whole)
             return [item]
-        if "/" in item and item.lower() != "n/a" and self._alone.issuperset(map(str.strip, item.split("/"))):
+        if _EITHER.fullmatch(item) and self._alone.issuperset(map(str.strip, item.split("/"))):
             raise InputError(f"{item[:60]!r} may be one value or a choice; write a or b, and {AS_TEXT}")
         parts = cells.alternatives(item)
         if len(parts) == 1 or not all(parts):

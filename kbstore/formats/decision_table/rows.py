@@ -10,7 +10,8 @@ from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules.amounts import Amount
 
 _MEASURE = (
-    r"[kmµc]?[gml]|mcg|lbs?|oz|t|ft|in|mi|mmol|mol|dl|iu|mmhg|bpm|mph|kwh?|hp|cc|°\s?[cf]?|(?:1\.73 ?)?m[23²³]|sq ?(?:ft|m)"
+    r"[kmµc]?[gml]|mcg|lbs?|oz|t|ft|in|mi|mmol|mol|dl|iu|mmhg|bpm|mph|kwh?|hp|cc"
+    r"|°\s?[cf]?|(?:1\.73 ?)?m[23²³]|sq ?(?:ft|m)"
     r"|s|h|(?:sec|second|min|minute|hr|hour|day|wk|week|mo|mth|month|yr|year|kilo|kilogram|gram|tonne|ton|mile"
     r"|metre|meter|litre|liter|dollar|euro|pound|cent|point|pt|unit|piece|pc|bp)s?|percent|pct|count|p\.?a\.?"
 )
@@ -66,7 +67,7 @@ def _is_unit(text: str) -> bool:
 
 def refuse_second_table(table: Table) -> None:
     """A header is a row of names that its columns do not hold elsewhere, with more rows straight below."""
-    taken = {row.number for row in table.sheet.rows}
+    taken = {row.number for row in table.sheet.rows}.union(table.sheet.struck)
     last = table.columns[-1]
     uses: list[Counter[str]] = []
     for index, row in enumerate(table.rows[1:-1], start=1):

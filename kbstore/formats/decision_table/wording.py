@@ -46,8 +46,9 @@ BOUNDS = [
         (">", "(?:over|above|exceeds|(?:more|greater|higher|older) than) #"),
         (
             "<=",
-            r"(?:up to(?: and including)?|at most|not? more than|not (?:over|above|exceeding)|max(?:imum|\.)?|less than or equal to) #",
+            r"(?:up to(?: and including)?|at most|max(?:imum|\.)?|less than or equal to) #",
         ),
+        ("<=", "(?:not? more than|not (?:over|above|exceeding)) #"),
         (">=", r"(?:from|at least|not? less than|min(?:imum|\.)?|greater than or equal to) #"),
         ("<=", "# (?:or|and|&) (?:less|fewer|under|below|lower|younger)"),
         (">=", "# (?:or|and|&) (?:more|over|above|up|higher|greater|older)"),
