@@ -1,7 +1,7 @@
 """Every error that a user can cause."""
 
 import errno
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from kbstore.passwords import shown
@@ -57,10 +57,21 @@ class StoreError(KBStoreError):
 
 def not_found(what: str, name: str, known: Iterable[str]) -> NotFoundError:
     """An error for a mistyped name that suggests the nearest known one."""
+    return NotFoundError(f"there is no {what} {shown(name)!r}{_suggestion(name, known)}")
+
+
+def not_among(what: str, name: str, choices: Collection[str]) -> NotFoundError:
+    """As `not_found`, where the known names are few enough to list."""
+    listed = ", ".join(choices)
+    return NotFoundError(
+        f"there is no {what} {shown(str(name))!r}; choose from {listed}{_suggestion(str(name), choices)}"
+    )
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
     by_lower = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.5)
-    hint = f"; did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
-    return NotFoundError(f"there is no {what} {shown(name)!r}{hint}")
+    return f"; did you mean {str(by_lower[nearest[0]])!r}?" if nearest else ""
 
 
 def reason_for(error: OSError) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar
 
-from kbstore.errors import KBStoreError, NotFoundError
+from kbstore.errors import KBStoreError, not_among
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class Registry(Generic[T]):
         for known in self:
             if known.lower() == name.lower():
                 return known
-        raise NotFoundError(f"there is no {self.kind} {name!r}; choose from {', '.join(self)}")
+        raise not_among(self.kind, name, list(self))
 
     def __getitem__(self, name: str) -> T:
         name = self.resolve(name)

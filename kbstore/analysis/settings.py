@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 
-from kbstore.errors import InputError, NotFoundError, not_found
+from kbstore.errors import InputError, not_among, not_found
 from kbstore.rules import quote
 
 PRESETS = ("default", "paper")
@@ -46,7 +46,7 @@ class Settings:
 
         preset = str(self.preset).lower()
         if preset not in PRESETS:
-            raise NotFoundError(f"there is no preset {self.preset!r}; choose from {', '.join(PRESETS)}")
+            raise not_among("preset", self.preset, PRESETS)
         if not isinstance(self.weights, Mapping) or not all(isinstance(name, str) for name in self.weights):
             raise InputError("weights must map attributes' names to numbers")
         known = list(self.weights if attributes is None else attributes)

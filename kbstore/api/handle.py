@@ -12,6 +12,7 @@ from kbstore.errors import KBStoreError, NotFoundError
 from kbstore.inference import Engine
 from kbstore.maintenance.recipe import is_current
 from kbstore.progress import Progress, silent
+from kbstore.review.fixes import Trials
 from kbstore.rules import Difference, Rule, RuleBase, difference, quote
 from kbstore.rules.values import check_name, check_text
 from kbstore.storage import bases, revisions
@@ -38,6 +39,7 @@ class Handle:
     def __post_init__(self) -> None:
         self.snapshots = Snapshots(self.id)
         self._engine: Engine | None = None
+        self._trials: Trials | None = None
 
     @cached_property
     def maintainer(self) -> "Maintainer":
@@ -92,6 +94,13 @@ class Handle:
         if at is None or last is None:
             self._engine = engine
         return engine
+
+    def trials(self) -> Trials:
+        """Kept until the rules change, so that each fix is tried once."""
+        engine, trials = self.engine(), self._trials
+        if trials is None or trials.base is not engine.base:
+            trials = self._trials = Trials(engine)
+        return trials
 
     def foresee(self, plan: Plan) -> tuple[RuleBase, RuleBase]:
         """The newest base, and what a plan would make of it."""

@@ -118,7 +118,7 @@ class KnowledgeBase(Reviewing):
         else:
             require_unchanged(item.rule, self.base().by_key.get(item.rule.key))
             now = self.item(item.rule.key)
-        fix = fix or item.fix
+        fix = fix or item.fix or now.fix
         if fix is None:
             raise InputError(f"no fix is evident for {quote(item.rule.key)}; edit the rule instead")
         if fix not in (reason.fix for reason in now.reasons):

@@ -1,7 +1,7 @@
 """Plain values that say what happened, or how things stand."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kbstore.analysis.findings import Assessment, Reason
@@ -50,12 +50,16 @@ class EditReport:
 
 
 def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """The findings that opened, and those that closed, each with the strongest first."""
+    """The findings that opened, and those that closed, each with the strongest first. Untried fixes are left out."""
 
     def only_in(first: Assessment | None, second: Assessment | None) -> list[Finding]:
         kinds = {reason.kind for reason in second.reasons} if second else set()
         return (
-            [Finding(first.key, reason) for reason in first.reasons if reason.kind not in kinds]
+            [
+                Finding(first.key, replace(reason, fix=None))
+                for reason in first.reasons
+                if reason.kind not in kinds
+            ]
             if first
             else []
         )

@@ -12,11 +12,12 @@ from kbstore.errors import InputError, NotFoundError
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.review import queue, report
+from kbstore.review.fixes import may_have_fix
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.rules import Rule, RuleBase, quote
 from kbstore.rules.values import check_name, check_text
 from kbstore.saving import write_atomically
-from kbstore.storage import assessments, snapshots, verdicts
+from kbstore.storage import assessments, revisions, snapshots, verdicts
 from kbstore.storage import queue as ranking
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
@@ -25,6 +26,8 @@ from kbstore.storage.verdicts import Verdict
 
 if TYPE_CHECKING:
     from kbstore.analysis.gaps import Gaps
+
+_QUICK_TO_LOAD = 20_000
 
 
 class Reviewing:
@@ -49,10 +52,15 @@ class Reviewing:
 
         `status` is `open`, `accept`, `explore`, `defer`, `clear`, or `any` for every flagged rule. `kind` and
         `severity` ask for a reason of that kind, and at least that grave. `search` asks for words in the rule.
+
+        To try a fix takes the whole base, so past 20,000 rules a page with a `limit` leaves fixes to `item`.
         """
         which = queue.selection(all, status, kind, severity, search)
         with self._handle.read_analysis() as (connection, head):
-            return queue.read(connection, head, which, limit, offset)
+            items = queue.read(connection, head, which, limit, offset)
+        if limit is not None and head.rule_count > _QUICK_TO_LOAD:
+            return [item.without_fixes() for item in items]
+        return self._tried(items)
 
     def count(
         self,
@@ -70,14 +78,22 @@ class Reviewing:
 
     def item(self, key: str) -> QueueItem:
         """Any rule with its score, reasons and last verdict, whether or not it is in the queue."""
+        return self._tried([self._stored_item(key)])[0]
+
+    def _stored_item(self, key: str) -> QueueItem:
         with self._handle.read_analysis() as (connection, head):
             rule = self._handle.rule(connection, head, key)
             found = queue.read(connection, head, Selection(key=key))
         return found[0] if found else QueueItem(rule, 0.0, (), (), "clear")
 
+    def _tried(self, items: list[QueueItem]) -> list[QueueItem]:
+        if not any(map(may_have_fix, items)):
+            return items
+        return list(map(self._handle.trials().tried, items))
+
     def neighbours(self, key: str) -> list[tuple[Rule, float]]:
         """The nearest rules, each with its distance from 0 to 1."""
-        nearest = self.item(key).neighbours
+        nearest = self._stored_item(key).neighbours
         with self._handle.read() as (connection, head):
             rules = snapshots.some_rules(connection, head.id, head.revision, (near.key for near in nearest))
         return [(rules[near], distance) for near, distance in nearest if near in rules]
@@ -178,7 +194,9 @@ class Reviewing:
     def verdicts(self, key: str | None = None) -> list[Verdict]:
         """All that were ever given, undone ones too, newest first."""
         with self._handle.read() as (connection, head):
-            return verdicts.history(connection, head.id, key and check_name(key, "key"))
+            if key is not None and not revisions.log(connection, head.id, 1, 0, check_name(key, "key")):
+                self._handle.rule(connection, head, key)  # It refuses a key that never was.
+            return verdicts.history(connection, head.id, key)
 
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""

@@ -7,7 +7,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
-from kbstore.errors import InputError, KBStoreError, NotFoundError, not_found
+from kbstore.errors import InputError, KBStoreError, not_among, not_found
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.formats.format import Format, ReadOptions, Rows
 from kbstore.formats.sheets.writing import csv_bytes
@@ -95,7 +95,7 @@ def _with_policy(base: RuleBase, name: str) -> RuleBase:
     policies = {policy.value: policy for policy in Policy}
     policy = policies.get(re.sub("[ _]", "-", name.lower()))
     if policy is None:
-        raise NotFoundError(f"there is no policy {name!r}; choose from {', '.join(policies)}")
+        raise not_among("policy", name, policies)
     changed = base.edited(
         declare=[replace(base.attributes[output], policy=policy) for output in base.outputs]
     )

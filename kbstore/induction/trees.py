@@ -59,7 +59,7 @@ def from_forest(
     *,
     exact: bool = True,
 ) -> RuleBase:
-    """A rule for each leaf of each tree, for review. A classifier's trees get one vote each."""
+    """A rule for each leaf of each tree, for review. A classifier's leaves vote by their shares of each class."""
     from sklearn import ensemble
 
     forests = (
@@ -70,15 +70,12 @@ def from_forest(
     source = _Model(model, feature_names, target)
     trees = [estimator.tree_ for estimator in model.estimators_]
     limits.require(sum(tree.n_leaves for tree in trees), limits.RULES, "rules in one base")
-    rules = [
-        source.rule(f"tree-{number}-leaf-{node}", tree, node, path)
-        for number, tree in enumerate(trees)
-        for node, path in _leaves(tree, exact)
-    ]
-    if not source.classes:
-        return source.base(rules, Policy.COLLECT)
-    votes = [replace(r, conclusions=tuple(replace(c, support=1) for c in r.conclusions)) for r in rules]
-    return source.base(votes, Policy.VOTE)
+    rules = []
+    for number, tree in enumerate(trees):
+        for node, path in _leaves(tree, exact):
+            rule = source.rule(f"tree-{number}-leaf-{node}", tree, node, path)
+            rules.append(replace(rule, conclusions=source.votes(tree, node)) if source.classes else rule)
+    return source.base(rules, Policy.VOTE if source.classes else Policy.COLLECT)
 
 
 def _require_fitted(model: object, kinds: tuple[type, ...], fitted: str, what: str) -> None:
@@ -118,6 +115,17 @@ class _Model:
             weight *= confidence
         return Rule(
             key, conditions, tuple(map(Conclusion, self.targets, values)), round(weight, 6), confidence
+        )
+
+    def votes(self, tree: Any, node: int) -> tuple[Conclusion, ...]:
+        """Each class in a leaf, with its share as support, since scikit-learn averages those shares."""
+        return tuple(
+            Conclusion(name, value, share)
+            for name, classes, shares in zip(
+                self.targets, self.classes, tree.value[node].tolist(), strict=True
+            )
+            for value, share in zip(classes, shares, strict=False)  # Shares are padded to the longest output.
+            if share
         )
 
     def base(self, rules: list[Rule], policy: Policy) -> RuleBase:

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Collection
 
-from kbstore.errors import InputError
+from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import without
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.network import Goal, Network
@@ -95,7 +95,7 @@ class Agenda:
     def run(self, order: str, limit: int | None = None, goal: Goal | None = None) -> list[int]:
         """Fire the rule that has been ready longest (fifo) or became so last (lifo), until there is none."""
         if order.lower() not in ORDERS:
-            raise InputError(f"there is no firing order {order!r}; choose from {', '.join(ORDERS)}")
+            raise not_among("firing order", order, ORDERS)
         if limit is not None and limit < 0:
             raise InputError(f"the firing limit cannot be {limit}")
         queue = deque(filter(self.is_ready, self.rules))

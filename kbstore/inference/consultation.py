@@ -8,6 +8,7 @@ from typing import Any
 from kbstore.errors import InputError
 from kbstore.inference.engine import Engine
 from kbstore.inference.facts import Values
+from kbstore.inference.observed import next_observation
 from kbstore.inference.relevance import Relevance
 from kbstore.inference.result import Result
 from kbstore.inference.trials import first_that_matters
@@ -98,8 +99,11 @@ class Consultation:
     def question(self) -> Question | None:
         """None once no unknown fact can change the answer."""
         name, value = self.result.goal or (None, None)
+        proved = value is not None and self.result.goal_reached
+        if not proved and (observation := next_observation(self.result, dict(self.answers))):
+            return self._about(observation[0], [observation[1]])
         question = self._next(name, value)
-        if question or name is None or value is None or not self.result.goal_reached:
+        if question or name is None or not proved:
             return question
         # The value is proved, but another may yet conflict with it.
         return None if self.engine.base.attributes[name].policy.collects else self._next(name, None)
@@ -108,14 +112,14 @@ class Consultation:
         network, facts = self.engine.network, self.result.facts
         relevance = Relevance(network, goal, facts, dict(self.answers), hypothesis)
         name = first_that_matters(network, relevance, facts)
-        if name is None:
-            return None
-        vocabulary = network.vocabulary[name]
+        return None if name is None else self._about(name, relevance.reasons(name))
+
+    def _about(self, name: str, reasons: Sequence[Rule]) -> Question:
+        vocabulary = self.engine.network.vocabulary[name]
         attribute = vocabulary.attribute
         choices = () if vocabulary.is_continuous else tuple(vocabulary.known)
         text = attribute.question or f"What is {quote(name)}?"
-        reasons = tuple(relevance.reasons(name))
-        return Question(name, text, attribute.kind, choices, attribute.many, attribute.range, reasons)
+        return Question(name, text, attribute.kind, choices, attribute.many, attribute.range, tuple(reasons))
 
     def to_json(self) -> dict[str, Any]:
         return {

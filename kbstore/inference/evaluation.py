@@ -20,7 +20,7 @@ class RuleScore(NamedTuple):
     hits: int
     """The cases on which the rule fires."""
     errors: int
-    """Those of them where it concludes other than what is expected."""
+    """Those of them where its policy lets it win, and it concludes other than what is expected."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-from kbstore.errors import InputError
+from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.engine import Engine
 from kbstore.inference.envelopes import Envelope, envelopes
@@ -127,7 +127,7 @@ class TreeSearch:
     ) -> Search:
         """`guided` stops at the goal. `pruned` always runs to the end, since a later rule may conflict."""
         if strategy not in STRATEGIES:
-            raise InputError(f"there is no strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
+            raise not_among("strategy", strategy, STRATEGIES)
         full = self.engine.infer(facts)
         full.goal = None if goal is None else self.engine.network.goal(goal)
         effort = _Effort()

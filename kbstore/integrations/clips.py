@@ -8,9 +8,10 @@ from typing import Any, Protocol, Self
 
 from kbstore.errors import InputError, UndecidedError
 from kbstore.formats.clips.constructs import Translator, runtime
+from kbstore.formats.truths import Spellings, meanings_of, reversed_spellings, truths, with_booleans
 from kbstore.inference import Engine
 from kbstore.rules import Policy, RuleBase, Value, difference, quote
-from kbstore.rules.values import in_order
+from kbstore.rules.values import in_order, spell
 
 # Facts stay inside CLIPS, because clipspy 1.0 never frees one that it has handed to Python.
 _CONSULTING = """\
@@ -74,7 +75,8 @@ class ClipsAdapter:
         self.revision = 0
         """The revision that the environment holds."""
         self._kb = kb
-        self._base = RuleBase.of([])
+        self._base = self._stored = RuleBase.of([])
+        self._truths: Spellings = {}
         self._reader: Engine | None = None
         """Reads facts as kbstore does, whatever their letter case or type."""
         self._shared = runtime(prefix, _CONSULTING)
@@ -99,7 +101,8 @@ class ClipsAdapter:
         revision = self._kb.revision
         if revision == self.revision:
             return Changes()
-        base = self._kb.base(at=revision)
+        stored = self._kb.base(at=revision)
+        base = with_booleans(stored, spellings := truths(stored))
         change, translator = difference(self._base, base), Translator(base, self.prefix)
         # Positions only order rules, so gaps do no harm, and a removal need not renumber the rest.
         positions = {} if change.reordered else dict(self._positions)
@@ -126,13 +129,17 @@ class ClipsAdapter:
             del self._names[rule.key]
             positions.pop(rule.key, None)
         self._base, self._control, self._positions, self.revision = base, {*control}, positions, revision
-        self._reader = self._reader and self._reader.updated(base)
+        self._stored, self._truths = stored, spellings
+        self._reader = self._reader and self._reader.updated(stored)
         return Changes(tuple(defined), tuple(removed))
 
     def infer(self, facts: Mapping[str, Any]) -> Answer:
         """Assert a case, run the environment, the host's rules included, and retract the case's facts."""
-        self._reader = self._reader or Engine(self._base)
+        self._reader = self._reader or Engine(self._stored)
         given = self._reader.infer(facts).facts
+        for name in given.keys() & self._truths.keys():
+            meanings = meanings_of(map(str, given[name]))
+            given[name] = tuple(meanings.get(value, value) for value in given[name])
         with self._in_main():
             case = self.environment.eval("(gensym*)")
             try:
@@ -163,7 +170,7 @@ class ClipsAdapter:
         return self.environment.call(f"{self.prefix}-{function}", *arguments)
 
     def _answer(self, case: Any) -> Answer:
-        values, conflicts = {}, []
+        values, conflicts, words = {}, [], reversed_spellings(self._truths)
         for name in self._base.outputs:
             if not (report := self._call("report", case, name)):
                 raise UndecidedError(f"CLIPS halted before it had settled {quote(name)}")
@@ -171,6 +178,8 @@ class ClipsAdapter:
             if found:
                 # Booleans come back as symbols, which are a subclass of str.
                 values[name] = tuple(v == "TRUE" if type(v) is type(conflict) else v for v in found)
+                if name in words:
+                    values[name] = tuple(words[name].get(v, spell(v)) for v in values[name])
                 if self._base.attributes[name].policy not in (Policy.RULE_ORDER, Policy.OUTPUT_ORDER):
                     values[name] = tuple(in_order(set(values[name])))  # As kbstore lists them.
             if conflict == "TRUE":

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
-from math import ceil
 from typing import Any
 
 from kbstore.analysis.findings import Assessment, Reason, Severity
@@ -93,10 +92,11 @@ def _detected(base: RuleBase, settings: Settings) -> dict[str, Reason]:
     if not settings.detector or len(base) <= 2:
         return {}
     from kbstore.analysis.detectors import detect
+    from kbstore.analysis.detectors.detection import standing_out
 
     # By their own definitions, some detectors would flag half of a base.
-    most = ceil(round(settings.share * len(base), 9))
-    outliers = detect(base, settings.detector, settings).outliers[:most]
+    found = detect(base, settings.detector, settings)
+    outliers = found.outliers[: standing_out(found.scores.values(), settings.share)]
     return {
         one.key: Reason(settings.detector, one.reason, Severity.RARE, _DETECTOR_STRENGTH, one.attributes)
         for one in outliers

@@ -1,6 +1,6 @@
 """An item of the review queue."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from kbstore.analysis.findings import Assessment, Fix, Neighbour, Reason, Severity
@@ -14,6 +14,17 @@ VERDICTS = {
     "retire": "Wrong: remove the rule",
 }
 STATUSES = ("open", "accept", "explore", "defer", "clear")
+LOGIC = (
+    "unsatisfiable",
+    "conflict",
+    "shadowed",
+    "duplicate",
+    "subsumed",
+    "unreachable",
+    "many-values",
+    "cycle",
+)
+KINDS = (*LOGIC, "spelling", "number", "undeclared", "dissent", "general", "rare", "lone-value")
 _HEADLINES = {
     Severity.ERROR: "wrong by logic",
     Severity.WARNING: "probably wrong",
@@ -62,6 +73,9 @@ class QueueItem:
     @property
     def fix(self) -> Fix | None:
         return next((reason.fix for reason in self.reasons if reason.fix), None)
+
+    def without_fixes(self) -> "QueueItem":
+        return replace(self, reasons=tuple(replace(reason, fix=None) for reason in self.reasons))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -4,9 +4,11 @@ from collections.abc import Collection
 
 from kbstore import limits
 from kbstore.analysis.findings import Severity
-from kbstore.errors import InputError, NotFoundError
+from kbstore.errors import InputError, not_among
+from kbstore.inference import Engine
 from kbstore.progress import Progress, silent
-from kbstore.review.items import STATUSES, QueueItem
+from kbstore.review.fixes import Trials, may_have_fix
+from kbstore.review.items import KINDS, STATUSES, QueueItem
 from kbstore.rules import RuleBase
 from kbstore.rules.values import check_text
 from kbstore.storage import assessments, queue, snapshots, verdicts
@@ -23,7 +25,7 @@ def selection(
     return Selection(
         status=None if status == "any" else status,
         flagged=True if status in ("open", "any") else None,
-        kind=kind and check_text(kind.lower(), "kind"),
+        kind=kind and _kind(kind),
         severity=Severity(chosen("severity", severity, list(Severity))) if severity else None,
         search=search and check_text(search, "search", limits.NAME_CHARACTERS),
     )
@@ -31,13 +33,24 @@ def selection(
 
 def chosen(what: str, name: str, choices: Collection[str]) -> str:
     if name.lower() not in choices:
-        raise NotFoundError(f"there is no {what} {name!r}; choose from {', '.join(choices)}")
+        raise not_among(what, name, choices)
     return name.lower()
+
+
+def _kind(name: str) -> str:
+    """A stored detector gives reasons under its own name."""
+    if check_text(name, "kind").lower() in KINDS:
+        return name.lower()
+    from kbstore.analysis.detectors import DETECTORS
+
+    kinds = {kind.lower(): kind for kind in (*KINDS, *DETECTORS)}
+    return kinds[chosen("kind of reason", name, kinds)]
 
 
 def read(
     connection: Connection, head: Head, which: Selection, limit: int | None = None, offset: int = 0
 ) -> list[QueueItem]:
+    """The items as they are stored, with fixes that have not been tried."""
     if min(limit or 0, offset) < 0:
         raise InputError("a limit or offset cannot be negative")
     entries = queue.page(connection, head.id, which, limit, offset)
@@ -61,4 +74,5 @@ def check(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
         (one for one in found if one.reasons), key=lambda one: (-one.score, one.tiebreak, one.key)
     )
     statuses = {True: "open", False: "clear"}
-    return [QueueItem.of(base.by_key[one.key], one, statuses[assessments.is_flagged(one)]) for one in ranked]
+    items = [QueueItem.of(base.by_key[one.key], one, statuses[assessments.is_flagged(one)]) for one in ranked]
+    return list(map(Trials(Engine(base)).tried, items)) if any(map(may_have_fix, items)) else items

@@ -72,10 +72,13 @@ def test_several_outputs_and_a_tree_with_no_split():
     assert predictions(from_tree(stump), features[:1])[0] is True
 
 
-def test_a_forest_votes():
+@pytest.mark.parametrize("depth", [None, 2])
+def test_a_forest_votes(depth):
     rng = np.random.default_rng(0)
     features, target = records(rng, 0)
-    model = RandomForestClassifier(5, random_state=0).fit(features, np.where(target > 1, "hi", "lo"))
+    model = RandomForestClassifier(5, max_depth=depth, random_state=0).fit(
+        features, np.where(target > 1, "hi", "lo")
+    )
     base, rows = from_forest(model), records(rng, 0)[0]
     assert len(base) == sum(tree.get_n_leaves() for tree in model.estimators_)
     assert predictions(base, rows) == model.predict(rows).tolist()

@@ -72,7 +72,8 @@ def _holds(condition, known):
     return named if isinstance(condition, OneOf) else bool(values) and not named
 
 
-def _settle(base, name, fired, given):
+def winning_rows(base, name, fired):
+    """The rows of the rules that fired, and those that the attribute's policy does not overrule."""
     attribute = base.attributes[name]
     table = [
         a for a in base.attributes.values() if a is attribute or (a.group and a.group == attribute.group)
@@ -92,7 +93,13 @@ def _settle(base, name, fired, given):
         return 0
 
     best = max((merit(rule, row) for rule, row, _ in rows), default=None)
-    offered = [row[name] for rule, row, _ in rows if name in row and merit(rule, row) == best]
+    return rows, [(rule, row) for rule, row, _ in rows if name in row and merit(rule, row) == best]
+
+
+def _settle(base, name, fired, given):
+    attribute = base.attributes[name]
+    policy, (rows, winners) = attribute.policy, winning_rows(base, name, fired)
+    offered = [row[name] for _, row in winners]
     if not offered and (given or (attribute.default is None and policy != "count")):
         return set(), False
     if not offered and attribute.default is not None:

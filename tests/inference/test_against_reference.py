@@ -155,13 +155,17 @@ def test_hits_and_errors(bases):
         cases = [random_case(rng, base, concluded=0.7) for _ in range(20)]
         expected = {rule.key: [0, 0] for rule in base}
         for case in cases:
-            for key in reference.infer(base, {n: v for n, v in case.items() if n in askable(base)}).fired:
-                drawn = {(c.attribute, c.value) for c in base.rule(key).conclusions}
-                judged = {
-                    n for n, _ in drawn if n in case and base.attributes[n].policy not in ("sum", "count")
-                }
+            answer = reference.infer(base, {n: v for n, v in case.items() if n in askable(base)})
+            fired, said = [base.rule(key) for key in answer.fired], {}
+            for name in case.keys() & base.usage.concluded.keys():
+                policy = base.attributes[name].policy
+                for rule, row in reference.winning_rows(base, name, fired)[1]:
+                    if policy not in ("sum", "count") and row[name] in answer.values[name]:
+                        said.setdefault((rule.key, name), []).append(row[name])
+            wrong = {key for (key, name), values in said.items() if case[name] not in values}
+            for key in answer.fired:
                 expected[key][0] += 1
-                expected[key][1] += any((name, case[name]) not in drawn for name in judged)
+                expected[key][1] += key in wrong
         found = evaluate(Engine(base), pd.DataFrame(cases)).rules
         assert {key: list(score) for key, score in found.items()} == expected
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import kbstore
 from kbstore import Engine, InputError, parse_base, read
 from kbstore.inference import Consultation, Status
 from tests.support import data_file
@@ -98,3 +99,35 @@ def test_every_animal_is_identified_with_no_question_wasted():
         asked, result = consult(engine, "type.animal", case)
         assert result["type.animal"] == animal
         assert sorted(asked) == sorted(case)
+
+
+def baskets(tmp_path, *rules):
+    (path := tmp_path / "rules.csv").write_text(
+        "rules,support,confidence\n" + "".join(f'"{r}",0.1,0.7\n' for r in rules)
+    )
+    return Engine(kbstore.read(path))
+
+
+@pytest.mark.parametrize("goal", [None, "item", "item = lemon"])
+def test_it_asks_for_the_items_of_association_rules(tmp_path, goal):
+    start = Consultation(baskets(tmp_path, "{tea,cake} => {lemon}", "{lemon} => {tea}"), goal)
+    assert (start.question.attribute, start.question.many) == ("item", True)
+    assert start.question.choices == ("cake", "lemon", "tea")
+    assert "is tested by r1" in start.question.why
+    answered = start.answer("item", "tea, cake")
+    assert (answered.question, answered.result.fired) == (None, ("r1", "r2"))
+    assert start.answer("item", None).question is None
+
+
+def test_it_asks_for_named_items_while_their_rules_can_fire(tmp_path):
+    start = Consultation(
+        baskets(
+            tmp_path,
+            "{sky=grey,air=cold} => {road=icy}",
+            "{road=icy} => {air=cold}",
+            "{air=cold} => {sky=grey}",
+        )
+    )
+    assert start.question.attribute == "air"
+    assert start.answer("air", "warm").question.attribute == "road"
+    assert start.answer("air", "warm").answer("road", "dry").question is None

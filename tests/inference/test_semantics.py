@@ -2,10 +2,11 @@
 
 import random
 
+import pandas as pd
 import pytest
 
 from kbstore import Engine, InputError, UndecidedError, parse_base
-from kbstore.inference import Status
+from kbstore.inference import Status, evaluate
 
 CHAIN = """
 last: IF c = 1 THEN d = done
@@ -178,3 +179,14 @@ def test_a_path_in_place_of_rules_is_refused():
 
 def test_a_base_without_rules_concludes_nothing():
     assert Engine([]).infer({}).to_json()["values"] == {}
+
+
+@pytest.mark.parametrize("policy", ["first", "priority", "vote", "max"])
+def test_a_rule_that_lost_makes_no_error(policy):
+    base = parse_base(
+        f"""ATTRIBUTE fee POLICY {policy}
+        special: IF size = big THEN fee = 9 WITH priority = 1, support = 5
+        general: IF TRUE THEN fee = 2"""
+    )
+    cases = pd.DataFrame({"size": ["big", "big", "small", "small"], "fee": [9, 7, 2, 7]})
+    assert evaluate(Engine(base), cases).rules == {"special": (2, 1), "general": (4, 1)}

@@ -62,7 +62,22 @@ def test_nothing_stands_out_in_tiny_or_uniform_bases(method, preset, texts):
 
 @pytest.mark.parametrize(("share", "count"), [(0.01, 1), (0.07, 7), (0.071, 8), (None, 5)])
 def test_the_share_is_rounded_up(share, count):
-    assert len(detect(workloads.base("flat", 100), "lof", share=share).outliers) == count
+    base = premises(*(f"n = {n**3}" for n in range(100)))
+    assert len(detect(base, "kmeans", share=share, clusters=1).outliers) == count
+
+
+@pytest.mark.parametrize("method", list(DETECTORS))
+@pytest.mark.parametrize("share", [None, 0.1, 0.4])
+def test_records_that_score_alike_are_flagged_alike(method, share):
+    grid = pd.DataFrame([(f"p{p}", f"q{q}") for p in range(4) for q in range(7)], columns=["p", "q"])
+    found = detect_records(grid, method, share=share)
+    flagged = {outlier.key: outlier.score for outlier in found.outliers}
+    assert {*flagged.values()}.isdisjoint(score for key, score in found.scores.items() if key not in flagged)
+
+
+def test_strange_twins_do_not_hide_each_other():
+    records = pd.DataFrame([("a", "x")] * 18 + [("b", "y")] * 2, columns=["p", "q"])
+    assert {one.key for one in detect_records(records, "kmodes", clusters=1).outliers} == {18, 19}
 
 
 def test_the_parameters_used_are_reported():

@@ -147,14 +147,16 @@ def test_reports_keep_text_as_text(store, tmp_path):
 
 def test_a_fix_from_stale_analysis_undoes_no_edit(store):
     rules = [f"IF colour = yellow AND size = {n} THEN price = {n}" for n in range(12)]
-    kb = store.create("paint", parse_base("\n".join([*rules, "typo: IF colour = yelow THEN price = 1"])))
+    kb = store.create(
+        "paint", parse_base("\n".join([*rules, "typo: IF colour = yelow AND size = 12 THEN price = 1"]))
+    )
     kb.configure(deferred=True)
-    kb.replace("typo", "IF colour = yelow THEN price = 2")
+    kb.replace("typo", "IF colour = yelow AND size = 12 THEN price = 2")
     with pytest.raises(StaleError, match="no longer applies"):
         kb.fix(kb.item("typo"))
-    kb.replace("typo", "IF colour = yelow THEN price = 3")
+    kb.replace("typo", "IF colour = yelow AND size = 12 THEN price = 3")
     kb.fix("typo")
-    assert kb.rule("typo").text == "IF colour = yellow THEN price = 3"
+    assert kb.rule("typo").text == "IF colour = yellow AND size = 12 THEN price = 3"
 
 
 def test_a_fix_does_not_remove_the_last_of_two_duplicates(store):
@@ -171,3 +173,17 @@ def test_a_headline_blames_a_rule_no_more_than_its_reasons_do(store):
     kb = store.create("loans", parse_base(LOANS + more))
     headlines = [kb.item(key).headline for key in ("r5", "a", "b", "r6")]
     assert headlines == ["redundant", "in conflict", "wrong by logic", "nothing unusual"]
+
+
+@pytest.mark.parametrize(
+    ("filters", "nearest"),
+    [({"kind": "duplicat"}, "duplicate"), ({"status": "acept"}, "accept"), ({"severity": "eror"}, "error")],
+)
+def test_a_filter_refuses_a_name_that_does_not_exist(store, filters, nearest):
+    kb = loans(store)
+    for call in kb.queue, kb.count:
+        with pytest.raises(NotFoundError, match=f"did you mean '{nearest}'"):
+            call(**filters)
+    with pytest.raises(NotFoundError, match="did you mean 'r6'"):
+        kb.verdicts("r6x")
+    assert kb.queue(kind="Shadowed") == kb.queue(kind="kmodes") == kb.verdicts("r6") == []

@@ -122,3 +122,12 @@ async def test_a_conflict_opens_as_a_session(store, kb):
         await user.press("escape")
         await user.sees("To review")
     assert "offer" in kb.sessions.resume(1).result.conflicts
+
+
+async def test_the_fix_of_an_item_in_a_large_base_is_tried_when_it_is_shown(store, kb, monkeypatch):
+    key = next(item.rule.key for item in kb.queue() if item.rule.key in ("fair", "twin") and item.fix)
+    monkeypatch.setattr("kbstore.api.reviewing._QUICK_TO_LOAD", 1)
+    async with using(store, "loans") as user:
+        await user.find(key)
+        await user.press("f")
+    assert key not in kb.base().by_key

@@ -1,7 +1,8 @@
 """What a detector gives, and what its user gets."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,3 +54,14 @@ class Detection:
             {self.noun: key, "score": score, "reason": reason, "attributes": list(attributes)}
             for key, score, reason, attributes in self.outliers
         ]
+
+
+def standing_out(scores: Collection[float], share: float) -> int:
+    """How many of the highest scores a share flags. Equal scores are flagged together, or not at all."""
+    quota = ceil(round(share * len(scores), 9))
+    if quota >= len(scores):
+        return len(scores)
+    cut = sorted(scores, reverse=True)[quota]
+    above, tied = sum(score > cut for score in scores), sum(score == cut for score in scores)
+    # A few that tie for first place would otherwise hide each other.
+    return tied if not above and tied <= 2 * quota and 2 * tied < len(scores) else above

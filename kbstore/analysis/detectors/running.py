@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
-from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kbstore.analysis.detectors.detection import Detection, Outlier, Scores
+from kbstore.analysis.detectors.detection import Detection, Outlier, Scores, standing_out
 from kbstore.analysis.detectors.parameters import checked
 from kbstore.analysis.detectors.sample import Sample
 from kbstore.analysis.settings import Settings
@@ -32,7 +31,7 @@ DETECTORS: Registry[Detector] = Registry(
 def detect(base: RuleBase, method: str, settings: Settings | None = None, **parameters: Any) -> Detection:
     """Score every rule. A parameter that is None takes its default.
 
-    With `share`, that share of the rules is flagged. Without it, a method that defines its own outliers
+    With `share`, about that share of the rules is flagged. Without it, a method that defines its own outliers
     flags those, and the others flag the settings' share.
     """
     return Run(Sample(base, settings or Settings()), method, parameters).detection()
@@ -86,13 +85,13 @@ class Run:
 
     def flagged(self, share: float | None) -> list[int]:
         """Rows, the strangest first. Where all score alike none is an outlier, unless all are asked for."""
-        ranking = np.argsort(-self._values, kind="stable")
-        if not len(ranking) or (np.ptp(self._values) == 0 and share != 1):
+        ranking: list[int] = np.argsort(-self._values, kind="stable").tolist()
+        if not ranking or (np.ptp(self._values) == 0 and share != 1):
             return []
         if share is None and self._scores.flagged is not None:
-            return [row for row in ranking.tolist() if self._scores.flagged[row]]
+            return [row for row in ranking if self._scores.flagged[row]]
         share = self.sample.settings.share if share is None else share
-        return list(ranking[: ceil(round(share * len(ranking), 9))].tolist())
+        return ranking[: standing_out(self._values.tolist(), share)]
 
     def detection(self) -> Detection:
         sample, scores = self.sample, self._scores

@@ -8,7 +8,7 @@ from kbstore.analysis.detectors.categories import Categories
 from kbstore.analysis.detectors.detection import Scores
 from kbstore.analysis.detectors.sample import Sample, grouped
 from kbstore.analysis.measures import Floats
-from kbstore.errors import NotFoundError
+from kbstore.errors import not_among
 
 _ROUNDS = 300
 _NOISE = 1e-9
@@ -61,7 +61,7 @@ def stirr(sample: Sample, *, combiner: str = "sum", power: float = 3, seed: int 
 def basin(table: Categories, combiner: str, power: float, seed: int) -> Floats:
     """Each value's weight in the first non-principal basin."""
     if combiner not in _COMBINERS:
-        raise NotFoundError(f"there is no combiner {combiner!r}; choose from {', '.join(_COMBINERS)}")
+        raise not_among("combiner", combiner, _COMBINERS)
     # Each row's values, packed to the front and padded with code 0, which is never a value.
     codes = np.sort(table.codes * table.present[table.codes], axis=1)[:, ::-1]
     codes = np.ascontiguousarray(codes[:, codes.any(axis=0)].T)

@@ -175,8 +175,6 @@ def verdicts(
         return
     kb = call.kb(name)
     given = kb.verdicts(key)[:limit]
-    if key and not given:
-        kb.log(1, key=key)  # It refuses a key that never was.
     if call.json:
         emit(given)
     elif given:

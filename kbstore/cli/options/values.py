@@ -8,7 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
-from kbstore.errors import InputError, NotFoundError
+from kbstore.errors import InputError, not_among
 
 _LARGEST = 2**31 - 1
 """What both databases take as an integer."""
@@ -62,7 +62,7 @@ def whole_number(text: str | int, name: str, least: int = 0) -> int:
 
 def one_of(what: str, name: str, choices: Collection[str]) -> str:
     if name.lower() not in choices:
-        raise NotFoundError(f"there is no {what} {name!r}; choose from {', '.join(choices)}")
+        raise not_among(what, name, choices)
     return name.lower()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kbstore.formats.clips.constructs import Translator, runtime
 from kbstore.formats.format import Format
+from kbstore.formats.truths import truths, with_booleans
 from kbstore.rules import RuleBase
 
 _PREFIX = "kb"
@@ -14,6 +15,7 @@ _HEADER = """\
 
 
 def _write(base: RuleBase) -> bytes:
+    base = with_booleans(base, truths(base))
     translator = Translator(base, _PREFIX)
     rules = [translator.rule(rule, position).source for position, rule in enumerate(base)]
     control = [construct.source for construct in translator.control()]

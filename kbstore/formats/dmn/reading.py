@@ -16,7 +16,8 @@ from kbstore.formats.dmn.variables import Variable, Variables
 from kbstore.formats.dmn.vocabulary import LONGEST_KEY
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
-from kbstore.rules import Conclusion, Condition, Rule, RuleBase, Value, parse_rule
+from kbstore.formats.truths import respelt
+from kbstore.rules import Conclusion, Condition, Kind, Rule, RuleBase, Value, parse_rule
 from kbstore.rules.origin import parse_origin
 from kbstore.rules.values import parse_number
 
@@ -40,6 +41,8 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
     tables = [_Table(d, variables, root.get("expressionLanguage"), notes) for d in found]
     # Merging restores the order of an exported base, and always keeps the order within each table.
     rules = _rejoined(rule for _, rule in heapq.merge(*(t.rows() for t in tables), key=itemgetter(0)))
+    spellings = {v.name: v.spelling for v in variables.all() if v.words and v.kind is Kind.BOOLEAN}
+    rules = [respelt(rule, spellings) for rule in rules]
     attributes = [variable.attribute(notes) for variable in variables.all()]
     origin = parse_origin(root.own("origin"))
     return RuleBase.of(rules, attributes, name=root.own("name"), notes=dict.fromkeys(notes), origin=origin)

@@ -10,6 +10,7 @@ from kbstore.formats.dmn import feel
 from kbstore.formats.dmn.document import Element
 from kbstore.formats.dmn.model import Decision, Type, Types, name_of, required_ids
 from kbstore.formats.dmn.vocabulary import RANKED, TYPES
+from kbstore.formats.truths import meanings_of, respelt_attribute
 from kbstore.rules import Attribute, Kind, Policy, Value, parse_attribute
 from kbstore.rules.values import composed
 
@@ -26,6 +27,8 @@ class Variable:
     type: Type
     declaration: str = ""
     """As rule text, in a file that kbstore wrote."""
+    words: str = ""
+    """In such a file, the words for which its booleans stand."""
     decision: Decision | None = None
     policy: Policy = Policy.CONFLICT
     group: str = ""
@@ -38,6 +41,12 @@ class Variable:
     def may_be_null(self) -> bool:
         """Whether it is a table's output that is null when no row matches. An input is unknown instead."""
         return bool(self.decision) and self.default is None and self.policy is not Policy.COUNT
+
+    @property
+    def spelling(self) -> dict[Value, Value]:
+        """The word for each boolean, if it was exported from words."""
+        words = ["true", "false", *self.words.split()] if self.words else []
+        return {truth: word for word in words for truth in meanings_of([word]).values()}
 
     def tallies(self, output: Value | None) -> bool:
         """Whether a row's output is read as 1. An attribute has one kind, and a count is a number."""
@@ -70,7 +79,9 @@ class Variable:
                 span = spans.pop()
         found = replace(own, name=self.name, kind=kind or own.kind, values=values, range=span)
         if self.decision:
-            return replace(found, policy=self.policy, default=self.default, group=own.group or self.group)
+            found = replace(found, policy=self.policy, default=self.default, group=own.group or self.group)
+        if self.words and found.kind is Kind.BOOLEAN:
+            return replace(respelt_attribute(found, self.spelling), kind=Kind.SYMBOLIC)
         return found
 
     def _limits(self, notes: list[str]) -> list[feel.Tests]:
@@ -125,6 +136,7 @@ class Variables:
                 decision,
                 policy,
             )
+            variable.words = column.own("words")
             variable.group = "" if single else decision.name
             variable.allowed = [column.child("outputValues").text]
             if not variable.allowed[0] and not (listed and policy in RANKED):
@@ -162,7 +174,8 @@ class Variables:
     def _give(self, name: str, head: str, path: list[str]) -> Variable:
         data = self._data.get(head) or Element("", None, 0)
         found = self._types.resolve(data.child("variable").get("typeRef"), path)
-        return self._given.setdefault(name, Variable(name, found, "" if path else data.own("declaration")))
+        own = () if path else (data.own("declaration"), data.own("words"))
+        return self._given.setdefault(name, Variable(name, found, *own))
 
     def _feeder(self, decision: Decision, name: str, column: Element) -> Variable | None:
         """The other table's output that a name refers to. A stated requirement beats a like-named input."""

@@ -13,6 +13,7 @@ from kbstore.formats.decisions import exporting
 from kbstore.formats.dmn import feel
 from kbstore.formats.dmn.layout import Column, Layout, Sheet
 from kbstore.formats.dmn.vocabulary import EXTENSION, HIT_POLICIES, LONGEST_KEY, TYPES
+from kbstore.formats.truths import truths, with_booleans
 from kbstore.inference.policies import Hit
 from kbstore.rules import Attribute, Condition, OneOf, RuleBase, attribute_text, quote
 from kbstore.rules.values import canonical
@@ -64,7 +65,9 @@ def _cell(name: str, expression: str, attributes: dict[str, str] | None = None) 
 
 class _Writer:
     def __init__(self, base: RuleBase) -> None:
-        self._base = base
+        self._declared = base.attributes
+        self._truths = truths(base)
+        self._base = base = with_booleans(base, self._truths)
         self._layout = layout = Layout(base)
         self._rows_written: Counter[str] = Counter()
         self._entry = cache(lambda test: _cell("inputEntry", feel.condition_text(test) if test else "-"))
@@ -86,7 +89,7 @@ class _Writer:
         for attribute in map(base.attribute, base.inputs):
             name = self._layout.names[attribute.name]
             variable = _tag("variable", {"name": name, "typeRef": TYPES[attribute.kind]})
-            about = {"id": self._ids[name], "name": name, "kb:declaration": attribute_text(attribute)}
+            about = {"id": self._ids[name], "name": name} | self._declaration(attribute.name)
             yield "  " + _tag("inputData", about, variable)
         for sheet in self._layout.sheets:
             yield from self._decision(sheet)
@@ -128,7 +131,12 @@ class _Writer:
         default = "" if attribute.default is None else feel.literal_text(attribute.default)
         about = {"name": self._layout.names[attribute.name], "typeRef": TYPES[attribute.kind]}
         inside = _cell("outputValues", self._allowed(attribute)) + _cell("defaultOutputEntry", default)
-        return _tag("output", about | {"kb:declaration": attribute_text(attribute)}, inside)
+        return _tag("output", about | self._declaration(attribute.name), inside)
+
+    def _declaration(self, name: str) -> dict[str, str]:
+        """What lets an attribute be read back as it was, with the words for which its booleans stand."""
+        words = " ".join(sorted(map(str, self._truths.get(name, ()))))
+        return {"kb:declaration": attribute_text(self._declared[name]), "kb:words": words}
 
     def _allowed(self, attribute: Attribute) -> str:
         """A DMN engine rejects what is not listed, so a list that the rules overstep is left out."""

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from kbstore.formats.format import Format
 from kbstore.formats.gorules.graph import Graph
+from kbstore.formats.truths import truths, with_booleans
 from kbstore.rules import RuleBase
 
 
 def _write(base: RuleBase) -> bytes:
-    return json.dumps(Graph(base).model(), ensure_ascii=False, indent=1).encode() + b"\n"
+    graph = Graph(with_booleans(base, truths(base)))
+    return json.dumps(graph.model(), ensure_ascii=False, indent=1).encode() + b"\n"
 
 
 def _losses(base: RuleBase) -> Iterator[str]:

@@ -10,6 +10,7 @@ from kbstore.inference.batch.cases import Cases
 from kbstore.inference.batch.frames import Answers, answers, status_column
 from kbstore.inference.batch.planes import Bits, Planes, pack, unions
 from kbstore.inference.batch.sweep import STATUSES, Sweep
+from kbstore.inference.batch.tables import DecisionTable
 from kbstore.inference.evaluation import Evaluation, RuleScore, Score
 from kbstore.inference.facts import Values, as_count
 from kbstore.inference.network import Network
@@ -45,7 +46,7 @@ def evaluate(network: Network, frame: pd.DataFrame, progress: Progress) -> Evalu
 
 
 def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> None:
-    """A rule errs on a case if it fires and, for some labelled attribute, concludes no expected value."""
+    """A rule errs on a case if its policy lets it speak for a labelled attribute, and it gives no expected value."""
     real = pack(np.ones(sweep.cases, bool))
     fired, wrong = np.zeros((2, counts.shape[1], len(real)), np.uint64)
     for table, firing in zip(sweep.strata, sweep.firing, strict=True):
@@ -54,14 +55,31 @@ def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> 
             # A term of a total is neither right nor wrong.
             for name in () if decision.decision.policy in (Policy.SUM, Policy.COUNT) else decision.offers:
                 if name in labels:
-                    values, positions, starts = decision.offers[name]
+                    positions = decision.offers[name][1]
+                    won = _winning(sweep, decision, name, firing)[positions]
                     rules, row = np.unique(decision.hits[positions], return_inverse=True)
-                    agreeing = labels[name].aligned(values).repeat(np.diff(starts, append=len(row)), axis=0)
                     order = np.argsort(row, kind="stable")
-                    right: Bits = unions(agreeing[order], np.searchsorted(row[order], np.arange(len(rules))))
-                    wrong[table.slots[rules]] |= firing[rules] & labels[name].known & ~right
+                    starts = np.searchsorted(row[order], np.arange(len(rules)))
+                    right = unions((won & _offering(decision, name, labels[name]))[order], starts)
+                    wrong[table.slots[rules]] |= unions(won[order], starts) & labels[name].known & ~right
     counts[0] += np.bitwise_count(fired).sum(axis=1, dtype=np.int64)
     counts[1] += np.bitwise_count(wrong).sum(axis=1, dtype=np.int64)
+
+
+def _winning(sweep: Sweep, table: DecisionTable, name: str, firing: Bits) -> Bits:
+    """For each hit, the cases on which it fires and no other overrules it."""
+    decision, won = table.decision, table.unbeaten(firing)
+    if decision.overridable and not decision.is_ranked:
+        # A vote is for a whole row, while each output has its own least or greatest value.
+        for output in table.offers if decision.policy is Policy.VOTE else [name]:
+            won[table.offers[output][1]] &= _offering(table, output, sweep.settled[output].planes)
+    return won
+
+
+def _offering(table: DecisionTable, name: str, planes: Planes) -> Bits:
+    """For each hit that gives an output, the cases that have its value in the planes."""
+    values, positions, starts = table.offers[name]
+    return planes.aligned(values).repeat(np.diff(starts, append=len(positions)), axis=0)
 
 
 def _score(network: Network, name: str, outcomes: Counter[tuple[Values, object, int]]) -> Score:

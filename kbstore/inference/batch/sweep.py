@@ -12,7 +12,6 @@ from kbstore.inference.batch.planes import (
     Planes,
     Positions,
     any_of,
-    before_each,
     blank,
     by_case,
     pack,
@@ -93,8 +92,7 @@ class Sweep:
             return self._settle_by_case(table, firing)
         rows = table.hits
         if decision.is_ranked:
-            firing, rows = firing[rows], np.arange(len(rows))
-            firing &= ~before_each(unions(firing, table.level_starts))[table.levels]
+            firing, rows = table.unbeaten(firing), np.arange(len(rows))
         settled = {}
         for name in decision.attributes:
             planes = _offered(table, name, firing, rows)

@@ -100,6 +100,13 @@ class DecisionTable:
             starts = np.cumsum([0] + [len(giving[value]) for value in values])[:-1]
             self.offers[name] = values, _positions([p for value in values for p in giving[value]]), starts
 
+    def unbeaten(self, firing: Bits) -> Bits:
+        """For each hit, the cases on which it fires and none of a better rank does."""
+        hits = firing[self.hits]
+        if self.decision.is_ranked:
+            hits &= ~before_each(unions(hits, self.level_starts))[self.levels]
+        return hits
+
 
 class RuleTable:
     """A stratum's rules, those with most conditions first, as the rows of their first, second, ... tests."""

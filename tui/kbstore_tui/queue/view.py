@@ -1,5 +1,6 @@
 """This view shows and finds the items of the queue. `screen` adds what changes them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -11,7 +12,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
-from kbstore import KnowledgeBase, QueueItem
+from kbstore import KnowledgeBase, NotFoundError, QueueItem
 from kbstore_tui.findings import describe_item, suspect_attributes
 from kbstore_tui.frame.bars import meter
 from kbstore_tui.queue.comparison import Comparison, related_to
@@ -114,6 +115,15 @@ class QueueView(RulePage):
         self._details.show(describe_item(item, roomy=self.has_class("-tall")))
         show = partial(self.comparison.show, item.rule, suspect_attributes(item))
         self.app.jobs.read(self, "Finding like rules", partial(related_to, self.kb, item), show)
+        if not item.fix:
+            self.app.jobs.read(self, "Trying fixes", partial(_with_fixes, self.kb, item), self._show_fixes)
+
+    def _show_fixes(self, tried: QueueItem) -> None:
+        """A page of a large base comes without fixes."""
+        window, item = self.items.window, self.items.item
+        if window and item and tried.fix and tried.without_fixes() == item:
+            window.items[self.items.highlighted or 0] = tried
+            self.show_item()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.items.redraw)
@@ -213,3 +223,9 @@ def _nothing_here(window: Window) -> list[Paragraph]:
         if deferred := status.reviewed.get("defer"):
             heading += plain(f" {counted(deferred, 'deferred rule')} can wait.")
     return [(Content(), heading), GAP, *((key_hint(f"{key:>3}", " "), plain(text)) for key, text in hints)]
+
+
+def _with_fixes(kb: KnowledgeBase, item: QueueItem) -> QueueItem:
+    with suppress(NotFoundError):  # It may have been removed since the queue was read.
+        return kb.item(item.rule.key)
+    return item

@@ -1,0 +1,118 @@
+"""Tries each proposed fix on a copy of the base, and keeps those that work."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from kbstore.analysis.findings import Fix, Reason, Severity
+from kbstore.errors import InputError
+from kbstore.inference import Engine
+from kbstore.review.fixes.direction import reversals
+from kbstore.review.fixes.surroundings import linked, meeting, peers
+from kbstore.review.items import LOGIC, QueueItem
+from kbstore.rules import Rule, RuleBase, parse_attribute, parse_rule
+
+WHOLE = 150
+"""A base of up to so many rules is assessed anew for each fix. In a larger one, only logic is checked."""
+_EXCERPT = 300
+"""The most rules on which the logic of one fix is checked. A fix that meets more is not offered."""
+
+Findings = set[tuple[str, str]]
+"""Rules' keys, each with a kind of reason."""
+
+
+def may_have_fix(item: QueueItem) -> bool:
+    return any(reason.fix or _is_clash(reason) for reason in item.reasons)
+
+
+def _is_clash(reason: Reason) -> bool:
+    return reason.kind == "conflict" and reason.severity is not Severity.INFO
+
+
+class Trials:
+    """For one state of a base. A fix works if it opens no finding, and leaves its rule in no conflict."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.base = engine.base
+        self._index = engine.network.index
+        self._outcomes: dict[tuple[str, Fix], bool] = {}
+
+    def tried(self, item: QueueItem) -> QueueItem:
+        """The item with only fixes that work. It has none if its rule is not as in this base."""
+        current = self.base.by_key.get(item.rule.key) == item.rule
+        reasons = (replace(r, fix=self._fix(item.rule, r) if current else None) for r in item.reasons)
+        return replace(item, reasons=tuple(reasons))
+
+    def _fix(self, rule: Rule, reason: Reason) -> Fix | None:
+        for fix in self._candidates(rule, reason):
+            if (rule.key, fix) not in self._outcomes:
+                self._outcomes[rule.key, fix] = self._works(rule, fix)
+            if self._outcomes[rule.key, fix]:
+                return fix
+        return None
+
+    def _candidates(self, rule: Rule, reason: Reason) -> Iterator[Fix]:
+        if reason.fix:
+            yield reason.fix
+        if _is_clash(reason) and reason.others and (rival := self.base.by_key.get(reason.others[0])):
+            yield from reversals(self._index, rule, rival)
+
+    def _works(self, rule: Rule, fix: Fix) -> bool:
+        try:
+            if len(self.base) <= WHOLE:
+                return _mends(self._findings, _findings(_fixed(self.base, rule, fix)), rule)
+            if fix.remove:
+                return not self._alone_feeds(rule)
+            return self._works_nearby(rule, fix)
+        except InputError:  # The base would refuse the edit.
+            return False
+
+    @cached_property
+    def _findings(self) -> Findings:
+        return _findings(self.base)
+
+    def _alone_feeds(self, rule: Rule) -> bool:
+        """Only by taking away a value that others test can a removal open a finding of logic."""
+        index = self._index
+        return any(
+            index.offered(c.attribute, index.live)[c.value].bit_count() == 1
+            for c in rule.conclusions
+            if index.testing(c.attribute)
+        )
+
+    def _works_nearby(self, rule: Rule, fix: Fix) -> bool:
+        index = self._index
+        new = _fixed(self._excerpt([rule]), rule, fix).rule(rule.key)
+        near = {r.key: r for r in islice(meeting(index, new, peers(index, new)), _EXCERPT + 1)}
+        if len(near) > _EXCERPT and not fix.declaration:
+            return False
+        # Where the chain is too large, the attributes that it concludes are taken as free inputs.
+        chain = list(islice(meeting(index, new, linked(index, new)), _EXCERPT + 1))
+        before = self._excerpt([rule, *(chain if len(chain) <= _EXCERPT else near.values())])
+        after = _findings(_fixed(before, rule, fix))
+        after = {(key, kind) for key, kind in after if kind in LOGIC or kind == "undeclared"}
+        return not after or _mends(_findings(before), after, rule)
+
+    def _excerpt(self, rules: Iterable[Rule]) -> RuleBase:
+        """Some of the rules, with every attribute of the kind that it has in the whole base."""
+        attributes = [replace(attribute, inferred=False) for attribute in self.base.attributes.values()]
+        return RuleBase.of_canonical(sorted(rules, key=lambda r: self._index.slots[r.key]), attributes)
+
+
+def _fixed(base: RuleBase, rule: Rule, fix: Fix) -> RuleBase:
+    put = [replace(parse_rule(fix.replacement), key=rule.key)] if fix.replacement else []
+    declared = map(parse_attribute, fix.declaration.split("\n")) if fix.declaration else ()
+    return base.edited(put, [rule.key] * fix.remove, declared)
+
+
+def _findings(base: RuleBase) -> Findings:
+    from kbstore.analysis.ranking import Assessor
+    from kbstore.analysis.space import Neighbourhood
+
+    assessed = Assessor.build(base, Neighbourhood.build(base)).assessments.values()
+    return {(one.key, r.kind) for one in assessed for r in one.reasons if r.severity is not Severity.INFO}
+
+
+def _mends(before: Findings, after: Findings, rule: Rule) -> bool:
+    return after <= before and (rule.key, "conflict") not in after
