@@ -33,6 +33,7 @@ def table(tmp_path):
         ("a;b\n1,234;x, y", {}, {2: {"a": "1,234", "b": "x, y"}}),
         ("a;b\n1,234;x", {"decimal": ","}, {2: {"a": "1.234", "b": "x"}}),
         ('a,b\n"1,2",0.5', {}, {2: {"a": "1.2", "b": "0.5"}}),
+        ("a;b\n7.1%;0,5\n8%;2.000", {}, {2: {"a": "7.1%", "b": "0.5"}, 3: {"a": "8%", "b": "2000"}}),
         ("a\nx\ny", {}, {2: {"a": "x"}, 3: {"a": "y"}}),
         ("a\n1,5\n2,5", {}, {2: {"a": "1.5"}, 3: {"a": "2.5"}}),
         (",a\n0,x\n1,y", {}, {2: {"a": "x"}, 3: {"a": "y"}}),
@@ -44,7 +45,7 @@ def table(tmp_path):
         ("by,me\na,b\nx,y", {"header_row": 2}, {3: {"a": "x", "b": "y"}}),
         (workbook(["Cases"], ["a", "b"], [3.0, True]), {}, {3: {"a": "3", "b": "true"}}),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_cells_are_text_and_rows_keep_their_numbers(table, content, options, rows):
     assert table(content, **options) == rows
@@ -56,13 +57,14 @@ def test_cells_are_text_and_rows_keep_their_numbers(table, content, options, row
         ("", {}, "cases.data: it is empty"),
         ("a,a\nx,y", {}, "line 1: two columns are named 'a'"),
         ("a,b\nx,y\nx,y,z", {}, "cell C3: 'z' is in a column that has no name"),
+        ("a;b\nx;1.200", {}, "cell B2: 1.200 may be 1.200 or 1200; give the decimal mark"),
         ("x,y,z", {"columns": ["a", "b"]}, "it has 3 columns, but 2 names were given"),
         ("x,y", {"columns": ["a", "b", "c"]}, "it has 2 columns, but 3 names were given"),
         ("x," * 20_000, {}, "too many columns"),
         ("x\n" * 2_000_001, {}, "too many rows"),
         ("a,b\nx," + "y" * 200_000, {}, "line 2: a cell has over 131,072 characters"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_table_is_refused(table, content, options, message):
     with pytest.raises(InputError, match=message):

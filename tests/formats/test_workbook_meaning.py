@@ -16,11 +16,11 @@ STRUCK, PLAIN = InlineFont(strike=True), InlineFont(strike=False)
 
 
 def test_a_numeric_cell_ignores_the_decimal_commas_beside_it(tmp_path):
-    data = workbook(["kg", "fee"], ["<2,5", 3.375], [">=2,5", "3.375"], [7, 0.1 + 0.7])
+    data = workbook(["kg", "fee"], ["<2,5", 3.375], [">=2,5", "3.375"], [1.125, 0.1 + 0.7])
     assert texts(parsed("xlsx", data)) == [
         "IF kg < 2.5 THEN fee = 3.375",
         "IF kg >= 2.5 THEN fee = 3375",
-        "IF kg = 7 THEN fee = 0.8",
+        "IF kg = 1.125 THEN fee = 0.8",
     ]
     (tmp_path / "cases.xlsx").write_bytes(data)
     assert read_table(tmp_path / "cases.xlsx", decimal=",")["fee"].tolist() == ["3.375", "3375", "0.8"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kbstore.errors import InputError
@@ -22,6 +23,7 @@ from kbstore.formats.sheets.table import (
 )
 from kbstore.formats.sheets.totals import totals_rows
 from kbstore.rules.amounts import Amount
+from kbstore.rules.values import is_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +67,9 @@ def read_table(
         numbers = Numbers.of(distinct, table.sheet.separator, decimal)
         _refuse_errors(table)
         totals = [table.rows[at] for at in totals_rows(table, numbers)]
-    values = {name: _values(column, numbers) for name, column in zip(names, table.columns, strict=True)}
+        values = {
+            name: _values(table, column, numbers) for name, column in zip(names, table.columns, strict=True)
+        }
     frame = pd.DataFrame(values, index=pd.Index(table.rows, name="row", dtype="int64"), dtype="string")
     frame = frame.drop(index=totals)
     frame.attrs["notes"] = (*table.notes, *numbers.notes, *not_read("of totals", totals))
@@ -112,12 +116,23 @@ def _refuse_errors(table: Table) -> None:
                 raise table.error(column, cause, table.rows[at])
 
 
-def _values(column: Column, numbers: Numbers) -> list[str | None]:
-    plain: dict[str, str | None] = {cell: str(cell) or None for cell in set(column.cells)}
-    for cell in plain:
-        with suppress(InputError):  # An ambiguous number stays as it is written.
-            plain[cell] = numbers.plain(cell) or _settled(cell, numbers) or plain[cell]
+def _values(table: Table, column: Column, numbers: Numbers) -> list[str | None]:
+    if not numbers.shown:  # Columns that were pasted together may each show a mark of their own.
+        own = Numbers.of(set(column.cells), table.sheet.separator, None)
+        numbers = own if own.shown else numbers
+    plain = table.parsed(column, partial(_value, numbers, table.sheet.separator))
     return [plain[cell] for cell in column.cells]
+
+
+def _value(numbers: Numbers, separator: str, cell: str) -> str | None:
+    """An ambiguous number may be a label, so it stays as it is written, for a numeric attribute to refuse."""
+    try:
+        return numbers.plain(cell) or _settled(cell, numbers) or str(cell) or None
+    except InputError:
+        # No attribute would refuse 1.200, and semicolons hint that it means 1200.
+        if separator == ";" and is_number(cell):
+            raise
+        return cell
 
 
 def _settled(cell: str, numbers: Numbers) -> str | None:
