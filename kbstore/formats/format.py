@@ -16,7 +16,7 @@ class ReadOptions:
     """What a file may leave unsaid. docs/formats.md explains each."""
 
     encoding: str | None = None
-    """For text that is not UTF-8, UTF-16 or Windows-1252."""
+    """The encoding of text, in place of the one that its bytes suggest."""
     sheet: str | None = None
     """A workbook's sheet, by name or by number from 1."""
     outputs: Sequence[str] = ()

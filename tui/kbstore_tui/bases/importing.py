@@ -33,7 +33,7 @@ _OPTIONS = {
     "header-row": "The number of the row that names the columns",
     "separator": "What stands between cells",
     "decimal": "The decimal mark: . or ,",
-    "encoding": "For text not in UTF-8, UTF-16 or Windows-1252",
+    "encoding": "The encoding of text, such as cp1250",
     "format": "If the extension does not tell: text, csv, rses, dmn…",
 }
 _OF_COLUMNS = "outputs", "notes", "text", "lists"
