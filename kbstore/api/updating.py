@@ -78,7 +78,7 @@ class Update:
     def _merged(self, connection: Connection, head: Head, old: RuleBase) -> RuleBase:
         file, origin = self._file, self._origin
         keys = fresh_keys(head, file.by_key.keys() - file.generated_keys)
-        edited = as_edited(origin, self._exported, file, old, keys, declares_all=self._format.lossless)
+        edited = as_edited(origin, self._exported, file, old, keys)
         if self._start == head.revision:
             new = become(old, edited)
         else:

@@ -50,7 +50,7 @@ class Format:
     recognises: Callable[[bytes], bool] | None = None
     """Whether a file's content is of this format. It is needed only to share an extension with another."""
     lossless: bool = False
-    """Whether a file can say all that there is to a base, so that a declaration which it lacks is removed."""
+    """Whether a file can say all that there is to a base, so that it comes back from an export unchanged."""
     tabular: bool = False
     """Whether a file is a table, whose columns get their roles from marks or from options."""
     read: Callable[[bytes, ReadOptions], RuleBase] | None = None

@@ -29,15 +29,13 @@ def as_edited(
     file: RuleBase,
     newest: RuleBase,
     fresh_keys: Iterator[str],
-    *,
-    declares_all: bool,
 ) -> RuleBase:
     """The origin with the edits that lead from `exported`, its untouched export as read back, to `file`.
 
     What the format drops or respells is the same in both, and so is no edit. A new rule without a key takes the
     key of the rule that it became in `newest`, if the file has been applied before, and otherwise a fresh one.
     """
-    attributes = _attributes(origin, exported, file, declares_all)
+    attributes = _attributes(origin, exported, file)
     exported, repeats = _keyed(origin, exported)
     keys = old_keys(exported, file)
     unmatched = [rule for rule in file if rule.key not in keys]
@@ -74,7 +72,7 @@ def _keyed(origin: RuleBase, exported: RuleBase) -> tuple[RuleBase, dict[str, Ru
     return RuleBase.of_canonical(rules, exported.attributes.values()), repeats
 
 
-def _attributes(origin: RuleBase, exported: RuleBase, file: RuleBase, declares_all: bool) -> list[Attribute]:
+def _attributes(origin: RuleBase, exported: RuleBase, file: RuleBase) -> list[Attribute]:
     attributes = dict(origin.attributes)
     for name in {**exported.attributes, **file.attributes}:
         blank = Attribute(name, inferred=True)
@@ -82,7 +80,7 @@ def _attributes(origin: RuleBase, exported: RuleBase, file: RuleBase, declares_a
         whole = attributes.get(name, blank)
         if before.values and not whole.values:  # The format lists the values in use, which declares nothing.
             after = replace(after, values=before.values)
-        if attribute_text(before) != attribute_text(after) and (after.is_declared or declares_all):
+        if attribute_text(before) != attribute_text(after):
             patched = _patched(whole, before, after)
             retyped = not after.inferred and (before.inferred or after.kind != before.kind)
             attributes[name] = replace(patched, kind=after.kind, inferred=False) if retyped else patched

@@ -143,6 +143,7 @@ def test_one_new_key_in_two_copies(shop, tmp_path):
 
 @pytest.mark.parametrize("ending", [".rules", ".csv"])
 def test_declarations_are_merged(shop, tmp_path, ending):
+    shop.declare("desk POLICY first")
     first = export(shop, tmp_path / f"a{ending}", " POLICY first", "")
     second = export(shop, tmp_path / f"b{ending}", "POLICY first", "POLICY unique")
     shop.declare("item MANY")
