@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.passwords import shown
 from kbstore.rules.values import composed
 
 FilePath = str | os.PathLike[str]
@@ -51,6 +52,7 @@ def read_bytes(path: FilePath) -> bytes:
             limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes in one file")
             data = file.read(limits.FILE_BYTES + 1)  # A pipe has no size.
     except OSError as error:
+        error.filename = shown(os.fspath(path))  # A traceback prints the cause too.
         raise InputError(f"it cannot be read: {error.strerror}") from error
     limits.require(len(data), limits.FILE_BYTES, "bytes in one file")
     return data

@@ -13,7 +13,7 @@ from kbstore.formats.format import Format, ReadOptions, Rows
 from kbstore.formats.sheets.writing import csv_bytes
 from kbstore.registry import Registry
 from kbstore.rules import Policy, RuleBase
-from kbstore.saving import write_atomically
+from kbstore.saving import write_atomically, writing
 
 # They are loaded in this order until one takes the file, so the light ones come first.
 FORMATS: Registry[Format] = Registry(
@@ -60,7 +60,7 @@ def read_with_format(path: FilePath, *, format: str | None = None, **options: An
 
 def write(base: RuleBase, path: FilePath, *, format: str | None = None) -> tuple[str, ...]:
     """Export a base, and return notes on what the format does not keep."""
-    with naming(path):
+    with naming(path), writing(path):
         name, found = format_of(path, format)
         if found.write is None:
             raise InputError(f"the format {name} is read, but not written")
@@ -75,7 +75,7 @@ def write(base: RuleBase, path: FilePath, *, format: str | None = None) -> tuple
 
 def write_table(header: Sequence[str], rows: Rows, path: FilePath) -> None:
     """Write rows in the tabular format of the file's extension, and otherwise as CSV."""
-    with naming(path):
+    with naming(path), writing(path):
         data = table_writers().get(Path(path).suffix.lower(), csv_bytes)(header, rows)
     write_atomically(path, data)
 

@@ -1,8 +1,10 @@
 """A full disk loses nothing, and the message says that it is full."""
 
+import errno
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -54,3 +56,9 @@ def test_an_export_and_standard_output(tmp_path):
     with open("/dev/full", "w") as full:
         ran = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert (ran.returncode, ran.stderr) == (3, "error: the output cannot be written: the disk is full\n")
+
+
+def test_a_workbook_that_has_no_room_for_its_temporary_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("openpyxl.Workbook.create_sheet", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+    with pytest.raises(kbstore.InputError, match=r"out\.xlsx: it cannot be written: the disk is full"):
+        kbstore.write(kbstore.parse_base("IF a = x THEN b = y"), tmp_path / "out.xlsx")

@@ -74,7 +74,7 @@ def test_the_api(spelt):
         for place in map(spelt, ANYWHERE + AS_A_STORE):
             assert SECRET not in chain_of(kbstore.open, place) + chain_of(store.copy, place), place
         for place in map(spelt, ANYWHERE):
-            told = chain_of(store.kb, place)
+            told = chain_of(store.kb, place) + chain_of(store.import_file, place, format="text")
             assert SECRET not in told + chain_of(store.kb("loans").export, place, format="text"), place
 
 
