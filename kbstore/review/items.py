@@ -24,7 +24,7 @@ LOGIC = (
     "many-values",
     "cycle",
 )
-KINDS = (*LOGIC, "spelling", "number", "undeclared", "dissent", "general", "rare", "lone-value")
+KINDS = (*LOGIC, "unproved", "spelling", "number", "undeclared", "dissent", "general", "rare", "lone-value")
 _HEADLINES = {
     Severity.ERROR: "wrong by logic",
     Severity.WARNING: "probably wrong",

@@ -1,22 +1,29 @@
 """The rules that a change to one rule can bear on."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from kbstore.inference.bitsets import without
 from kbstore.inference.index import Index
-from kbstore.rules import Condition, OneOf, Rule, RuleBase
+from kbstore.rules import Condition, InRange, OneOf, Rule, RuleBase
 from kbstore.rules.conditions import both
 
 
 def may_meet(base: RuleBase, first: Rule, second: Rule) -> bool:
     """Whether their conditions let one case fire both."""
     return all(
-        both(own, other)
+        _overlap(own, other)
         for own in first.conditions
         for other in second.conditions
         if own.attribute == other.attribute and _is_single(base, own.attribute)
     )
+
+
+def _overlap(first: Condition, second: Condition) -> bool:
+    if isinstance(first, InRange) and isinstance(
+        second, InRange
+    ):  # Far quicker than working out what they share.
+        return any(not one.within(other).is_empty for one in first.intervals for other in second.intervals)
+    return both(first, second) is not None
 
 
 def _is_single(base: RuleBase, name: str) -> bool:
@@ -38,9 +45,8 @@ def meeting(index: Index, rule: Rule, among: int) -> Iterator[Rule]:
         if isinstance(test, OneOf) and len(test.values) == 1:
             among = without(among, index.rejected(name, test.values, test.values))
 
-    @cache
     def allows(condition: Condition) -> bool:
-        return condition.attribute not in tests or bool(both(tests[condition.attribute], condition))
+        return condition.attribute not in tests or _overlap(tests[condition.attribute], condition)
 
     for _, other in index.rules(among):
         if other.key != rule.key and all(map(allows, other.conditions)):
