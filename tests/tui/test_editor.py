@@ -73,3 +73,14 @@ async def test_letters_typed_as_the_editor_opens_are_text_and_no_verdicts(store,
             user.app.post_message(events.Key(letter, letter))
         await user.sees("IF radar")
     assert not kb.verdicts()
+
+
+async def test_a_note_that_is_deleted_in_the_editor_is_gone(store, kb):
+    bare = kb.rule("odd").text
+    kb.replace("odd", f"{bare} WITH note = old")
+    async with using(store, "loans") as user:
+        await user.find("odd")
+        await user.press("e")
+        await user.rewrite(bare)
+        await user.press("ctrl+s")
+    assert kb.rule("odd").text == bare
