@@ -29,7 +29,7 @@ class Clash(NamedTuple):
 
 
 def conflict(survey: Survey, relations: Relations) -> Clash | None:
-    """The rule's plainest conflict: an error for a flat contradiction, and a warning for an overlap."""
+    """The rule's plainest conflict."""
     found = [clash for name in relations.rivals if (clash := _over(survey, relations, name))]
     return max(found, key=lambda clash: (clash.closeness, clash.finding.strength), default=None)
 
@@ -53,7 +53,7 @@ def _over(survey: Survey, relations: Relations, name: str) -> Clash | None:
         message = (
             f"It concludes {shown(name)} = {concluded(rule, name)} at once, so it conflicts with itself."
         )
-        return Clash(Reason("conflict", message, Severity.WARNING, 0.2, (name,), example=case))
+        return Clash(Reason("conflict", message, Severity.ERROR, 0.2, (name,), example=case))
     return None
 
 
@@ -115,7 +115,7 @@ def _between(survey: Survey, relations: Relations, other: Rule, name: str, case:
     if more:
         message += f" It also clashes with {rule_count(more, 'other ')}."
     closeness = bool(wider) + bool(narrower)
-    strength, severity = _STRENGTHS[closeness], Severity.ERROR if closeness else Severity.WARNING
+    strength, severity = _STRENGTHS[closeness], Severity.ERROR
     if closeness < 2 and survey.is_bystander(relations):
         strength = _BYSTANDER
         if survey.is_bystander(relations, of_crowd=True):

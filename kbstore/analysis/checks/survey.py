@@ -41,7 +41,8 @@ class Relations:
     """They conclude all that it does, overlapping or not."""
     rivals: dict[str, int]
     """The overlapping rules that conclude another value, for each attribute that should have one."""
-    crowded: bool
+    crowded: set[str]
+    """Those of its attributes that have too many overlaps to search."""
     ran_engine: bool = False
     """Set by a check that had to try a case, since then an edit to any rule may change its finding."""
 
@@ -85,7 +86,7 @@ class Survey:
             peers |= index.concluding(name)
         peers = peers ^ own if index.possible & own else 0
         wider, narrower = index.wider(tests) & peers, index.narrower(tests) & peers
-        crowded = not self._crowded.isdisjoint(alike)
+        crowded = self._crowded.intersection(alike)
         overlapping = wider | narrower if crowded else index.overlapping(tests) & peers
         if self._chained and not crowded:
             overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
@@ -254,6 +255,7 @@ class Survey:
             name
             for name, count in self.twins.divided.items()
             if count >= _PLAINLY_MANY
+            and len(index.conclusions(name)) > 2  # Yes and no together are a contradiction.
             and 2 * count >= index.concluding(name).bit_count()
             and self.base.attributes[name].policy in (Policy.CONFLICT, Policy.UNIQUE)
             and not self.base.attributes[name].many

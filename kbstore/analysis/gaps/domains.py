@@ -1,11 +1,12 @@
 """The possibilities that are counted for one input."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import count, pairwise
-from math import inf, isfinite, nextafter
+from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
-from kbstore.inference.facts import Vocabulary, fold
+from kbstore.analysis.cases.cells import inside, unnamed
+from kbstore.inference.facts import Vocabulary
 from kbstore.rules import Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.intervals import intersection
@@ -31,7 +32,7 @@ class Domain:
         else:
             self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
             if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
-                self.cells.append(Cell(_unnamed(vocabulary.known, attribute.kind), is_rest=True))
+                self.cells.append(Cell(unnamed(vocabulary.known, attribute.kind), is_rest=True))
         if any(isinstance(test, Missing) for test in tests):
             self.cells.append(Cell(None))
 
@@ -59,13 +60,6 @@ def _implies_more(named: Collection[Value], kind: Kind, tests: Iterable[Conditio
     return kind is Kind.NUMERIC and any(b - a != 1 for a, b in pairwise(sorted(map(float, named))))
 
 
-def _unnamed(known: Collection[Value], kind: Kind) -> Value:
-    if kind is Kind.NUMERIC:
-        return next(number for number in count() if number not in known)
-    taken = {fold(str(value)) for value in known}
-    return next(name for n in count(1) if (name := "other" if n == 1 else f"other-{n}") not in taken)
-
-
 def _bands(tests: Iterable[Condition], span: Interval) -> list[Cell]:
     """The stretches between the points at which some test flips."""
     # A cut lies just before a number, or just after it.
@@ -78,23 +72,4 @@ def _bands(tests: Iterable[Condition], span: Interval) -> list[Cell]:
         for (low, after_low), (high, after_high) in pairwise(sorted(cuts))
         for band in intersection((Interval(low, high, not after_low, after_high),), (span,))
     ]
-    return [Cell(number, band) for band in bands if (number := _inside(band)) is not None]
-
-
-def _inside(band: Interval) -> float | None:
-    """A plain number in a band, unless it is too narrow to hold any."""
-    low, high = band.low, band.high
-    middle = low / 2 + high / 2
-    rounded = [round(middle), *(round(middle, digits) for digits in range(1, 7))] if isfinite(middle) else []
-    candidates = [
-        low,
-        high,
-        *rounded,
-        low + 1,
-        high - 1,
-        0,
-        middle,
-        nextafter(low, inf),
-        nextafter(high, -inf),
-    ]
-    return next((number for number in candidates if band.holds(number)), None)
+    return [Cell(number, band) for band in bands if (number := inside(band)) is not None]

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from kbstore.analysis.checks.conflict import Clash, conflict
+from kbstore.analysis.checks.contradiction import UNPROVED, contradictions, with_finding
 from kbstore.analysis.checks.cycle import cycles
 from kbstore.analysis.checks.duplicate import duplicate
 from kbstore.analysis.checks.many_values import many_values
@@ -17,7 +18,7 @@ from kbstore.analysis.checks.unreachable import unreachable
 from kbstore.analysis.checks.unsatisfiable import unsatisfiable
 from kbstore.analysis.findings import Assessment, Neighbour, Reason, Severity
 from kbstore.analysis.ledger import Ledger
-from kbstore.analysis.ranking.norms import Norms, as_normal
+from kbstore.analysis.ranking.norms import Norms, as_normal, crowd_levels
 from kbstore.analysis.ranking.scores import combined, ordered
 from kbstore.analysis.ranking.signals import SUSPICIONS, Habits, hints
 from kbstore.analysis.slips.habits import LARGEST_BASE
@@ -30,6 +31,7 @@ from kbstore.rules import Difference, Policy, RuleBase
 _CHECKS = (unsatisfiable, unreachable, duplicate, subsumed, shadowed)
 _RAN_ENGINE = "engine"
 _LARGE_EDIT = 0.2
+_QUICK_SEARCH = 2_000
 _STAGE = "Checking rules"
 
 
@@ -79,7 +81,7 @@ class Assessor:
         """Go on from what was stored for this base. The assessments' `tiebreaks` save working them out."""
         self = cls(base, neighbourhood, tiebreaks)
         self.assessments, self.norms = Ledger(assessments), Norms(summary["levels"])
-        self.norms.settle(len(base))
+        self.norms.settle(base)
         if self.norms.counts[_RAN_ENGINE, 1]:
             self._tried = {key for key, each in self.assessments.items() if _RAN_ENGINE in each.evidence}
         return self
@@ -128,17 +130,34 @@ class Assessor:
             norms.replace(assessments[key].evidence if key in assessments else {}, seen[key].evidence)
 
         customs = norms.customs
-        reweighed = norms.settle(len(base))
+        reweighed = norms.settle(base)
         if reweighed or customs != norms.customs:
             for key in assessments.keys() - seen.keys():
                 if customs != norms.customs or not reweighed.isdisjoint(assessments[key].evidence.items()):
                     seen[key] = self._observe(self._scene(key))
 
-        fresh = (self._weigh(key, observation) for key, observation in seen.items())
-        changed = {new.key: new for new in fresh if new != assessments.get(new.key)}
+        fresh = {key: self._weigh(key, observation) for key, observation in seen.items()}
+        if len(base) <= LARGEST_BASE:
+            self._add_contradictions(fresh)
+        changed = {key: new for key, new in fresh.items() if new != assessments.get(key)}
         assessments.update(changed)
         progress(_STAGE, len(keys), len(keys))
         return changed
+
+    def _add_contradictions(self, fresh: dict[str, Assessment]) -> None:
+        """A short search for what comparing pairs may miss or play down. It is for `check` to finish it."""
+        survey, base = self._survey, self._survey.base
+        known = [(key, reason) for key, each in fresh.items() for reason in each.reasons]
+        doubtful = {tested for _, reason in known if reason.kind == "conflict" for tested in reason.attributes}
+        doubtful |= {concluded for tested, concluded, _ in base.usage.links if tested in survey.outputs}
+        for name in base.usage.concluded:
+            if base.attributes[name].policy.picks or not survey.wants_one(name):
+                doubtful.add(name)
+        for key, finding in contradictions(base, doubtful, known, _QUICK_SEARCH // max(1, len(doubtful))):
+            if finding.kind != UNPROVED:
+                each = fresh[key]
+                reasons = ordered(with_finding(each.reasons, finding))
+                fresh[key] = replace(each, score=combined(each.score, finding.strength), reasons=reasons)
 
     def _scene(self, key: str) -> Scene:
         by_key, neighbours = self._survey.base.by_key, self._neighbourhood.neighbours(key)
@@ -152,6 +171,7 @@ class Assessor:
         reasons = [reason for check in _CHECKS if (reason := check(self._survey, relations))]
         clash = conflict(self._survey, relations)
         evidence = {name: hint.level for name, hint in hints(scene, self._habits).items() if hint.level}
+        evidence |= crowd_levels(relations)
         if any(map(_is_redundancy, reasons)):
             evidence["subsumed"] = 1
         self._tried.discard(relations.rule.key)
@@ -165,8 +185,7 @@ class Assessor:
         for reason in seen.reasons:
             reasons.append(as_normal(reason) if customs.redundancy and _is_redundancy(reason) else reason)
         if clash := seen.clash:
-            # Equal premises with different conclusions are never normal.
-            is_normal = (customs.overlap, customs.exceptions, False)[clash.closeness]
+            is_normal = customs.cover(clash.finding.attributes[0], clash.closeness)
             reasons.append(as_normal(clash.finding) if is_normal else clash.finding)
         # Remoteness alone orders the rules against which nothing else speaks.
         unspoken = [sum([distance for _, distance in seen.neighbours]) / 10_000]

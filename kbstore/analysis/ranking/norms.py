@@ -8,16 +8,22 @@ from collections.abc import Iterable, Mapping
 from math import exp, log2
 from typing import NamedTuple
 
+from kbstore.analysis.checks.survey import Relations
 from kbstore.analysis.findings import Reason, Severity
 from kbstore.analysis.ranking.signals import SUSPICIONS
 from kbstore.analysis.ranking.weights import CLEAN, OVERLAPPING
+from kbstore.rules import RuleBase
 
 _COMMON = 1
 """In bits: a level that half of the rules reach says nothing."""
 _RAREST = 6
 _NORMAL_SHARE = 0.2
+_CROWD_OF_RIVALS = 4
 _SMALL_BASE_MARGIN = 20
 """Counted as rules without a rival, so that a handful of clashing rules is never taken as normal."""
+
+CROWD = "crowd:"
+"""Followed by an attribute, it names evidence that is counted and not weighed: see `crowd_levels`."""
 
 Level = tuple[str, int]
 
@@ -26,9 +32,32 @@ class Customs(NamedTuple):
     """What is too common in a base to be worth a review."""
 
     overlap: bool = False
-    exceptions: bool = False
-    """Rules that lie wholly inside a rival."""
     redundancy: bool = False
+    overlapping: frozenset[str] = frozenset()
+    """The attributes whose rules overlap everywhere."""
+    excepting: frozenset[str] = frozenset()
+    """Those of them for which a rule often lies wholly inside a rival."""
+
+    def cover(self, name: str, closeness: int) -> bool:
+        """Whether a conflict is one of a crowd. That of equal premises never is."""
+        return name in (self.overlapping, self.excepting, ())[closeness]
+
+
+def crowd_levels(relations: Relations) -> dict[str, int]:
+    """1 where a rule overlaps as those of an induced base do, and 2 if it also lies inside or around a rival.
+
+    A rule written by hand that meets a rival or two, as a band or an exception does, is no part of a crowd.
+    """
+    least = _CROWD_OF_RIVALS if relations.rule.support is None else 1
+    return {
+        CROWD + name: 1 + bool(rivals & (relations.wider ^ relations.narrower))
+        for name, rivals in relations.rivals.items()
+        if name in relations.crowded or rivals.bit_count() >= least
+    }
+
+
+def _is_usual(count: int, rules: int) -> bool:
+    return count >= _NORMAL_SHARE * (rules + _SMALL_BASE_MARGIN)
 
 
 def as_normal(reason: Reason) -> Reason:
@@ -57,18 +86,21 @@ class Norms:
         for level in new.items():
             self.counts[level] += 1
 
-    def settle(self, size: int) -> set[Level]:
-        """Weigh the levels for a base of this size. Returns those whose worth changed."""
-        normal = _NORMAL_SHARE * (size + _SMALL_BASE_MARGIN)
-        nested = self.counts["disputed", 2]
+    def settle(self, base: RuleBase) -> set[Level]:
+        """Weigh the levels for this base. Returns those whose worth changed."""
+        size, counts, concluded = len(base), self.counts, base.usage.concluded
+        nested = {name: counts[CROWD + name, 2] for name in concluded}
         self.customs = Customs(
-            self.counts["disputed", 1] + nested >= normal,
-            nested >= normal,
-            self.counts["subsumed", 1] >= normal,
+            _is_usual(counts["disputed", 1] + counts["disputed", 2], size),
+            _is_usual(counts["subsumed", 1], size),
+            frozenset(n for n in concluded if _is_usual(counts[CROWD + n, 1] + nested[n], concluded[n])),
+            frozenset(n for n in concluded if _is_usual(nested[n], concluded[n])),
         )
         before, self.surprise = self.surprise, {}
         reaching: Counter[str] = Counter()
         for name, level, count in reversed(self.summary()):
+            if name.startswith(CROWD):
+                continue
             reaching[name] += count
             if (bits := min(_RAREST, int(2 * log2(size / reaching[name])) / 2) - _COMMON) > 0:
                 self.surprise[name, level] = bits

@@ -9,7 +9,7 @@ def disputed(scene: Scene) -> Hint:
     """It has several rivals, or one not more likely to blame. At level 2 it lies inside one, or one inside it."""
     relations = scene.relations
     if not relations.opponents:
-        return Hint(int(relations.crowded and bool(relations.rivals)))
+        return Hint(int(bool(relations.crowded and relations.rivals)))
     if relations.opponents.bit_count() == 1 and scene.survey.is_bystander(relations):
         return NOTHING
     return Hint(1 + bool(relations.opponents & (relations.wider ^ relations.narrower)))
