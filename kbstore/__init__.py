@@ -21,7 +21,7 @@ _MODULES = {
     "inference": "Consultation Engine Result Status",
     "maintenance.doctor": "Fault",
     "review.items": "QueueItem VERDICTS",
-    "review.queue": "check",
+    "review.checking": "check",
     "rules": "Attribute Difference Kind Policy Rule RuleBase parse_base parse_rule",
     "storage.revisions": "Revision",
     "storage.sessions": "SessionRecord",

@@ -31,9 +31,9 @@ from kbstore.inference import Engine as Engine
 from kbstore.inference import Result as Result
 from kbstore.inference import Status as Status
 from kbstore.maintenance.doctor import Fault as Fault
+from kbstore.review.checking import check as check
 from kbstore.review.items import VERDICTS as VERDICTS
 from kbstore.review.items import QueueItem as QueueItem
-from kbstore.review.queue import check as check
 from kbstore.rules import Attribute as Attribute
 from kbstore.rules import Difference as Difference
 from kbstore.rules import Kind as Kind

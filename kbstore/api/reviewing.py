@@ -13,6 +13,7 @@ from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.review import queue, report
 from kbstore.review.fixes import may_have_fix
+from kbstore.review.checking import with_contradictions
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.rules import Rule, RuleBase, quote
 from kbstore.rules.values import check_name, check_text
@@ -114,8 +115,16 @@ class Reviewing:
 
         return find_gaps(self._handle.base(), limit)
 
-    def check(self, rules: RuleBase, progress: Progress = silent) -> list[QueueItem]:
-        """As `kbstore.check`, with the verdicts that stand here on equal rules with no further kind of reason."""
+    def check(
+        self, rules: RuleBase | None = None, progress: Progress = silent, *, effort: int = 1
+    ) -> list[QueueItem]:
+        """As `kbstore.check`, for this base or for other rules.
+
+        Those get the verdicts that stand here on equal rules with no further kind of reason.
+        """
+        if rules is None:
+            self._handle.maintainer.catch_up(progress)  # Stale analysis could pass a faulty base.
+            return with_contradictions(self._handle.base(), self.queue(all=True, severity="info"), effort)
         judged = (item for status in ("defer", "explore", "accept") for item in self.queue(status=status))
         standing = {item.rule.digest: item for item in judged}
 
@@ -126,7 +135,7 @@ class Reviewing:
                 return replace(item, status=twin.status, verdict=twin.verdict)
             return item
 
-        return [settled(item) for item in queue.check(rules, progress)]
+        return with_contradictions(rules, map(settled, queue.of_rules(rules, progress)), effort)
 
     def review(self, subject: str | Rule | QueueItem, verdict: str, note: str = "") -> Verdict:
         """Record `accept`, `explore`, `defer` or `retire`, which also removes the rule.

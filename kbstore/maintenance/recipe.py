@@ -6,7 +6,7 @@ from dataclasses import asdict
 from kbstore.analysis.settings import Settings
 from kbstore.storage.bases import Head
 
-VERSION = 1
+VERSION = 2
 """Raise it when a release computes analysis differently: what older ones stored is then rebuilt."""
 
 

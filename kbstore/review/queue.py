@@ -64,7 +64,7 @@ def read(
     ]
 
 
-def check(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
+def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
     """Every rule with a finding, most suspicious first, with no database."""
     from kbstore.analysis.ranking import Assessor
     from kbstore.analysis.space import Neighbourhood

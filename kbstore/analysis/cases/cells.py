@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import count, pairwise
 from math import inf, isfinite, nextafter
+from operator import or_
 from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, without
+from kbstore.inference.columns import Column
 from kbstore.inference.facts import fold
 from kbstore.inference.network import Network
 from kbstore.rules import Condition, InRange, Interval, Kind, Missing, NoneOf, OneOf, Value
@@ -31,7 +33,7 @@ class Cells:
 
     def __init__(self, network: Network, name: str, tests: Collection[Condition]) -> None:
         vocabulary = network.vocabulary[name]
-        self._index = network.index
+        self._columns = network.index.columns.get(name, ())
         self._attribute = attribute = vocabulary.attribute
         self._ends: list[float] = []
         self.examples: list[Value | None] = list(vocabulary.known)
@@ -47,7 +49,7 @@ class Cells:
             self.examples.append(unnamed(vocabulary.known, attribute.kind))
         self._places = {value: place for place, value in enumerate(self.examples)}
         self.all = (1 << len(self.examples)) - 1
-        self.failing: Callable[[int], int] = lru_cache(_REMEMBERED)(self._failing)
+        self._failing_in: Callable[[Column, int], int] = lru_cache(_REMEMBERED)(self._work_out)
 
         declared = self.of(attribute.values) or (self._span(attribute.range) if attribute.range else self.all)
         if declared != self.all:
@@ -68,6 +70,10 @@ class Cells:
         if isinstance(test, OneOf):
             return (Claim(name, self.of(test.values)),)
         return (Claim(name, sum(map(self._span, test.intervals))),)
+
+    def failing(self, cells: int) -> int:
+        """The rules that fail if the attribute has values, and all lie in these cells."""
+        return reduce(or_, (self._failing_in(column, cells) for column in self._columns), 0)
 
     def example(self, cells: int) -> Value:
         value = self.examples[(cells & -cells).bit_length() - 1]
@@ -95,17 +101,17 @@ class Cells:
                 strays |= accepted
         return strays
 
-    def _failing(self, cells: int) -> int:
-        """The rules that fail if the attribute has values, and all lie in these cells."""
+    def _work_out(self, column: Column, cells: int) -> int:
         low, high = (cells & -cells).bit_length() - 1, cells.bit_length() - 1
         if low == high:
-            name, value = self._attribute.name, self.examples[low]
-            return self._index.testing(name) if value is None else self._index.rejected(name, [value], ())
+            return column.tested if (value := self.examples[low]) is None else column.failing(value)
         # Splitting at a round number lets ranges share their parts.
         shift = (low ^ high).bit_length() - 1
         middle = high >> shift << shift
         upper = cells >> middle << middle
-        return (failing := self.failing(cells ^ upper)) and failing & self.failing(upper)
+        return (failing := self._failing_in(column, cells ^ upper)) and failing & self._failing_in(
+            column, upper
+        )
 
 
 def unnamed(known: Collection[Value], kind: Kind) -> Value:

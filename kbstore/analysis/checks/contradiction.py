@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from kbstore.analysis.cases import BoundReachedError, ConflictSearch, Witness
 from kbstore.analysis.checks.many_values import policy_fix
@@ -14,6 +15,7 @@ STEPS = 200_000
 """For each attribute."""
 UNPROVED = "unproved"
 _ABOUT_CONFLICTS = ("conflict", "many-values")
+_Carrier = TypeVar("_Carrier")
 
 
 def contradictions(
@@ -50,7 +52,17 @@ def with_finding(reasons: Iterable[Reason], finding: Reason) -> list[Reason]:
     return [finding, *(reason for reason in reasons if (reason.kind, reason.attributes) != subject)]
 
 
-def speaks_for_all(reason: Reason) -> bool:
+def folded(findings: list[tuple[_Carrier, Reason]]) -> list[tuple[_Carrier, Reason]]:
+    """Without the single conflicts of an attribute that has one finding for them all."""
+    whole = {reason.attributes for _, reason in findings if _speaks_for_all(reason)}
+    return [
+        (carrier, reason)
+        for carrier, reason in findings
+        if reason.kind != "conflict" or reason.attributes not in whole or _speaks_for_all(reason)
+    ]
+
+
+def _speaks_for_all(reason: Reason) -> bool:
     """Whether it stands for every conflict of its attribute."""
     return reason.kind in _ABOUT_CONFLICTS and bool(reason.fix and reason.fix.declaration) and _fails(reason)
 
@@ -62,7 +74,7 @@ def _fails(reason: Reason) -> bool:
 def _is_said(reasons: list[Reason]) -> bool:
     """Conflicts that are too common to weigh anything need a finding that speaks for them."""
     all_weigh = all(reason.strength for reason in reasons)
-    return any(map(speaks_for_all, reasons)) or (all_weigh and any(map(_fails, reasons)))
+    return any(map(_speaks_for_all, reasons)) or (all_weigh and any(map(_fails, reasons)))
 
 
 def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reason]:
@@ -80,7 +92,9 @@ def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reas
         )
         # Learnt rules are expected to overlap, so this one is no more suspect than the rest.
         strength = 0.6 if base.by_key[key].support is None else 0.0
-    reason = Reason("conflict", message, Severity.ERROR, strength, (name,), (*others[:NAMED],), witness.case, fix)
+    reason = Reason(
+        "conflict", message, Severity.ERROR, strength, (name,), (*others[:NAMED],), witness.case, fix
+    )
     return key, reason
 
 
@@ -90,10 +104,16 @@ def _told(witness: Witness) -> str:
         f"{shown(value)} ({listed([shown(key) for key in keys[:NAMED]], len(keys))})"
         for value, keys in conflict.sides.items()
     ]
-    outcome = f"When {facts(witness.case)}, {shown(conflict.attribute)} is {listed(sides[:NAMED], len(sides))}"
+    outcome = (
+        f"When {facts(witness.case)}, {shown(conflict.attribute)} is {listed(sides[:NAMED], len(sides))}"
+    )
     if not sides[1:]:
         return f"{outcome}, but its policy lets only one rule fire."
-    return f"{outcome}, tied under the policy {conflict.policy}." if conflict.policy.picks else f"{outcome} at once."
+    return (
+        f"{outcome}, tied under the policy {conflict.policy}."
+        if conflict.policy.picks
+        else f"{outcome} at once."
+    )
 
 
 def _proved(key: str, many_values: Reason, witness: Witness) -> tuple[str, Reason]:

@@ -148,7 +148,9 @@ class Assessor:
         """A short search for what comparing pairs may miss or play down. It is for `check` to finish it."""
         survey, base = self._survey, self._survey.base
         known = [(key, reason) for key, each in fresh.items() for reason in each.reasons]
-        doubtful = {tested for _, reason in known if reason.kind == "conflict" for tested in reason.attributes}
+        doubtful = {
+            tested for _, reason in known if reason.kind == "conflict" for tested in reason.attributes
+        }
         doubtful |= {concluded for tested, concluded, _ in base.usage.links if tested in survey.outputs}
         for name in base.usage.concluded:
             if base.attributes[name].policy.picks or not survey.wants_one(name):

@@ -1,4 +1,4 @@
-"""How much each sign speaks for each suspicion, as `python -m tests.benchmarks.fit_weights` prints it."""
+"""How much each sign speaks for each suspicion, as `make weights` writes it."""
 
 Weights = dict[str, tuple[float, dict[str, float]]]
 """For each kind of reason: the log odds with no sign at all, and what each bit of a sign's surprise adds."""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _RIGHT = ("accept", "explore")
 _MOST_REGIONS = 100_000
 """JSON is built in memory, and a base can have more regions than any memory holds."""
+Effort = Annotated[int, whole("--effort", "Search so many times longer before giving up.", least=1)]
 
 
 def check(
@@ -41,11 +42,12 @@ def check(
         option("--kb", "NAME", "For a file: heed this base's verdicts.", autocompletion=completion.bases),
     ] = None,
     no_gaps: Annotated[bool, flag("--no-gaps", "Do not look for inputs that no rule decides.")] = False,
+    effort: Effort = 1,
 ) -> ExitCode:
     """Exit 1 if a base or file has findings at or above a severity.
 
-    Accepted rules are left out. A file needs no database, and its findings start with file:line. A gap has
-    the severity rare.
+    Any conflict that inputs can cause is an error. Accepted rules are otherwise left out. A file needs no
+    database, and its findings start with file:line. A gap has the severity rare.
 
     Examples:
       kbstore check demo --severity error
@@ -54,7 +56,9 @@ def check(
     """
     least = kbstore.Severity(one_of("severity", severity, list(kbstore.Severity)))
     with working("Checking") as progress:
-        checked = [_check(call, source, reading, least, judge, no_gaps, progress) for source in sources]
+        checked = [
+            _check(call, source, reading, least, judge, no_gaps, effort, progress) for source in sources
+        ]
     gaps_count = least.level <= kbstore.Severity.RARE.level
     failed = any(one.findings or (gaps_count and any(gap.undecided for gap in one.gaps)) for one in checked)
     if call.json:
@@ -80,23 +84,26 @@ def _check(
     least: "Severity",
     judge: str | None,
     no_gaps: bool,
+    effort: int,
     progress: "Progress",
 ) -> Checked:
+    from kbstore.analysis.checks.contradiction import folded
     from kbstore.analysis.gaps import find_gaps
 
     if is_file := _is_file(call, source):
         base = kbstore.read(source, **reading.options)
-        items = call.kb(judge).check(base, progress) if judge else kbstore.check(base, progress)
+        items = (call.kb(judge).check if judge else kbstore.check)(base, progress, effort=effort)
     else:
         refuse("is for a file", kb=judge, **reading.options)
         kb = call.kb(source)
-        kb.catch_up(progress)  # Stale analysis could pass a faulty base.
-        base, items = kb.base(), kb.queue(all=True, severity=least)
+        items, base = kb.check(progress=progress, effort=effort), kb.base()
     right = {item.rule.key for item in items if item.status in _RIGHT}
     found = [
         (item, reason) for item in items for reason in item.reasons if reason.severity.level >= least.level
     ]
     findings = [(item, reason) for item, reason in found if item.rule.key not in right]
+    if least is not kbstore.Severity.INFO:
+        findings = folded(findings)
     if is_file:
         findings.sort(key=lambda finding: finding[0].rule.line or 0)
     progress("Looking for gaps", 0, 1)
@@ -111,7 +118,7 @@ def gaps(
     limit: Annotated[int, whole("--limit -n", "Show so many regions of each attribute.")] = 5,
     all: Annotated[bool, flag("--all", "Show every region.")] = False,
     at: At = None,
-    effort: Annotated[int, whole("--effort", "Search so many times longer before giving up.", least=1)] = 1,
+    effort: Effort = 1,
 ) -> None:
     """Find the inputs that no rule decides.
 
