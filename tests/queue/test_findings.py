@@ -162,15 +162,13 @@ def test_a_value_that_must_start_a_cycle_is_not_a_fault():
     assert reasons(assess(chain + "IF c = x THEN a = x"), "unreachable")["r2"].severity is Severity.INFO
 
 
-def test_overlap_is_normal_where_it_is_common_but_a_contradiction_never_is():
+def test_overlap_is_said_once_where_it_is_common_but_equal_conditions_are_queued():
     lines = [f"IF sign{n} = yes THEN verdict = {'ab'[n % 2]}" for n in range(30)]
-    assert not queue(assess("\n".join(lines)))
-    found = assess("\n".join([*lines, "IF sign0 = yes THEN verdict = b"]))
-    assert {each.key for each in ranked(found)[:2]} == {"r1", "r31"}
-    assert {key for key, r in reasons(found, "conflict").items() if r.severity is Severity.ERROR} == {
-        "r1",
-        "r31",
-    }
+    (crowd,) = queue(assess("\n".join(lines)))
+    assert "30 of the 30 rules" in crowd.reasons[0].message
+    found = assess("\n".join([*lines, "IF sign7 = yes THEN verdict = a"]))
+    assert {each.key for each in ranked(found)[:3]} == {"r8", "r31", crowd.key}
+    assert len(queue(found)) == 3
 
 
 def test_a_lone_overlap_in_a_clean_base_is_queued():
@@ -178,7 +176,7 @@ def test_a_lone_overlap_in_a_clean_base_is_queued():
         table(more="extra: IF region = north AND customer = trade AND member = yes THEN offer = refuse")
     )
     assert queue(found)[0].key == "extra"
-    assert reasons(found, "conflict")["extra"].severity is Severity.WARNING
+    assert reasons(found, "conflict")["extra"].severity is Severity.ERROR
 
 
 def test_extreme_figures_leave_scores_in_range():
@@ -203,8 +201,6 @@ def test_a_rule_that_clashes_with_many_is_queued_without_them():
     assert len(reasons(found, "conflict")) == 1 + 16
 
 
-def test_overlap_is_normal_in_a_small_base_where_most_rules_have_several_rivals():
+def test_overlap_is_said_once_in_a_small_base_where_most_rules_have_several_rivals():
     rules = [f"IF a{n} = yes THEN kind = {'rare' if n < 8 else 'usual'}" for n in range(19)]
-    assert {reason.severity for reason in reasons(assess("\n".join(rules)), "conflict").values()} == {
-        Severity.INFO
-    }
+    assert len(queue(assess("\n".join(rules)))) == 1

@@ -39,9 +39,10 @@ def test_the_slips_of_a_hand_typed_base_come_first():
 
 
 @pytest.mark.parametrize("name", ["heart_disease", "krukenberg", "libra"])
-def test_the_overlap_of_an_induced_base_stays_out_of_the_queue(name):
+def test_the_overlap_of_an_induced_base_is_one_item_of_the_queue(name):
     found = assessed(f"papers/{name}.rul")
-    assert {reason.severity for reason in reasons(found, "conflict").values()} == {Severity.INFO}
+    (crowd,) = [r for r in reasons(found, "conflict").values() if r.severity is not Severity.INFO]
+    assert crowd.severity is Severity.ERROR and crowd.example and crowd.fix
     assert len(queue(found)) <= len(found) / 10
 
 

@@ -14,7 +14,7 @@ from kbstore.inference.facts import fold
 from kbstore.inference.network import Network
 from kbstore.rules import Condition, InRange, Interval, Kind, Missing, NoneOf, OneOf, Value
 
-_REMEMBERED = 4096
+REMEMBERED = 4096
 
 
 class Claim(NamedTuple):
@@ -49,7 +49,7 @@ class Cells:
             self.examples.append(unnamed(vocabulary.known, attribute.kind))
         self._places = {value: place for place, value in enumerate(self.examples)}
         self.all = (1 << len(self.examples)) - 1
-        self._failing_in: Callable[[Column, int], int] = lru_cache(_REMEMBERED)(self._work_out)
+        self._failing_in: Callable[[Column, int], int] = lru_cache(REMEMBERED)(self._work_out)
 
         declared = self.of(attribute.values) or (self._span(attribute.range) if attribute.range else self.all)
         if declared != self.all:

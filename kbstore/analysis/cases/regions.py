@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
-from kbstore.analysis.cases.cells import Cells, Claim
+from kbstore.analysis.cases.cells import REMEMBERED, Cells, Claim
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.network import Network
 from kbstore.rules import Condition, Value
@@ -43,6 +44,7 @@ class Space:
             if attribute.policy.collects or (attribute.many and not self.is_derived(name)):
                 self._several.add(name)
         self._cells: dict[str, Cells] = {}
+        self._claims = lru_cache(REMEMBERED)(lambda test: self.cells(test.attribute).claims(test))
         self._offers: dict[tuple[str, int], int] = {}
 
     def is_derived(self, name: str) -> bool:
@@ -56,7 +58,7 @@ class Space:
     def claims(self, slot: int) -> list[Claim]:
         """What holds exactly where a rule fires."""
         rule = self.network.base.by_key[self.network.index.keys[slot]]
-        return sorted(claim for test in rule.conditions for claim in self.cells(test.attribute).claims(test))
+        return sorted([claim for test in rule.conditions for claim in self._claims(test)])
 
     def offering(self, name: str, cells: int) -> int:
         """The rules that conclude a value in these cells."""
