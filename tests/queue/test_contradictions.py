@@ -40,12 +40,12 @@ def random_base(rng):
             clauses = " VALUES (x, y, z)" * (policy == "preference") + f" GROUP {name}" * (len(outputs) > 1)
             default = f" DEFAULT {rng.choice(values)}" * (not is_cycle and rng.random() < 0.25)
             lines.append(f"ATTRIBUTE {output} {kind} POLICY {policy}{clauses}{default}")
-        for _ in range(rng.randint(2, 5)):
+        for row in range(rng.randint(2, 5)):
             tested = rng.choices(known + known[2:], k=rng.randint(1, 3))
             tests = [(numeric_test if each in numeric else symbolic_test)(rng, each) for each in tested]
             if is_cycle and rng.random() < 0.5:
                 tests[0] = f"{rng.choice(outputs)} = {rng.choice(values)}"
-            given = rng.sample(outputs, rng.randint(1, len(outputs))) + [name] * (rng.random() < 0.04)
+            given = rng.sample(outputs, rng.randint(1, len(outputs)) if row else len(outputs)) + [name] * (rng.random() < 0.04)
             then = " AND ".join(f"{output} = {rng.choice(values)}" for output in given)
             figures = f"priority = {rng.randrange(2)}, support = {rng.randint(1, 3)}"
             lines.append(f"IF {' AND '.join(tests)} THEN {then} WITH {figures}")
@@ -159,10 +159,17 @@ def test_a_crowd_gets_one_finding_whose_fix_settles_it_and_hides_no_other_clash(
     assert ConflictSearch(settled).find("class", 100) is None
 
 
+@pytest.mark.parametrize(("edge", "can_be_met"), [(150, True), (225, True), (152, False), (230, False)])
+def test_grades_that_share_an_end_conflict_only_if_a_scorecard_can_reach_it(edge, can_be_met):
+    points = [f"IF q{n} = a{answer} THEN score = {5 * answer}" for n in range(15) for answer in range(4)]
+    grades = [f"IF score <= {edge} THEN grade = low", f"IF score >= {edge} THEN grade = high"]
+    search = ConflictSearch(parse_base("\n".join(["ATTRIBUTE score POLICY sum", *points, *grades])))
+    assert bool(search.find("grade", contradiction.STEPS)) == can_be_met
+
+
 def test_a_search_that_reaches_its_bound_gives_no_all_clear(monkeypatch):
-    points = [f"IF q{n} = yes THEN score = 2" for n in range(7)]
-    ends = ["IF score <= 7 THEN grade = low", "IF score >= 7 THEN grade = high"]
-    base = parse_base("\n".join(["ATTRIBUTE score POLICY sum", *points, *ends]))
+    backers = [f"IF q{n} = yes THEN motion = {'ab'[n % 2]} WITH support = {2**n}" for n in range(6)]
+    base = parse_base("\n".join(["ATTRIBUTE motion POLICY vote", *backers]))
     monkeypatch.setattr(contradiction, "STEPS", 10)
 
     def failing(effort):

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from kbstore.analysis.cases.regions import Case, Region, Space
+from kbstore.analysis.cases.regions import Case, Space
 from kbstore.analysis.cases.search import Mend, Search
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import mask_of, without
@@ -34,12 +34,15 @@ class ConflictSearch:
 
     def find(self, name: str, steps: int) -> Witness | None:
         """None means that only a conflict further up the chain could lead to one. Raises `BoundReachedError`."""
-        search, unfinished = None, []
-        for first, region, rivals in self._contests(name):
-            for second in self._opposing(name, first, rivals >> first.slot << first.slot):
-                search = search or Search(self._space, name, steps)
+        space, search, unfinished = self._space, None, []
+        for first, rivals in self._contests(name):
+            later = rivals >> first.slot << first.slot
+            if not later or not (region := space.narrowed(space.everything, space.claims(first.slot))):
+                continue
+            for second in self._opposing(name, first, later & region.possible):
+                search = search or Search(space, name, steps)
                 search.spend()
-                if both := self._space.narrowed(region, self._space.claims(second.slot)):
+                if both := space.narrowed(region, space.claims(second.slot)):
                     trials = search.trials(both, partial(self._judge, name, first, second))
                     tried = list(islice(trials, _TURN))
                     if found := tried[-1]:
@@ -53,10 +56,10 @@ class ConflictSearch:
     def rivalled(self, name: str) -> int:
         """How many rules overlap, by their own conditions, one that the policy does not rank apart."""
         contests = self._contests(name)
-        return len({hit.slot for hit, _, rivals in contests if any(self._opposing(name, hit, rivals))})
+        return len({hit.slot for hit, rivals in contests if any(self._opposing(name, hit, rivals))})
 
-    def _contests(self, name: str) -> Iterator[tuple[Hit, Region, int]]:
-        """Each offer, with the region in which its rule fires and the rules that may oppose it there."""
+    def _contests(self, name: str) -> Iterator[tuple[Hit, int]]:
+        """Each offer, with the rules that may oppose it, to judge by their own conditions."""
         space, decision = self._space, self.engine.network.decision[name]
         if decision.policy.collects or decision.policy.aggregates:
             return
@@ -73,8 +76,8 @@ class ConflictSearch:
         for hit in hits:
             allies = 1 << hit.slot if is_unique else mask("value", hit.row[name])
             rivals = without(mask("rank", self._rank(name, hit)), without(allies, torn))
-            if rivals and (region := space.narrowed(space.everything, space.claims(hit.slot))):
-                yield hit, region, rivals & region.possible
+            if rivals and (region := space.narrowed(space.everything, space.claims(hit.slot), deep=False)):
+                yield hit, rivals & region.possible
 
     def _rank(self, name: str, hit: Hit) -> Any:
         decision = self.engine.network.decision[name]

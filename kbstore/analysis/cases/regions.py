@@ -39,10 +39,11 @@ class Space:
         for rule in network.base:
             for test in rule.conditions:
                 self._tests[test.attribute][id(test)] = test
-        self._several = {name for stratum in network.whole.strata for name in stratum.looped}
+        self.several = {name for stratum in network.whole.strata for name in stratum.looped}
+        """The attributes that may have more than one value."""
         for name, attribute in network.base.attributes.items():
             if attribute.policy.collects or (attribute.many and not self.is_derived(name)):
-                self._several.add(name)
+                self.several.add(name)
         self._cells: dict[str, Cells] = {}
         self._claims = lru_cache(REMEMBERED)(lambda test: self.cells(test.attribute).claims(test))
         self._offers: dict[tuple[str, int], int] = {}
@@ -79,8 +80,8 @@ class Space:
         fallback = self.network.decision[name].fallback
         return name in fallback and bool(self.cells(name).of([fallback[name]]) & cells)
 
-    def narrowed(self, region: Region, claims: Iterable[Claim]) -> Region | None:
-        """The part in which the claims hold, or None if it is plainly empty."""
+    def narrowed(self, region: Region, claims: Iterable[Claim], *, deep: bool = True) -> Region | None:
+        """The part in which the claims hold, or None if it is plainly empty. `deep` follows them up the chain."""
         demands, possible = dict(region.demands), region.possible
         waiting, changed = list(claims), dict[str, None]()
         while waiting or changed:
@@ -93,7 +94,7 @@ class Space:
                 if demand != demands.get(name):
                     demands[name] = demand
                     possible = without(possible, self._failing(name, demand))
-                    if self.is_derived(name):
+                    if deep and self.is_derived(name):
                         changed[name] = None
                 continue
             name, _ = changed.popitem()
@@ -114,6 +115,9 @@ class Space:
                 case[name] = values if values[1:] else values[0]
         return case
 
+    def demand(self, region: Region, name: str) -> Demand:
+        return region.demands.get(name) or self._open(name)
+
     def _open(self, name: str) -> Demand:
         cells = self.cells(name)
         if self.is_derived(name):
@@ -127,7 +131,7 @@ class Space:
             needs = (*needs, claim.cells)
         if not claim.present:
             allowed = without(allowed, claim.cells)
-        elif claim.attribute not in self._several:
+        elif claim.attribute not in self.several:
             allowed &= claim.cells
         return Demand(allowed, tuple(dict.fromkeys([need & allowed for need in needs])))
 

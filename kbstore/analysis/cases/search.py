@@ -8,11 +8,12 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from kbstore.analysis.cases.regions import Case, Demand, Region, Space
+from kbstore.analysis.cases.totals import Terms
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.network import Stratum
 from kbstore.inference.outlook import contenders
 from kbstore.inference.result import Result
-from kbstore.rules import Policy
+from kbstore.rules import Kind, Policy
 
 _WORK_PER_STEP = 20
 """So many strata, demands and fired rules cost about as much as one split."""
@@ -41,9 +42,10 @@ class Search:
     def __init__(self, space: Space, attribute: str, steps: int) -> None:
         self._space, self._network = space, space.network
         self._scope = space.network.scope(attribute)
-        self._steps = steps
+        self._steps: float = steps
+        self._terms: dict[str, Terms] = {}
 
-    def spend(self, steps: int = 1) -> None:
+    def spend(self, steps: float = 1) -> None:
         self._steps -= steps
         if self._steps < 0:
             raise BoundReachedError
@@ -93,7 +95,7 @@ class Search:
                         if stratum.looped:
                             return self._in_cycle(stratum, name, without(held, demand.allowed), result)
                         if self._network.decision[name].policy.aggregates:
-                            return self._of_total(name, demand, held, result.outcome[2])
+                            return self._of_total(name, region, held, result.outcome[2])
                         return self._of_value(name, demand, held, result.outcome[2], region.possible)
         return None
 
@@ -106,18 +108,25 @@ class Search:
         either = name in self._network.decision[name].fallback
         return Mend(ready if either or not unwanted else 0, fired if either or unwanted else 0, stratum.names)
 
-    def _of_total(self, name: str, demand: Demand, held: int, fired: int) -> Mend:
-        decision = self._network.decision[name]
+    def _of_total(self, name: str, region: Region, held: int, fired: int) -> Mend:
+        decision, (allowed, needs) = self._network.decision[name], region.demands[name]
+        attribute = decision.attributes[name]
         fired &= decision.rules
         idle = decision.rules ^ fired
-        too_low, too_high = not demand.allowed & (held - 1), demand.allowed < held
-        is_plain_sum = decision.policy is Policy.SUM and name not in decision.fallback
-        if not (is_plain_sum and held and demand.needs and (too_low or too_high)):
+        adds_up = decision.policy in (Policy.SUM, Policy.COUNT) and attribute.kind is Kind.NUMERIC
+        if not (adds_up and needs) or (attribute.default is not None and self._space.falls_back_into(name, allowed)):
             return Mend(idle, fired)
-        terms = [(hit.slot, float(hit.row.get(name, 0))) for hit in decision.hits(decision.rules)]
-        self.spend(len(terms) // _WORK_PER_STEP)
-        raising, lowering = (mask_of({slot for slot, n in terms if n * sign > 0}) for sign in (1, -1))
-        return Mend(idle & raising, fired & lowering) if too_low else Mend(idle & lowering, fired & raising)
+        if name not in self._terms:
+            self._terms[name] = Terms(self._space, name, lambda work: self.spend(work / _WORK_PER_STEP))
+        terms = self._terms[name]
+        if not terms.may_reach(region, allowed):
+            return Mend()
+        if not fired & self._network.index.concluding[name]:
+            return Mend(start=idle)
+        raising, lowering = (mask_of([s for s, n in terms.amounts.items() if n * sign > 0]) for sign in (1, -1))
+        if not allowed & (held - 1):
+            return Mend(idle & raising, fired & lowering)
+        return Mend(idle & lowering, fired & raising) if allowed < held else Mend(idle, fired)
 
     def _of_value(self, name: str, demand: Demand, held: int, fired: int, possible: int) -> Mend:
         space, decision = self._space, self._network.decision[name]
