@@ -37,6 +37,7 @@ _HEADLINES_BY_KIND = {
     "duplicate": "redundant",
     "subsumed": "redundant",
     "many-values": "about the whole base",
+    "unproved": "not fully checked",
 }
 
 

@@ -283,3 +283,14 @@ def test_the_suggested_update_keeps_an_edit_made_since_the_export(cli, tickets):
     file.write_text(re.sub("(?m)^dear: IF ", "dear: IF day = monday AND ", file.read_text()))
     assert "removed dear" in cli(suggested, code=4).err
     assert "1 rule added" in cli(f"{suggested} --prefer-file").out
+
+
+def test_check_gives_one_error_for_a_crowd_in_a_file_or_a_base(cli):
+    signs = [f"IF sign{n} = yes THEN verdict = {'ab'[n % 2]}" for n in range(30)]
+    Path("crowd.rules").write_text("\n".join([*signs, "IF sign3 = yes THEN verdict = a"]))
+    cli("import crowd.rules")
+    for source in "crowd.rules", "crowd":
+        (found,) = cli("check", source, "--severity", "error", "--json", code=1).json["findings"]
+        assert "verdict" in kbstore.Engine(kbstore.read("crowd.rules")).infer(found["example"]).conflicts
+    cli("fix crowd", found["rule"])
+    assert "[conflict]" not in cli("check crowd", code=1).out

@@ -45,7 +45,9 @@ def random_base(rng):
             tests = [(numeric_test if each in numeric else symbolic_test)(rng, each) for each in tested]
             if is_cycle and rng.random() < 0.5:
                 tests[0] = f"{rng.choice(outputs)} = {rng.choice(values)}"
-            given = rng.sample(outputs, rng.randint(1, len(outputs)) if row else len(outputs)) + [name] * (rng.random() < 0.04)
+            given = rng.sample(outputs, rng.randint(1, len(outputs)) if row else len(outputs)) + [name] * (
+                rng.random() < 0.04
+            )
             then = " AND ".join(f"{output} = {rng.choice(values)}" for output in given)
             figures = f"priority = {rng.randrange(2)}, support = {rng.randint(1, 3)}"
             lines.append(f"IF {' AND '.join(tests)} THEN {then} WITH {figures}")

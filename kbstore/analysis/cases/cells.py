@@ -44,7 +44,8 @@ class Cells:
             numbers = [value for value in vocabulary.known if not isinstance(value, str)]
             self._ends = sorted({*numbers, *ends} - {-inf, inf})
             stretches = pairwise([-inf, *self._ends, inf])
-            self.examples = [n for low, high in stretches for n in (inside(Interval(low, high)), high)][:-1]
+            self.examples = [n for low, high in stretches for n in (inside(Interval(low, high)), high)]
+            self.examples.pop()  # Infinity is no value.
         elif attribute.kind is Kind.SYMBOLIC:
             self.examples.append(unnamed(vocabulary.known, attribute.kind))
         self._places = {value: place for place, value in enumerate(self.examples)}

@@ -114,7 +114,9 @@ class Search:
         fired &= decision.rules
         idle = decision.rules ^ fired
         adds_up = decision.policy in (Policy.SUM, Policy.COUNT) and attribute.kind is Kind.NUMERIC
-        if not (adds_up and needs) or (attribute.default is not None and self._space.falls_back_into(name, allowed)):
+        if not (adds_up and needs) or (
+            attribute.default is not None and self._space.falls_back_into(name, allowed)
+        ):
             return Mend(idle, fired)
         if name not in self._terms:
             self._terms[name] = Terms(self._space, name, lambda work: self.spend(work / _WORK_PER_STEP))
@@ -123,7 +125,9 @@ class Search:
             return Mend()
         if not fired & self._network.index.concluding[name]:
             return Mend(start=idle)
-        raising, lowering = (mask_of([s for s, n in terms.amounts.items() if n * sign > 0]) for sign in (1, -1))
+        raising, lowering = (
+            mask_of([s for s, n in terms.amounts.items() if n * sign > 0]) for sign in (1, -1)
+        )
         if not allowed & (held - 1):
             return Mend(idle & raising, fired & lowering)
         return Mend(idle & lowering, fired & raising) if allowed < held else Mend(idle, fired)

@@ -82,13 +82,12 @@ def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reas
     keys = dict.fromkeys(key for keys in witness.conflict.sides.values() for key in keys)
     key, *others = keys
     message, fix, strength = _told(witness), None, 0.6
-    if rivalled > MANY or witness.conflict.policy.picks:
-        fix = _settling(base, name)
     if rivalled > MANY:
+        fix = _settling(base, name)
         total = sum(any(c.attribute == name for c in rule.conclusions) for rule in base)
         message += (
             f" {rivalled:,} of the {total:,} rules for {shown(name)} overlap a rival, and this one is only an example."
-            f" Set their conditions apart, or declare a policy that settles it: {fix and fix.declaration}."
+            f" Set their conditions apart, or declare a policy that settles it: {fix.declaration}."
         )
         # Learnt rules are expected to overlap, so this one is no more suspect than the rest.
         strength = 0.6 if base.by_key[key].support is None else 0.0

@@ -45,6 +45,10 @@ class Trials:
         return replace(item, reasons=tuple(reasons))
 
     def _fix(self, rule: Rule, reason: Reason) -> Fix | None:
+        if reason.kind == "conflict" and reason.fix and reason.fix.declaration:
+            return (
+                reason.fix
+            )  # It settles every conflict of a crowd, though it may show that some rules never win.
         for fix in self._candidates(rule, reason):
             if (rule.key, fix) not in self._outcomes:
                 self._outcomes[rule.key, fix] = self._works(rule, fix)
