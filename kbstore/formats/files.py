@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +17,9 @@ FilePath = str | os.PathLike[str]
 LINES = 2_000_000
 """Of rule text or RSES."""
 
-_ENCODINGS = {"utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16"} | {
+_ENCODINGS = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16"} | {
     f"cp{page}": f"Windows-{page}" for page in range(1250, 1258)
 }
-_PLAIN_WORD = re.compile(rb"[A-Za-z]+")
-# A sign that stands alone, such as £ or ½, says nothing of the language.
-_ACCENTED_WORD = re.compile(
-    rb"(?<![A-Za-z\x80-\xff])(?![\x80-\xbf](?![A-Za-z\x80-\xff]))[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*+"
-)
 _ACCENT = re.compile(r"[^\W\x00-\x7f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -60,7 +54,11 @@ def read_bytes(path: FilePath) -> bytes:
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
     """The text of a file. No library is sure of a few words, so the note shows one as it was read."""
-    encoding = encoding or _likeliest(data)
+    from chardet import detect
+
+    if encoding is None:
+        found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+        encoding = found["encoding"] or "utf-8"  # It names none for text with many control characters.
     try:
         text = data.decode(encoding)
     except LookupError as error:
@@ -76,22 +74,6 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
         )
     text = composed(text.removeprefix("\ufeff"))
     return Decoded(text, f"Read as {_ENCODINGS.get(encoding, encoding)}{_example(text)}.")
-
-
-def _likeliest(data: bytes) -> str:
-    """The library is shown mostly words with accents, as a table's other cells would drown them out."""
-    import chardet
-
-    is_ascii = data.isascii()
-    accented = [] if is_ascii else [word[0] for word in islice(_ACCENTED_WORD.finditer(data), 2000)]
-    plain = list(dict.fromkeys(_PLAIN_WORD.findall(data[:400]))) if accented else []
-    found = chardet.detect(
-        b" ".join(accented + plain),
-        include_encodings=_ENCODINGS,
-        compat_names=False,
-        empty_input_encoding="utf-8" if is_ascii else "cp1252",
-    )
-    return str(found["encoding"])
 
 
 def _example(text: str) -> str:
