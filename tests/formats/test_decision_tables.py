@@ -15,12 +15,12 @@ from tests.support import data_file
 
 ROWS = [
     ["age", "région", "score", "rate"],
-    ["<18", "Isère, north", "[0.5..2.5]", "0"],
+    ["<18", "Hérault, north", "[0.5..2.5]", "0"],
     ["18..35", "north", "1.5", "1.25"],
     ["-", "", ">2.5", "3"],
 ]
 MEANING = [
-    "IF age < 18 AND région IN (Isère, north) AND score >= 0.5 AND score <= 2.5 THEN rate = 0",
+    "IF age < 18 AND région IN (Hérault, north) AND score >= 0.5 AND score <= 2.5 THEN rate = 0",
     "IF age >= 18 AND age <= 35 AND région = north AND score = 1.5 THEN rate = 1.25",
     "IF score > 2.5 THEN rate = 3",
 ]
@@ -63,9 +63,9 @@ def test_the_separator_can_be_stated():
 
 
 def test_the_summary_says_how_the_table_was_read():
-    base = parsed("csv", saved([["Rates"], *LAYOUTS["decimal commas"]], ";", "cp1252"))
+    base = parsed("csv", saved([["Rates"], *LAYOUTS["decimal commas"]], ";"))
     assert base.notes == (
-        "Read as Windows-1252, with words such as 'région'.",
+        "Read as UTF-8, with words such as 'région'.",
         "Cells are separated by semicolons.",
         "The header is in row 2, and what is above it was not read.",
         "No column is marked out:, so the last column, 'rate', is taken as the output; name others with --outputs.",

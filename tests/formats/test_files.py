@@ -90,7 +90,7 @@ def test_utf_8_that_looks_untidy_is_still_utf_8():
         ("cp1251", "Москва Казань"),
         ("cp1253", "Αθήνα Πάτρα"),
         ("cp1254", "İstanbul Muğla Eskişehir"),
-        ("cp1252", "Isère Rhône Ardèche Corrèze"),
+        ("cp1252", "España Logroño Coruña Málaga"),
         ("utf-8", "£5 Ã© \x1b"),
     ],
 )
