@@ -109,7 +109,7 @@ def test_a_full_disk_leaves_the_old_picture(tmp_path, monkeypatch):
 
     (old := tmp_path / "trees.svg").write_text("old")
     monkeypatch.setattr("os.fsync", fail)
-    with pytest.raises(InputError, match="No space"):
+    with pytest.raises(InputError, match="the disk is full"):
         plot(premises("n = 1", "n = 2"), old)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
