@@ -208,6 +208,8 @@ def test_a_price_list_answers_in_numbers():
 def test_amounts_show_the_decimal_mark():
     content = table(["a", "<1.500 €", "2,5%"], separator=";")
     assert texts(parsed("csv", content)) == ["IF region = a AND base < 1500 THEN d = 0.025"]
+    content = table(["a", "[0..85%]", "1.500"], ["b", ">85,5%", "2"], separator=";")
+    assert parsed("csv", content).rules[0].conclusions[0].value == 1500
 
 
 EVERY = [

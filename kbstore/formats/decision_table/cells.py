@@ -167,7 +167,7 @@ def loose_range(text: str, numbers: Numbers) -> Interval | None:
 
 
 def _bound(text: str, numbers: Numbers) -> Interval | None:
-    for sign, bound in wording.BOUNDS:
+    for sign, bound in wording.BOUNDS if wording.BOUND.fullmatch(text) else ():
         if (match := bound.fullmatch(text)) and is_quantity(match[1], numbers):
             return Interval.compared(sign, _number(match[1], numbers))
     return None

@@ -8,7 +8,7 @@ from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, unread, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.phrases import Phrases
-from kbstore.formats.decision_table.units import require_one_unit
+from kbstore.formats.decision_table.units import amounts_in, require_one_unit
 from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
@@ -19,7 +19,6 @@ from kbstore.rules.values import Quoted, is_number
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
 _COMPARES = re.compile(r"[<>≤≥+]|\.\.|\bto\b")
 _PAIR = re.compile(r"(-?[0-9]+),([0-9]+)")
-_SUM = re.compile(AMOUNT)
 _GROUPED = re.compile(
     rf"(?<![0-9.,])(?:{AMOUNT})(?![0-9%])|(?<![\w.,])[0-9]{{1,3}}(?:,[0-9]{{3}})++(?![0-9])"
 )
@@ -39,7 +38,7 @@ def single_numbers(column: Column) -> Iterator[str]:
         pair = _PAIR.fullmatch(text)
         if isinstance(text, NumberText):
             continue
-        if amounts := _SUM.findall(text):
+        if amounts := amounts_in(text):
             yield from amounts
         elif pair and (pair[2][0] == "0" or (pair[1] in ("0", "-0") and pair[2] != "1")):
             yield text
@@ -94,10 +93,10 @@ class InputColumn:
             require_one_unit(self._table, self._column)
         elif not symbolic:
             # Bands of bare numbers are often labels, but those of money or percentages hardly ever.
-            words = {value.lower() for value in values if not self._is_numeric(value)}
+            worded = (value for value in values if value.lower() != "n/a" and not self._is_numeric(value))
             bands = [value for value in values if self._is_numeric(value) and not cells.is_amount(value)]
             quoted = any(isinstance(value, Quoted) for value in values)
-            numeric = bool(bands) and not quoted and (words == {"n/a"} or any(map(_SUM.search, bands)))
+            numeric = bool(bands) and not quoted and (not any(worded) or any(map(amounts_in, bands)))
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
 
     def notes(self) -> Iterator[str]:
@@ -147,7 +146,7 @@ class InputColumn:
         if len(parts) == 1:
             return parts
         if re.search("[0-9],[0-9]", text):
-            if _ONLY_NUMBERS.fullmatch(text) and not _SUM.search(text):
+            if _ONLY_NUMBERS.fullmatch(text) and not amounts_in(text):
                 return self._numeric_items(text, whole)
             if not self._lists:
                 parts = cells.split(text, keep=_GROUPED)

@@ -1,6 +1,7 @@
 """Tells the logic in an input cell, such as "web or phone" and "not north", from labels that look like it."""
 
 import re
+from functools import cached_property
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, unread, wording
@@ -17,6 +18,7 @@ _COUNTED = re.compile(r"[0-9]+( (?!plus$)[^\W\d]+)")
 _BAND = re.compile(r".*\s\W?[0-9].*\s\W?[0-9]")
 """Words around two numbers, as in "over 5 and under 9"."""
 _EITHER = re.compile(r"y ?/ ?n|yes ?/ ?no|true ?/ ?false|m ?/ ?f|male ?/ ?female", re.IGNORECASE)
+_MAY_CHOOSE = re.compile(r"[|/]|\s(?:n?or|and)\s", re.IGNORECASE)
 _GRADE = re.compile(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
 
 
@@ -26,7 +28,7 @@ def is_plain(text: str) -> bool:
     return not (
         wording.is_any(text)
         or text.lower().startswith(("any ", "all "))
-        or any(pattern.fullmatch(text) for pattern in (*patterns, *(bound for _, bound in wording.BOUNDS)))
+        or any(pattern.fullmatch(text) for pattern in (*patterns, wording.BOUND))
         or _EITHER.fullmatch(text)
         or wording.OR.search(text)
         or _BAND.match(text)
@@ -42,16 +44,20 @@ class Phrases:
     def __init__(self, column: Column, attribute: Attribute, assumed: dict[str, str]) -> None:
         texts = [text for text in dict.fromkeys(column.cells) if text not in cells.ANY]
         self._alone = {*(text.strip('"') for text in texts), *map(spell, attribute.values)}
-        plain = [text for text in texts if not wording.NEGATION.fullmatch(text) and not wording.is_any(text)]
-        named = [
-            part.strip('"')
-            for text in plain
-            for item in cells.split(text)
-            for part in cells.alternatives(item)
-        ]
-        self._named = {*named, *map(spell, attribute.values)}
-        self._spellings = {value.casefold(): value for value in sorted(self._named)}
+        self._texts, self._declared = texts, attribute.values
         self._assumed = assumed
+
+    @cached_property
+    def _named(self) -> set[str]:
+        """The values that the column names outside its negations."""
+        plain = [t for t in self._texts if not wording.NEGATION.fullmatch(t) and not wording.is_any(t)]
+        items = (item for text in plain for item in cells.split(text))
+        named = {part.strip('"') for item in items for part in cells.alternatives(item)}
+        return named.union(map(spell, self._declared))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {value.casefold(): value for value in sorted(self._named)}
 
     def without_negation(self, text: str) -> tuple[str, bool]:
         """The values or tests in a cell, and whether they are the ones that it rules out."""
@@ -121,7 +127,9 @@ class Phrases:
         return found
 
     def _alternatives(self, item: str, whole: str) -> list[str]:
-        if any(bound.fullmatch(item) for _, bound in wording.BOUNDS) or wording.INSEPARABLE.fullmatch(item):
+        if not _MAY_CHOOSE.search(item):
+            return [item]
+        if wording.BOUND.fullmatch(item) or wording.INSEPARABLE.fullmatch(item):
             return [item]
         if match := wording.OPEN_ENDED.fullmatch(item):
             if not match[1][0].isdigit() and (match[1] in self._alone or _GRADE.fullmatch(match[1])):

@@ -8,8 +8,14 @@ from kbstore.formats.sheets.table import Column, Table
 from kbstore.rules.amounts import Amount
 from kbstore.rules.values import parse_number
 
-_AMOUNT = re.compile(AMOUNT)
+_AMOUNT = re.compile(rf"(?<![0-9])(?<![0-9][.,'’\u00a0\u202f]){AMOUNT}")
+_SIGN = re.compile(r"[^-+0-9.,<>=\[\]() ]")
 _CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "zł": "PLN", "Kč": "CZK", "₹": "INR", "kr.": "kr"}
+
+
+def amounts_in(text: str) -> list[str]:
+    """The percentages and sums of money in a cell. In [0..85%], the dots are no decimal point."""
+    return _AMOUNT.findall(text.replace("..", " to ").replace("-", " - ")) if _SIGN.search(text) else []
 
 
 def require_one_unit(table: Table, column: Column) -> None:
@@ -17,7 +23,7 @@ def require_one_unit(table: Table, column: Column) -> None:
     texts = dict.fromkeys(column.cells)
     units: dict[str, str] = {}
     for text in texts:
-        for amount in filter(None, map(Amount.of, _AMOUNT.findall(text))):
+        for amount in filter(None, map(Amount.of, amounts_in(text))):
             if amount.figures.strip("0.,"):  # Nothing is nothing in any unit.
                 units.setdefault(_CODES.get(amount.unit, amount.unit), text)
     if len(units) > 1:

@@ -56,11 +56,14 @@ BOUNDS = [
     )
 ]
 """Comparisons in words, each with its sign."""
+BOUND = re.compile("|".join(bound.pattern for _, bound in BOUNDS), re.IGNORECASE)
 
 
 def is_any(text: str, column: str = "") -> bool:
     """Whether an input cell accepts every value, as "All regions" does in the column Region."""
     word, _, rest = folded(text).partition(" ")
+    if word not in ("any", "all") or not rest:
+        return bool(_ANY.fullmatch(text))
     name = folded(column)
     names = (name, f"{name}s", f"{name}es", f"{name[:-1]}ies") if name else ()
-    return bool(_ANY.fullmatch(text)) or (word in ("any", "all") and rest in names)
+    return bool(_ANY.fullmatch(text)) or rest in names
