@@ -40,6 +40,7 @@ def test_row_numbers_give_the_keys(name):
     ("content", "options", "rule"),
     [
         ("id,row,a,d\nk,1,x,z\nm,2,y,z", {}, "k: IF a = x THEN d = z"),
+        ("Row,a,d\n1.0,x,z\n2.0,y,z\n2b,v,z", {}, "1.0: IF a = x THEN d = z"),
         ("Row,in:a,out:d\n1,x,z", {}, "1: IF a = x THEN d = z"),
         ("row,side,d\n1,x,z\n1,y,z", {}, "r1: IF row = 1 AND side = x THEN d = z"),
         ("Step,a,d\n1,x,z\n2,y,z\n3,v,z\n4,w,z", {}, "1: IF a = x THEN d = z"),
@@ -84,6 +85,7 @@ def test_the_highest_priority_wins(tmp_path):
             "cell C1: the last column, 'Owner', may be an output or a note",
         ),
         ("Description,a,d\nyoung,x,z\nold,y,z", {}, "cell A1: the column 'Description' may be no condition"),
+        ("Row,a,d\n1,x,z\n2,y,z\n2,v,z\n3,w,z", {}, "cell A4: row 3 has the key '2' too"),
         ("#,a,d\n1,x,z\n1,y,z", {}, "cell A3: row 2 has the key '1' too"),
         ("a,Priority,d\nx,high,z", {"policy": "priority"}, "cell B2: 'high' is not a number"),
         ("Min age,Max age,d\n18,64,z", {}, "cell A1: 'Min age' and 'Max age' look like the ends of a range"),

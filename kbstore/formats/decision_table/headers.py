@@ -30,16 +30,14 @@ _BAND = re.compile(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–
 
 
 def numbers_the_rows(column: Column) -> bool:
-    numbers = [text.removesuffix(".") for text in column.cells if text]
+    """One stray word or one copied number must not turn the column into a condition."""
     if _MAYBE_ROW_NUMBER.fullmatch(folded(column.name)):
         return counts_from_one(column)
-    named = len(column.name) > 1 or not column.name.isalpha()
-    return (
-        named
-        and bool(_ROW_NUMBER.fullmatch(folded(column.name)))
-        and all(map(str.isdigit, numbers))
-        and len(set(numbers)) == len(numbers) > 0
-    )
+    if column.name.lower() == "s" or not _ROW_NUMBER.fullmatch(folded(column.name)):
+        return False
+    filled = [text.removesuffix(".") for text in column.cells if text]
+    mostly_numbers = 2 * sum(map(is_written_number, filled)) > len(filled)
+    return mostly_numbers and 4 * len(set(filled)) >= 3 * len(filled)
 
 
 def counts_from_one(column: Column) -> bool:
