@@ -5,11 +5,11 @@ import random
 import numpy as np
 
 from benchmarks.timing import print_table
-from kbstore.analysis.settings import Settings
-from kbstore.analysis.space import Neighbourhood
-from kbstore.analysis.tree import ClusterTree
+from kbstore.clusters import ClusterTree
 from kbstore.formats import read
 from kbstore.rules import difference
+from kbstore.settings import Settings
+from kbstore.similarity.neighbourhood import Neighbourhood
 from tests.clusters.repairs import cpcc, revisions
 from tests.support import PUBLISHED, data_file
 

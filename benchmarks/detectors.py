@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 from benchmarks.timing import medians, print_table
 from kbstore.analysis.detectors import DETECTORS, detect_records
-from tests.methods.material import labelled_records, records
+from tests.analysis.material import labelled_records, records
 
 ON_NURSERY = {"rock": {"theta": 0.5, "clusters": 5}, "stirr": {}}
 

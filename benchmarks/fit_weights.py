@@ -18,12 +18,12 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks import small_bases
-from kbstore.analysis.ranking import Assessor
-from kbstore.analysis.ranking import weights as weights_module
-from kbstore.analysis.space import Neighbourhood
+from kbstore.findings.ranking import Assessor
+from kbstore.findings.ranking import weights as weights_module
 from kbstore.formats import read
 from kbstore.rules import RuleBase
-from tests.queue.faults import plant
+from kbstore.similarity.neighbourhood import Neighbourhood
+from tests.findings.faults import plant
 from tests.support import data_file
 
 FAULTS = {"dissent": "conclusion", "general": "dropped", "rare": "random"}

@@ -7,10 +7,10 @@ from statistics import mean
 from benchmarks import small_bases
 from benchmarks.timing import print_table
 from kbstore.analysis.detectors import detect
-from kbstore.analysis.settings import Settings
 from kbstore.formats import read
-from tests.queue.faults import KINDS, plant
-from tests.queue.support import assess, queue, ranked
+from kbstore.settings import Settings
+from tests.findings.faults import KINDS, plant
+from tests.findings.support import assess, queue, ranked
 from tests.support import data_file
 
 SEEDS = range(9000, 9010)

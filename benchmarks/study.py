@@ -6,10 +6,10 @@ from benchmarks.timing import print_table
 from kbstore.analysis.detectors import Sample
 from kbstore.analysis.detectors.running import Run
 from kbstore.analysis.indices import INDICES
-from kbstore.analysis.settings import Settings
 from kbstore.analysis.study import inference_study, study
 from kbstore.analysis.study.trials import Baseline
-from tests.methods.material import published
+from kbstore.settings import Settings
+from tests.analysis.material import published
 from tests.support import PUBLISHED
 
 DETECTORS = ["lof", "cof", "kmeans", "small-clusters"]

@@ -6,9 +6,9 @@ Each name loads on first use, so that a program pays only for the libraries that
 from importlib import import_module
 
 _MODULES = {
-    "analysis.findings": "Fix Reason Severity",
-    "analysis.gaps": "Gaps find_gaps",
-    "analysis.settings": "Settings",
+    "findings.reasons": "Fix Reason Severity",
+    "regions.gaps": "Gaps find_gaps",
+    "settings": "Settings",
     "api.clusters": "Cluster",
     "api.edit": "Edit",
     "api.impact": "Impact",

@@ -1,11 +1,5 @@
 """The names that __init__.py loads lazily, for type checkers. A test keeps the two lists equal."""
 
-from kbstore.analysis.findings import Fix as Fix
-from kbstore.analysis.findings import Reason as Reason
-from kbstore.analysis.findings import Severity as Severity
-from kbstore.analysis.gaps import Gaps as Gaps
-from kbstore.analysis.gaps import find_gaps as find_gaps
-from kbstore.analysis.settings import Settings as Settings
 from kbstore.api.clusters import Cluster as Cluster
 from kbstore.api.edit import Edit as Edit
 from kbstore.api.impact import Impact as Impact
@@ -22,6 +16,9 @@ from kbstore.errors import NotFoundError as NotFoundError
 from kbstore.errors import StaleError as StaleError
 from kbstore.errors import StoreError as StoreError
 from kbstore.errors import UndecidedError as UndecidedError
+from kbstore.findings.reasons import Fix as Fix
+from kbstore.findings.reasons import Reason as Reason
+from kbstore.findings.reasons import Severity as Severity
 from kbstore.formats import read as read
 from kbstore.formats import read_table as read_table
 from kbstore.formats import write as write
@@ -31,6 +28,8 @@ from kbstore.inference import Engine as Engine
 from kbstore.inference import Result as Result
 from kbstore.inference import Status as Status
 from kbstore.maintenance.doctor import Fault as Fault
+from kbstore.regions.gaps import Gaps as Gaps
+from kbstore.regions.gaps import find_gaps as find_gaps
 from kbstore.review.checking import check as check
 from kbstore.review.items import VERDICTS as VERDICTS
 from kbstore.review.items import QueueItem as QueueItem
@@ -42,6 +41,7 @@ from kbstore.rules import Rule as Rule
 from kbstore.rules import RuleBase as RuleBase
 from kbstore.rules import parse_base as parse_base
 from kbstore.rules import parse_rule as parse_rule
+from kbstore.settings import Settings as Settings
 from kbstore.storage.revisions import Revision as Revision
 from kbstore.storage.sessions import SessionRecord as SessionRecord
 from kbstore.storage.verdicts import Verdict as Verdict

@@ -1,1 +1,1 @@
-"""Computation on rules, with no database: distances, clusters, detectors and checks."""
+"""The published measures, linkages, indices, detectors and studies. The default path loads none of them."""

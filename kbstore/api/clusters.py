@@ -82,7 +82,7 @@ def _cluster(analysis: "Analysis", node_id: int, method: str | None) -> Cluster:
     rule = None if node.rule is None else base.by_key[node.rule]
     text = rule.premise_text if rule else node.representative
     if method and method != analysis.settings.representative and not rule:
-        from kbstore.analysis.representatives import representative as represent
+        from kbstore.clusters.representatives import representative as represent
 
         rules = (base.by_key[key] for key in members)
         text = " AND ".join(map(str, represent(rules, base, method, analysis.settings.threshold)))

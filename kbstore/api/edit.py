@@ -6,10 +6,10 @@ from itertools import count
 from types import TracebackType
 from typing import Self
 
-from kbstore.analysis.findings import Fix
 from kbstore.api.handle import Handle
 from kbstore.api.reports import EditReport
 from kbstore.errors import InputError, StaleError
+from kbstore.findings.reasons import Fix
 from kbstore.progress import Progress, silent
 from kbstore.rules import Attribute, Rule, RuleBase, parse_rule, quote
 from kbstore.rules.groups import Declaration, with_groups

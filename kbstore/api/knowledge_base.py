@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kbstore import formats
-from kbstore.analysis.findings import Fix
-from kbstore.analysis.settings import Settings
 from kbstore.api.clusters import Clusters
 from kbstore.api.edit import Edit, require_unchanged
 from kbstore.api.handle import Handle, revision_in
@@ -17,6 +15,7 @@ from kbstore.api.sessions import Sessions
 from kbstore.api.undoing import without_change
 from kbstore.api.updating import Update
 from kbstore.errors import InputError, StaleError, not_found
+from kbstore.findings.reasons import Fix
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
 from kbstore.maintenance.recipe import settings_of
@@ -27,6 +26,7 @@ from kbstore.rules.exports import stamp
 from kbstore.rules.origin import Origin
 from kbstore.rules.reconcile import become
 from kbstore.rules.values import check_name
+from kbstore.settings import Settings
 from kbstore.storage import bases, notifications, revisions
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection

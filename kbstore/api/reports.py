@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kbstore.analysis.findings import Assessment, Reason
+from kbstore.findings.reasons import Assessment, Reason
 from kbstore.rules import Difference
 
 if TYPE_CHECKING:

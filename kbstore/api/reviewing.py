@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kbstore.analysis.findings import Reason, Severity
 from kbstore.api.edit import require_unchanged
 from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
 from kbstore.errors import InputError, NotFoundError
+from kbstore.findings.reasons import Reason, Severity
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.review import queue, report
@@ -26,7 +26,7 @@ from kbstore.storage.queue import Selection
 from kbstore.storage.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from kbstore.analysis.gaps import Gaps
+    from kbstore.regions.gaps import Gaps
 
 _QUICK_TO_LOAD = 20_000
 
@@ -111,7 +111,7 @@ class Reviewing:
 
     def gaps(self, limit: int = 10) -> "list[Gaps]":
         """For each output that has them, the inputs that no rule decides, with the `limit` largest regions."""
-        from kbstore.analysis.gaps import find_gaps
+        from kbstore.regions.gaps import find_gaps
 
         return find_gaps(self._handle.base(), limit)
 

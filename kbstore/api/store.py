@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from kbstore import formats
-from kbstore.analysis.settings import Settings
 from kbstore.api.handle import Handle
 from kbstore.api.knowledge_base import KnowledgeBase
 from kbstore.api.reports import BaseStatus
@@ -20,6 +19,7 @@ from kbstore.passwords import shown
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase, difference, printable
 from kbstore.rules.values import check_name, check_text
+from kbstore.settings import Settings
 from kbstore.storage import bases, copying, integrity, revisions
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Database

@@ -4,18 +4,18 @@ from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any
 
-from kbstore.analysis.findings import Assessment, Reason, Severity
-from kbstore.analysis.ledger import Ledger
 from kbstore.analysis.measures import require_matrix
-from kbstore.analysis.ranking import Assessor, with_reason
-from kbstore.analysis.settings import Settings
-from kbstore.analysis.space import Neighbourhood
-from kbstore.analysis.tree import ClusterTree
-from kbstore.analysis.tree.growing import is_repairable
-from kbstore.analysis.tree.nodes import Node
+from kbstore.clusters import ClusterTree
+from kbstore.clusters.growing import is_repairable
+from kbstore.clusters.nodes import Node
 from kbstore.errors import StoreError
+from kbstore.findings.ledger import Ledger
+from kbstore.findings.ranking import Assessor, with_reason
+from kbstore.findings.reasons import Assessment, Reason, Severity
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase, difference
+from kbstore.settings import Settings
+from kbstore.similarity.neighbourhood import Neighbourhood
 from kbstore.storage.assessments import DAMAGED, Stored
 
 _DETECTOR_STRENGTH = 0.3

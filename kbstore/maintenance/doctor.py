@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kbstore.analysis.findings import Assessment
-from kbstore.analysis.representatives import Representer
-from kbstore.analysis.settings import Settings
-from kbstore.analysis.tree.describing import describe
-from kbstore.analysis.tree.nodes import Node
-from kbstore.analysis.tree.shape import Shape
+from kbstore.clusters.describing import describe
+from kbstore.clusters.nodes import Node
+from kbstore.clusters.representatives import Representer
+from kbstore.clusters.shape import Shape
 from kbstore.errors import InputError, StoreError
+from kbstore.findings.reasons import Assessment
 from kbstore.maintenance.analysis import Analysis
 from kbstore.maintenance.recipe import is_current, is_usable, settings_of
 from kbstore.progress import Progress
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings
 from kbstore.storage import analyses, assessments, bases, integrity
 from kbstore.storage.database import Connection
 from kbstore.storage.snapshots import DamagedError, Snapshots

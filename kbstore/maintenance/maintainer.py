@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from kbstore.analysis.settings import Settings
-from kbstore.analysis.tree import ClusterTree
+from kbstore.clusters import ClusterTree
 from kbstore.maintenance.analysis import Analysis, Shift
 from kbstore.maintenance.recipe import is_usable, recipe, settings_of
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings
 from kbstore.storage import analyses, assessments, bases
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head

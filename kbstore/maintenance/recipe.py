@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from kbstore.analysis.settings import Settings
+from kbstore.settings import Settings
 from kbstore.storage.bases import Head
 
 VERSION = 2

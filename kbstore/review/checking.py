@@ -23,8 +23,8 @@ def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> li
 
 def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int) -> list[QueueItem]:
     """The items, with an open error for each attribute that has a conflict or is not proved to have none."""
-    from kbstore.analysis.checks.contradiction import STEPS, contradictions, with_finding
-    from kbstore.analysis.ranking.scores import combined, ordered
+    from kbstore.findings.checks.contradiction import STEPS, contradictions, with_finding
+    from kbstore.findings.ranking.scores import combined, ordered
 
     if effort < 1:
         raise InputError("the effort must be at least 1")

@@ -3,8 +3,9 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from kbstore.analysis.findings import Assessment, Fix, Neighbour, Reason, Severity
+from kbstore.findings.reasons import Assessment, Fix, Reason, Severity
 from kbstore.rules import Rule
+from kbstore.similarity.neighbour import Neighbour
 from kbstore.storage.verdicts import Verdict
 
 VERDICTS = {

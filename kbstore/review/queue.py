@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from kbstore import limits
-from kbstore.analysis.findings import Severity
 from kbstore.errors import InputError, not_among
+from kbstore.findings.reasons import Severity
 from kbstore.inference import Engine
 from kbstore.progress import Progress, silent
 from kbstore.review.fixes import Trials, may_have_fix
@@ -66,8 +66,8 @@ def read(
 
 def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
     """Every rule with a finding, most suspicious first, with no database."""
-    from kbstore.analysis.ranking import Assessor
-    from kbstore.analysis.space import Neighbourhood
+    from kbstore.findings.ranking import Assessor
+    from kbstore.similarity.neighbourhood import Neighbourhood
 
     found = Assessor.build(base, Neighbourhood.build(base, progress), progress).assessments.values()
     ranked = sorted(

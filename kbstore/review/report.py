@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from kbstore.analysis.findings import Severity
+from kbstore.findings.reasons import Severity
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.rules import printable
 from kbstore.storage.verdicts import Verdict

@@ -8,8 +8,8 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
-from kbstore.analysis.findings import Assessment
-from kbstore.analysis.tree.nodes import Node
+from kbstore.clusters.nodes import Node
+from kbstore.findings.reasons import Assessment
 from kbstore.storage import bases, rows
 from kbstore.storage.assessments import PARTS
 from kbstore.storage.schema import analyses, cluster_nodes, representatives

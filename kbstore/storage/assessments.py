@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from kbstore.analysis.findings import Assessment, Fix, Neighbour, Reason, Severity
 from kbstore.errors import StoreError
+from kbstore.findings.reasons import Assessment, Fix, Reason, Severity
+from kbstore.similarity.neighbour import Neighbour
 from kbstore.storage import rows
 from kbstore.storage.rows import Row, to_json
 from kbstore.storage.schema import assessments, findings, neighbours

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from kbstore.analysis.findings import Severity
+from kbstore.findings.reasons import Severity
 from kbstore.storage.schema import assessments, findings, rule_versions, verdict_reasons, verdicts
 
 

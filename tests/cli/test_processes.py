@@ -33,7 +33,7 @@ def test_a_command_loads_only_what_it_needs(demo):
     ran = subprocess.run([sys.executable, "-c", IMPORTS, *lines], capture_output=True, text=True, check=True)
     after_help, _, after_reading, after_editing = (set(row.split()) for row in ran.stderr.splitlines())
     assert after_help & {"numpy", "sqlalchemy"} == set()
-    assert "kbstore.analysis.ranking" in after_editing - after_reading
+    assert "kbstore.findings.ranking" in after_editing - after_reading
     assert after_editing & HEAVY == set()
 
 

@@ -7,8 +7,8 @@ from math import ceil
 import numpy as np
 from scipy.spatial.distance import squareform
 
-from kbstore.analysis.space import RuleSpace
 from kbstore.rules import RuleBase
+from kbstore.similarity.rule_space import RuleSpace
 
 
 def revisions(whole, rng):

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbstore.analysis.representatives import REPRESENTATIVES, Representer, representative
+from kbstore.clusters.representatives import REPRESENTATIVES, Representer, representative
 from kbstore.errors import InputError
 from kbstore.rules import parse_base
 from tests.clusters.random_rules import random_base

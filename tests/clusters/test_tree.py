@@ -11,14 +11,14 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kbstore.analysis.linkages import dendrogram
-from kbstore.analysis.representatives import representative
-from kbstore.analysis.settings import Settings
-from kbstore.analysis.space import Neighbourhood, RuleSpace
-from kbstore.analysis.tree import ClusterTree, Node
-from kbstore.analysis.tree import linkage as blocked
+from kbstore.clusters import ClusterTree, Node
+from kbstore.clusters import linkage as blocked
+from kbstore.clusters.representatives import representative
 from kbstore.errors import InputError, StoreError
 from kbstore.formats import read
 from kbstore.rules import RuleBase, difference, parse_base, parse_rule
+from kbstore.settings import Settings
+from kbstore.similarity import Neighbourhood, RuleSpace
 from tests import workloads
 from tests.clusters.random_rules import random_base, random_edit, shuffled
 from tests.clusters.repairs import cpcc, heights, revisions
@@ -287,7 +287,9 @@ def test_bad_requests():
 def test_the_default_analysis_needs_neither_scipy_nor_scikit_learn():
     script = """
 import sys
-from kbstore.analysis import settings, space, tree
+from kbstore import similarity as space
+from kbstore import clusters as tree
+from kbstore import settings
 from kbstore.rules import parse_base
 base = parse_base("IF a = b THEN c = d\\nIF a = e THEN c = d")
 tree.ClusterTree.build(space.Neighbourhood.build(base), settings.Settings())

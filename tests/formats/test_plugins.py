@@ -48,7 +48,7 @@ farthest = tiny_plugin:farthest
 HOST = """
 import json, pathlib
 from kbstore.analysis.detectors import detect
-from kbstore.analysis.settings import Settings
+from kbstore.settings import Settings
 from kbstore.errors import KBStoreError
 from kbstore.formats import read, write
 

@@ -5,10 +5,10 @@ import pytest
 
 from kbstore import Engine, parse_base, read_table
 from kbstore.analysis.detectors.records import Records
-from kbstore.analysis.settings import Settings
 from kbstore.errors import InputError
 from kbstore.induction.columns import encode
 from kbstore.rules import Kind
+from kbstore.settings import Settings
 
 ENGINE = Engine(
     parse_base("""

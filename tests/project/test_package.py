@@ -32,4 +32,4 @@ def test_an_edit_and_the_queue_load_no_library_that_they_do_not_need(tmp_path):
     assert "sqlalchemy" in loaded
     assert not loaded & {"alembic", "pandas", "scipy", "sklearn", "textual", "openpyxl"}
     reading = loaded_by('kb = kbstore.open(sys.argv[1]).kb("b"); kb.engine(); kb.queue()', path)
-    assert "kbstore.analysis.ranking" in loaded - reading
+    assert "kbstore.findings.ranking" in loaded - reading

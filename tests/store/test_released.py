@@ -13,8 +13,8 @@ from alembic.config import Config
 
 import kbstore
 from kbstore.storage import versions
+from tests.storage.support import plain_sql, sql
 from tests.store.released.make import FOLDER, contents
-from tests.store.support import plain_sql, sql
 
 
 def restore_sqlite(version, path):

@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from kbstore.analysis.detectors.running import runs_of, sample_of
-from kbstore.analysis.settings import Settings, fraction
 from kbstore.analysis.tables import Table
 from kbstore.errors import InputError
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings, fraction
 
 if TYPE_CHECKING:
     from pandas import DataFrame

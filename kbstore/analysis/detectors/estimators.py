@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 
 from kbstore.analysis.detectors.running import detect_records
 from kbstore.analysis.measures import Integers
-from kbstore.analysis.settings import Settings
+from kbstore.settings import Settings
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -8,7 +8,7 @@ from kbstore.analysis.detectors.density import Points, above_zero, factor_scores
 from kbstore.analysis.detectors.detection import Scores
 from kbstore.analysis.detectors.sample import Sample
 from kbstore.analysis.measures import Floats, Integers
-from kbstore.analysis.space import RuleSpace
+from kbstore.similarity.rule_space import RuleSpace
 
 Near = tuple[Integers, Floats]
 """Points, and their distances from one."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from kbstore.analysis.settings import exponent, fraction, linkage_name, whole
+from kbstore.settings import exponent, fraction, linkage_name, whole
 
 _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "share": fraction,

@@ -12,12 +12,12 @@ from kbstore import limits
 from kbstore.analysis.detectors.categories import Categories
 from kbstore.analysis.detectors.sample import Distinct, Sample, grouped, grouped_rows
 from kbstore.analysis.measures import Integers
-from kbstore.analysis.settings import Settings
 from kbstore.errors import InputError
 from kbstore.inference.facts import GAPS, UNKNOWN
 from kbstore.rules import Attribute, Conclusion, Kind, Rule, RuleBase, Value, equals, quote
 from kbstore.rules.amounts import amounts_among
 from kbstore.rules.values import canonical, in_order
+from kbstore.settings import Settings
 
 _MOST_EMPTY = 0.6
 _MOST_CODES = 20

@@ -9,10 +9,10 @@ import numpy as np
 from kbstore.analysis.detectors.detection import Detection, Outlier, Scores, standing_out
 from kbstore.analysis.detectors.parameters import checked
 from kbstore.analysis.detectors.sample import Sample
-from kbstore.analysis.settings import Settings
 from kbstore.errors import InputError, KBStoreError
 from kbstore.registry import Registry
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -10,8 +10,8 @@ import numpy as np
 
 from kbstore.analysis.detectors.categories import Categories, listed
 from kbstore.analysis.measures import Floats, Integers, distance_matrix, geometry, in_tie_order
-from kbstore.analysis.settings import Settings
 from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
 
 
 class Distinct(NamedTuple):

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from kbstore.analysis.indices.partition import Partition
 from kbstore.analysis.measures import Floats, geometry
-from kbstore.analysis.settings import Settings
 from kbstore.registry import Registry
+from kbstore.settings import Settings
 
 __all__ = ["INDICES", "Index", "Partition", "quality"]
 

@@ -5,7 +5,7 @@ import numpy as np
 from kbstore.analysis.linkages.greedy import merge_nearest
 from kbstore.analysis.linkages.merges import Leaves
 from kbstore.analysis.measures import MEASURES, Floats
-from kbstore.analysis.representatives import representative
+from kbstore.clusters.representatives import representative
 from kbstore.errors import InputError, LimitError
 from kbstore.rules import Rule
 

@@ -9,8 +9,8 @@ import numpy as np
 from kbstore.analysis.indices import INDICES, Partition
 from kbstore.analysis.linkages.merges import LINKAGES, cut, link
 from kbstore.analysis.measures import Floats, Integers, distance_matrix, in_tie_order
-from kbstore.analysis.settings import Settings
 from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
 
 FEW_CLUSTERS = range(2, 11)
 """The counts tried when looking for outliers. With many more, most clusters would be small."""

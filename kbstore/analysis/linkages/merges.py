@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbstore.analysis.measures import Floats, Integers
-from kbstore.analysis.settings import Settings
 from kbstore.registry import Registry
 from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
 
 
 @dataclass(frozen=True)

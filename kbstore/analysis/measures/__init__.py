@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kbstore.analysis.settings import Settings
 from kbstore.errors import KBStoreError, LimitError
 from kbstore.registry import Registry
 from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]

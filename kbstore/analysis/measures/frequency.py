@@ -7,8 +7,8 @@ import numpy as np
 from kbstore.analysis.measures import Floats, Measure
 from kbstore.analysis.measures.columns import Domain, Test
 from kbstore.analysis.measures.similarity import Similarity
-from kbstore.analysis.settings import Settings
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings
 
 _ByCount = Callable[[Floats, int], Floats]
 """A figure for each value, from the ascending counts of an attribute's values and the number of rules."""

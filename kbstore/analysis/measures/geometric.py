@@ -7,8 +7,8 @@ import numpy as np
 
 from kbstore.analysis.measures import Floats, Metric
 from kbstore.analysis.measures.columns import Comparison, Domain, Term, Test, domains, unequal
-from kbstore.analysis.settings import Settings
 from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
 
 
 def euclidean(base: RuleBase, settings: Settings) -> Metric:

@@ -6,10 +6,10 @@ import numpy as np
 
 from kbstore.analysis.measures import Floats, Metric
 from kbstore.analysis.measures.columns import Comparison, Domain, Test, domains, ratio, unequal
-from kbstore.analysis.settings import Settings
-from kbstore.analysis.space import RuleSpace
 from kbstore.rules import OneOf, Rule, RuleBase
 from kbstore.rules.values import canonical
+from kbstore.settings import Settings
+from kbstore.similarity.rule_space import RuleSpace
 
 
 def gower(base: RuleBase, settings: Settings) -> Metric:

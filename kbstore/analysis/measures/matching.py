@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from kbstore.analysis.measures import Floats
 from kbstore.analysis.measures.columns import Domain, Test
 from kbstore.analysis.measures.similarity import Similarity
-from kbstore.analysis.settings import Settings
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings
 
 
 def smc(base: RuleBase, settings: Settings) -> Similarity:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kbstore.analysis.measures import Floats
 from kbstore.analysis.measures.columns import Comparison, Term, domains, ratio
-from kbstore.analysis.settings import Settings
 from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
 
 
 class Similarity:

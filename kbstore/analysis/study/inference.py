@@ -10,16 +10,16 @@ from typing import Any
 from kbstore.analysis.linkages import LINKAGES
 from kbstore.analysis.linkages.by_representatives import LIMIT
 from kbstore.analysis.measures import require_matrix
-from kbstore.analysis.representatives import REPRESENTATIVES
-from kbstore.analysis.settings import Settings, fraction, whole
-from kbstore.analysis.space import Neighbourhood
 from kbstore.analysis.study.cases import made_up
 from kbstore.analysis.study.report import Report
 from kbstore.analysis.tables import Table
-from kbstore.analysis.tree import ClusterTree
+from kbstore.clusters import ClusterTree
+from kbstore.clusters.representatives import REPRESENTATIVES
 from kbstore.inference import Engine, Search, TreeSearch
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings, fraction, whole
+from kbstore.similarity.neighbourhood import Neighbourhood
 
 _FACTORS = ("base", "linkage", "representative", "facts")
 _TOTALS = ("goal_achievable", "goal_reached", "rules_fireable", "rules_fired")

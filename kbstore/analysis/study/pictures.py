@@ -5,12 +5,12 @@ from io import BytesIO
 from pathlib import Path
 
 from kbstore.analysis.detectors import DETECTORS
-from kbstore.analysis.settings import Settings
 from kbstore.analysis.study.removal import study
 from kbstore.analysis.study.report import Study
 from kbstore.errors import InputError, KBStoreError
 from kbstore.rules import RuleBase
 from kbstore.saving import write_atomically
+from kbstore.settings import Settings
 
 FORMATS = ("png", "svg", "pdf")
 

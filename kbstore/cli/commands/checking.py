@@ -87,8 +87,8 @@ def _check(
     effort: int,
     progress: "Progress",
 ) -> Checked:
-    from kbstore.analysis.checks.contradiction import folded
-    from kbstore.analysis.gaps import find_gaps
+    from kbstore.findings.checks.contradiction import folded
+    from kbstore.regions.gaps import find_gaps
 
     if is_file := _is_file(call, source):
         base = kbstore.read(source, **reading.options)
@@ -127,7 +127,7 @@ def gaps(
     Examples:
       kbstore gaps demo --limit 3
     """
-    from kbstore.analysis.gaps.report import BUDGET, find_gaps
+    from kbstore.regions.gaps.report import BUDGET, find_gaps
 
     with working("Looking for gaps"):
         found = find_gaps(_base(call, source, reading, at), limit, BUDGET * effort)

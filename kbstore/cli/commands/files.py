@@ -213,7 +213,7 @@ def _create(call: Call, name: str, base: "RuleBase", message: str, *, deferred: 
 
 
 def _case_notes(base: "RuleBase") -> list[str]:
-    from kbstore.analysis.ranking import case_variants
+    from kbstore.findings.ranking import case_variants
     from kbstore.rules import quote
 
     return [

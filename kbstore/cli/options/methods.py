@@ -19,21 +19,24 @@ _OWN = "Parameters of some detectors"
 
 
 def _choice(flag: str, help: str, registry: str, section: str | None = SETTINGS) -> Any:
-    return option(flag, "NAME", help, section, autocompletion=completion.registered(f"analysis.{registry}"))
+    return option(flag, "NAME", help, section, autocompletion=completion.registered(registry))
 
 
 _DETECTORS = "lof, cof, kmeans, small-clusters, kmodes, rock, stirr, gbod or rwdt"
 Detectors = Annotated[
-    list[str] | None, _choice("--method", f"{_DETECTORS}; or several.", "detectors.DETECTORS", None)
+    list[str] | None, _choice("--method", f"{_DETECTORS}; or several.", "analysis.detectors.DETECTORS", None)
 ]
 Detector = Annotated[
-    str | None, _choice("--method", "A detector whose flags join the queue, or none.", "detectors.DETECTORS")
+    str | None,
+    _choice("--method", "A detector whose flags join the queue, or none.", "analysis.detectors.DETECTORS"),
 ]
 Shares = Annotated[list[str] | None, option("--share", "SHARE", "How many to flag, as in 10%.")]
 Representative = Annotated[
     str | None,
     _choice(
-        "--representative", "typical, threshold, lower, upper or weighted.", "representatives.REPRESENTATIVES"
+        "--representative",
+        "typical, threshold, lower, upper or weighted.",
+        "clusters.representatives.REPRESENTATIVES",
     ),
 ]
 Cut = Annotated[int | None, whole("--clusters", "How many clusters; 0 chooses.", SETTINGS)]
@@ -57,7 +60,8 @@ class Methods:
         ),
     ] = None
     measure: Annotated[
-        str | None, _choice("--measure", "gower, smc, iof, euclidean and others.", "measures.MEASURES")
+        str | None,
+        _choice("--measure", "gower, smc, iof, euclidean and others.", "analysis.measures.MEASURES"),
     ] = None
     weight: Annotated[
         list[str] | None, option("--weight", "ATTRIBUTE=N", "An attribute's weight in the measure.", SETTINGS)
@@ -66,7 +70,8 @@ class Methods:
         None
     )
     linkage: Annotated[
-        str | None, _choice("--linkage", "average, single, complete, auto and others.", "linkages.LINKAGES")
+        str | None,
+        _choice("--linkage", "average, single, complete, auto and others.", "analysis.linkages.LINKAGES"),
     ] = None
     clusters: Cut = None
     neighbours: Annotated[

@@ -11,7 +11,7 @@ from kbstore.cli.views.findings import SEVERITY_STYLES
 
 if TYPE_CHECKING:
     from kbstore import QueueItem, Reason, Severity
-    from kbstore.analysis.gaps import Gaps
+    from kbstore.regions.gaps import Gaps
 
 
 class Checked(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 
-from kbstore.analysis.findings import Fix
+from kbstore.findings.reasons import Fix
 from kbstore.inference.index import Index
 from kbstore.review.fixes.surroundings import may_meet, meeting, peers
 from kbstore.rules import Condition, InRange, Interval, Rule

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from kbstore.analysis.findings import Fix, Reason, Severity
 from kbstore.errors import InputError
+from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.inference import Engine
 from kbstore.review.fixes.direction import reversals
 from kbstore.review.fixes.surroundings import linked, meeting, peers
@@ -111,8 +111,8 @@ def _fixed(base: RuleBase, rule: Rule, fix: Fix) -> RuleBase:
 
 
 def _findings(base: RuleBase) -> Findings:
-    from kbstore.analysis.ranking import Assessor
-    from kbstore.analysis.space import Neighbourhood
+    from kbstore.findings.ranking import Assessor
+    from kbstore.similarity.neighbourhood import Neighbourhood
 
     assessed = Assessor.build(base, Neighbourhood.build(base)).assessments.values()
     return {(one.key, r.kind) for one in assessed for r in one.reasons if r.severity is not Severity.INFO}

@@ -1,0 +1,148 @@
+"""Builds a whole tree: its shape, its cut, and its ids."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import count
+from math import ceil, sqrt
+
+import numpy as np
+
+from kbstore.clusters.branch import Branch, splits
+from kbstore.clusters.linkage import Groups, average_linkage
+from kbstore.clusters.unrelated import APART, join_unrelated
+from kbstore.progress import Progress
+from kbstore.rules import Rule, RuleBase
+from kbstore.settings import Settings
+from kbstore.similarity.columns import Floats, Rows
+from kbstore.similarity.rule_space import RuleSpace
+
+MOST_CLUSTERS = 40
+SAMPLE = 1_500
+_HABIT = 0.02  # What it is worth, in silhouette, to keep the number of clusters that people know.
+_LARGEST = 0.75  # The share of the rules that one cluster may hold, where any cut allows it.
+
+
+def is_repairable(settings: Settings) -> bool:
+    """Whether the tree is average linkage on the default distance, which an edit changes only locally."""
+    methods = settings.preset, settings.measure, settings.linkage
+    return methods == ("default", "gower", "average") and not settings.weights
+
+
+def sample_of(space: RuleSpace) -> list[Rule]:
+    """All rules, or SAMPLE of them at even steps through the order of their digests."""
+    rules = [rule for row in space.in_order().tolist() for rule in space.groups[row]]
+    return rules if len(rules) <= SAMPLE else [rules[n * len(rules) // SAMPLE] for n in range(SAMPLE)]
+
+
+def grow(space: RuleSpace, settings: Settings, progress: Progress, usual: int) -> tuple[list[Branch], str]:
+    """Every branch with the root first and the clusters marked, and the name of the linkage.
+
+    An automatic cut keeps to the `usual` number of clusters, if that is not 0, unless another is clearly better.
+    """
+    if not space.base.rules:
+        return [], settings.linkage
+    if not is_repairable(settings):
+        return _from_dendrogram(space.base, settings)
+    groups = [space.groups[row] for row in space.in_order().tolist()]
+    leaves = {rule.key: Branch(rule=rule.key) for group in groups for rule in group}
+    twins = {
+        n: Branch.over([leaves[r.key] for r in group], 0.0) for n, group in enumerate(groups) if group[1:]
+    }
+    branches = [*leaves.values(), *twins.values()]
+    tops = [twins.get(number) or leaves[group[0].key] for number, group in enumerate(groups)]
+    joined = Groups(len(tops))
+    sizes = np.array([len(group) for group in groups], np.float64)
+    for height, *items in average_linkage(space, [group[0] for group in groups], sizes, progress):
+        if height < APART:
+            branches.append(Branch.over([tops[joined.leader[item]] for item in items], height))
+            tops[joined.join(*items)] = branches[-1]
+    parts = [top for top, members in zip(tops, joined.members, strict=True) if members]
+    forks, strays = join_unrelated(parts, space.base, MOST_CLUSTERS)
+    branches += forks
+    branches.reverse()
+    for number, branch in enumerate(branches):
+        branch.id = number
+    if settings.clusters:
+        _, clusters = splits(branches[0], min(settings.clusters, len(groups)))
+    else:
+        whole = strays | {*twins.values()}
+        _, clusters = splits(
+            branches[0], _useful_count(branches[0], whole, leaves, space, usual), whole=whole
+        )
+    for branch in clusters:
+        branch.is_cluster = True
+    return branches, settings.linkage
+
+
+def _from_dendrogram(base: RuleBase, settings: Settings) -> tuple[list[Branch], str]:
+    from kbstore.analysis.linkages import dendrogram
+
+    tree = dendrogram(base, settings)
+    branches = [Branch(rule=rule.key) for rule in tree.rules]
+    for first, second, height, _ in tree.merges.tolist():
+        branches.append(Branch.over([branches[int(first)], branches[int(second)]], height))
+    branches.reverse()
+    for branch in _cut_in_order(branches, tree.clusters):
+        branch.is_cluster = True
+    return branches, tree.linkage
+
+
+def _cut_in_order(branches: list[Branch], clusters: int) -> set[Branch]:
+    """What is left when the last merges are undone. Heights are no guide, since a centroid's can fall."""
+    undone = branches[: clusters - 1]
+    return {branches[0], *(child for fork in undone for child in fork.children)} - set(undone)
+
+
+def _useful_count(
+    root: Branch, whole: set[Branch], leaves: Mapping[str, Branch], space: RuleSpace, usual: int
+) -> int:
+    """The cut with the best silhouette, among those that an expert can take in and that part no `whole`."""
+    undone, finest = splits(root, min(MOST_CLUSTERS, ceil(1.5 * sqrt(len(space)))), whole=whole)
+    rules = sample_of(space)
+    column = {branch: number for number, branch in enumerate(finest)}
+    labels = np.array([column[leaves[rule.key].within(column)] for rule in rules])
+    distances = space.matrix(rules)
+    sums = np.array([distances[labels == number].sum(axis=0) for number in range(len(finest))])
+    ratings = {1: (-np.inf, 0.0)}
+    for clusters, fork in zip(count(len(finest), -1), reversed(undone), strict=False):
+        # Average linkage peels off strays first, and a few strays beside all the rest is no overview.
+        largest = max(branch.size for branch in column) / root.size
+        ratings[clusters] = -max(largest, _LARGEST), _silhouette(sums, labels) + _HABIT * (clusters == usual)
+        kept, gone = (column.pop(child) for child in fork.children)
+        column[fork] = labels[labels == gone] = kept
+        sums[kept] += sums[gone]
+    return max(sorted(ratings), key=ratings.__getitem__)
+
+
+def _silhouette(sums: Floats, labels: Rows) -> float:
+    """From each rule's summed distance to each cluster: merging those beats scikit-learn's whole pass."""
+    sizes = np.bincount(labels, minlength=len(sums))
+    own = labels, np.arange(len(labels))
+    with np.errstate(all="ignore"):
+        within = sums[own] / (sizes[labels] - 1)
+        means = np.where(sizes[:, None], sums / sizes[:, None], np.inf)
+        means[own] = np.inf
+        outside = means.min(axis=0)
+        return float(np.nan_to_num((outside - within) / np.maximum(outside, within)).mean())
+
+
+def number(branches: Sequence[Branch], earlier: Mapping[str, int]) -> None:
+    """Give ids. Clusters take the earlier ids (by key) that they overlap most, or else the lowest free."""
+    clusters = sorted((branch for branch in branches if branch.is_cluster), key=lambda branch: -branch.size)
+    overlaps = Counter(
+        (place, earlier[key])
+        for place, cluster in enumerate(clusters)
+        for key in cluster.members()
+        if key in earlier
+    )
+    inherited: dict[int, int] = {}
+    for place, old in sorted(overlaps, key=lambda pair: (-overlaps[pair], pair)):
+        if place not in inherited and old not in inherited.values():
+            inherited[place] = old
+    taken = set(earlier.values())
+    free = (id for id in count(1) if id not in taken)
+    for place, cluster in enumerate(clusters):
+        cluster.id = inherited[place] if place in inherited else next(free)
+    for branch in branches:
+        if not branch.is_cluster:
+            branch.id = next(free)

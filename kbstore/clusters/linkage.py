@@ -1,0 +1,206 @@
+"""Average linkage: exact for a few thousand premises, and in blocks above that."""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+from itertools import groupby
+from math import inf
+
+import numpy as np
+
+from kbstore.progress import Progress
+from kbstore.rules import Rule
+from kbstore.similarity.columns import Floats, Rows
+from kbstore.similarity.index import PremiseIndex
+from kbstore.similarity.rule_space import RuleSpace
+from kbstore.similarity.terms import terms_of
+
+EXACT = 4_000
+"""The most premises that get a full matrix, which then takes 128 MB."""
+BLOCK = 1_000
+PIECES = 1_000
+_ATTEMPTS = 5
+_PROBES = 4  # How many members measure a piece's mean distance to the others.
+
+Merge = tuple[float, int, int]
+"""A height, and one item from each of the two clusters that join there."""
+
+
+class Groups:
+    """Disjoint sets of numbered items."""
+
+    def __init__(self, count: int) -> None:
+        self.leader = list(range(count))
+        self.members = [[item] for item in range(count)]
+        """By leader, with items that were joined early side by side."""
+
+    def join(self, first: int, second: int) -> int:
+        """Returns the leader of the whole."""
+        large, small = self.leader[first], self.leader[second]
+        if len(self.members[large]) < len(self.members[small]):
+            large, small = small, large
+        for item in self.members[small]:
+            self.leader[item] = large
+        self.members[large] += self.members[small]
+        self.members[small] = []
+        return large
+
+
+def average_linkage(
+    space: RuleSpace, rules: Sequence[Rule], sizes: Floats, progress: Progress
+) -> list[Merge]:
+    """The merges of distinct premises that stand for `sizes` rules each, lowest first.
+
+    The premises come in the order of their digests, so ties and samples depend on content alone.
+    """
+    if len(rules) <= EXACT:
+        return _balanced(_best_attempt(space.matrix(rules), sizes), len(rules))
+    index = space.index_of(rules)
+    merges: list[Merge] = []
+    blocks = _blocks(space, index, rules)
+    for done, block in enumerate(blocks):
+        progress("Clustering", done, len(blocks))
+        local = agglomerate(space.matrix([rules[item] for item in block]), sizes[block])
+        merges += [(height, block[first], block[second]) for height, first, second in local]
+    # A block's last merges are its worst, since it could not see its neighbours. They are made anew.
+    merges = sorted(merges, key=_height)[: len(rules) - max(PIECES, len(blocks))]
+    pieces = _components(merges, len(rules))
+    piece_sizes = np.array([sizes[piece].sum() for piece in pieces])
+    floor = merges[-1][0]
+    for height, first, second in agglomerate(_between(index, rules, sizes, pieces), piece_sizes):
+        merges.append((max(height, floor), pieces[first][0], pieces[second][0]))
+    return _balanced(merges, len(rules))
+
+
+def _best_attempt(distances: Floats, sizes: Floats) -> list[Merge]:
+    """Luck in breaking ties can move CPCC by 0.05, so a small base tries several orders."""
+    count = len(sizes)
+    attempts = min(_ATTEMPTS, (EXACT // 2) ** 2 // count**2)
+    if attempts < 2:
+        return agglomerate(distances, sizes)
+
+    def attempt(shift: int) -> list[Merge]:
+        merges = agglomerate(np.roll(distances, (-shift, -shift), (0, 1)), np.roll(sizes, -shift))
+        return [(height, (kept + shift) % count, (gone + shift) % count) for height, kept, gone in merges]
+
+    def explained(merges: list[Merge]) -> float:
+        """Each height is the mean of the distances that it stands for, so CPCC rises with this sum."""
+        total, joined = 0.0, sizes.tolist()
+        for height, kept, gone in merges:
+            total += joined[kept] * joined[gone] * height**2
+            joined[kept] += joined[gone]
+        return total
+
+    return max((attempt(count * number // attempts) for number in range(attempts)), key=explained)
+
+
+def agglomerate(distances: Floats, sizes: Floats) -> list[Merge]:
+    """The nearest-neighbour chain, in place. SciPy's cannot start from clusters of several rules."""
+    sizes = sizes.copy()
+    np.fill_diagonal(distances, inf)
+    merged_away = np.zeros(len(sizes))  # Infinite where so: adding it beats clearing a column.
+    heights = [0.0] * len(sizes)
+    merges: list[Merge] = []
+    chain: list[int] = []
+    while len(merges) < len(sizes) - 1:
+        chain = chain or [int(merged_away.argmin())]
+        row = distances[chain[-1]] + merged_away
+        nearest = int(row.argmin())
+        if len(chain) == 1 or row[nearest] < row[chain[-2]]:
+            chain.append(nearest)
+            continue
+        kept, gone = sorted([chain.pop(), chain.pop()])
+        # Rounding must not put a merge below those inside it.
+        heights[kept] = max(float(distances[kept, gone]), heights[kept], heights[gone])
+        merges.append((heights[kept], kept, gone))
+        mean = distances[kept] * sizes[kept] + distances[gone] * sizes[gone]
+        sizes[kept] += sizes[gone]
+        distances[kept] = distances[:, kept] = mean / sizes[kept]
+        merged_away[gone] = inf
+    return sorted(merges, key=_height)
+
+
+def _height(merge: Merge) -> float:
+    return merge[0]
+
+
+def _components(merges: Sequence[Merge], count: int) -> list[list[int]]:
+    """The items of each cluster that the merges make."""
+    groups = Groups(count)
+    for _, first, second in merges:
+        groups.join(first, second)
+    return [items for items in groups.members if items]
+
+
+def _balanced(merges: list[Merge], count: int) -> list[Merge]:
+    """Clusters that join at one height are all that far apart, so any order is right. This one is shallow."""
+    groups = Groups(count)
+    balanced = []
+    for _, tied in groupby(merges, key=lambda merge: round(merge[0], 12)):
+        run = list(tied)
+        sizes = {groups.leader[item]: len(groups.members[groups.leader[item]]) for m in run for item in m[1:]}
+        for _, first, second in run:
+            groups.join(first, second)
+        heaps: dict[int, list[tuple[int, int]]] = {}
+        for item, size in sizes.items():
+            heappush(heaps.setdefault(groups.leader[item], []), (size, item))
+        for heap in heaps.values():
+            while len(heap) > 1:
+                (size, first), (more, second) = heappop(heap), heappop(heap)
+                heappush(heap, (size + more, first))
+                balanced.append((run[-1][0], first, second))
+    return balanced
+
+
+def _blocks(space: RuleSpace, index: PremiseIndex, rules: Sequence[Rule]) -> list[list[int]]:
+    """Groups of at most BLOCK like premises. Each premise goes with the nearest cluster of a sample."""
+    sample = rules[: min(2 * BLOCK, max(BLOCK, len(rules) // 20))]
+    merges = agglomerate(space.matrix(sample), np.ones(len(sample)))
+    (order,) = _components(merges, len(sample))
+    seeds = _components(_below_size(merges, len(sample) * BLOCK / len(rules) / 4), len(sample))
+    place = np.argsort(order)
+    seeds.sort(key=lambda seed: place[seed[0]])
+
+    best, labels = np.zeros(len(rules)), np.full(len(rules), len(seeds))
+    for number, seed in enumerate(seeds):
+        likeness = np.zeros(len(rules))
+        for item in seed:
+            rows, distances = index.near(terms_of(sample[item]))
+            likeness[rows] += (1 - distances) / len(seed)
+        labels[likeness > best] = number
+        np.maximum(best, likeness, out=best)
+
+    blocks: list[list[int]] = [[]]
+    for _, group in groupby(np.lexsort((-best, labels)).tolist(), key=labels.tolist().__getitem__):
+        items = list(group)
+        if len(blocks[-1]) + len(items) <= BLOCK:
+            blocks[-1] += items
+        else:
+            blocks += [items[start : start + BLOCK] for start in range(0, len(items), BLOCK)]
+    return [sorted(block) for block in blocks if block]
+
+
+def _below_size(merges: list[Merge], most: float) -> list[Merge]:
+    """The merges from `agglomerate` that make a cluster of at most so many items."""
+    sizes = [1] * (len(merges) + 1)
+    small = []
+    for merge in merges:
+        _, kept, gone = merge
+        sizes[kept] += sizes[gone]
+        if sizes[kept] <= most:
+            small.append(merge)
+    return small
+
+
+def _between(index: PremiseIndex, rules: Sequence[Rule], sizes: Floats, pieces: list[list[int]]) -> Floats:
+    """The mean distance between each two pieces, from a few members of either to all of the other."""
+    labels: Rows = np.empty(len(rules), np.intp)
+    for number, piece in enumerate(pieces):
+        labels[piece] = number
+    likeness = np.zeros((len(pieces), len(pieces)))
+    for number, piece in enumerate(pieces):
+        probes = piece[:: -(-len(piece) // _PROBES)]
+        for item, share in zip(probes, sizes[probes] / sizes[probes].sum(), strict=True):
+            rows, distances = index.near(terms_of(rules[item]))
+            likeness[number] += share * np.bincount(labels[rows], (1 - distances) * sizes[rows], len(pieces))
+    likeness /= np.bincount(labels, sizes)
+    return 1 - (likeness + likeness.T) / 2

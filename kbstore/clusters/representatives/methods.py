@@ -1,0 +1,148 @@
+"""The four published kinds of representative, and one that is meant to be read."""
+
+from collections.abc import Callable, Iterable
+from heapq import nsmallest
+from math import ceil
+from typing import NamedTuple
+
+from kbstore.clusters.representatives.tally import SHAPES, Entry, Tally, averaged, mean
+from kbstore.errors import InputError
+from kbstore.registry import Registry
+from kbstore.rules import Condition, Kind, OneOf, Rule, RuleBase, in_range
+from kbstore.rules.conditions import intervals_of
+
+_MOST_VALUES = 8
+
+Choice = tuple[int, str, *tuple[str, ...]]
+"""Minus the number of rules behind it, an attribute and its labels: choices sort into the order shown."""
+
+
+class Method(NamedTuple):
+    choose: Callable[[Tally, int], Iterable[Choice]]
+    """Given a tally, and the number of its rules that reaches the threshold."""
+    averages: bool = False
+    """Whether numeric tests are tallied by shape, to be shown as their mean."""
+    rounds: bool = False
+    """Whether a mean of whole numbers is shown as a whole number."""
+
+
+def _modes(tally: Tally, least: int) -> Iterable[Choice]:
+    for name, count in tally.tested.items():
+        if count >= least:
+            labels = tally.labels[name]
+            most = max(labels.values())
+            yield -count, name, min([label for label, times in labels.items() if times == most])
+
+
+def _pairs(tally: Tally, least: int) -> Iterable[Choice]:
+    for name, count in tally.tested.items():
+        if count >= least:
+            yield from (
+                (-times, name, label) for label, times in tally.labels[name].items() if times >= least
+            )
+
+
+def _typical(tally: Tally, least: int) -> Iterable[Choice]:
+    """What enough rules have. Failing that, the values of one attribute that they have between them."""
+    usual = [(name, count) for name, count in tally.tested.items() if count >= least]
+    common: list[Choice] = []
+    for name, count in usual:
+        labels = tally.labels[name]
+        if (most := max(labels.values())) >= least:
+            tied = sorted([label for label, times in labels.items() if times == most])[:_MOST_VALUES]
+            # Values that tie are alternatives, unless the same rules test for both.
+            if most * len(tied) > count:
+                common += [(-most, name, label) for label in tied]
+            else:
+                common.append((-most, name, *tied))
+    if common:
+        return common
+    spreads = [spread for name, _ in usual if -(spread := _spread(tally, name))[0] >= least]
+    return nsmallest(1, spreads, key=lambda spread: (spread[0], len(spread), spread))
+
+
+def _spread(tally: Tally, name: str) -> Choice:
+    top = nsmallest(_MOST_VALUES, [(-times, label) for label, times in tally.labels[name].items()])
+    return sum(times for times, _ in top), name, *(label for _, label in top)
+
+
+TYPICAL = Method(_typical, averages=True, rounds=True)
+THRESHOLD = Method(_modes, averages=True)
+LOWER = Method(lambda tally, _: _pairs(tally, tally.size))
+UPPER = Method(lambda tally, _: _pairs(tally, 1))
+WEIGHTED = Method(_pairs)
+
+REPRESENTATIVES: Registry[Method] = Registry(
+    "representative",
+    {name: f"{__name__}:{name.upper()}" for name in ("threshold", "lower", "upper", "weighted", "typical")},
+    group="kbstore.representatives",
+)
+
+
+class Representer:
+    """Makes tallies for one method, and reads representatives from them."""
+
+    def __init__(self, base: RuleBase, method: str = "threshold", threshold: float = 0.5) -> None:
+        if not 0 <= threshold <= 1:
+            raise InputError(f"a representative's threshold is a share from 0 to 1, not {threshold}")
+        self.base = base
+        self._method = REPRESENTATIVES[method]
+        self._threshold = threshold
+        self._entries: dict[str, Entry] = {}
+        self._conditions: dict[str, Condition] = {}
+
+    def follow(self, base: RuleBase) -> None:
+        """Move to a later state. Tallies stay good unless they hold an attribute whose kind has changed."""
+        earlier = self.base.attributes
+        if any(
+            name not in earlier or earlier[name].kind is not a.kind for name, a in base.attributes.items()
+        ):
+            self._entries.clear()
+        self.base = base
+
+    def tally(self, rules: Iterable[Rule]) -> Tally:
+        tally, known = Tally(), self._entries
+        tested, labels = tally.tested, tally.labels
+        counted: dict[str, int] = {}  # The last rule that counted for each attribute: it may test it twice.
+        size = 0
+        for size, rule in enumerate(rules, start=1):
+            for condition in rule.conditions:
+                name, label, sums = known.get(condition.signature) or self._entry(condition)
+                if name not in tested:
+                    tested[name], labels[name] = 1, {label: 1}
+                else:
+                    tested[name] += counted[name] != size
+                    labels[name][label] = labels[name].get(label, 0) + 1
+                counted[name] = size
+                if sums:
+                    tally.add_ends((name, label), sums)
+        tally.size = size
+        return tally
+
+    def conditions(self, tally: Tally, limit: int | None = None) -> tuple[Condition, ...]:
+        # The allowance keeps 0.07 * 100, which is a hair over 7, from asking for 8.
+        choices = self._method.choose(tally, ceil(self._threshold * tally.size - 1e-9))
+        found: list[Condition] = []
+        for _, name, *labels in sorted(choices) if limit is None else nsmallest(limit, list(choices)):
+            tests = [
+                mean(tally, name, label, self._method.rounds) if label in SHAPES else self._conditions[label]
+                for label in labels
+            ]
+            found += self._any_of(name, tests) if tests[1:] else tests
+        return tuple(found)
+
+    def _any_of(self, name: str, tests: list[Condition]) -> list[Condition]:
+        """One test that accepts what any of them does, if that can be said."""
+        if self.base.attributes[name].kind is Kind.NUMERIC:
+            accepted = [interval for test in tests for interval in intervals_of(test)]
+            return [in_range(name, accepted)] if accepted else []
+        named = [test.values for test in tests if isinstance(test, OneOf)]
+        return [OneOf(name, frozenset().union(*named))] if len(named) == len(tests) else []
+
+    def _entry(self, condition: Condition) -> Entry:
+        name, signature = condition.attribute, condition.signature
+        averages = self._method.averages and self.base.attributes[name].kind is Kind.NUMERIC
+        entry = averaged(condition) if averages else None
+        if entry is None:
+            entry, self._conditions[signature] = Entry(name, signature), condition
+        return self._entries.setdefault(signature, entry)

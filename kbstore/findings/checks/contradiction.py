@@ -1,0 +1,140 @@
+"""Some facts put an attribute in conflict, and no finding on a single rule stands for it. It is said once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from kbstore.findings.checks.many_values import policy_fix
+from kbstore.findings.reasons import Fix, Reason, Severity
+from kbstore.findings.wording import MANY, NAMED, facts, listed, shown
+from kbstore.regions.cases import BoundReachedError, ConflictSearch, Witness
+from kbstore.rules import Policy, RuleBase
+
+STEPS = 200_000
+"""For each attribute."""
+UNPROVED = "unproved"
+_ABOUT_CONFLICTS = ("conflict", "many-values")
+_Carrier = TypeVar("_Carrier")
+
+
+def contradictions(
+    base: RuleBase, names: Collection[str], known: Iterable[tuple[str, Reason]], steps: int
+) -> Iterator[tuple[str, Reason]]:
+    """An error for each of the attributes that needs one, with the key of the rule that is to carry it."""
+    said = defaultdict(list)
+    for key, reason in known:
+        if reason.kind in _ABOUT_CONFLICTS:
+            said[reason.attributes[0]].append((key, reason))
+    done = {name for name, found in said.items() if _is_said([reason for _, reason in found])}
+    policies = {name: base.attributes[name].policy for name in sorted(set(names) - done)}
+    unsaid = [name for name, policy in policies.items() if not (policy.collects or policy.aggregates)]
+    if not unsaid:
+        return
+    search, groups = ConflictSearch(base), {base.attributes[name].group for name in done}
+    for name in unsaid:
+        if (group := base.attributes[name].group) and group in groups:
+            continue
+        try:
+            witness = search.find(name, steps)
+        except BoundReachedError:
+            yield _unproved(base, name)
+        else:
+            if witness:
+                groups.add(group)
+                many = next((each for each in said[name] if each[1].kind == "many-values"), None)
+                yield _proved(*many, witness) if many else _finding(base, witness, search.rivalled(name))
+
+
+def with_finding(reasons: Iterable[Reason], finding: Reason) -> list[Reason]:
+    """A rule's reasons, with a finding in place of what they said of the same thing."""
+    subject = finding.kind, finding.attributes
+    return [finding, *(reason for reason in reasons if (reason.kind, reason.attributes) != subject)]
+
+
+def folded(findings: list[tuple[_Carrier, Reason]]) -> list[tuple[_Carrier, Reason]]:
+    """Without the single conflicts of an attribute that has one finding for them all."""
+    whole = {reason.attributes for _, reason in findings if _speaks_for_all(reason)}
+    return [
+        (carrier, reason)
+        for carrier, reason in findings
+        if reason.kind != "conflict" or reason.attributes not in whole or _speaks_for_all(reason)
+    ]
+
+
+def _speaks_for_all(reason: Reason) -> bool:
+    """Whether it stands for every conflict of its attribute."""
+    return reason.kind in _ABOUT_CONFLICTS and bool(reason.fix and reason.fix.declaration) and _fails(reason)
+
+
+def _fails(reason: Reason) -> bool:
+    return reason.severity is Severity.ERROR
+
+
+def _is_said(reasons: list[Reason]) -> bool:
+    """Conflicts that are too common to weigh anything need a finding that speaks for them."""
+    all_weigh = all(reason.strength for reason in reasons)
+    return any(map(_speaks_for_all, reasons)) or (all_weigh and any(map(_fails, reasons)))
+
+
+def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reason]:
+    name = witness.conflict.attribute
+    keys = dict.fromkeys(key for keys in witness.conflict.sides.values() for key in keys)
+    key, *others = keys
+    message, fix, strength = _told(witness), None, 0.6
+    if rivalled > MANY:
+        fix = _settling(base, name)
+        total = sum(any(c.attribute == name for c in rule.conclusions) for rule in base)
+        message += (
+            f" {rivalled:,} of the {total:,} rules for {shown(name)} overlap a rival, and this one is only an example."
+            f" Set their conditions apart, or declare a policy that settles it: {fix.declaration}."
+        )
+        # Learnt rules are expected to overlap, so this one is no more suspect than the rest.
+        strength = 0.6 if base.by_key[key].support is None else 0.0
+    reason = Reason(
+        "conflict", message, Severity.ERROR, strength, (name,), (*others[:NAMED],), witness.case, fix
+    )
+    return key, reason
+
+
+def _told(witness: Witness) -> str:
+    conflict = witness.conflict
+    sides = [
+        f"{shown(value)} ({listed([shown(key) for key in keys[:NAMED]], len(keys))})"
+        for value, keys in conflict.sides.items()
+    ]
+    outcome = (
+        f"When {facts(witness.case)}, {shown(conflict.attribute)} is {listed(sides[:NAMED], len(sides))}"
+    )
+    if not sides[1:]:
+        return f"{outcome}, but its policy lets only one rule fire."
+    return (
+        f"{outcome}, tied under the policy {conflict.policy}."
+        if conflict.policy.picks
+        else f"{outcome} at once."
+    )
+
+
+def _proved(key: str, many_values: Reason, witness: Witness) -> tuple[str, Reason]:
+    message = f"{many_values.message} {_told(witness)}"
+    return key, replace(many_values, message=message, severity=Severity.ERROR, example=witness.case)
+
+
+def _settling(base: RuleBase, name: str) -> Fix:
+    """A vote or a priority can still tie. `first` cannot, unless one rule gives two values or is in a cycle."""
+    attribute = base.attributes[name]
+    stratum = next(set(names) for names in base.strata if name in names)
+    is_cycle = any(tested in stratum and concluded in stratum for tested, concluded, _ in base.usage.links)
+    offers = Counter((r.key, c.attribute) for r in base for c in r.conclusions if c.attribute in stratum)
+    keeps_all = attribute.many or is_cycle or max(offers.values()) > 1
+    return policy_fix(base, name, Policy.COLLECT if keeps_all else Policy.FIRST)
+
+
+def _unproved(base: RuleBase, name: str) -> tuple[str, Reason]:
+    rules = (rule for rule in base if any(c.attribute == name for c in rule.conclusions))
+    message = (
+        f"The search for a conflict in {shown(name)} reached its bound, so one may remain. This rule is only"
+        " one of those that conclude it. Search longer with --effort, or declare a policy that cannot tie."
+    )
+    reason = Reason(UNPROVED, message, Severity.ERROR, 0.0, (name,), fix=_settling(base, name))
+    return min(rules, key=lambda rule: (rule.signature, rule.key)).key, reason

@@ -1,0 +1,263 @@
+"""How each rule stands to the others, and which rules an edit can give another standing."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice
+from operator import or_
+
+from kbstore.inference import Engine
+from kbstore.regions.overlaps.bitsets import without
+from kbstore.regions.overlaps.cases import takes_many
+from kbstore.regions.overlaps.crowding import Crowding
+from kbstore.regions.overlaps.derivations import Derivations
+from kbstore.regions.overlaps.index import RuleIndex, Test
+from kbstore.regions.overlaps.twins import Twins
+from kbstore.rules import Difference, Policy, Rule, RuleBase
+from kbstore.rules.dependencies import strata
+from kbstore.rules.digests import digest
+
+_DEGREE_LIMIT = 12
+"""How far a partner's own rivals are counted. It bounds how far an edit is felt."""
+_CHAINED_CANDIDATES = 100
+_PLAINLY_MANY = 6
+
+
+@dataclass(slots=True)
+class Relations:
+    """Bitsets of other rules that conclude one of this rule's attributes."""
+
+    rule: Rule
+    tests: list[Test]
+    peers: int
+    """All of them."""
+    wider: int
+    """They fire whenever it does."""
+    narrower: int
+    """It fires whenever they do."""
+    overlapping: int
+    """Some case may fire both. In a crowded base only the wider and the narrower, and in a chain only a few."""
+    agreeing: int
+    """They conclude all that it does, overlapping or not."""
+    rivals: dict[str, int]
+    """The overlapping rules that conclude another value, for each attribute that should have one."""
+    crowded: set[str]
+    """Those of its attributes that have too many overlaps to search."""
+    ran_engine: bool = False
+    """Set by a check that had to try a case, since then an edit to any rule may change its finding."""
+
+    @property
+    def opponents(self) -> int:
+        """The rivals for any attribute."""
+        return reduce(or_, self.rivals.values(), 0)
+
+
+class Survey:
+    def __init__(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
+        self.base = base
+        self.digests = dict(digests) if digests else {rule.key: digest(rule) for rule in base}
+        self.index = RuleIndex(base, self.digests)
+        self.twins = Twins(base, self.digests)
+        self.derivations = Derivations(self.index)
+        self.many_valued: set[str] = set()
+        """Attributes that are not declared to take many values, and plainly do."""
+        self._crowded: set[str] = set()
+        self._crowding = Crowding(self.derivations)
+        self._degrees: dict[str, int] = {}
+        self._positions: dict[str, int] = {}
+        self._engine: Engine | None = None
+        self._chained = 0
+        """The rules that test a concluded attribute."""
+        self.outputs: set[str] = set()
+        self.cycles: list[tuple[str, ...]] = []
+        """Attributes that are concluded from each other."""
+        self.negated: set[str] = set()
+        """The attributes that some rule tests negatively."""
+        self._take_stock(base.attributes)
+
+    def relations(self, rule: Rule) -> Relations:
+        index = self.index
+        tests, own = index.tests(rule), index.bit(rule)
+        peers, agreeing, alike = 0, index.possible, dict[str, int]()
+        for conclusion in rule.conclusions:
+            name, same = conclusion.attribute, index.concluding(conclusion.attribute, conclusion.value)
+            agreeing &= same
+            alike[name] = alike.get(name, 0) | same
+            peers |= index.concluding(name)
+        peers = peers ^ own if index.possible & own else 0
+        wider, narrower = index.wider(tests) & peers, index.narrower(tests) & peers
+        crowded = self._crowded.intersection(alike)
+        overlapping = wider | narrower if crowded else index.overlapping(tests) & peers
+        if self._chained and not crowded:
+            overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
+        rivals = {
+            name: without(overlapping & index.concluding(name), alike[name])
+            for name in sorted(alike)
+            if self.wants_one(name)
+        }
+        return Relations(rule, tests, peers, wider, narrower, overlapping, agreeing & peers, rivals, crowded)
+
+    def wants_one(self, name: str) -> bool:
+        attribute = self.base.attributes[name]
+        return not (takes_many(attribute) or attribute.policy.aggregates or name in self.many_valued)
+
+    def is_bystander(self, relations: Relations, of_crowd: bool = False) -> bool:
+        """Whether each of its rivals has more rivals still, so that the fault more likely lies with them.
+
+        With `of_crowd`, each must have so many that to queue them all would bury it.
+        """
+        count = relations.opponents.bit_count()
+        if relations.crowded or not 0 < count < _DEGREE_LIMIT:
+            return False
+        least = _DEGREE_LIMIT if of_crowd else count + 1
+        return all(self._degree(rival) >= least for rival in self.index.rules(relations.opponents))
+
+    def position(self, rule: Rule) -> int:
+        """Only for the policy `first`."""
+        if not self._positions:
+            self._positions = {key: number for number, key in enumerate(self.base.by_key)}
+        return self._positions[rule.key]
+
+    def engine(self) -> Engine:
+        if self._engine is None:
+            self._engine = Engine(self.base)
+        elif self._engine.base is not self.base:
+            self._engine = self._engine.updated(self.base)
+        return self._engine
+
+    def update(self, base: RuleBase, difference: Difference) -> set[str]:
+        """Follow an edit that leaves every attribute as it was. Returns the rules that may stand otherwise."""
+        index = self.index
+        edited = (*difference.outgoing, *difference.incoming)
+        touched = {part.attribute for rule in edited for part in (*rule.conditions, *rule.conclusions)}
+        crowded, many_valued, cycles = self._crowded, self.many_valued, self.cycles
+        feeding = {c.attribute for rule in edited for c in rule.conclusions} & base.usage.tested.keys()
+        offered = {name: set(index.conclusions(name)) for name in feeding}
+        reached = self._reach(difference.outgoing)
+        for rule in difference.outgoing:
+            self.twins.remove(rule)
+            index.remove(rule)
+            del self.digests[rule.key]
+        self.base = index.base = base
+        for name in touched - base.attributes.keys():
+            index.forget(name)
+        for rule in difference.incoming:
+            self.digests[rule.key] = digest(rule)
+            self.twins.add(rule)
+        index.add(difference.incoming)
+        rederived = self._take_stock(touched)
+        reached |= self._reach(difference.incoming)
+        reached |= self._onlookers(reached, len(edited))
+
+        shifted = (crowded ^ self._crowded) | (many_valued ^ self.many_valued)
+        shifted |= self._concluded_from(rederived) - self._crowded
+        for name in rederived:
+            reached |= self._reach(index.rules(index.testing(name)))
+        for name in self._sharing_rules_with(shifted):
+            reached |= index.concluding(name)
+        for name, values in offered.items():
+            if values != index.conclusions(name).keys():
+                reached |= index.testing(name)
+        for name in set().union(*cycles) ^ set().union(*self.cycles):
+            reached |= index.testing(name)
+        keys = set(index.keys(reached))
+        if index.is_worn:
+            self.index = RuleIndex(base, self.digests)
+            self._take_stock(())
+        return keys
+
+    def _degree(self, rule: Rule) -> int:
+        if rule.key not in self._degrees:
+            relations = self.relations(rule)
+            self._degrees[rule.key] = _DEGREE_LIMIT if relations.crowded else relations.opponents.bit_count()
+        return self._degrees[rule.key]
+
+    def _reach(self, rules: Iterable[Rule]) -> int:
+        reached = 0
+        for rule in rules:
+            reached |= self._candidates(rule) | self.index.bit(rule)
+        return reached
+
+    def _onlookers(self, reached: int, edits: int) -> int:
+        """The partners of those reached rules whose degree is below the limit, or was before the edit."""
+        counted = reached & self.index.everything
+        for name in self._crowded:
+            counted = without(counted, self.index.concluding(name))
+        return self._reach(r for r in self.index.rules(counted) if self._degree(r) < _DEGREE_LIMIT + edits)
+
+    def _candidates(self, rule: Rule) -> int:
+        index = self.index
+        tests, found = index.tests(rule), 0
+        for name in {conclusion.attribute for conclusion in rule.conclusions}:
+            if name not in self._crowded:
+                near = index.overlapping(tests) | index.wider(tests) | index.narrower(tests)
+            elif self.base.attributes[name].policy.picks:
+                near = index.overlapping(tests)  # Several rules may shadow one between them.
+            else:
+                near = index.wider(tests) | index.narrower(tests)
+            found |= near & index.concluding(name)
+        return found
+
+    def _sharing_rules_with(self, names: set[str]) -> set[str]:
+        """Those attributes, and any that a rule concludes together with one of them."""
+        rules = 0
+        for name in names & self.base.usage.concluded.keys():
+            rules |= self.index.concluding(name)
+        return {name for name in self.base.usage.concluded if rules and rules & self.index.concluding(name)}
+
+    def _derivable(self, rule: Rule, overlapping: int, nested: int, agreeing: int) -> int:
+        """Premises that test conclusions may look compatible when no inputs lead to both."""
+        index = self.index
+        doubtful = overlapping if index.bit(rule) & self._chained else overlapping & self._chained
+        if all(self.base.attributes[c.attribute].policy is not Policy.UNIQUE for c in rule.conclusions):
+            doubtful = without(doubtful, agreeing)
+        found = overlapping ^ doubtful
+        if doubtful and self.derivations.firing(rule):
+            groups = doubtful & nested, without(doubtful, nested)
+            candidates = (other for group in groups for other in index.rules(group, _CHAINED_CANDIDATES))
+            derivable = (other for other in candidates if self.derivations.meet(rule, other))
+            found |= sum(map(index.bit, islice(derivable, _DEGREE_LIMIT)))
+        return found
+
+    def _concluded_from(self, names: set[str]) -> set[str]:
+        return (
+            {concluded for tested, concluded, _ in self.base.usage.links if tested in names}
+            if names
+            else set()
+        )
+
+    def _find_cycles(self) -> list[tuple[str, ...]]:
+        usage = self.base.usage
+        if not self._chained:
+            return []
+        # The outputs of a table share a stratum without being a cycle.
+        groups = self.base.strata
+        if any(self.base.attributes[name].group for name in self.outputs):
+            groups = strata({n: replace(self.base.attributes[n], group="") for n in self.outputs}, usage)
+        return [names for names in groups if names[1:] or usage.links[names[0], names[0], False]]
+
+    def _take_stock(self, touched: Collection[str]) -> set[str]:
+        """Renew what is known of the whole base. Returns the attributes that are now derived otherwise."""
+        index, concluded = self.index, self.base.usage.concluded
+        self._degrees.clear()
+        self._positions.clear()
+        self.outputs = {name for stratum in self.base.strata for name in stratum}
+        self.negated = {tested for tested, _, negative in self.base.usage.links if negative}
+        self._chained = 0
+        for name in concluded.keys() & self.base.usage.tested.keys():
+            self._chained |= index.testing(name)
+        self.cycles = self._find_cycles()
+        rederived = self.derivations.refresh(index, touched)
+        self._crowded = self._crowding.refresh(
+            index, {*touched, *self._concluded_from(rederived)}, self._chained
+        )
+        self.many_valued = {
+            name
+            for name, count in self.twins.divided.items()
+            if count >= _PLAINLY_MANY
+            and len(index.conclusions(name)) > 2  # Yes and no together are a contradiction.
+            and 2 * count >= index.concluding(name).bit_count()
+            and self.base.attributes[name].policy in (Policy.CONFLICT, Policy.UNIQUE)
+            and not self.base.attributes[name].many
+        }
+        return rederived

@@ -1,0 +1,62 @@
+"""What analysis says about one rule: the values that are stored, and shown in the queue."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from kbstore.rules import Value
+from kbstore.similarity.neighbour import Neighbour
+
+
+class Severity(StrEnum):
+    INFO = "info"  # Worth knowing, and no fault.
+    RARE = "rare"  # The base is thin here.
+    WARNING = "warning"  # Probably wrong.
+    ERROR = "error"  # Wrong by logic alone.
+
+    @property
+    def level(self) -> int:
+        return list(Severity).index(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """An evident repair: new text for the rule, its removal, or a declaration."""
+
+    description: str
+    replacement: str | None = None
+    remove: bool = False
+    declaration: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    kind: str
+    message: str
+    severity: Severity
+    strength: float
+    """How much this evidence weighs, from 0 to 1."""
+    attributes: tuple[str, ...] = ()
+    """The attributes to mark in the rule."""
+    others: tuple[str, ...] = ()
+    """The keys of the other rules that it names."""
+    example: Mapping[str, Value | list[Value]] | None = None
+    """Facts that show it."""
+    fix: Fix | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """Every rule has one. The rule is in the queue if it has a reason."""
+
+    key: str
+    score: float
+    """From 0 to 1; higher is more suspicious."""
+    tiebreak: str
+    """Orders equal scores by the rule's content: a short hexadecimal digest."""
+    reasons: tuple[Reason, ...] = ()
+    neighbours: tuple[Neighbour, ...] = ()
+    lof: float = 1.0
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    """Bounded JSON from which another process can go on after an edit, without analysing anew."""

@@ -1,0 +1,111 @@
+"""Whether any facts about inputs put an attribute in conflict. Each pair of rules that could tie is tried."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from kbstore.inference import Engine
+from kbstore.inference.bitsets import mask_of, without
+from kbstore.inference.policies import Hit, tally
+from kbstore.inference.result import Conflict, Result
+from kbstore.regions.cases.regions import Case, Space
+from kbstore.regions.cases.search import Mend, Search
+from kbstore.rules import Policy, RuleBase
+
+_TURN = 8
+"""Cases tried for one pair before the next has its turn, so that a hard pair does not hide an easy one."""
+
+
+class Witness(NamedTuple):
+    case: Case
+    conflict: Conflict
+    """What the engine gives for the case."""
+
+
+class ConflictSearch:
+    def __init__(self, base: RuleBase) -> None:
+        # In the order of their content, the rules give the same witness however the file is arranged.
+        if all(attribute.policy is not Policy.FIRST for attribute in base.attributes.values()):
+            base = base.arranged(rule.key for rule in sorted(base, key=lambda r: (r.signature, r.key)))
+        self.engine = Engine(base)
+        self._space = Space(self.engine.network)
+
+    def find(self, name: str, steps: int) -> Witness | None:
+        """None means that only a conflict further up the chain could lead to one. Raises `BoundReachedError`."""
+        space, search, unfinished = self._space, None, []
+        for first, rivals in self._contests(name):
+            later = rivals >> first.slot << first.slot
+            if not later or not (region := space.narrowed(space.everything, space.claims(first.slot))):
+                continue
+            for second in self._opposing(name, first, later & region.possible):
+                search = search or Search(space, name, steps)
+                search.spend()
+                if both := space.narrowed(region, space.claims(second.slot)):
+                    trials = search.trials(both, partial(self._judge, name, first, second))
+                    tried = list(islice(trials, _TURN))
+                    if found := tried[-1]:
+                        return Witness(found[0], found[1].conflicts[name])
+                    unfinished += [trials] * (len(tried) == _TURN)
+        for trials in unfinished:
+            for found in filter(None, trials):
+                return Witness(found[0], found[1].conflicts[name])
+        return None
+
+    def rivalled(self, name: str) -> int:
+        """How many rules overlap, by their own conditions, one that the policy does not rank apart."""
+        contests = self._contests(name)
+        return len({hit.slot for hit, rivals in contests if any(self._opposing(name, hit, rivals))})
+
+    def _contests(self, name: str) -> Iterator[tuple[Hit, int]]:
+        """Each offer, with the rules that may oppose it, to judge by their own conditions."""
+        space, decision = self._space, self.engine.network.decision[name]
+        if decision.policy.collects or decision.policy.aggregates:
+            return
+        is_unique = decision.policy is Policy.UNIQUE
+        hits = [hit for hit in decision.hits(space.everything.possible) if is_unique or name in hit.row]
+        slots: dict[tuple[str, Any], set[int]] = defaultdict(set)
+        offers: dict[int, int] = defaultdict(int)
+        for hit in hits:
+            slots["rank", self._rank(name, hit)].add(hit.slot)
+            slots["value", hit.row.get(name)].add(hit.slot)
+            offers[hit.slot] += 1
+        torn = mask_of([slot for slot, count in offers.items() if count > 1])
+        mask = lru_cache(1024)(lambda *key: mask_of(slots[key]))
+        for hit in hits:
+            allies = 1 << hit.slot if is_unique else mask("value", hit.row[name])
+            rivals = without(mask("rank", self._rank(name, hit)), without(allies, torn))
+            if rivals and (region := space.narrowed(space.everything, space.claims(hit.slot), deep=False)):
+                yield hit, rivals & region.possible
+
+    def _rank(self, name: str, hit: Hit) -> Any:
+        decision = self.engine.network.decision[name]
+        return decision.rank(hit) if decision.is_ranked else None
+
+    def _opposing(self, name: str, first: Hit, rivals: int) -> Iterator[Hit]:
+        decision = self.engine.network.decision[name]
+        while rivals:
+            lowest = rivals & -rivals
+            rivals ^= lowest
+            for second in decision.hits(lowest):
+                values = {hit.row[name] for hit in (first, second) if name in hit.row}
+                overlaps = decision.policy is Policy.UNIQUE and second.slot != first.slot
+                if len(values) + overlaps > 1 and self._rank(name, first) == self._rank(name, second):
+                    yield second
+
+    def _judge(self, name: str, first: Hit, second: Hit, result: Result) -> Mend | None:
+        """Both rules have fired. If they are not in conflict, the policy has picked a winner."""
+        _, conflicts, fired = result.outcome
+        if name in conflicts:
+            return None
+        decision = self.engine.network.decision[name]
+        hits = decision.hits(fired)
+        leader = decision.winners(hits)[0]
+        if decision.is_ranked:
+            return Mend(stop=1 << leader.slot)
+        votes = tally(hits)
+        behind = min(first, second, key=lambda hit: votes[tuple(hit.row.items())])
+        helpers = self.engine.network.index.offered(name, without(decision.rules, fired))
+        backers = mask_of({hit.slot for hit in hits if hit.row == leader.row})
+        return Mend(helpers.get(behind.row[name], 0), backers)

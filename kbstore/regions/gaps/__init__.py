@@ -1,0 +1,6 @@
+"""Inputs that no rule decides."""
+
+from kbstore.regions.gaps.diagram import Region
+from kbstore.regions.gaps.report import Gaps, find_gaps
+
+__all__ = ["Gaps", "Region", "find_gaps"]

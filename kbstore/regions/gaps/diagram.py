@@ -1,0 +1,91 @@
+"""A decision diagram of the undecided cases. Equal parts are shared, so it can hold very many regions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
+from math import prod
+from typing import Any, NamedTuple
+
+from kbstore.regions.gaps.domains import Cell, Domain
+from kbstore.rules import Condition, Rule, Value
+
+
+@dataclass(frozen=True)
+class Region:
+    conditions: tuple[Condition, ...]
+    count: int
+    example: Mapping[str, Value]
+
+    def __str__(self) -> str:
+        return Rule("", self.conditions, ()).premise_text
+
+    def to_json(self) -> dict[str, Any]:
+        return {"conditions": str(self), "count": self.count, "example": dict(self.example)}
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Fork:
+    """Counts are of whole cases, as if nothing above had narrowed them."""
+
+    undecided: int = 0
+    unexplored: int = 0
+    regions: int = 0
+    largest: int = 0
+    domain: Domain | None = None
+    arms: "tuple[tuple[tuple[Cell, ...], Fork], ...]" = ()
+
+
+class _Step(NamedTuple):
+    domain: Domain
+    cells: tuple[Cell, ...]
+
+
+class Diagram:
+    def __init__(self, domains: Mapping[str, Domain]) -> None:
+        self.domains = domains
+        self.total = total = prod(len(domain.cells) for domain in domains.values())
+        self.decided = Fork()
+        self.undecided = Fork(undecided=total, regions=1, largest=total)
+        self.unexplored = Fork(unexplored=total)
+        self._forks: dict[tuple[object, ...], Fork] = {}
+
+    def fork(self, domain: Domain, children: list[Fork]) -> Fork:
+        """The choice on one input, from what follows each of its cells."""
+        if len(set(children)) == 1:
+            return children[0]
+        key = domain, *children
+        if key not in self._forks:
+            grouped: dict[tuple[Fork, bool], list[Cell]] = {}
+            for cell, child in zip(domain.cells, children, strict=True):
+                if child.undecided:
+                    grouped.setdefault((child, cell.example is None), []).append(cell)
+            arms = tuple((tuple(cells), child) for (child, _), cells in grouped.items())
+            self._forks[key] = Fork(
+                sum(child.undecided for child in children) // len(children),
+                sum(child.unexplored for child in children) // len(children),
+                sum(child.regions for _, child in arms),
+                max((child.largest * len(cells) for cells, child in arms), default=0) // len(children),
+                domain,
+                arms,
+            )
+        return self._forks[key]
+
+    def regions(self, root: Fork) -> Iterator[Region]:
+        """Largest first. Each costs one walk down, since a fork knows its largest region."""
+        newest = count(0, -1)
+        heap: list[tuple[int, int, Fork, tuple[_Step, ...]]] = [(-root.largest, 0, root, ())]
+        while root.undecided and heap:
+            size, _, fork, path = heappop(heap)
+            if fork.domain is None:
+                yield self._region(path, -size)
+                continue
+            for cells, child in reversed(fork.arms):
+                best = size * child.largest * len(cells) // (fork.largest * len(fork.domain.cells))
+                heappush(heap, (best, next(newest), child, (*path, _Step(fork.domain, cells))))
+
+    def _region(self, path: tuple[_Step, ...], size: int) -> Region:
+        chosen = {name: domain.cells[0] for name, domain in self.domains.items()}
+        chosen.update((domain.name, cells[0]) for domain, cells in path)
+        example = {name: cell.example for name, cell in chosen.items() if cell.example is not None}
+        return Region(tuple(domain.condition(cells) for domain, cells in path), size, example)

@@ -1,0 +1,75 @@
+"""The possibilities that are counted for one input."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
+
+from kbstore.inference.facts import Vocabulary
+from kbstore.regions.cases.cells import inside, unnamed
+from kbstore.rules import Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
+from kbstore.rules.conditions import intervals_of
+from kbstore.rules.intervals import intersection
+
+
+class Cell(NamedTuple):
+    """Values that every rule treats alike."""
+
+    example: Value | None
+    """None stands for a missing value."""
+    band: Interval | None = None
+    is_rest: bool = False
+    """It stands for every value that the other cells do not name."""
+
+
+class Domain:
+    def __init__(self, vocabulary: Vocabulary, tests: Collection[Condition]) -> None:
+        attribute = vocabulary.attribute
+        self.name = attribute.name
+        self.is_banded = attribute.kind is Kind.NUMERIC and vocabulary.is_continuous
+        if self.is_banded:
+            self.cells = _bands(tests, attribute.range or Interval())
+        else:
+            self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
+            if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
+                self.cells.append(Cell(unnamed(vocabulary.known, attribute.kind), is_rest=True))
+        if any(isinstance(test, Missing) for test in tests):
+            self.cells.append(Cell(None))
+
+    def condition(self, cells: Sequence[Cell]) -> Condition:
+        """The test for some cells. A missing value never comes with others."""
+        if cells[0].example is None:
+            return Missing(self.name)
+        if self.is_banded:
+            return in_range(self.name, [cell.band for cell in cells if cell.band])
+        if any(cell.is_rest for cell in cells):
+            return NoneOf(self.name, _examples(self.cells) - _examples(cells))
+        return OneOf(self.name, _examples(cells))
+
+
+def _examples(cells: Iterable[Cell]) -> frozenset[Value]:
+    return frozenset(cell.example for cell in cells if cell.example is not None)
+
+
+def _implies_more(named: Collection[Value], kind: Kind, tests: Iterable[Condition]) -> bool:
+    """A lone `fever = yes` implies a case without it, `zone != north` another zone, and 3 and 7 a 5."""
+    if kind is Kind.BOOLEAN:
+        return False
+    if len(named) < 2 or any(isinstance(test, NoneOf) for test in tests):
+        return True
+    return kind is Kind.NUMERIC and any(b - a != 1 for a, b in pairwise(sorted(map(float, named))))
+
+
+def _bands(tests: Iterable[Condition], span: Interval) -> list[Cell]:
+    """The stretches between the points at which some test flips."""
+    # A cut lies just before a number, or just after it.
+    cuts = {(-inf, True), (inf, False)}
+    for test in tests:
+        for low, high, low_closed, high_closed in intervals_of(test):
+            cuts.update([(low, not low_closed), (high, high_closed)])
+    bands = [
+        band
+        for (low, after_low), (high, after_high) in pairwise(sorted(cuts))
+        for band in intersection((Interval(low, high, not after_low, after_high),), (span,))
+    ]
+    return [Cell(number, band) for band in bands if (number := inside(band)) is not None]

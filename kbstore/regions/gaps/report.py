@@ -1,0 +1,112 @@
+"""The gaps of a base, for each output that has any."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from kbstore.errors import InputError
+from kbstore.inference.index import Index
+from kbstore.inference.network import Network
+from kbstore.regions.gaps.diagram import Region
+from kbstore.regions.gaps.search import Search
+from kbstore.rules import RuleBase, quote
+
+BUDGET = 5_000_000
+"""In steps, not seconds, so that a search repeats exactly."""
+
+
+@dataclass(frozen=True)
+class Gaps:
+    attribute: str
+    undecided: int
+    """How many input combinations leave the attribute without a value: at least so many if `cut_short`."""
+    total: int
+    unexplored: int
+    """How many combinations the search did not get to."""
+    counted: str
+    """What one combination is, in words."""
+    region_count: int
+    regions: tuple[Region, ...]
+    """The largest. No two overlap."""
+    all_regions: Callable[[], Iterator[Region]] = field(repr=False, compare=False)
+    """Goes through every region, largest first, making each as it is asked for."""
+
+    @property
+    def cut_short(self) -> bool:
+        return self.unexplored > 0
+
+    @property
+    def message(self) -> str:
+        name, total = quote(self.attribute), _readable(self.total)
+        found = f"{_readable(self.undecided)} of {total} input combinations"
+        if self.undecided == self.total:
+            return f"No rule ever decides {name} from the inputs alone"
+        if not self.cut_short:
+            return f"No rule decides {name} in {found}"
+        share = self.unexplored / self.total
+        amount = "nearly all" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
+        left = f"the search was cut short with {amount} of them unexplored"
+        if self.undecided:
+            return f"No rule decides {name} in at least {found}; {left}"
+        return f"No gap in {name} was found among {total} input combinations, but {left}"
+
+    def to_json(self) -> dict[str, Any]:
+        own = (
+            "attribute",
+            "message",
+            "undecided",
+            "total",
+            "unexplored",
+            "cut_short",
+            "counted",
+            "region_count",
+        )
+        return {name: getattr(self, name) for name in own} | {"regions": [r.to_json() for r in self.regions]}
+
+
+def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gaps]:
+    """For each final output that has gaps, or whose search was cut short. All of them share the budget."""
+    if limit < 0 or budget < 1:
+        raise InputError("the number of regions cannot be negative, and the budget must be positive")
+    goals = _final_outputs(base)
+    if not goals:
+        return []
+    network = Network(Index(base))
+    found = []
+    for number, goal in enumerate(goals):
+        share = budget // (len(goals) - number)
+        search = Search(network, goal, share)
+        root, diagram = search.run(), search.diagram
+        budget -= share - max(search.budget, 0)
+        if root.undecided or root.unexplored:
+            regions = partial(diagram.regions, root)
+            counts = root.undecided, diagram.total, root.unexplored
+            counted = _counted(
+                base, [n for n, d in diagram.domains.items() if d.is_banded], [*diagram.domains]
+            )
+            found.append(Gaps(goal, *counts, counted, root.regions, tuple(islice(regions(), limit)), regions))
+    return found
+
+
+def _final_outputs(base: RuleBase) -> list[str]:
+    """Those that feed no later attribute, and for which having no value is no answer."""
+    level = {name: number for number, stratum in enumerate(base.strata) for name in stratum}
+    feeding = {tested for tested, output, _ in base.usage.links if level.get(tested) != level[output]}
+    outputs = [base.attributes[name] for name in sorted(level.keys() - feeding)]
+    return [a.name for a in outputs if a.default is None and not (a.policy.collects or a.policy.aggregates)]
+
+
+def _counted(base: RuleBase, banded: list[str], inputs: list[str]) -> str:
+    notes = ["A combination gives one value to each input that bears on the attribute."]
+    if banded:
+        notes.append("For a number, each band between the rules' thresholds counts once, whatever its width.")
+    if any(base.attributes[name].many for name in inputs):
+        notes.append("Cases that give an input several values are not counted.")
+    return " ".join(notes)
+
+
+def _readable(count: int) -> str:
+    return f"{count:,}" if count < 10**15 else f"{Decimal(count):.2e}"

@@ -1,0 +1,116 @@
+"""Finds facts that pass a set of conditions."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+from kbstore.regions.overlaps.spans import domain
+from kbstore.rules import (
+    Attribute,
+    Condition,
+    InRange,
+    Interval,
+    Kind,
+    Missing,
+    NoneOf,
+    OneOf,
+    RuleBase,
+    Value,
+)
+from kbstore.rules.conditions import both, intervals_of
+from kbstore.rules.intervals import intersection
+from kbstore.rules.values import in_order
+
+Tests = Mapping[str, tuple[Condition, ...]]
+"""Conditions that must all hold, by attribute."""
+Case = dict[str, Value | list[Value]]
+
+
+def takes_many(attribute: Attribute) -> bool:
+    """Whether several values at once are right, rather than a conflict."""
+    return attribute.many or attribute.policy.collects
+
+
+def by_attribute(conditions: Iterable[Condition]) -> dict[str, tuple[Condition, ...]]:
+    tests: dict[str, tuple[Condition, ...]] = {}
+    for condition in conditions:
+        tests[condition.attribute] = (*tests.get(condition.attribute, ()), condition)
+    return tests
+
+
+def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
+    """Both sets of tests, or None if they contradict each other."""
+    shared = {}
+    for name in first.keys() & second.keys():
+        if (ours := first[name]) != (theirs := second[name]):
+            attribute = base.attributes[name]
+            many = takes_many(attribute)
+            # Most joins fail, and nearly all of those on two plain tests.
+            a, b = ours[0], theirs[0]
+            if not many and type(a) is OneOf and type(b) is OneOf and a.values.isdisjoint(b.values):
+                return None
+            shared[name] = tuple(dict.fromkeys(ours + theirs))
+            if passing(attribute, shared[name], many) is None:
+                return None
+    return {**first, **second, **shared}
+
+
+def case_for(base: RuleBase, tests: Tests) -> Case | None:
+    """Inputs that pass the tests. What rules conclude is left for them to derive."""
+    case: Case = {}
+    for name in sorted(tests):
+        if name not in base.usage.concluded:
+            attribute = base.attributes[name]
+            values = passing(attribute, tests[name], attribute.many)
+            if values is None:
+                return None
+            if values:
+                case[name] = values if len(values) > 1 else values[0]
+    return case
+
+
+def passing(attribute: Attribute, tests: Sequence[Condition], many: bool) -> list[Value] | None:
+    """Values that pass all the tests on one attribute: none for "missing", and None if that cannot be."""
+    if len(tests) == 1 and isinstance(only := tests[0], OneOf) and len(only.values) == 1:
+        return list(only.values)
+    if any(isinstance(test, Missing) for test in tests):
+        return [] if all(isinstance(test, Missing) for test in tests) else None
+    groups = [list(tests)]
+    if many:
+        # Each positive test may have a value of its own, but every value must pass the negative ones.
+        negative = [test for test in tests if isinstance(test, NoneOf)]
+        groups = [[test, *negative] for test in tests if not isinstance(test, NoneOf)] or groups
+    values = set()
+    for first, *rest in groups:
+        merged: Condition | None = first
+        for test in rest:
+            merged = merged and both(merged, test)
+        if merged is None or (value := _value(attribute, merged)) is None:
+            return None
+        values.add(value)
+    return in_order(values)
+
+
+def _value(attribute: Attribute, test: Condition) -> Value | None:
+    listed = domain(attribute)
+    declared = next((value for value in listed if test.holds((value,))), None)
+    if isinstance(test, OneOf) and declared is None:
+        return next(iter(in_order(test.values)), None)
+    if listed:
+        return declared
+    if isinstance(test, NoneOf) and attribute.kind is Kind.SYMBOLIC:
+        taken = {str(value).strip().casefold() for value in test.values}
+        names = (f"other{number or ''}" for number in count())
+        return next(name for name in names if name not in taken)
+    assert isinstance(test, InRange | NoneOf)
+    accepted = intersection(intervals_of(test), (attribute.range or Interval(),))
+    return next((n for interval in accepted for n in _plain_numbers(interval) if interval.holds(n)), None)
+
+
+def _plain_numbers(interval: Interval) -> list[float]:
+    """Numbers that may lie in an interval, the easiest to read first."""
+    low, high = interval.low, interval.high
+    if low == -math.inf:
+        return [0] if high == math.inf else [high, math.ceil(high) - 1, math.nextafter(high, low)]
+    whole = int(low) if low == int(low) else low
+    return [whole, math.floor(low) + 1, round(low / 2 + high / 2, 6), low / 2 + high / 2]

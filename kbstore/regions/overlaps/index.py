@@ -1,0 +1,249 @@
+"""Finds the rules whose premises overlap, contain or lie within a rule's, without comparing pairs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from kbstore.regions.overlaps.bitsets import pack, tally, unpack, without
+from kbstore.regions.overlaps.cases import by_attribute, takes_many
+from kbstore.regions.overlaps.column import Column
+from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
+from kbstore.rules import Attribute, Condition, NoneOf, Rule, RuleBase, Value
+from kbstore.rules.conditions import is_negative
+
+Test = tuple[str, bool, Spans]
+"""An attribute, whether the test excludes values from several, and what it accepts."""
+
+
+class RuleIndex:
+    """Gives each rule a slot, in the order of its content's digest. Rules added later go on top."""
+
+    def __init__(self, base: RuleBase, digests: Mapping[str, str]) -> None:
+        self.base = base
+        self._digests = digests
+        self._rules: list[Rule] = []
+        self._slots: dict[str, int] = {}
+        self.everything = 0
+        self.possible = 0
+        """The rules whose tests do not contradict each other."""
+        self._lines: dict[str, Line] = {}
+        self._tests: dict[str, Test] = {}
+        self._premises: dict[str, dict[tuple[bool, int], Column]] = defaultdict(dict)
+        self._conclusions: dict[str, Column] = defaultdict(Column)
+        self._concluded: dict[str, Counter[Value]] = defaultdict(Counter)
+        self._sizes: dict[int, int] = defaultdict(int)
+        self._size_digits: list[int] = []
+        self.add(base.rules)
+        self._sorted = len(self._rules)
+
+    def order(self, rule: Rule) -> str:
+        """By content. Keys only part rules that say the same, and r2 comes before r10."""
+        return f"{self._digests[rule.key]}{chr(len(rule.key))}{rule.key}"
+
+    @property
+    def capacity(self) -> int:
+        """How many slots have been given out."""
+        return len(self._rules)
+
+    @property
+    def is_worn(self) -> bool:
+        """Whether so many rules are out of order that a new index would pay."""
+        return len(self._rules) - self._sorted > 200 + self._sorted // 50
+
+    def add(self, rules: Sequence[Rule]) -> None:
+        start, orders = len(self._rules), list(map(self.order, rules))
+        ranked = sorted(range(len(rules)), key=orders.__getitem__, reverse=True)
+        self._rules += [rules[number] for number in ranked]
+        plain: dict[int, list[int]] = defaultdict(list)
+        conditions: dict[int, Condition] = {}
+        groups: dict[tuple[str, bool, int], list[tuple[Spans, list[int]]]] = defaultdict(list)
+        concluded: dict[tuple[str, Value], list[int]] = defaultdict(list)
+        sizes: dict[int, list[int]] = defaultdict(list)
+        # In the given order, which is their order in memory and much the quickest.
+        for slot, rule in zip((start + np.argsort(ranked)).tolist(), rules, strict=True):
+            self._slots[rule.key] = slot
+            size = len(rule.conditions)
+            if len({condition.attribute for condition in rule.conditions}) == size:
+                for condition in rule.conditions:
+                    # Rules share their condition objects, and a condition's own hash is slow.
+                    conditions[id(condition)] = condition
+                    plain[id(condition)].append(slot)
+            else:
+                tests = self.tests(rule)
+                size = len(tests)
+                seen: dict[tuple[str, bool], int] = defaultdict(int)
+                for name, excludes, spans in tests:
+                    groups[name, excludes, seen[name, excludes]].append((spans, [slot]))
+                    seen[name, excludes] += 1
+            sizes[size].append(slot)
+            for conclusion in rule.conclusions:
+                concluded[conclusion.attribute, conclusion.value].append(slot)
+        for identity, slots in plain.items():
+            name, excludes, spans = self.test(conditions[identity])
+            groups[name, excludes, 0].append((spans, slots))
+        self._file(groups, concluded, sizes)
+        added = (1 << len(self._rules)) - (1 << start)
+        impossible = [
+            slot for group in groups.values() for spans, slots in group if not spans for slot in slots
+        ]
+        self.everything |= added
+        self.possible |= without(added, pack(impossible, len(self._rules)))
+
+    def _file(
+        self,
+        groups: Mapping[tuple[str, bool, int], list[tuple[Spans, list[int]]]],
+        concluded: Mapping[tuple[str, Value], list[int]],
+        sizes: Mapping[int, list[int]],
+    ) -> None:
+        for (name, excludes, repeat), group in groups.items():
+            self._premises[name].setdefault((excludes, repeat), Column()).extend(group)
+        outputs = defaultdict(list)
+        for (name, value), slots in concluded.items():
+            outputs[name].append((self._point(name, value), slots))
+            self._concluded[name][value] += len(slots)
+        for name, group in outputs.items():
+            self._conclusions[name].extend(group)
+        for size, slots in sizes.items():
+            bits = pack(slots, len(self._rules))
+            self._sizes[size] |= bits
+            self._size_digits += [0] * (size.bit_length() - len(self._size_digits))
+            self._size_digits = [d | bits if size >> n & 1 else d for n, d in enumerate(self._size_digits)]
+
+    def remove(self, rule: Rule) -> None:
+        bit = 1 << self._slots.pop(rule.key)
+        self.everything ^= bit
+        self.possible = without(self.possible, bit)
+        for conclusion in rule.conclusions:
+            self._concluded[conclusion.attribute] -= Counter([conclusion.value])
+
+    def forget(self, name: str) -> None:
+        """Drop an attribute that no rule uses any more: it may come back as another kind."""
+        for known in (self._lines, self._premises, self._conclusions, self._concluded):
+            known.pop(name, None)
+        self._tests.clear()
+
+    # From rules to bitsets and back.
+
+    def bit(self, rule: Rule) -> int:
+        return 1 << self._slots[rule.key]
+
+    def keys(self, bits: int) -> list[str]:
+        return [self._rules[slot].key for slot in unpack(bits & self.everything)]
+
+    def rules(self, bits: int, limit: int | None = None) -> list[Rule]:
+        """In the order of their content."""
+        recent = bits >> self._sorted << self._sorted
+        if not recent:
+            return [self._rules[slot] for slot in unpack(bits, limit)]
+        slots = unpack(recent) + unpack(bits ^ recent, limit)
+        return sorted([self._rules[slot] for slot in slots], key=self.order)[:limit]
+
+    def shortest(self, bits: int) -> Rule:
+        """The rule with the fewest tests in a set that is not empty."""
+        fewest = next(found for size in sorted(self._sizes) if (found := bits & self._sizes[size]))
+        return self.rules(fewest, 1)[0]
+
+    # Single attributes.
+
+    def testing(self, name: str) -> int:
+        bits = 0
+        for column in self._premises[name].values():
+            bits |= column.members
+        return bits & self.everything
+
+    def concluding(self, name: str, value: Value | None = None) -> int:
+        column = self._conclusions[name]
+        return self.everything & (
+            column.members if value is None else column.meeting(self._point(name, value))
+        )
+
+    def conclusions(self, name: str) -> Mapping[Value, int]:
+        """How many rules conclude each value of an attribute."""
+        return self._concluded[name]
+
+    def test(self, condition: Condition) -> Test:
+        name = condition.attribute
+        excludes = isinstance(condition, NoneOf) and is_negative(condition) and not self.base.holds_one(name)
+        test = self._tests[condition.signature] = name, excludes, self._line(name).spans(condition)
+        return test
+
+    def requiring(self, test: Test) -> int:
+        """The rules that fire only where this test holds."""
+        name, excludes, spans = test
+        bits = 0
+        for (other, _), column in self._premises[name].items():
+            if other or not excludes:
+                bits |= column.narrower(spans)
+        return bits
+
+    # Whole premises. Answers include the rule itself.
+
+    def tests(self, rule: Rule) -> list[Test]:
+        tests = [self._tests.get(c.signature) or self.test(c) for c in rule.conditions]
+        if len({name for name, _, _ in tests}) == len(tests):
+            return tests
+        return [test for group in by_attribute(rule.conditions).values() for test in self._merged(group)]
+
+    def overlapping(self, tests: Iterable[Test]) -> int:
+        """The rules that can hold together with these tests, with no attribute in conflict."""
+        apart = 0
+        for test in tests:
+            name, excludes, spans = test
+            many = takes_many(self.base.attributes[name]) and spans != MISSING
+            for (other, _), column in self._premises[name].items():
+                if many and other == excludes:
+                    apart |= column.meeting(MISSING)
+                else:
+                    apart |= column.members ^ column.meeting(spans)
+        return without(self.possible, apart)
+
+    def wider(self, tests: Iterable[Test]) -> int:
+        """The rules that hold wherever these tests do."""
+        implied: dict[Column, int] = {}
+        for name, excludes, spans in tests:
+            for (other, _), column in self._premises[name].items():
+                if excludes or not other:
+                    bits = column.wider(spans)
+                    implied[column] = implied[column] | bits if column in implied else bits
+        return self._complete(implied.values())
+
+    def narrower(self, tests: Iterable[Test]) -> int:
+        """The rules that hold only where these tests do."""
+        bits = self.possible
+        for test in tests:
+            bits &= self.requiring(test)
+        return bits
+
+    def confined(self, names: Iterable[str]) -> int:
+        """The rules that test these attributes and no others."""
+        return self._complete(column.members for name in names for column in self._premises[name].values())
+
+    def _complete(self, passed: Iterable[int]) -> int:
+        """The rules that are in as many of the sets as they have tests."""
+        short = 0
+        for counted, needed in zip_longest(tally(passed), self._size_digits, fillvalue=0):
+            short |= counted ^ needed
+        return without(self.possible, short)
+
+    def _line(self, name: str) -> Line:
+        if name not in self._lines:
+            self._lines[name] = Line(self.base.attributes.get(name) or Attribute(name))
+        return self._lines[name]
+
+    def _point(self, name: str, value: Value) -> Spans:
+        place = self._line(name).place(value)
+        return ((place, place),)
+
+    def _merged(self, conditions: Sequence[Condition]) -> list[Test]:
+        """Several tests on one attribute, each narrowed by those that bind every one of its values."""
+        tests = [self.test(c) for c in sorted(conditions, key=lambda c: c.signature)]
+        name = conditions[0].attribute
+        single = self.base.holds_one(name)
+        binding = [test for test in tests if single or test[1] or test[2] == MISSING]
+        allowed = binding[0][2] if binding else KNOWN
+        for _, _, spans in binding:
+            allowed = common(allowed, spans)
+        merged = [(name, False, common(test[2], allowed)) for test in tests if test not in binding]
+        return [*merged, (name, any(test[1] for test in binding), allowed)] if binding else merged

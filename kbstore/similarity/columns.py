@@ -1,0 +1,179 @@
+"""For one attribute: which premises test it, and how alike their terms are.
+
+Likeness is a whole number from 0 to SAME, so that sums of it do not depend on their order.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbstore.rules import Interval
+from kbstore.similarity.terms import Span, Term, extent, named_values
+
+Rows = NDArray[np.intp]
+Whole = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.float64]
+
+SAME = 2**21
+"""The likeness of identical terms, and of no others. Its sum over the longest rule fits 31 bits."""
+_END = SAME // 2  # What each end of an interval is worth.
+_COMMON = 32  # A dense vector is worth keeping once one premise in this many tests the attribute.
+
+
+class Column:
+    def __init__(self, weight: int) -> None:
+        self.weight = weight
+        self.rows: Rows = np.empty(0, np.intp)
+        self._terms: Rows = np.empty(0, np.intp)  # The number of each row's term.
+        self._numbers: dict[str, int] = {}
+        self._matches: dict[str, tuple[Rows, Whole]] = {}
+        self._dense: Whole | None = None
+
+    def add(self, rows: Rows, terms: Sequence[Term]) -> None:
+        numbers = self._numbers
+        signatures = [term.signature for term in terms]
+        new = {s: term for s, term in dict(zip(signatures, terms, strict=True)).items() if s not in numbers}
+        if new:
+            numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
+            self._learn(list(new.values()))
+        own = np.fromiter(map(numbers.__getitem__, signatures), np.intp)
+        self._hold(np.append(self.rows, rows), np.append(self._terms, own))
+
+    def remove(self, row: int) -> None:
+        kept = self.rows != row
+        self._hold(self.rows[kept], self._terms[kept])
+
+    def _hold(self, rows: Rows, terms: Rows) -> None:
+        self.rows, self._terms, self._matches, self._dense = rows, terms, {}, None
+
+    def matches(self, term: Term) -> tuple[Rows, Whole]:
+        """Rows, each once, and their likeness to the term. Those left out have none."""
+        if found := self._matches.get(term.signature):
+            return found
+        own = self._numbers.get(term.signature)
+        if own is not None and self._is_unlike_others(term):
+            rows = self.rows[(self._terms == own).nonzero()[0]]
+            return self._matches.setdefault(term.signature, (rows, np.full(len(rows), SAME, np.int32)))
+        likeness = self._likeness(term)
+        if own is not None:
+            likeness[own] = SAME
+        by_row = likeness.take(self._terms)
+        # Keeping only the terms that match few others keeps the cache in proportion to the column.
+        if np.count_nonzero(likeness) > _COMMON:
+            return self.rows, by_row
+        alike = np.flatnonzero(by_row)
+        return self._matches.setdefault(term.signature, (self.rows[alike], by_row[alike]))
+
+    def weights(self, like: Whole) -> Whole:
+        """The attribute's weight at each row that tests it, in an array like this one."""
+        if self._dense is not None and len(self._dense) == len(like):
+            return self._dense
+        dense = np.zeros(len(like), like.dtype)
+        dense[self.rows] = self.weight
+        if len(self.rows) * _COMMON >= len(like):
+            self._dense = dense
+        return dense
+
+    def _learn(self, terms: Sequence[Term]) -> None:
+        raise NotImplementedError
+
+    def _is_unlike_others(self, term: Term) -> bool:
+        """Of a term that was learnt. Knowing it spares a look-up table a pass over all its keys for each."""
+        return False
+
+    def _likeness(self, term: Term) -> Whole:
+        """To each term that was learnt, and always less than SAME."""
+        raise NotImplementedError
+
+
+class SymbolicColumn(Column):
+    """Jaccard's index of the accepted values, where all values that neither term names count as one."""
+
+    def __init__(self, weight: int) -> None:
+        super().__init__(weight)
+        self._naming: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
+        self._sizes: Rows = np.empty(0, np.intp)
+        self._negated: Rows = np.empty(0, np.intp)
+
+    def _learn(self, terms: Sequence[Term]) -> None:
+        sizes, negated = [], []
+        for number, term in enumerate(terms, start=len(self._sizes)):
+            values, is_negated = named_values(term)
+            sizes.append(len(values))
+            for value in values:
+                self._naming[value].append(number)
+            if is_negated:
+                negated.append(number)
+        self._sizes = np.append(self._sizes, sizes)
+        self._negated = np.append(self._negated, np.array(negated, np.intp))
+
+    def _is_unlike_others(self, term: Term) -> bool:
+        return not len(self._negated) and all(len(self._naming[v]) == 1 for v in named_values(term)[0])
+
+    def _likeness(self, term: Term) -> Whole:
+        values, is_negated = named_values(term)
+        size, sizes, negated = len(values), self._sizes, self._negated
+        common = np.zeros(len(sizes), np.intp)
+        for value in self._naming.keys() & values:
+            common[np.asarray(self._naming[value])] += 1
+        if is_negated:
+            both, either = sizes - common, sizes + 1
+            both[negated], either[negated] = 1, size + sizes[negated] - 2 * common[negated] + 1
+        else:
+            both, either = common, np.maximum(size + sizes - common, 1)
+            both[negated], either[negated] = size - common[negated], size + 1
+        return np.minimum(both * SAME / either, SAME - 1).astype(np.int32)
+
+
+class NumericColumn(Column):
+    """One less the mean gap between the two lower ends and the two upper ends, as shares of the span."""
+
+    def __init__(self, weight: int) -> None:
+        super().__init__(weight)
+        self.span = Span()
+        self._extents: Floats = np.empty((3, 0))
+        self._placed: Whole = np.empty((3, 0), np.int32)  # Lower end, upper end, and the most likeness.
+
+    def fitted(self, declared: Interval | None) -> Span:
+        """The span of the finite ends that are in use or declared."""
+        ends = self._extents[:2].take(self._terms, axis=1)
+        ends = np.append(ends[np.isfinite(ends)], [float(e) for e in (declared or ())[:2] if isfinite(e)])
+        return Span(float(ends.min()), float(ends.max())) if len(ends) else Span()
+
+    def rescale(self, span: Span) -> None:
+        self.span, self._matches = span, {}
+        self._placed = self._place(self._extents)
+
+    def _learn(self, terms: Sequence[Term]) -> None:
+        extents = np.array([extent(term) for term in terms], np.float64).T
+        self._extents = np.hstack([self._extents, extents])
+        self._placed = np.hstack([self._placed, self._place(extents)])
+
+    def _place(self, extents: Floats) -> Whole:
+        ends, span = extents[:2], self.span
+        with np.errstate(all="ignore"):
+            shares = (ends / 2 - span.low / 2) / span.half if span.half else np.sign(ends - span.low)
+        # An unbounded end, or none, lies more than a whole span away from any other kind of end.
+        shares = np.where(
+            np.isfinite(ends), shares.clip(-1, 2), np.where(np.isnan(ends), 9, np.sign(ends) * 5)
+        )
+        most = np.where(extents[2], SAME // 2, SAME - 1)
+        return np.ascontiguousarray(np.vstack([np.rint(shares * _END), most]), np.int32)
+
+    def _likeness(self, term: Term) -> Whole:
+        own = self._numbers.get(term.signature)
+        placed = (
+            self._place(np.array([extent(term)], np.float64).T)[:, 0] if own is None else self._placed[:, own]
+        )
+        gaps = self._placed[:2] - placed[:2, None]
+        np.minimum(np.abs(gaps, out=gaps), _END, out=gaps)
+        likeness: Whole = SAME - gaps[0]
+        likeness -= gaps[1]
+        np.minimum(likeness, self._placed[2], out=likeness)
+        np.minimum(likeness, placed[2], out=likeness)
+        return likeness

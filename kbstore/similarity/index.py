@@ -1,0 +1,153 @@
+"""An inverted index of premises, which gives one premise's distances to all the others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import isfinite
+
+import numpy as np
+
+from kbstore.errors import InputError
+from kbstore.rules import Attribute, Kind, quote
+from kbstore.similarity.columns import SAME, Column, Floats, NumericColumn, Rows, SymbolicColumn, Whole
+from kbstore.similarity.terms import Term
+
+_HEAVIEST = 2**20
+_FEW = 16  # Picking out rows beats a pass over all of them, when fewer than one in so many are wanted.
+_CROWDED = 25_000
+_CELLS = 200_000  # A table is made in pieces that fit the processor's cache.
+_MARGIN = 1 - 1e-9  # Keeps a bound on likeness safe from rounding.
+
+
+class PremiseIndex:
+    """Every distance is one division of two whole numbers, so all paths agree exactly."""
+
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        for name, weight in weights.items():
+            if not (isfinite(weight) and weight >= 0):
+                raise InputError(f"the weight of {quote(name)} must be a number from 0 up, not {weight}")
+        unit = _HEAVIEST / max(1, *weights.values()) if weights else 1
+        self._weights = {name: max(1, round(weight * unit)) for name, weight in weights.items()}
+        self._usual_weight = max(1, round(unit))
+        # Narrow integers are much quicker, and are enough when every weight is 1.
+        self._sum_type = np.int64 if weights else np.int32
+        self._totals: Whole = np.zeros(0, np.int64 if weights else np.int16)
+        self.columns: dict[str, Column] = {}
+
+    def reserve(self, rows: int) -> None:
+        self._totals = np.pad(self._totals, (0, rows - len(self._totals)))
+
+    def add(
+        self, premises: Iterable[tuple[int, Sequence[Term]]], attributes: Mapping[str, Attribute]
+    ) -> None:
+        """Put premises in rows that are reserved and empty."""
+        for name, (rows, terms) in _by_attribute(premises).items():
+            if name not in self.columns:
+                is_numeric = name in attributes and attributes[name].kind is Kind.NUMERIC
+                self.columns[name] = (NumericColumn if is_numeric else SymbolicColumn)(self._weight(name))
+            testing = np.array(rows)
+            self.columns[name].add(testing, terms)
+            self._totals[testing] += self._weight(name)
+
+    def remove(self, row: int, premise: Sequence[Term]) -> None:
+        self._totals[row] = 0
+        for term in premise:
+            column = self.columns[term.attribute]
+            column.remove(row)
+            if not len(column.rows):
+                del self.columns[term.attribute]
+
+    def near(self, premise: Sequence[Term]) -> tuple[Rows, Floats]:
+        """The rows that are nearer than 1, in order, and their distances."""
+        return self._measure(premise, self._likeness(premise), 1)
+
+    def nearest(self, premise: Sequence[Term], count: int) -> tuple[Rows, Floats]:
+        """As `near`, but only the `count` nearest and those that tie with them."""
+        likeness, most = self._likeness(premise), self._total(premise) * SAME
+        # Rows that match in one attribute alone are most of the work, and in a crowd are seldom the nearest.
+        least = SAME * self._usual_weight + 1 if len(likeness) > _CROWDED else 1
+        while True:
+            rows, distances = self._measure(premise, likeness, least)
+            radius = np.partition(distances, count - 1)[count - 1] if len(rows) >= count else 1.0
+            needed = max(1, int((1 - radius) * most * _MARGIN))
+            if needed >= least:
+                close = (distances <= radius).nonzero()[0]
+                return rows[close], distances[close]
+            least = needed
+
+    def within(self, premises: Iterable[Sequence[Term]], radii: Floats) -> Iterator[tuple[Rows, Floats]]:
+        """For each premise, the rows that have it within their radius, and their distances."""
+        needed: Whole = np.array((1 - radii) * (SAME * _MARGIN) * self._totals, self._sum_type)
+        for premise in premises:
+            rows, distances = self._measure(premise, self._likeness(premise), needed)
+            close = distances <= radii[rows]
+            yield rows[close], distances[close]
+
+    def table(self, premises: Sequence[Sequence[Term]]) -> Floats:
+        """From each premise to every row. An empty row counts as the empty premise."""
+        table = np.empty((len(premises), len(self._totals)))
+        step = 1 + _CELLS // (1 + len(self._totals))
+        for start in range(0, len(premises), step):
+            table[start : start + step] = self._table(premises[start : start + step])
+        return table
+
+    def _table(self, premises: Sequence[Sequence[Term]]) -> Floats:
+        likeness = np.zeros((len(premises), len(self._totals)), self._sum_type)
+        either = self._totals + np.array([[self._total(premise)] for premise in premises], self._totals.dtype)
+        for name, (lines, terms) in _by_attribute(enumerate(premises)).items():
+            if column := self.columns.get(name):
+                either[lines] -= column.weights(self._totals)
+                rows, alike = zip(*map(column.matches, terms), strict=True)
+                cells = np.concatenate(rows) + np.repeat(lines, [*map(len, rows)]) * len(self._totals)
+                np.add.at(likeness.ravel(), cells, self._weighed(np.concatenate(alike), column))
+        if not all(premises):
+            likeness[either == 0], either[either == 0] = SAME, 1
+        return _distances(likeness, either)
+
+    def _weighed(self, alike: Whole, column: Column) -> Whole:
+        return alike * np.int64(column.weight) if self._weights else alike
+
+    def _likeness(self, premise: Sequence[Term]) -> Whole:
+        likeness: Whole = np.zeros(len(self._totals), self._sum_type)
+        for term in premise:
+            if column := self.columns.get(term.attribute):
+                rows, alike = column.matches(term)
+                np.add.at(likeness, rows, self._weighed(alike, column))
+        return likeness
+
+    def _measure(self, premise: Sequence[Term], likeness: Whole, least: int | Whole) -> tuple[Rows, Floats]:
+        """The rows with at least so much likeness, and their distances."""
+        rows, totals = (likeness >= least).nonzero()[0], self._totals
+        if not premise:
+            return rows, np.where(totals[rows], 1.0, 0.0)
+        is_few = len(rows) * _FEW < len(totals)
+        either = (totals.take(rows) if is_few else totals) + self._total(premise)
+        for term in premise:
+            if column := self.columns.get(term.attribute):
+                either -= column.weights(totals).take(rows) if is_few else column.weights(totals)
+        return rows, _distances(likeness.take(rows), either if is_few else either.take(rows))
+
+    def _total(self, premise: Sequence[Term]) -> int:
+        return sum(self._weight(term.attribute) for term in premise) if self._weights else len(premise)
+
+    def _weight(self, name: str) -> int:
+        return self._weights.get(name, self._usual_weight)
+
+
+def _distances(likeness: Whole, either: Whole) -> Floats:
+    """Given the weight of the attributes that either premise tests."""
+    most = either.astype(np.float64)
+    most *= SAME
+    distances: Floats = most - likeness
+    distances /= most
+    return distances
+
+
+def _by_attribute(premises: Iterable[tuple[int, Sequence[Term]]]) -> dict[str, tuple[list[int], list[Term]]]:
+    """The numbers of the premises that test each attribute, and their terms."""
+    found: dict[str, tuple[list[int], list[Term]]] = defaultdict(lambda: ([], []))
+    for number, premise in premises:
+        for term in premise:
+            numbers, terms = found[term.attribute]
+            numbers.append(number)
+            terms.append(term)
+    return found

@@ -1,0 +1,147 @@
+"""Each premise's nearest others and its local outlier factor, kept exact through edits."""
+
+from collections.abc import Mapping
+from functools import reduce
+
+import numpy as np
+
+from kbstore.progress import Progress, silent
+from kbstore.rules import Difference, RuleBase
+from kbstore.similarity.columns import Floats, Rows
+from kbstore.similarity.lists import Lists, Stored
+from kbstore.similarity.neighbour import Neighbour
+from kbstore.similarity.rule_space import Moves, RuleSpace
+
+TWINS_LISTED = 3
+LOF_DIGITS = 1
+"""An edit nudges hundreds of exact factors, and each change would be a row to write."""
+_LARGE_EDIT = 0.1  # Past this share of new and lost premises, searching every row again is quicker.
+
+
+class Neighbourhood:
+    """Rules with one premise count as one point, since duplicates would make density infinite."""
+
+    def __init__(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
+        """Use `build` or `restore`."""
+        self.space = RuleSpace(base, digests=digests)
+        self._lists = Lists(self.space)
+        self._sparsity: Floats = np.full(len(self.space.groups), np.nan)
+        """The mean reachability distance, which is the inverse of the local density. NaN until needed."""
+
+    @classmethod
+    def build(cls, base: RuleBase, progress: Progress = silent) -> "Neighbourhood":
+        self = cls(base)
+        self._search_all(progress)
+        return self
+
+    @classmethod
+    def restore(
+        cls,
+        base: RuleBase,
+        stored: Mapping[str, Stored],
+        radii: Mapping[str, float],
+        digests: Mapping[str, str] | None = None,
+    ) -> "Neighbourhood":
+        """From what `neighbours` and `lof` gave for this base.
+
+        The `radii` are the distances of each rule's last neighbour, and spare it reading most of `stored`.
+        """
+        self = cls(base, digests)
+        self._lists.resume(stored, radii)
+        return self
+
+    def neighbours(self, key: str) -> tuple[Neighbour, ...]:
+        """Up to three twins at distance 0, then one rule for each of the ten nearest other premises."""
+        groups, lists = self.space.groups, self._lists
+        row = lists.read_one(key)
+        twins = [Neighbour(rule.key, 0.0) for rule in groups[row][: TWINS_LISTED + 1] if rule.key != key]
+        keys = [groups[other][0].key for other in lists.nearest[row].tolist()]
+        return *twins[:TWINS_LISTED], *map(Neighbour, keys, lists.distances[row].tolist())
+
+    def lof(self, key: str) -> float:
+        """About 1 where a rule is as close to its neighbours as they are to theirs, and higher where not."""
+        return float(self._lists.lof[self._lists.read_one(key)])
+
+    def update(self, base: RuleBase, difference: Difference) -> set[str]:
+        """Follow an edit, and return the keys of the rules that it reached.
+
+        Those are the new and edited rules, their twins, the rules whose list or factor changed, and those
+        that list a premise whose rules changed.
+        """
+        lists, touched = self._lists, self.space.rows_touched(difference)
+        lists.read(np.array(touched, np.intp))
+        naming = lists.naming(touched)
+        moves = self.space.update(base, difference)
+        lists.widen()
+        if more := len(self.space.groups) - len(self._sparsity):
+            self._sparsity = np.pad(self._sparsity, (0, more))
+        is_large = len(moves.vacated) + len(moves.filled) > _LARGE_EDIT * len(self.space)
+        if moves.rescaled or is_large or lists.length != lists.wanted_length():
+            changed = self._search_again()
+        else:
+            changed = self._repair(moves, naming)
+        rows = {*changed.tolist(), *moves.filled, *moves.regrouped, *naming.tolist()}
+        return {rule.key for row in rows for rule in self.space.groups[row]}
+
+    def _search_all(self, progress: Progress = silent) -> None:
+        rows = np.flatnonzero(self.space.in_use)
+        for done, row in enumerate(rows.tolist()):
+            if done % 1000 == 0:
+                progress("Finding neighbours", done, len(rows))
+            self._lists.search(row)
+        self._weigh(rows)
+        self._score(rows)
+        progress("Finding neighbours", len(rows), len(rows))
+
+    def _search_again(self) -> Rows:
+        """Returns the rows whose list or factor changed, with any that had not been read."""
+        old = self._lists
+        self._lists = new = Lists(self.space)
+        self._search_all()
+        if old.length != new.length:
+            return np.flatnonzero(self.space.in_use)
+        relisted = ((old.nearest != new.nearest) | (old.distances != new.distances)).any(axis=1)
+        return np.flatnonzero(relisted | (old.lof != new.lof))
+
+    def _repair(self, moves: Moves, naming: Rows) -> Rows:
+        """Given the rows that listed a premise which the edit touched. Returns those that changed."""
+        lists, filled = self._lists, np.array(moves.filled, np.intp)
+        if not lists.length or not (moves.vacated or moves.filled):
+            return filled
+        radii, settled = lists.radii.copy(), self.space.in_use.copy()
+        orphans = naming[np.isin(lists.nearest[naming], moves.vacated).any(axis=1) & settled[naming]]
+        searched = np.union1d(orphans, filled)
+        settled[searched] = False
+        relisted = np.unique(np.concatenate([searched, *(lists.offer(row, settled) for row in moves.filled)]))
+        for row in searched.tolist():
+            lists.search(row)
+
+        reached = np.union1d(relisted, lists.naming(relisted[radii[relisted] != lists.radii[relisted]]))
+        sparsity = self._sparsity[reached]
+        self._weigh(reached)
+        rescored = np.union1d(reached, lists.naming(reached[sparsity != self._sparsity[reached]]))
+        lof = lists.lof[rescored]
+        self._score(rescored)
+        return np.union1d(relisted, rescored[lof != lists.lof[rescored]])
+
+    def _weigh(self, rows: Rows) -> None:
+        lists = self._lists
+        if lists.length:
+            lists.read(rows)
+            reach = np.maximum(lists.distances[rows], lists.radii[lists.nearest[rows]])
+            self._sparsity[rows] = _row_means(reach)
+
+    def _score(self, rows: Rows) -> None:
+        """Breunig's definition, over exactly the listed neighbours."""
+        if self._lists.length:
+            nearest = self._lists.nearest[rows]
+            needed = np.append(rows, nearest)
+            self._weigh(np.unique(needed[np.isnan(self._sparsity[needed])]))
+            factors = _row_means(1 / self._sparsity[nearest]) * self._sparsity[rows]
+            self._lists.lof[rows] = factors.round(LOF_DIGITS)
+
+
+def _row_means(table: Floats) -> Floats:
+    """Added column by column, so that a row's rounding never depends on which rows come with it."""
+    total: Floats = reduce(np.add, table.T)
+    return total / len(table.T)

@@ -1,0 +1,193 @@
+"""The default distance: Gower's, over the attributes that either premise tests."""
+
+from bisect import insort
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbstore.rules import Difference, Rule, RuleBase
+from kbstore.rules.digests import PREMISE_DIGITS, premise_digest
+from kbstore.similarity.columns import Floats, NumericColumn, Rows
+from kbstore.similarity.index import PremiseIndex
+from kbstore.similarity.terms import Span, terms_of
+
+_SPARE_ROWS = 64
+
+
+class Moves(NamedTuple):
+    """What an edit did to the rows."""
+
+    vacated: list[int]
+    filled: list[int]
+    """These may reuse vacated rows."""
+    regrouped: list[int]
+    """Rows that kept their premise, but whose rules changed."""
+    rescaled: bool
+    """Whether a span moved, and with it the distances between untouched rules."""
+
+
+class RuleSpace:
+    """The distinct premises of a base, each in a numbered row. Only those numbers depend on history."""
+
+    def __init__(
+        self,
+        base: RuleBase,
+        weights: Mapping[str, float] | None = None,
+        digests: Mapping[str, str] | None = None,
+    ) -> None:
+        """The rules' `digests`, by key, save working them out."""
+        self.base = base
+        self._weights = dict(weights or {})
+        self._index = PremiseIndex(self._weights)
+        self.groups: list[list[Rule]] = []
+        """The rules of each row, in the order of their content. A row that is not in use has none."""
+        self.row_of: dict[str, int] = {}
+        """By key."""
+        self.digests: NDArray[np.uint64] = np.zeros(0, np.uint64)
+        """For each row, a hash of its premise. Ties go to the lowest."""
+        self.in_use: NDArray[np.bool_] = np.zeros(0, np.bool_)
+        self._by_premise: dict[str, int] = {}
+        self._free: list[int] = []
+        self._in_order: Rows | None = None
+        self._add(base.rules, digests or {})
+        self._fit(list(self._index.columns))
+
+    def __len__(self) -> int:
+        """The number of distinct premises."""
+        return len(self._by_premise)
+
+    def in_order(self) -> Rows:
+        """The rows in use, by digest. Any first part is a fair sample that depends on content alone."""
+        if self._in_order is None:
+            rows = np.flatnonzero(self.in_use)
+            self._in_order = rows[np.argsort(self.digests[rows])]
+        return self._in_order
+
+    def near(self, rule: Rule) -> tuple[Rows, Floats]:
+        """The rows that have anything in common with a rule, and their distances."""
+        return self._index.near(terms_of(rule))
+
+    def nearest(self, row: int, count: int) -> tuple[Rows, Floats]:
+        """As `near`, but only the `count` rows nearest to a row, itself included, and those that tie."""
+        return self._index.nearest(terms_of(self.groups[row][0]), count)
+
+    def within(self, rows: Iterable[int], radii: Floats) -> Iterator[tuple[Rows, Floats]]:
+        """For each of some rows, the rows that have it within their radius, and their distances."""
+        return self._index.within((terms_of(self.groups[row][0]) for row in rows), radii)
+
+    def rows_touched(self, difference: Difference) -> list[int]:
+        """The rows whose rules an edit is about to change."""
+        premises = {premise_digest(rule) for rule in (*difference.outgoing, *difference.incoming)}
+        return sorted(
+            {self._by_premise[p] for p in premises if p in self._by_premise} | self._retyped(difference)
+        )
+
+    def _retyped(self, difference: Difference) -> set[int]:
+        """A change of kind can leave a rule equal to what it was (`x IS MISSING`), yet it needs a new column."""
+        columns = self._index.columns
+        names = {a.name for a, b in difference.attributes if a and b and a.kind is not b.kind}
+        return {row for name in names & columns.keys() for row in columns[name].rows.tolist()}
+
+    def distances(self, rule: Rule) -> Floats:
+        """From any rule to each row: the distance to the rule with a key is at `row_of[key]`."""
+        distances: Floats = self._index.table([terms_of(rule)])[0]
+        return distances
+
+    def matrix(self, rules: Sequence[Rule] | None = None) -> Floats:
+        """The square matrix among some rules, or among the base's."""
+        rules = self.base.rules if rules is None else rules
+        return self.between(rules, rules)
+
+    def between(self, rules: Sequence[Rule], others: Sequence[Rule]) -> Floats:
+        """From each rule to each other. They need not be in the base, whose spans apply all the same."""
+        return self.index_of(others).table([terms_of(rule) for rule in rules])
+
+    def index_of(self, rules: Sequence[Rule]) -> PremiseIndex:
+        """An index with a row for each of some rules, which gives the same distances as the whole."""
+        index = PremiseIndex(self._weights)
+        index.reserve(len(rules))
+        index.add(enumerate(map(terms_of, rules)), self.base.attributes)
+        for name, column in index.columns.items():
+            if isinstance(column, NumericColumn):
+                whole = self._index.columns.get(name)
+                column.rescale(whole.span if isinstance(whole, NumericColumn) else column.fitted(None))
+        return index
+
+    def spans(self) -> dict[str, Span]:
+        """Of the numeric attributes that premises test."""
+        return {name: c.span for name, c in self._index.columns.items() if isinstance(c, NumericColumn)}
+
+    def update(self, base: RuleBase, difference: Difference) -> Moves:
+        """Follow an edit."""
+        old, spans = self.base, self.spans()
+        self.base = base
+        outgoing = {rule.key: rule for rule in difference.outgoing}
+        incoming = {rule.key: rule for rule in difference.incoming}
+        forced = self._retyped(difference)
+        for key in [rule.key for row in forced for rule in self.groups[row] if rule.key not in outgoing]:
+            outgoing[key], incoming[key] = old.by_key[key], base.by_key[key]
+
+        left = {self.row_of.pop(key): rule for key, rule in outgoing.items()}
+        returning = {premise_digest(rule) for rule in incoming.values()}
+        vacated = []
+        for row, rule in left.items():
+            self.groups[row] = [member for member in self.groups[row] if member.key not in outgoing]
+            if not self.groups[row] and (row in forced or premise_digest(rule) not in returning):
+                self._vacate(row, rule)
+                vacated.append(row)
+        filled = self._add(list(incoming.values()), {})
+        regrouped = {*left, *(self.row_of[key] for key in incoming)} - {*vacated, *filled}
+
+        tested = {c.attribute for rule in (*outgoing.values(), *incoming.values()) for c in rule.conditions}
+        self._fit(tested | {after.name for _, after in difference.attributes if after})
+        rescaled = any(spans.get(name, span) != span for name, span in self.spans().items())
+        return Moves(vacated, filled, sorted(regrouped), rescaled)
+
+    def _vacate(self, row: int, rule: Rule) -> None:
+        self._index.remove(row, terms_of(rule))
+        del self._by_premise[premise_digest(rule)]
+        self.in_use[row] = False
+        self._free.append(row)
+        self._in_order = None
+
+    def _add(self, rules: Sequence[Rule], digests: Mapping[str, str]) -> list[int]:
+        """Returns the rows of the premises that are new."""
+        premises = [digests.get(rule.key, "")[:PREMISE_DIGITS] or premise_digest(rule) for rule in rules]
+        new = [premise for premise in dict.fromkeys(premises) if premise not in self._by_premise]
+        if len(new) > len(self._free):
+            self._reserve(len(new) + _SPARE_ROWS)
+        filled = [self._free.pop() for _ in new]
+        self._by_premise.update(zip(new, filled, strict=True))
+        for rule, premise in zip(rules, premises, strict=True):
+            row = self.row_of[rule.key] = self._by_premise[premise]
+            if group := self.groups[row]:
+                insort(group, rule, key=_content)
+            else:
+                group.append(rule)
+        if new:
+            self.digests[filled] = np.frombuffer(bytes.fromhex("".join(new)), ">u8")
+            self.in_use[filled] = True
+            self._in_order = None
+            self._index.add(((row, terms_of(self.groups[row][0])) for row in filled), self.base.attributes)
+        return filled
+
+    def _reserve(self, more: int) -> None:
+        self._free += reversed(range(len(self.groups), len(self.groups) + more))
+        self.groups += [[] for _ in range(more)]
+        self.digests, self.in_use = np.pad(self.digests, (0, more)), np.pad(self.in_use, (0, more))
+        self._index.reserve(len(self.groups))
+
+    def _fit(self, names: Iterable[str]) -> None:
+        for name in names:
+            column = self._index.columns.get(name)
+            if isinstance(column, NumericColumn):
+                span = column.fitted(self.base.attributes[name].range)
+                if span != column.span:
+                    column.rescale(span)
+
+
+def _content(rule: Rule) -> tuple[list[str], str]:
+    """Only rules that say exactly the same are told apart by key."""
+    return sorted(conclusion.signature for conclusion in rule.conclusions), rule.key
