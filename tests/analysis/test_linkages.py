@@ -10,7 +10,7 @@ from kbstore.clusters.representatives import representative
 from kbstore.errors import InputError
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
-from kbstore.similarity import RuleSpace
+from kbstore.similarity.rule_space import RuleSpace
 from tests import workloads
 from tests.analysis.material import PAPER, POINT_SETS, premises, published, reference
 

@@ -18,7 +18,8 @@ from kbstore.errors import InputError, StoreError
 from kbstore.formats import read
 from kbstore.rules import RuleBase, difference, parse_base, parse_rule
 from kbstore.settings import Settings
-from kbstore.similarity import Neighbourhood, RuleSpace
+from kbstore.similarity.neighbourhood import Neighbourhood
+from kbstore.similarity.rule_space import RuleSpace
 from tests import workloads
 from tests.clusters.random_rules import random_base, random_edit, shuffled
 from tests.clusters.repairs import cpcc, heights, revisions

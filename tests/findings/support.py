@@ -3,7 +3,7 @@
 from kbstore.findings.ranking import Assessor
 from kbstore.findings.reasons import Severity
 from kbstore.rules import RuleBase, parse_base
-from kbstore.similarity import Neighbourhood
+from kbstore.similarity.neighbourhood import Neighbourhood
 
 WORDS = ["x", "y", "z"]
 BOUNDS = [1, 2, 3]

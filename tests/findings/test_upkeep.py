@@ -12,7 +12,7 @@ from kbstore.findings.ranking import Assessor, assessor
 from kbstore.formats import read
 from kbstore.regions.overlaps import crowding
 from kbstore.rules import RuleBase, difference, parse_attribute, parse_base, parse_rule
-from kbstore.similarity import Neighbourhood
+from kbstore.similarity.neighbourhood import Neighbourhood
 from tests import workloads
 from tests.findings.faults import plant
 from tests.findings.support import assess, numeric_test, premise, symbolic_test

@@ -9,7 +9,8 @@ from sklearn.neighbors import LocalOutlierFactor
 from kbstore.errors import StoreError
 from kbstore.findings.reasons import Assessment
 from kbstore.rules import RuleBase, difference, parse_base, parse_rule
-from kbstore.similarity import Neighbourhood, index, neighbourhood
+from kbstore.similarity import index, neighbourhood
+from kbstore.similarity.neighbourhood import Neighbourhood
 from tests import workloads
 from tests.clusters.random_rules import random_base, random_edit, shuffled
 from tests.support import radii
