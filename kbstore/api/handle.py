@@ -12,7 +12,7 @@ from kbstore.errors import KBStoreError, NotFoundError
 from kbstore.inference import Engine
 from kbstore.maintenance.recipe import is_current
 from kbstore.progress import Progress, silent
-from kbstore.review.fixes import Trials
+from kbstore.review.trials import Trials
 from kbstore.rules import Difference, Rule, RuleBase, difference, quote
 from kbstore.rules.values import check_name, check_text
 from kbstore.storage import bases, revisions

@@ -13,8 +13,8 @@ from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.review import queue, report
 from kbstore.review.checking import with_contradictions
-from kbstore.review.fixes import may_have_fix
 from kbstore.review.items import VERDICTS, QueueItem
+from kbstore.review.trials import may_have_fix
 from kbstore.rules import Rule, RuleBase, quote
 from kbstore.rules.values import check_name, check_text
 from kbstore.saving import write_atomically

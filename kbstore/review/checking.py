@@ -23,7 +23,7 @@ def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> li
 
 def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int) -> list[QueueItem]:
     """The items, with an open error for each attribute that has a conflict or is not proved to have none."""
-    from kbstore.findings.checks.contradiction import STEPS, contradictions, with_finding
+    from kbstore.findings.contradictions import STEPS, contradictions, with_finding
     from kbstore.findings.ranking.scores import combined, ordered
 
     if effort < 1:

@@ -7,8 +7,8 @@ from kbstore.errors import InputError, not_among
 from kbstore.findings.reasons import Severity
 from kbstore.inference import Engine
 from kbstore.progress import Progress, silent
-from kbstore.review.fixes import Trials, may_have_fix
 from kbstore.review.items import KINDS, STATUSES, QueueItem
+from kbstore.review.trials import Trials, may_have_fix
 from kbstore.rules import RuleBase
 from kbstore.rules.values import check_text
 from kbstore.storage import assessments, queue, snapshots, verdicts

@@ -7,7 +7,7 @@ import pytest
 
 import kbstore
 from kbstore.errors import InputError
-from kbstore.findings.checks import contradiction
+from kbstore.findings import contradictions as contradiction
 from kbstore.inference import Engine
 from kbstore.regions.cases import ConflictSearch
 from kbstore.rules import parse_attribute, parse_base

@@ -5,8 +5,8 @@ import pytest
 import kbstore
 from kbstore import Severity, example, parse_base
 from kbstore.api import reviewing
-from kbstore.review.fixes.trials import WHOLE
 from kbstore.review.items import KINDS
+from kbstore.review.trials import WHOLE
 
 PAINT = [f"IF colour = yellow AND size = {n} THEN price = {n}" for n in range(12)]
 BANDS = ["mid: IF depth >= 20 AND depth <= 40 THEN level = fine", "high: IF depth > 40 THEN level = high"]

@@ -87,7 +87,7 @@ def _check(
     effort: int,
     progress: "Progress",
 ) -> Checked:
-    from kbstore.findings.checks.contradiction import folded
+    from kbstore.findings.contradictions import folded
     from kbstore.regions.gaps import find_gaps
 
     if is_file := _is_file(call, source):

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kbstore.findings.checks.shadowed import rank
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import concluded, facts, rule_count, shown
 from kbstore.regions.overlaps.bitsets import without

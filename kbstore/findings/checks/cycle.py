@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kbstore.findings.checks.survey import Survey
+from kbstore.findings.context.comparison import Survey
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import MANY, listed, shown
 

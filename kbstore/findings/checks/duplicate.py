@@ -1,6 +1,6 @@
 """Another rule has the same conditions and conclusions."""
 
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import NAMED, named
 from kbstore.rules import Policy

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbstore.findings.checks.survey import Survey
+from kbstore.findings.context.comparison import Survey
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import MANY, listed, shown
 from kbstore.rules import Policy, RuleBase, attribute_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import NAMED, named
 from kbstore.inference.policies import Decision

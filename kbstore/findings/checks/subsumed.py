@@ -1,7 +1,7 @@
 """A more general rule concludes the same."""
 
 from kbstore.findings.checks.duplicate import is_picked, repeats_count
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import shown
 from kbstore.regions.overlaps.bitsets import without

@@ -1,6 +1,6 @@
 """The rule tests a concluded attribute for a value that no rule concludes."""
 
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import listed
 from kbstore.rules import Condition, Missing

@@ -1,6 +1,6 @@
 """No case passes all of the rule's tests."""
 
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import listed, shown
 from kbstore.regions.overlaps.cases import by_attribute, passing

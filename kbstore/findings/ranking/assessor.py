@@ -7,23 +7,23 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from kbstore.findings.checks.conflict import Clash, conflict
-from kbstore.findings.checks.contradiction import UNPROVED, contradictions, with_finding
 from kbstore.findings.checks.cycle import cycles
 from kbstore.findings.checks.duplicate import duplicate
 from kbstore.findings.checks.many_values import many_values
 from kbstore.findings.checks.shadowed import shadowed
 from kbstore.findings.checks.subsumed import subsumed
-from kbstore.findings.checks.survey import Survey
 from kbstore.findings.checks.unreachable import unreachable
 from kbstore.findings.checks.unsatisfiable import unsatisfiable
+from kbstore.findings.context.columns import Vocabulary
+from kbstore.findings.context.comparison import Survey
+from kbstore.findings.contradictions import UNPROVED, contradictions, with_finding
 from kbstore.findings.ledger import Ledger
 from kbstore.findings.ranking.norms import Norms, as_normal, crowd_levels
 from kbstore.findings.ranking.scores import combined, ordered
-from kbstore.findings.ranking.signals import SUSPICIONS, Habits, hints
 from kbstore.findings.reasons import Assessment, Reason, Severity
+from kbstore.findings.signals.signal import Scene
+from kbstore.findings.signals.small_base import SUSPICIONS, Habits, hints
 from kbstore.findings.slips.habits import LARGEST_BASE
-from kbstore.findings.slips.hint import Scene
-from kbstore.findings.slips.words.vocabulary import Vocabulary
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, Policy, RuleBase
 from kbstore.similarity.neighbour import Neighbour

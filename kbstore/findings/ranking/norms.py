@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 from math import exp, log2
 from typing import NamedTuple
 
-from kbstore.findings.checks.survey import Relations
-from kbstore.findings.ranking.signals import SUSPICIONS
+from kbstore.findings.context.comparison import Relations
 from kbstore.findings.ranking.weights import CLEAN, OVERLAPPING
 from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings.signals.small_base import SUSPICIONS
 from kbstore.rules import RuleBase
 
 _COMMON = 1

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 
+from kbstore.findings.context.meeting import may_meet, meeting, peers
 from kbstore.findings.reasons import Fix
 from kbstore.inference.index import Index
-from kbstore.review.fixes.surroundings import may_meet, meeting, peers
 from kbstore.rules import Condition, InRange, Interval, Rule
 from kbstore.rules.conditions import intervals_of
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbstore.findings.checks.survey import Relations, Survey
+from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.regions.overlaps.bitsets import flags
 from kbstore.rules import Condition
 

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from math import log2, sqrt
 
-from kbstore.findings.checks.survey import Survey
-from kbstore.findings.slips.hint import NOTHING, Account, Hint
+from kbstore.findings.context.comparison import Survey
+from kbstore.findings.signals.signal import NOTHING, Account, Hint
 from kbstore.findings.wording import NAMED, named
 from kbstore.regions.overlaps.bitsets import without
 from kbstore.rules import Rule

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import partial
 from math import log2
 
-from kbstore.findings.slips.hint import NOTHING, Account, Hint, Scene
+from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
 from kbstore.findings.wording import NAMED, concluded, shown
 from kbstore.rules import Rule, Value
 

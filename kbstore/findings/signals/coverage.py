@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbstore.findings.slips.habits.pairs import Flags, Floats, Levels, Pairs, half_bits, steps
+from kbstore.findings.signals.pairs import Flags, Floats, Levels, Pairs, half_bits, steps
 
 
 def ground(pairs: Pairs) -> dict[str, Levels]:

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import islice
 
 from kbstore.errors import InputError
+from kbstore.findings.context.meeting import linked, meeting, peers
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.inference import Engine
 from kbstore.review.fixes.direction import reversals
-from kbstore.review.fixes.surroundings import linked, meeting, peers
 from kbstore.review.items import LOGIC, QueueItem
 from kbstore.rules import Rule, RuleBase, parse_attribute, parse_rule
 

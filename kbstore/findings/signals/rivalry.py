@@ -2,7 +2,7 @@
 
 from math import log2
 
-from kbstore.findings.slips.hint import NOTHING, Hint, Scene
+from kbstore.findings.signals.signal import NOTHING, Hint, Scene
 
 
 def disputed(scene: Scene) -> Hint:

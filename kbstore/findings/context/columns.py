@@ -6,15 +6,15 @@ from dataclasses import replace
 from math import isfinite
 from typing import cast
 
+from kbstore.findings.checks.lone_value import lone_values
+from kbstore.findings.checks.number import odd_numbers
+from kbstore.findings.checks.spelling import case_groups, misspellings
+from kbstore.findings.checks.undeclared import undeclared
+from kbstore.findings.fixes import with_name, with_value
 from kbstore.findings.reasons import Fix, Reason
 from kbstore.findings.slips.habits import LARGEST_BASE
-from kbstore.findings.slips.words.lone_values import lone_values
-from kbstore.findings.slips.words.numbers import odd_numbers
 from kbstore.findings.slips.words.oddity import Oddity
-from kbstore.findings.slips.words.rewriting import with_name, with_value
 from kbstore.findings.slips.words.scale import out_of_scale
-from kbstore.findings.slips.words.spelling import case_groups, misspellings
-from kbstore.findings.slips.words.undeclared import undeclared
 from kbstore.findings.wording import NAMED, rule_count, shown
 from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.rules import Condition, InRange, Kind, Missing, Rule, RuleBase, Value

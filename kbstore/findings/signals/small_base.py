@@ -3,15 +3,18 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from kbstore.findings.checks.survey import Survey
+from kbstore.findings.checks import dissent
+from kbstore.findings.checks import general as generality
+from kbstore.findings.checks import rare as rarity
+from kbstore.findings.context.comparison import Survey
 from kbstore.findings.reasons import Severity
-from kbstore.findings.slips import dissent, generality, rarity, rivalry
-from kbstore.findings.slips.habits.company import Company
-from kbstore.findings.slips.habits.ground import ground
-from kbstore.findings.slips.habits.likeness import likeness
-from kbstore.findings.slips.habits.pairs import Pairs
-from kbstore.findings.slips.habits.siblings import Siblings
-from kbstore.findings.slips.hint import Hint, Scene
+from kbstore.findings.signals import rivalry
+from kbstore.findings.signals.cooccurrence import Company
+from kbstore.findings.signals.coverage import ground
+from kbstore.findings.signals.likeness import likeness
+from kbstore.findings.signals.pairs import Pairs
+from kbstore.findings.signals.siblings import Siblings
+from kbstore.findings.signals.signal import Hint, Scene
 
 
 class Suspicion(NamedTuple):

@@ -1,6 +1,6 @@
 """The base is thin around the rule. That is no fault, and only a weak sign of one."""
 
-from kbstore.findings.slips.hint import NOTHING, Account, Hint, Scene
+from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
 from kbstore.findings.wording import NAMED, named
 
 _PLAIN_LOF = 1.3

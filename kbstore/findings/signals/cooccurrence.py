@@ -3,7 +3,7 @@
 from itertools import combinations
 from math import log2
 
-from kbstore.findings.slips.hint import NOTHING, Account, Hint, Scene
+from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
 from kbstore.findings.wording import NAMED, concluded, listed, shown
 from kbstore.regions.overlaps.bitsets import without
 from kbstore.rules import Condition

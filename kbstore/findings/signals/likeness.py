@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from kbstore.findings.slips.habits.pairs import Floats, Levels, Pairs, Use, steps
+from kbstore.findings.signals.pairs import Floats, Levels, Pairs, Use, steps
 from kbstore.rules import Kind, RuleBase
 from kbstore.rules.conditions import intervals_of
 

@@ -3,7 +3,7 @@
 from math import log2
 from statistics import median_low
 
-from kbstore.findings.slips.hint import NOTHING, Account, Hint, Scene
+from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
 from kbstore.findings.wording import NAMED, named
 
 
