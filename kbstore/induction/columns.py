@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.errors import InputError
-from kbstore.inference.facts import GAPS, UNKNOWN
 from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, Value, equals, in_range, quote
 from kbstore.rules.amounts import amounts_among
-from kbstore.rules.values import in_order, is_number, spell
+from kbstore.rules.values import GAPS, UNKNOWN, in_order, is_number, spell
 
 if TYPE_CHECKING:
     import pandas as pd

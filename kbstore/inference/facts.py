@@ -14,22 +14,17 @@ from typing import Any
 import numpy as np
 
 from kbstore.errors import InputError
-from kbstore.rules import Kind, RuleBase, Value, quote
+from kbstore.rules import RuleBase, Value, quote
 from kbstore.rules.amounts import parse_amount
 from kbstore.rules.conditions import intervals_of
-from kbstore.rules.values import check_text, composed, in_order, parse_number, spell
+from kbstore.rules.values import fold, in_order, parse_number, spell
 
 Values = tuple[Value, ...]
 Facts = Mapping[str, Values]
 """The known attributes, each with one value or more."""
 
-UNKNOWN = "?"
-GAPS = frozenset({UNKNOWN, "na", "n/a", "#n/a", "nan", "null"})
-"""How data sets, R, Excel and databases mark a gap among numbers. Among words, NA may be a real value."""
 
-_WHOLE = re.compile(r"([+-]?[0-9]+)\.0+")
 _SEPARATOR = re.compile("[,;]")
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Vocabulary:
@@ -37,6 +32,7 @@ class Vocabulary:
 
     def __init__(self, base: RuleBase, name: str, named: Counter[Value]) -> None:
         self.attribute = base.attributes[name]
+        self.name = name
         self._base = base
         self._named = named
         self._compared = bool(base.usage.forms[name, "range"])
@@ -45,10 +41,10 @@ class Vocabulary:
     def known(self) -> dict[Value, None]:
         """An ordered set: the declared values, then the others that the base names."""
         attribute = self.attribute
-        if attribute.kind is Kind.BOOLEAN:
-            return dict.fromkeys((*attribute.values, True, False))
         default = () if attribute.default is None else (attribute.default,)
-        return dict.fromkeys((*attribute.values, *in_order({*self._named, *default})))
+        return dict.fromkeys(
+            (*attribute.values, *attribute.kind.all_values, *in_order({*self._named, *default}))
+        )
 
     @property
     def is_continuous(self) -> bool:
@@ -56,31 +52,33 @@ class Vocabulary:
         return not self.attribute.values and (self._compared or self.attribute.range is not None)
 
     @property
-    def _only_looks_numeric(self) -> bool:
+    def admits_words(self) -> bool:
         """Rules that name only `doors = 2` and `doors = 4` do not make `5more` a mistake."""
         attribute = self.attribute
         return attribute.inferred and not (self._compared or attribute.range or attribute.policy.aggregates)
 
     @cached_property
-    def _is_indicator(self) -> bool:
+    def is_indicator(self) -> bool:
         """Whether all its numbers lie from 0 to 1, as those of a learner's one-hot column do."""
-        name = self.attribute.name
-        tests = {test for rule in self._base for test in rule.conditions if test.attribute == name}
+        tests = {test for rule in self._base for test in rule.conditions if test.attribute == self.name}
         spans = [self.attribute.range, *(span for test in tests for span in intervals_of(test))]
         ends = [end for span in spans if span for end in (span.low, span.high) if abs(end) != math.inf]
         return all(not isinstance(number, str) and 0 <= number <= 1 for number in (*ends, *self.known))
 
     def knows(self, value: Value) -> bool:
+        return not self._is_outside(value) and (self.is_continuous or value in self.known)
+
+    def _is_outside(self, value: Value) -> bool:
         span = self.attribute.range
-        if span and not isinstance(value, str) and not span.holds(value):
-            return False
-        return self.is_continuous or value in self.known
+        return bool(
+            span and (place := self.attribute.kind.place(value)) is not None and not span.holds(place)
+        )
 
     def doubt(self, value: Value) -> str:
         """What to tell a user about a value that the base does not know."""
-        name, span = quote(self.attribute.name), self.attribute.range
-        if span and not isinstance(value, str) and not span.holds(value):
-            return f"{quote(value)} is outside the range {span} of {name}"
+        name = quote(self.name)
+        if self._is_outside(value):
+            return f"{quote(value)} is outside the range {self.attribute.range} of {name}"
         words = {fold(word): word for word in self.known if isinstance(word, str)}
         nearest = get_close_matches(fold(spell(value)), words, n=1)
         hint = f", but knows {quote(words[nearest[0]])}" if nearest else ""
@@ -98,38 +96,19 @@ class Vocabulary:
             return () if value is None else (value,)
         values = {value for value in map(self._one, given) if value is not None}
         if len(values) > 1 and not several:
-            name = quote(self.attribute.name)
+            name = quote(self.name)
             raise InputError(f"{name} takes one value, not {len(values)}; declare it MANY to give several")
         return tuple(in_order(values))
 
     def _is_one(self, text: str) -> bool:
         """Whether its commas are part of one value, and separate nothing."""
-        if self.attribute.kind is Kind.NUMERIC:
+        if self.attribute.kind.is_number:
             return parse_amount(text.strip()) is not None
-        return self._match(text) is not None
+        return self.match(text) is not None
 
     def _one(self, given: Any) -> Value | None:
         value = self._plain(given)
-        if value is None:
-            return None
-        attribute = self.attribute
-        if attribute.kind is Kind.SYMBOLIC:
-            text = spell(value)
-            if (match := self._match(text)) is not None:
-                return match
-            return None if text.strip() in ("", UNKNOWN, "#N/A") else check_text(text.strip())
-        if isinstance(value, str) and (not (value := check_text(value.strip())) or value.lower() in GAPS):
-            return None
-        if attribute.kind is Kind.BOOLEAN:
-            return attribute.typed(_TRUTH.get(fold(spell(value)), value))
-        if isinstance(value, str | bool) and (word := str(value).lower()) in ("true", "false"):
-            value = int(_TRUTH[word]) if self._is_indicator else value
-        if isinstance(value, str) and parse_number(value) is None:
-            if (amount := parse_amount(value)) is not None:
-                return amount
-            if self._only_looks_numeric:
-                return value
-        return attribute.typed(value)
+        return None if value is None else self.attribute.kind.read(value, self)
 
     def _plain(self, given: Any) -> Value | None:
         if isinstance(given, np.generic | np.ndarray) and not given.ndim:
@@ -150,9 +129,10 @@ class Vocabulary:
             return str(given if str(given) in self.known else given.date())
         if isinstance(given, datetime.date | datetime.time) or type(given).__name__ == "Interval":
             return str(given)  # The intervals of pandas.cut are labels.
-        raise InputError(f"{quote(self.attribute.name)} cannot take a value of type {type(given).__name__}")
+        raise InputError(f"{quote(self.name)} cannot take a value of type {type(given).__name__}")
 
-    def _match(self, text: str) -> Value | None:
+    def match(self, text: str) -> Value | None:
+        """Find the known word that the text stands for, if there is one."""
         if text in self.known:
             return text
         if text.strip() in self.known:
@@ -169,13 +149,6 @@ def _unboxed(scalar: Any) -> Any:
     if scalar.dtype.kind in "mM":
         return scalar.astype(f"{scalar.dtype.kind}8[us]").item()
     return float(str(scalar)) if scalar.dtype.kind == "f" else scalar.item()
-
-
-def fold(text: str) -> str:
-    """Text without what a match ignores: case, outer spaces, how accents are encoded, a whole number's `.0`."""
-    text = composed(text.strip().casefold())
-    whole = _WHOLE.fullmatch(text)
-    return whole[1] if whole else text
 
 
 def unique_by_fold(texts: Iterable[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from kbstore.inference.facts import Facts, Values
-from kbstore.rules import Attribute, Conclusion, Kind, Policy, Rule, Value
+from kbstore.rules import Attribute, Conclusion, Policy, Rule, Value
 from kbstore.rules.values import canonical, in_order
 
 Row = dict[str, Value]
@@ -154,4 +154,4 @@ def exact_sum(numbers: Iterable[float]) -> Fraction | int:
 
 
 def _count(attribute: Attribute, count: int) -> Value:
-    return count if attribute.kind is Kind.NUMERIC else str(count)
+    return count if attribute.kind.is_number else str(count)

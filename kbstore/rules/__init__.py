@@ -1,10 +1,11 @@
 """Rules, conditions, attributes and their text. Everything here is an immutable value."""
 
-from kbstore.rules.attributes import Attribute, Kind, Policy
+from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.base import RuleBase
 from kbstore.rules.conditions import Condition, InRange, Missing, NoneOf, OneOf, equals, in_range
 from kbstore.rules.difference import Difference, difference
 from kbstore.rules.intervals import Interval
+from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.text.reading import parse_attribute, parse_base, parse_rule
 from kbstore.rules.text.writing import attribute_text, base_text

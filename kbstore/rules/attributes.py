@@ -1,18 +1,11 @@
 """What is known about an attribute, beyond the rules that use it."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from kbstore.errors import InputError
 from kbstore.rules.intervals import Interval
-from kbstore.rules.values import Value, check_text, parse_number, quote, spell
-
-
-class Kind(StrEnum):
-    SYMBOLIC = "symbolic"
-    NUMERIC = "numeric"
-    BOOLEAN = "boolean"
+from kbstore.rules.kinds import Kind
+from kbstore.rules.values import Value, check_text
 
 
 class Policy(StrEnum):
@@ -75,16 +68,5 @@ class Attribute:
         return self.policy.picks or self.policy.aggregates or self.default is not None
 
     def typed(self, value: Value) -> Value:
-        """A rule's value in this attribute's kind: text, a finite number or a bool."""
-        if isinstance(value, str):
-            check_text(value)
-        if self.kind is Kind.SYMBOLIC:
-            return spell(value)
-        if self.kind is Kind.BOOLEAN:
-            if spell(value).lower() in ("true", "false"):
-                return spell(value).lower() == "true"
-            raise InputError(f"{quote(self.name)} is boolean, and {quote(value)} is neither true nor false")
-        number = parse_number(value) if isinstance(value, str) else value
-        if number is None or isinstance(number, bool) or not abs(number) < math.inf:
-            raise InputError(f"{quote(self.name)} is numeric, and {quote(value)} is not a number")
-        return number
+        """Turn a rule's value into one of this attribute's kind."""
+        return self.kind.parse(check_text(value) if isinstance(value, str) else value, self.name)

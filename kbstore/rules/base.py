@@ -7,9 +7,10 @@ from itertools import count
 
 from kbstore import limits
 from kbstore.errors import InputError, not_found
-from kbstore.rules.attributes import Attribute, Kind
+from kbstore.rules.attributes import Attribute
 from kbstore.rules.binding import Binder, resolve_attributes
 from kbstore.rules.dependencies import strata
+from kbstore.rules.kinds import Kind
 from kbstore.rules.origin import Origin
 from kbstore.rules.rule import Rule
 from kbstore.rules.usage import Usage

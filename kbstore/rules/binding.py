@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.rules.attributes import Attribute, Kind, Policy
+from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.conditions import Condition, InRange, Missing, NoneOf, OneOf, both, in_range
 from kbstore.rules.intervals import Interval
+from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.usage import Usage, form_of
 from kbstore.rules.values import check_name, check_text, quote, spell
@@ -59,11 +60,10 @@ def _checked(attribute: Attribute) -> Attribute:
     name = quote(check_name(attribute.name, "attribute name"))
     check_text(attribute.question, "question")
     check_text(attribute.group, "group name", limits.NAME_CHARACTERS)
-    if attribute.kind is not Kind.NUMERIC:
-        if attribute.range:
-            raise InputError(f"{name} is {attribute.kind}, so it cannot have a range")
-        if attribute.policy in (Policy.SUM, Policy.MIN, Policy.MAX):
-            raise InputError(f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}")
+    if attribute.range and not attribute.kind.is_ordered:
+        raise InputError(f"{name} is {attribute.kind}, so it cannot have a range")
+    if attribute.policy in (Policy.SUM, Policy.MIN, Policy.MAX) and not attribute.kind.is_number:
+        raise InputError(f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}")
     if attribute.range and attribute.range.is_empty:
         raise InputError(f"the range {attribute.range} of {name} is empty")
     default = None if attribute.default is None else attribute.typed(attribute.default)
@@ -115,14 +115,14 @@ class Binder:
         if isinstance(raw, Missing):
             return raw
         if isinstance(raw, InRange):
-            if attribute.kind is not Kind.NUMERIC:
+            if not attribute.kind.is_ordered:
                 raise InputError(f"{quote(name)} is {attribute.kind}, so it cannot be compared: {raw}")
             return in_range(name, raw.intervals)
         values = frozenset(map(attribute.typed, raw.values))
         if isinstance(raw, OneOf):
             return OneOf(name, values)
-        if attribute.kind is Kind.BOOLEAN and values and name not in self._plural:
-            return OneOf(name, frozenset({True, False} - values))
+        if attribute.kind.all_values and values and name not in self._plural:
+            return OneOf(name, frozenset(attribute.kind.all_values) - values)
         return NoneOf(name, values)
 
     def merged(self, conditions: Iterable[Condition]) -> list[Condition]:

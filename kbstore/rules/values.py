@@ -11,9 +11,14 @@ from kbstore.errors import InputError
 
 Value = str | int | float | bool
 
+UNKNOWN = "?"
+GAPS = frozenset({UNKNOWN, "na", "n/a", "#n/a", "nan", "null"})
+"""How data sets, R, Excel and databases mark a gap among numbers. Among words, NA may be a real value."""
+
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(NUMBER)
 _LEADING_ZERO = re.compile(r"[+-]?0[0-9]")
+_WHOLE = re.compile(r"([+-]?[0-9]+)\.0+")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Normalising takes quadratic time on a long run of accents, so it is done in pieces.
 _ACCENTED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,256}")
@@ -81,6 +86,13 @@ def composed(text: str) -> str:
     if unicodedata.is_normalized("NFC", text):
         return text
     return _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
+
+
+def fold(text: str) -> str:
+    """Text without what a match ignores: case, outer spaces, how accents are encoded, a whole number's `.0`."""
+    text = composed(text.strip().casefold())
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
 
 
 def quoted(text: str) -> str:

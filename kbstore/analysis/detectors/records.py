@@ -13,10 +13,9 @@ from kbstore.analysis.detectors.categories import Categories
 from kbstore.analysis.detectors.sample import Distinct, Sample, grouped, grouped_rows
 from kbstore.analysis.measures import Integers
 from kbstore.errors import InputError
-from kbstore.inference.facts import GAPS, UNKNOWN
 from kbstore.rules import Attribute, Conclusion, Kind, Rule, RuleBase, Value, equals, quote
 from kbstore.rules.amounts import amounts_among
-from kbstore.rules.values import canonical, in_order
+from kbstore.rules.values import GAPS, UNKNOWN, canonical, in_order
 from kbstore.settings import Settings
 
 _MOST_EMPTY = 0.6

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import accumulate, pairwise
 from typing import Any, NoReturn, TypeVar
 
@@ -60,7 +59,7 @@ _SHAPES = {
     "a range": dict.fromkeys((">", ">=", "<", "<="), _NUMBER),
 }
 _THEN = re.compile(r'"then"\s*+:')
-_Choice = TypeVar("_Choice", bound=StrEnum)
+_Choice = TypeVar("_Choice", Kind, Policy)
 
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:

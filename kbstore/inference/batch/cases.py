@@ -10,11 +10,12 @@ from kbstore.errors import InputError
 from kbstore.inference.batch.planes import Planes, Positions, scatter, words_for
 from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
-from kbstore.inference.facts import fold, unique_by_fold
+from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
 from kbstore.progress import Progress
 from kbstore.rules import Kind, Value, quote
+from kbstore.rules.values import fold
 
 CHUNK_CASES = 16384
 CHUNK_NUMBERS = 4096

@@ -5,13 +5,16 @@ from typing import Any
 
 from kbstore.errors import InputError, not_found
 from kbstore.rules import intervals
-from kbstore.rules.attributes import Attribute, Kind, Policy
+from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.conditions import Condition, Missing, NoneOf, OneOf, equals, in_range
 from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
+from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.text.tokens import Tokens
 from kbstore.rules.values import Value, parse_number
+
+_KINDS = [kind.name for kind in Kind]
 
 
 def rule(tokens: Tokens, line: int | None = None) -> Rule:
@@ -139,8 +142,8 @@ def declaration(tokens: Tokens) -> Declaration:
 
 
 def _clause(tokens: Tokens) -> dict[str, Any]:
-    if kind := tokens.take("SYMBOLIC", "NUMERIC", "BOOLEAN"):
-        return {"kind": Kind(kind.lower()), "inferred": False}
+    if kind := tokens.take(*_KINDS):
+        return {"kind": Kind[kind], "inferred": False}
     if tokens.take("VALUES"):
         return {"values": _declared_values(tokens)}
     if tokens.take("RANGE"):
@@ -156,7 +159,7 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
         return {"default": tokens.text("a value")}
     if tokens.take("GROUP"):
         return {"group": str(tokens.text("the name of a group"))}
-    tokens.expect("ASK", "SYMBOLIC, NUMERIC, BOOLEAN, VALUES, RANGE, MANY, POLICY, DEFAULT, GROUP or ASK")
+    tokens.expect("ASK", f"{', '.join(_KINDS)}, VALUES, RANGE, MANY, POLICY, DEFAULT, GROUP or ASK")
     return {"question": str(tokens.text("a question in quotes"))}
 
 

@@ -1,0 +1,56 @@
+"""Finite numbers, whole or not."""
+
+from collections.abc import Collection
+from itertools import count
+from math import ceil, floor, inf, isfinite, nextafter
+
+from kbstore.errors import InputError
+from kbstore.rules.amounts import parse_amount
+from kbstore.rules.intervals import Interval
+from kbstore.rules.kinds.kind import Context, Kind
+from kbstore.rules.values import Value, parse_number, quote
+
+
+class Numeric(Kind):
+    is_ordered = is_number = True
+
+    def has(self, value: Value) -> bool:
+        return isinstance(value, int | float) and not isinstance(value, bool)
+
+    def parse(self, value: Value, name: str) -> Value:
+        number = parse_number(value) if isinstance(value, str) else value
+        if number is None or isinstance(number, bool) or not abs(number) < inf:
+            raise InputError(f"{quote(name)} is {self}, and {quote(value)} is not a number")
+        return number
+
+    def _read(self, fact: Value, context: Context) -> Value:
+        if isinstance(fact, str | bool) and (word := str(fact).lower()) in ("true", "false"):
+            fact = int(word == "true") if context.is_indicator else fact
+        if isinstance(fact, str) and parse_number(fact) is None:
+            if (amount := parse_amount(fact)) is not None:
+                fact = amount
+            elif context.admits_words:
+                return fact
+        return self.parse(fact, context.name)
+
+    def other(self, known: Collection[Value]) -> Value:
+        return next(number for number in count() if number not in known)
+
+    def place(self, value: Value) -> float | None:
+        return None if isinstance(value, str) else value  # A word that was admitted as a fact has no place.
+
+    def example(self, span: Interval) -> Value | None:
+        low, high = span.low, span.high
+        middle = low / 2 + high / 2
+        rounded = [round(middle), *(round(middle, n) for n in range(1, 7))] if isfinite(middle) else []
+        plain = low, high, *rounded, low + 1, high - 1, 0, middle
+        return next(filter(span.holds, (*plain, *self.ends(span))), None)
+
+    def example_at_edge(self, span: Interval) -> Value | None:
+        low, high = span.low, span.high
+        middle = low / 2 + high / 2
+        if low == -inf:
+            plain = [0] if high == inf else [high, ceil(high) - 1, nextafter(high, low)]
+        else:
+            plain = [int(low) if low == int(low) else low, floor(low) + 1, round(middle, 6), middle]
+        return next(filter(span.holds, plain), None)
