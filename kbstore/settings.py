@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 
 from kbstore.errors import InputError, not_among, not_found
+from kbstore.methods import DETECTORS, LINKAGES, MEASURES, REPRESENTATIVES
 from kbstore.rules import quote
 
 PRESETS = ("default", "paper")
@@ -33,17 +34,18 @@ class Settings:
     power: float = 3.0
     """The exponent of the measure `minkowski`."""
 
+    @property
+    def is_repairable(self) -> bool:
+        """The default tree is the only one that can be repaired, since an edit changes it only locally."""
+        methods = self.preset, self.measure, self.linkage
+        return methods == ("default", "gower", "average") and not self.weights
+
     def checked(self, attributes: Iterable[str] | None = None) -> "Settings":
         """These settings with names in their registered spelling, or an error that names the bad value.
 
         Give the base's attributes when a user chooses weights, to catch a mistyped name. Stored weights
         need no such check: they may outlive their attribute.
         """
-        # Each of these imports this module.
-        from kbstore.analysis.detectors import DETECTORS
-        from kbstore.analysis.measures import MEASURES
-        from kbstore.clusters.representatives import REPRESENTATIVES
-
         preset = str(self.preset).lower()
         if preset not in PRESETS:
             raise not_among("preset", self.preset, PRESETS)
@@ -72,8 +74,6 @@ class Settings:
 
 
 def linkage_name(name: str) -> str:
-    from kbstore.analysis.linkages import LINKAGES
-
     return "auto" if str(name).lower() == "auto" else LINKAGES.resolve(str(name))
 
 

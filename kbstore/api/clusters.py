@@ -60,7 +60,7 @@ class Clusters:
         """The seven `indices` of a cut, how many rules they were `measured` on, the `linkage` and its `drift`."""
         with self._analysis() as analysis:
             return {
-                **analysis.tree.quality(count),
+                **analysis.quality(count),
                 "linkage": analysis.tree.linkage,
                 "drift": analysis.tree.drift,
             }

@@ -1,46 +1,27 @@
 """The tree in memory, and the walks over it. None of them recurses."""
 
 from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.representatives import Tally
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Branch:
     """A leaf has a rule. A fork has two children or, at height 0, all the rules that share one premise."""
 
-    __slots__ = (
-        "children",
-        "height",
-        "id",
-        "is_cluster",
-        "parent",
-        "representative",
-        "rule",
-        "size",
-        "tally",
-    )
-
-    def __init__(
-        self,
-        id: int = 0,
-        height: float = 0.0,
-        size: int = 1,
-        rule: str | None = None,
-        is_cluster: bool = False,
-        representative: str = "",
-    ) -> None:
-        self.id = id
-        self.height = height
-        self.size = size
-        self.rule = rule
-        self.is_cluster = is_cluster
-        self.representative = representative
-        self.parent: Branch | None = None
-        self.children: tuple[Branch, ...] = ()
-        self.tally: Tally | None = None
-        """Kept for large branches, so that an edit need not read their rules."""
+    id: int = 0
+    height: float = 0.0
+    size: int = 1
+    rule: str | None = None
+    is_cluster: bool = False
+    representative: str = ""
+    parent: "Branch | None" = None
+    children: "tuple[Branch, ...]" = ()
+    tally: Tally | None = None
+    """A large branch keeps its tally, so that an edit need not read its rules."""
 
     @classmethod
     def over(cls, children: "list[Branch]", height: float) -> "Branch":

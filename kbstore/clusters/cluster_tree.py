@@ -2,24 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import fsum
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 from kbstore.clusters.branch import Branch, splits
 from kbstore.clusters.describing import describe, smallest_first, tally
-from kbstore.clusters.growing import MOST_CLUSTERS, grow, is_repairable, number
+from kbstore.clusters.growing import MOST_CLUSTERS, assign_ids, grow
 from kbstore.clusters.nodes import Node, TreeChanges
 from kbstore.clusters.placing import place
 from kbstore.clusters.representatives import Representer
-from kbstore.clusters.shape import Shape
+from kbstore.clusters.topology import Topology
 from kbstore.errors import InputError, NotFoundError, StoreError
 from kbstore.inference import hierarchy
 from kbstore.progress import Progress, silent
 from kbstore.rules import Condition, Difference, Rule, RuleBase
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
-
-if TYPE_CHECKING:
-    from kbstore.clusters.quality import Gauge
 
 MOST_DRIFT = 0.15
 
@@ -32,11 +29,10 @@ class ClusterTree:
         """The linkage that was used, which the setting "auto" leaves open."""
         self.drift = 0.0
         """The share of rules that repairs have moved since the last build, with more for moved ranges."""
-        self._space = neighbourhood.space
-        self._spans = self._space.spans()
-        self._representer = Representer(self._space.base, settings.representative, settings.threshold)
-        self._shape = Shape([])
-        self._gauge: Gauge | None = None
+        self.space = neighbourhood.space
+        self._spans = self.space.spans()
+        self._representer = Representer(self.space.base, settings.representative, settings.threshold)
+        self.topology = Topology([])
 
     @classmethod
     def build(
@@ -45,11 +41,13 @@ class ClusterTree:
         settings: Settings,
         progress: Progress = silent,
         previous: "ClusterTree | Iterable[Node] | None" = None,
-    ) -> "ClusterTree":
+    ) -> Self:
         """Clusters keep the ids that they have in `previous`: any earlier tree of the base, or its nodes."""
         self = cls(neighbourhood, settings)
         if previous is not None:
-            self._shape = previous._shape if isinstance(previous, ClusterTree) else Shape.of(previous, 1)
+            self.topology = (
+                previous.topology if isinstance(previous, ClusterTree) else Topology.of(previous, 1)
+            )
         self._rebuild(progress)
         return self
 
@@ -60,22 +58,22 @@ class ClusterTree:
         settings: Settings,
         nodes: Iterable[Node],
         summary: Mapping[str, Any],
-    ) -> "ClusterTree":
+    ) -> Self:
         """From `nodes`, in any order, and `summary`. It goes on exactly as the original would."""
         self = cls(neighbourhood, settings)
-        self._shape = Shape.of(nodes, summary["next_id"])
+        self.topology = Topology.of(nodes, summary["next_id"])
         self.drift, self.linkage = summary["drift"], summary["linkage"]
-        if self._shape.leaves.keys() != self._space.row_of.keys():
+        if self.topology.leaves.keys() != self.space.row_of.keys():
             raise StoreError("the stored cluster tree does not fit the rules; rebuild the analysis")
         return self
 
     def summary(self) -> dict[str, Any]:
-        shape = self._shape
+        topology = self.topology
         return {
             "linkage": self.linkage,
-            "clusters": len(shape.clusters),
+            "clusters": len(topology.clusters),
             "drift": self.drift,
-            "next_id": shape.next_id,
+            "next_id": topology.next_id,
         }
 
     def nodes(self) -> Iterator[Node]:
@@ -90,7 +88,7 @@ class ClusterTree:
         return _largest_first(self._branch(id).children)
 
     def cluster_of(self, key: str) -> int:
-        return self._shape.leaves[self._space.base.rule(key).key].within(self._shape.clusters).id
+        return self.topology.leaves[self.space.base.rule(key).key].within(self.topology.clusters).id
 
     def members(self, id: int) -> list[str]:
         """The keys of the rules at or below a node, with like rules side by side."""
@@ -113,21 +111,12 @@ class ClusterTree:
         """
         if count is not None and count < 1:
             raise InputError(f"a tree cannot be cut into {count} clusters")
-        shape = self._shape
-        branches: Iterable[Branch] = shape.clusters
-        if count and shape.root:
-            above = {fork for cluster in shape.clusters for fork in cluster.ancestors()}
-            branches = splits(shape.root, min(count, len(self._space)), first=above)[1]
+        topology = self.topology
+        branches: Iterable[Branch] = topology.clusters
+        if count and topology.root:
+            above = {fork for cluster in topology.clusters for fork in cluster.ancestors()}
+            branches = splits(topology.root, min(count, len(self.space)), first=above)[1]
         return _largest_first(branches)
-
-    def quality(self, count: int | None = None) -> dict[str, Any]:
-        """The seven `indices` of a cut, with the numbers of `clusters`, `rules`, and rules `measured`."""
-        from kbstore.clusters.quality import Gauge
-
-        cut = [self._shape.by_id[id] for id in self.cut(count)]
-        self._gauge = self._gauge or Gauge(self._space, self._shape.leaves, self.settings)
-        sizes = {"clusters": len(cut), "rules": len(self._shape.leaves), "measured": len(self._gauge.leaves)}
-        return {"indices": self._gauge.indices(cut), **sizes}
 
     def hierarchy(self) -> hierarchy.Hierarchy:
         nodes = {
@@ -138,15 +127,14 @@ class ClusterTree:
             )
             for branch in smallest_first(self._branches())
         }
-        return hierarchy.Hierarchy(self._shape.root.id if self._shape.root else None, nodes)
+        return hierarchy.Hierarchy(self.topology.root.id if self.topology.root else None, nodes)
 
     def update(self, base: RuleBase, difference: Difference) -> TreeChanges:
         """Follow an edit that the neighbourhood has just followed."""
-        self._gauge = None
         moved = [
             (old, new) for old, new in difference.changed if old.premise_signature != new.premise_signature
         ]
-        spans, self._spans = self._spans, self._space.spans()
+        spans, self._spans = self._spans, self.space.spans()
         stretched = [
             spans.get(n, span).stretch(span) * base.usage.tested[n] for n, span in self._spans.items()
         ]
@@ -157,38 +145,38 @@ class ClusterTree:
             old and new and old.kind is not new.kind and new.name in base.usage.tested
             for old, new in difference.attributes
         )
-        if is_repairable(self.settings) and self.drift <= MOST_DRIFT and not retyped:
+        if self.settings.is_repairable and self.drift <= MOST_DRIFT and not retyped:
             outgoing = [*difference.removed, *(old for old, _ in moved)]
             self._repair(outgoing, [*difference.added, *(new for _, new in moved)])
             if self._cut_stands():
                 return self._repairs()
-        stored = {id for id, node in self._shape.before.items() if node} | (
-            self._shape.by_id.keys() - self._shape.before.keys()
+        stored = {id for id, node in self.topology.before.items() if node} | (
+            self.topology.by_id.keys() - self.topology.before.keys()
         )
-        self._rebuild(silent, usual=len(self._shape.clusters))
+        self._rebuild(silent, usual=len(self.topology.clusters))
         return TreeChanges(
-            tuple(self.nodes()), tuple(sorted(stored - self._shape.by_id.keys())), rebuilt=True
+            tuple(self.nodes()), tuple(sorted(stored - self.topology.by_id.keys())), rebuilt=True
         )
 
     def _repair(self, outgoing: list[Rule], incoming: list[Rule]) -> None:
-        shape, space = self._shape, self._space
+        topology, space = self.topology, self.space
         for rule in sorted(outgoing, key=lambda rule: (rule.signature, rule.key)):
-            shape.remove(rule.key, self._representer.tally([rule]))
+            topology.remove(rule.key, self._representer.tally([rule]))
         self._representer.follow(space.base)
         rows = {space.row_of[rule.key] for rule in incoming}
-        absent = {row for row in rows if not any(rule.key in shape.leaves for rule in space.groups[row])}
+        absent = {row for row in rows if not any(rule.key in topology.leaves for rule in space.groups[row])}
         for rule in sorted(incoming, key=lambda rule: (rule.signature, rule.key)):
-            where = place(rule, shape, space, absent, may_part=not self.settings.clusters)
-            shape.insert(rule.key, self._representer.tally([rule]), *where)
+            where = place(rule, topology, space, absent, may_part=not self.settings.clusters)
+            topology.insert(rule.key, self._representer.tally([rule]), *where)
             absent.discard(space.row_of[rule.key])
 
     def _cut_stands(self) -> bool:
-        count, wanted = len(self._shape.clusters), self.settings.clusters
-        return count == min(wanted, len(self._space)) if wanted else count <= 2 * MOST_CLUSTERS
+        count, wanted = len(self.topology.clusters), self.settings.clusters
+        return count == min(wanted, len(self.space)) if wanted else count <= 2 * MOST_CLUSTERS
 
     def _repairs(self) -> TreeChanges:
-        before, by_id = self._shape.before, self._shape.by_id
-        self._shape.before = {}
+        before, by_id = self.topology.before, self.topology.by_id
+        self.topology.before = {}
         touched = [by_id[id] for id in sorted(before) if id in by_id]
         describe(touched, self._representer)
         nodes = [branch.node() for branch in reversed(smallest_first(touched))]
@@ -197,21 +185,27 @@ class ClusterTree:
 
     def _rebuild(self, progress: Progress, usual: int = 0) -> None:
         settings = self.settings
-        branches, self.linkage = grow(self._space, settings, progress, usual)
-        number(branches, {key: cluster.id for cluster in self._shape.clusters for key in cluster.members()})
-        self._shape, self.drift = Shape(branches), 0.0
+        branches = self._grow(progress, usual) if self.space.base.rules else []
+        assign_ids(
+            branches, {key: cluster.id for cluster in self.topology.clusters for key in cluster.members()}
+        )
+        self.topology, self.drift = Topology(branches), 0.0
         progress("Finding representatives", 0, 1)
-        self._representer = Representer(self._space.base, settings.representative, settings.threshold)
+        self._representer = Representer(self.space.base, settings.representative, settings.threshold)
         describe(branches, self._representer)
         progress("Finding representatives", 1, 1)
 
+    def _grow(self, progress: Progress, usual: int) -> list[Branch]:
+        assert self.settings.is_repairable, "other settings need a DendrogramTree"
+        return grow(self.space, self.settings.clusters, progress, usual)
+
     def _branches(self) -> list[Branch]:
-        return self._shape.root.walk() if self._shape.root else []
+        return self.topology.root.walk() if self.topology.root else []
 
     def _branch(self, id: int) -> Branch:
-        if id not in self._shape.by_id:
+        if id not in self.topology.by_id:
             raise NotFoundError(f"there is no cluster {id}")
-        return self._shape.by_id[id]
+        return self.topology.by_id[id]
 
 
 def _largest_first(branches: Iterable[Branch]) -> list[int]:

@@ -8,24 +8,17 @@ from math import ceil, sqrt
 import numpy as np
 
 from kbstore.clusters.branch import Branch, splits
-from kbstore.clusters.linkage import Groups, average_linkage
+from kbstore.clusters.linkage import DisjointSets, average_linkage
 from kbstore.clusters.unrelated import APART, join_unrelated
 from kbstore.progress import Progress
-from kbstore.rules import Rule, RuleBase
-from kbstore.settings import Settings
+from kbstore.rules import Rule
 from kbstore.similarity.columns import Floats, Rows
 from kbstore.similarity.rule_space import RuleSpace
 
 MOST_CLUSTERS = 40
 SAMPLE = 1_500
-_HABIT = 0.02  # What it is worth, in silhouette, to keep the number of clusters that people know.
+_STABILITY = 0.02  # What it is worth, in silhouette, to keep the number of clusters that people know.
 _LARGEST = 0.75  # The share of the rules that one cluster may hold, where any cut allows it.
-
-
-def is_repairable(settings: Settings) -> bool:
-    """Whether the tree is average linkage on the default distance, which an edit changes only locally."""
-    methods = settings.preset, settings.measure, settings.linkage
-    return methods == ("default", "gower", "average") and not settings.weights
 
 
 def sample_of(space: RuleSpace) -> list[Rule]:
@@ -34,15 +27,11 @@ def sample_of(space: RuleSpace) -> list[Rule]:
     return rules if len(rules) <= SAMPLE else [rules[n * len(rules) // SAMPLE] for n in range(SAMPLE)]
 
 
-def grow(space: RuleSpace, settings: Settings, progress: Progress, usual: int) -> tuple[list[Branch], str]:
-    """Every branch with the root first and the clusters marked, and the name of the linkage.
+def grow(space: RuleSpace, wanted: int | None, progress: Progress, usual: int) -> list[Branch]:
+    """Return the branches of the default tree, with the root first and the `wanted` number marked as clusters.
 
     An automatic cut keeps to the `usual` number of clusters, if that is not 0, unless another is clearly better.
     """
-    if not space.base.rules:
-        return [], settings.linkage
-    if not is_repairable(settings):
-        return _from_dendrogram(space.base, settings)
     groups = [space.groups[row] for row in space.in_order().tolist()]
     leaves = {rule.key: Branch(rule=rule.key) for group in groups for rule in group}
     twins = {
@@ -50,7 +39,7 @@ def grow(space: RuleSpace, settings: Settings, progress: Progress, usual: int) -
     }
     branches = [*leaves.values(), *twins.values()]
     tops = [twins.get(number) or leaves[group[0].key] for number, group in enumerate(groups)]
-    joined = Groups(len(tops))
+    joined = DisjointSets(len(tops))
     sizes = np.array([len(group) for group in groups], np.float64)
     for height, *items in average_linkage(space, [group[0] for group in groups], sizes, progress):
         if height < APART:
@@ -62,8 +51,8 @@ def grow(space: RuleSpace, settings: Settings, progress: Progress, usual: int) -
     branches.reverse()
     for number, branch in enumerate(branches):
         branch.id = number
-    if settings.clusters:
-        _, clusters = splits(branches[0], min(settings.clusters, len(groups)))
+    if wanted:
+        _, clusters = splits(branches[0], min(wanted, len(groups)))
     else:
         whole = strays | {*twins.values()}
         _, clusters = splits(
@@ -71,26 +60,7 @@ def grow(space: RuleSpace, settings: Settings, progress: Progress, usual: int) -
         )
     for branch in clusters:
         branch.is_cluster = True
-    return branches, settings.linkage
-
-
-def _from_dendrogram(base: RuleBase, settings: Settings) -> tuple[list[Branch], str]:
-    from kbstore.analysis.linkages import dendrogram
-
-    tree = dendrogram(base, settings)
-    branches = [Branch(rule=rule.key) for rule in tree.rules]
-    for first, second, height, _ in tree.merges.tolist():
-        branches.append(Branch.over([branches[int(first)], branches[int(second)]], height))
-    branches.reverse()
-    for branch in _cut_in_order(branches, tree.clusters):
-        branch.is_cluster = True
-    return branches, tree.linkage
-
-
-def _cut_in_order(branches: list[Branch], clusters: int) -> set[Branch]:
-    """What is left when the last merges are undone. Heights are no guide, since a centroid's can fall."""
-    undone = branches[: clusters - 1]
-    return {branches[0], *(child for fork in undone for child in fork.children)} - set(undone)
+    return branches
 
 
 def _useful_count(
@@ -107,7 +77,10 @@ def _useful_count(
     for clusters, fork in zip(count(len(finest), -1), reversed(undone), strict=False):
         # Average linkage peels off strays first, and a few strays beside all the rest is no overview.
         largest = max(branch.size for branch in column) / root.size
-        ratings[clusters] = -max(largest, _LARGEST), _silhouette(sums, labels) + _HABIT * (clusters == usual)
+        ratings[clusters] = (
+            -max(largest, _LARGEST),
+            _silhouette(sums, labels) + _STABILITY * (clusters == usual),
+        )
         kept, gone = (column.pop(child) for child in fork.children)
         column[fork] = labels[labels == gone] = kept
         sums[kept] += sums[gone]
@@ -126,7 +99,7 @@ def _silhouette(sums: Floats, labels: Rows) -> float:
         return float(np.nan_to_num((outside - within) / np.maximum(outside, within)).mean())
 
 
-def number(branches: Sequence[Branch], earlier: Mapping[str, int]) -> None:
+def assign_ids(branches: Sequence[Branch], earlier: Mapping[str, int]) -> None:
     """Give ids. Clusters take the earlier ids (by key) that they overlap most, or else the lowest free."""
     clusters = sorted((branch for branch in branches if branch.is_cluster), key=lambda branch: -branch.size)
     overlaps = Counter(

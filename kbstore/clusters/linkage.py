@@ -25,7 +25,7 @@ Merge = tuple[float, int, int]
 """A height, and one item from each of the two clusters that join there."""
 
 
-class Groups:
+class DisjointSets:
     """Disjoint sets of numbered items."""
 
     def __init__(self, count: int) -> None:
@@ -125,7 +125,7 @@ def _height(merge: Merge) -> float:
 
 def _components(merges: Sequence[Merge], count: int) -> list[list[int]]:
     """The items of each cluster that the merges make."""
-    groups = Groups(count)
+    groups = DisjointSets(count)
     for _, first, second in merges:
         groups.join(first, second)
     return [items for items in groups.members if items]
@@ -133,7 +133,7 @@ def _components(merges: Sequence[Merge], count: int) -> list[list[int]]:
 
 def _balanced(merges: list[Merge], count: int) -> list[Merge]:
     """Clusters that join at one height are all that far apart, so any order is right. This one is shallow."""
-    groups = Groups(count)
+    groups = DisjointSets(count)
     balanced = []
     for _, tied in groupby(merges, key=lambda merge: round(merge[0], 12)):
         run = list(tied)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbstore.clusters.branch import Branch
-from kbstore.clusters.shape import Shape
+from kbstore.clusters.topology import Topology
 from kbstore.clusters.unrelated import APART
 from kbstore.rules import Rule
 from kbstore.similarity.rule_space import RuleSpace
@@ -23,22 +23,22 @@ class Place(NamedTuple):
     """Whether the rule is too far from every cluster to join one."""
 
 
-def place(rule: Rule, shape: Shape, space: RuleSpace, absent: Iterable[int], may_part: bool) -> Place:
+def place(rule: Rule, topology: Topology, space: RuleSpace, absent: Iterable[int], may_part: bool) -> Place:
     """Start at the nearest rule, and climb while the mean distance to the branch exceeds its parent's height.
 
     `absent` are the rows with no rule in the tree yet. Only if `may_part` can the rule start a cluster.
     """
-    if shape.root is None:
+    if topology.root is None:
         return Place(None, alone=True)
     distances = space.distances(rule)
     offers = np.where(space.in_use, distances, inf)
     offers[list(absent)] = inf
     least = offers.min()
-    if least == APART and may_part and (strays := _strays_like(rule, shape, space)):
+    if least == APART and may_part and (strays := _strays_like(rule, topology, space)):
         return Place(_shallowest(strays, APART), APART)
     tied = np.flatnonzero(offers == least)
     group = space.groups[tied[space.digests[tied].argmin()]]
-    branch = next(shape.leaves[twin.key] for twin in group if twin.key in shape.leaves)
+    branch = next(topology.leaves[twin.key] for twin in group if twin.key in topology.leaves)
     if branch.parent and not branch.parent.height:
         branch = branch.parent
     if not least:
@@ -55,8 +55,8 @@ def place(rule: Rule, shape: Shape, space: RuleSpace, absent: Iterable[int], may
     if not may_part:
         return Place(branch, height)
     if branch.is_cluster:
-        return Place(branch, height, alone=height > _cut_height(shape))
-    return Place(branch, height, alone=not branch.within(shape.clusters).is_cluster)
+        return Place(branch, height, alone=height > _cut_height(topology))
+    return Place(branch, height, alone=not branch.within(topology.clusters).is_cluster)
 
 
 def _shallowest(branch: Branch, height: float) -> Branch:
@@ -66,20 +66,22 @@ def _shallowest(branch: Branch, height: float) -> Branch:
     return branch
 
 
-def _strays_like(rule: Rule, shape: Shape, space: RuleSpace) -> Branch | None:
+def _strays_like(rule: Rule, topology: Topology, space: RuleSpace) -> Branch | None:
     """Of the clusters of unrelated rules, the one that tests this rule's attributes most often."""
     names = {test.attribute for test in rule.conditions}
 
-    def kinship(cluster: Branch) -> tuple[float, int]:
+    def overlap(cluster: Branch) -> tuple[float, int]:
         probes = [space.base.by_key[key] for key in cluster.sample(_PROBES)]
         shared = sum(test.attribute in names for probe in probes for test in probe.conditions)
         return shared / len(probes), cluster.id
 
-    return max((cluster for cluster in shape.clusters if cluster.height == APART), key=kinship, default=None)
+    return max(
+        (cluster for cluster in topology.clusters if cluster.height == APART), key=overlap, default=None
+    )
 
 
-def _cut_height(shape: Shape) -> float:
+def _cut_height(topology: Topology) -> float:
     """The lowest merge that the cut undoes. At 1 a rule has nothing in common with its neighbour."""
     return min(
-        [np.nextafter(APART, 0), *(cluster.parent.height for cluster in shape.clusters if cluster.parent)]
+        [np.nextafter(APART, 0), *(cluster.parent.height for cluster in topology.clusters if cluster.parent)]
     )

@@ -27,10 +27,10 @@ def join_unrelated(parts: list[Branch], base: RuleBase, most: int) -> tuple[list
     for part in parts:
         if part.size < fewest:
             topics[_topic(part, base)].append(part)
-    heaps = [_evenly(topics[name], forks) for name in sorted(topics)]
-    rest = [heap for heap in heaps if heap.size < min(fewest, _TOPIC)]
+    gathered = [_evenly(topics[name], forks) for name in sorted(topics)]
+    rest = [group for group in gathered if group.size < min(fewest, _TOPIC)]
     large = [part for part in parts if part.size >= fewest]
-    large += [heap for heap in heaps if heap.size >= min(fewest, _TOPIC)]
+    large += [group for group in gathered if group.size >= min(fewest, _TOPIC)]
     rest = [_evenly(rest, forks)] if rest else []
     gathering = set(forks)
 

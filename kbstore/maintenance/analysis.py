@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from kbstore.analysis.measures import require_matrix
 from kbstore.clusters import ClusterTree
-from kbstore.clusters.growing import is_repairable
 from kbstore.clusters.nodes import Node
 from kbstore.errors import StoreError
 from kbstore.findings.ledger import Ledger
@@ -17,6 +15,9 @@ from kbstore.rules import Difference, RuleBase, difference
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
 from kbstore.storage.assessments import DAMAGED, Stored
+
+if TYPE_CHECKING:
+    from kbstore.analysis.trees import TreeQuality
 
 _DETECTOR_STRENGTH = 0.3
 
@@ -32,6 +33,7 @@ class Analysis:
     assessor: Assessor
     tree: ClusterTree
     assessments: MutableMapping[str, Assessment]
+    _quality: "TreeQuality | None" = None
 
     @classmethod
     def build(
@@ -42,12 +44,11 @@ class Analysis:
         previous: list[Node] | None = None,
     ) -> "Analysis":
         # A method that cannot take a base of this size says so before the long work.
-        if not is_repairable(settings):
-            require_matrix(len(base))
+        tree_type = _tree_type(base, settings)
         detected = _detected(base, settings)
         neighbourhood = Neighbourhood.build(base, progress)
         assessor = Assessor.build(base, neighbourhood, progress)
-        tree = ClusterTree.build(neighbourhood, settings, progress, previous)
+        tree = tree_type.build(neighbourhood, settings, progress, previous)
         return cls(base, settings, neighbourhood, assessor, tree, _with(assessor, detected))
 
     @classmethod
@@ -67,11 +68,18 @@ class Analysis:
             assessor = Assessor.build(base, neighbourhood, silent)
         else:
             assessor = Assessor.restore(base, neighbourhood, assessments, summary["queue"], digests)
-        tree = ClusterTree.restore(neighbourhood, settings, nodes, summary["tree"])
+        tree = _tree_type(base, settings).restore(neighbourhood, settings, nodes, summary["tree"])
         return cls(base, settings, neighbourhood, assessor, tree, Ledger(assessments))
 
     def summary(self) -> dict[str, Any]:
         return {"queue": self.assessor.summary(), "tree": self.tree.summary()}
+
+    def quality(self, count: int | None) -> dict[str, Any]:
+        """Return the published indices of a cut of the tree."""
+        from kbstore.analysis.trees import TreeQuality
+
+        self._quality = self._quality or TreeQuality(self.tree)
+        return self._quality.of_cut(count)
 
     def reassess(self, base: RuleBase) -> tuple[Shift, Difference]:
         """Move all but the tree to another state of the base. This is exact, so it can also move back."""
@@ -84,8 +92,18 @@ class Analysis:
         shift: Shift = {key: (old.get(key), new) for key, new in fresh.items() if old.get(key) != new}
         old.update(fresh)
         shift.update({rule.key: (old.pop(rule.key), None) for rule in changes.removed})
-        self.base = base
+        self.base, self._quality = base, None
         return shift, changes
+
+
+def _tree_type(base: RuleBase, settings: Settings) -> type[ClusterTree]:
+    if settings.is_repairable:
+        return ClusterTree
+    from kbstore.analysis.measures import require_matrix
+    from kbstore.analysis.trees import DendrogramTree
+
+    require_matrix(len(base))
+    return DendrogramTree
 
 
 def _detected(base: RuleBase, settings: Settings) -> dict[str, Reason]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kbstore.clusters.describing import describe
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.representatives import Representer
-from kbstore.clusters.shape import Shape
+from kbstore.clusters.topology import Topology
 from kbstore.errors import InputError, StoreError
 from kbstore.findings.reasons import Assessment
 from kbstore.maintenance.analysis import Analysis
@@ -78,16 +78,16 @@ def _analysis_faults(
 def _tree_faults(nodes: list[Node], base: RuleBase, settings: Settings) -> Iterator[str]:
     """A repaired tree need not equal a rebuilt one, but it must hold each rule once, and describe them truly."""
     try:
-        shape = Shape.of(nodes, next_id=1)
+        topology = Topology.of(nodes, next_id=1)
     except StoreError:
         yield "its cluster tree is broken"
         return
-    branches = shape.root.walk() if shape.root else []
+    branches = topology.root.walk() if topology.root else []
     clustered = sorted(key for branch in branches if branch.is_cluster for key in branch.members())
     sized = all(b.size == (sum(child.size for child in b.children) or b.rule is not None) for b in branches)
     if len(branches) != len(nodes) or clustered != sorted(base.by_key) or not sized:
         yield "its cluster tree does not hold each rule once"
         return
     describe(branches, Representer(base, settings.representative, settings.threshold))
-    if wrong := [node.id for node in nodes if shape.by_id[node.id].node() != node]:
+    if wrong := [node.id for node in nodes if topology.by_id[node.id].node() != node]:
         yield f"{len(wrong)} of its representatives differ from a recomputation, such as node {wrong[0]}'s"

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from kbstore.clusters import ClusterTree
 from kbstore.maintenance.analysis import Analysis, Shift
 from kbstore.maintenance.recipe import is_usable, recipe, settings_of
 from kbstore.progress import Progress, silent
@@ -125,7 +124,7 @@ class Maintainer:
         if self._analysis and self._analysis.settings == settings:
             # Someone else moved it on. Assessments are exact, so only the tree, with its history, is read.
             self._analysis.reassess(base)
-            self._analysis.tree = ClusterTree.restore(
+            self._analysis.tree = self._analysis.tree.restore(
                 self._analysis.neighbourhood, settings, nodes, summary["tree"]
             )
         else:

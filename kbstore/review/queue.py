@@ -6,6 +6,7 @@ from kbstore import limits
 from kbstore.errors import InputError, not_among
 from kbstore.findings.reasons import Severity
 from kbstore.inference import Engine
+from kbstore.methods import DETECTORS
 from kbstore.progress import Progress, silent
 from kbstore.review.items import KINDS, STATUSES, QueueItem
 from kbstore.review.trials import Trials, may_have_fix
@@ -41,8 +42,6 @@ def _kind(name: str) -> str:
     """A stored detector gives reasons under its own name."""
     if check_text(name, "kind").lower() in KINDS:
         return name.lower()
-    from kbstore.analysis.detectors import DETECTORS
-
     kinds = {kind.lower(): kind for kind in (*KINDS, *DETECTORS)}
     return kinds[chosen("kind of reason", name, kinds)]
 

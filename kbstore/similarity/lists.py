@@ -16,7 +16,7 @@ _TIED = 100
 _MISFIT = "the stored neighbours do not fit the rules; rebuild the analysis"
 
 
-class Stored(Protocol):
+class StoredNeighbours(Protocol):
     """The part of an `Assessment` that a restored neighbourhood reads."""
 
     @property
@@ -26,12 +26,12 @@ class Stored(Protocol):
     def lof(self) -> float: ...
 
 
-class Lists:
+class NeighbourLists:
     """Stored lists are read only as edits come near them. Until then their radii tell who might be on them."""
 
     def __init__(self, space: RuleSpace) -> None:
         self._space = space
-        self._stored: Mapping[str, Stored] = {}
+        self._stored: Mapping[str, StoredNeighbours] = {}
         self.length = self.wanted_length()
         rows = len(space.groups)
         self._unread: NDArray[np.bool_] = np.zeros(rows, np.bool_)
@@ -44,7 +44,7 @@ class Lists:
     def wanted_length(self) -> int:
         return max(0, min(NEIGHBOURS, len(self._space) - 1))
 
-    def resume(self, stored: Mapping[str, Stored], radii: Mapping[str, float]) -> None:
+    def resume(self, stored: Mapping[str, StoredNeighbours], radii: Mapping[str, float]) -> None:
         row_of = self._space.row_of
         rows = [row_of.get(key, -1) for key in radii]
         if len(rows) != len(row_of) or -1 in rows:
@@ -119,7 +119,7 @@ class Lists:
         self.radii[rows] = self.distances[rows, -1]
         return rows
 
-    def naming(self, rows: Rows | list[int]) -> Rows:
+    def listing(self, rows: Rows | list[int]) -> Rows:
         """The rows whose lists name any of these, which must be in use. They are read."""
         if not len(rows) or not self.length:
             return np.empty(0, np.intp)

@@ -1,14 +1,14 @@
 """Each premise's nearest others and its local outlier factor, kept exact through edits."""
 
 from collections.abc import Mapping
-from functools import reduce
 
 import numpy as np
 
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase
 from kbstore.similarity.columns import Floats, Rows
-from kbstore.similarity.lists import Lists, Stored
+from kbstore.similarity.lists import NeighbourLists, StoredNeighbours
+from kbstore.similarity.lof import mean_reachability, outlier_factor
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.rule_space import Moves, RuleSpace
 
@@ -24,8 +24,8 @@ class Neighbourhood:
     def __init__(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
         """Use `build` or `restore`."""
         self.space = RuleSpace(base, digests=digests)
-        self._lists = Lists(self.space)
-        self._sparsity: Floats = np.full(len(self.space.groups), np.nan)
+        self._lists = NeighbourLists(self.space)
+        self._reachability: Floats = np.full(len(self.space.groups), np.nan)
         """The mean reachability distance, which is the inverse of the local density. NaN until needed."""
 
     @classmethod
@@ -38,7 +38,7 @@ class Neighbourhood:
     def restore(
         cls,
         base: RuleBase,
-        stored: Mapping[str, Stored],
+        stored: Mapping[str, StoredNeighbours],
         radii: Mapping[str, float],
         digests: Mapping[str, str] | None = None,
     ) -> "Neighbourhood":
@@ -70,17 +70,17 @@ class Neighbourhood:
         """
         lists, touched = self._lists, self.space.rows_touched(difference)
         lists.read(np.array(touched, np.intp))
-        naming = lists.naming(touched)
+        listing = lists.listing(touched)
         moves = self.space.update(base, difference)
         lists.widen()
-        if more := len(self.space.groups) - len(self._sparsity):
-            self._sparsity = np.pad(self._sparsity, (0, more))
+        if more := len(self.space.groups) - len(self._reachability):
+            self._reachability = np.pad(self._reachability, (0, more))
         is_large = len(moves.vacated) + len(moves.filled) > _LARGE_EDIT * len(self.space)
         if moves.rescaled or is_large or lists.length != lists.wanted_length():
             changed = self._search_again()
         else:
-            changed = self._repair(moves, naming)
-        rows = {*changed.tolist(), *moves.filled, *moves.regrouped, *naming.tolist()}
+            changed = self._repair(moves, listing)
+        rows = {*changed.tolist(), *moves.filled, *moves.regrouped, *listing.tolist()}
         return {rule.key for row in rows for rule in self.space.groups[row]}
 
     def _search_all(self, progress: Progress = silent) -> None:
@@ -89,59 +89,54 @@ class Neighbourhood:
             if done % 1000 == 0:
                 progress("Finding neighbours", done, len(rows))
             self._lists.search(row)
-        self._weigh(rows)
-        self._score(rows)
+        self._find_reachability(rows)
+        self._find_factors(rows)
         progress("Finding neighbours", len(rows), len(rows))
 
     def _search_again(self) -> Rows:
         """Returns the rows whose list or factor changed, with any that had not been read."""
         old = self._lists
-        self._lists = new = Lists(self.space)
+        self._lists = new = NeighbourLists(self.space)
         self._search_all()
         if old.length != new.length:
             return np.flatnonzero(self.space.in_use)
         relisted = ((old.nearest != new.nearest) | (old.distances != new.distances)).any(axis=1)
         return np.flatnonzero(relisted | (old.lof != new.lof))
 
-    def _repair(self, moves: Moves, naming: Rows) -> Rows:
+    def _repair(self, moves: Moves, listing: Rows) -> Rows:
         """Given the rows that listed a premise which the edit touched. Returns those that changed."""
         lists, filled = self._lists, np.array(moves.filled, np.intp)
         if not lists.length or not (moves.vacated or moves.filled):
             return filled
         radii, settled = lists.radii.copy(), self.space.in_use.copy()
-        orphans = naming[np.isin(lists.nearest[naming], moves.vacated).any(axis=1) & settled[naming]]
+        orphans = listing[np.isin(lists.nearest[listing], moves.vacated).any(axis=1) & settled[listing]]
         searched = np.union1d(orphans, filled)
         settled[searched] = False
         relisted = np.unique(np.concatenate([searched, *(lists.offer(row, settled) for row in moves.filled)]))
         for row in searched.tolist():
             lists.search(row)
 
-        reached = np.union1d(relisted, lists.naming(relisted[radii[relisted] != lists.radii[relisted]]))
-        sparsity = self._sparsity[reached]
-        self._weigh(reached)
-        rescored = np.union1d(reached, lists.naming(reached[sparsity != self._sparsity[reached]]))
+        reached = np.union1d(relisted, lists.listing(relisted[radii[relisted] != lists.radii[relisted]]))
+        before = self._reachability[reached]
+        self._find_reachability(reached)
+        rescored = np.union1d(reached, lists.listing(reached[before != self._reachability[reached]]))
         lof = lists.lof[rescored]
-        self._score(rescored)
+        self._find_factors(rescored)
         return np.union1d(relisted, rescored[lof != lists.lof[rescored]])
 
-    def _weigh(self, rows: Rows) -> None:
+    def _find_reachability(self, rows: Rows) -> None:
         lists = self._lists
         if lists.length:
             lists.read(rows)
-            reach = np.maximum(lists.distances[rows], lists.radii[lists.nearest[rows]])
-            self._sparsity[rows] = _row_means(reach)
+            self._reachability[rows] = mean_reachability(
+                lists.distances[rows], lists.radii[lists.nearest[rows]]
+            )
 
-    def _score(self, rows: Rows) -> None:
+    def _find_factors(self, rows: Rows) -> None:
         """Breunig's definition, over exactly the listed neighbours."""
         if self._lists.length:
             nearest = self._lists.nearest[rows]
             needed = np.append(rows, nearest)
-            self._weigh(np.unique(needed[np.isnan(self._sparsity[needed])]))
-            factors = _row_means(1 / self._sparsity[nearest]) * self._sparsity[rows]
+            self._find_reachability(np.unique(needed[np.isnan(self._reachability[needed])]))
+            factors = outlier_factor(self._reachability[rows], self._reachability[nearest])
             self._lists.lof[rows] = factors.round(LOF_DIGITS)
-
-
-def _row_means(table: Floats) -> Floats:
-    """Added column by column, so that a row's rounding never depends on which rows come with it."""
-    total: Floats = reduce(np.add, table.T)
-    return total / len(table.T)

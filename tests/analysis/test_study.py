@@ -11,9 +11,9 @@ from kbstore.analysis.linkages import dendrogram
 from kbstore.analysis.study import inference_study, picture, pictures, plot, study
 from kbstore.analysis.study.cases import made_up
 from kbstore.analysis.study.summaries import chi_square
-from kbstore.clusters.representatives import REPRESENTATIVES
 from kbstore.errors import InputError, KBStoreError
 from kbstore.inference import Engine
+from kbstore.methods import REPRESENTATIVES
 from kbstore.rules import parse_base
 from kbstore.settings import Settings
 from tests import workloads

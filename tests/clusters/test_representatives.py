@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from kbstore.clusters.representatives import REPRESENTATIVES, Representer, representative
+from kbstore.clusters.representatives import Representer, representative
 from kbstore.errors import InputError
+from kbstore.methods import REPRESENTATIVES
 from kbstore.rules import parse_base
 from tests.clusters.random_rules import random_base
 

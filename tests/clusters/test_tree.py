@@ -11,6 +11,7 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kbstore.analysis.linkages import dendrogram
+from kbstore.analysis.trees import DendrogramTree, TreeQuality
 from kbstore.clusters import ClusterTree, Node
 from kbstore.clusters import linkage as blocked
 from kbstore.clusters.representatives import representative
@@ -28,8 +29,12 @@ from tests.support import PUBLISHED, data_file
 DEFAULT = Settings()
 
 
+def tree_type(settings):
+    return ClusterTree if settings.is_repairable else DendrogramTree
+
+
 def build(base, settings=DEFAULT, previous=None):
-    return ClusterTree.build(Neighbourhood.build(base), settings, previous=previous)
+    return tree_type(settings).build(Neighbourhood.build(base), settings, previous=previous)
 
 
 class Stored:
@@ -37,7 +42,7 @@ class Stored:
 
     def __init__(self, base, settings=DEFAULT):
         self.base, self.neighbourhood = base, Neighbourhood.build(base)
-        self.tree = ClusterTree.build(self.neighbourhood, settings)
+        self.tree = tree_type(settings).build(self.neighbourhood, settings)
         self.rows = {node.id: node for node in self.tree.nodes()}
 
     def move_to(self, base):
@@ -57,7 +62,7 @@ class Stored:
     def restore(self):
         summary = json.loads(json.dumps(self.tree.summary()))
         nodes = sorted(self.rows.values(), reverse=True)
-        self.tree = ClusterTree.restore(self.neighbourhood, self.tree.settings, nodes, summary)
+        self.tree = self.tree.restore(self.neighbourhood, self.tree.settings, nodes, summary)
 
 
 def depth(tree):
@@ -253,11 +258,10 @@ def test_other_methods_rebuild_on_each_edit(settings):
 
 def test_quality_describes_the_tree_as_it_stands():
     stored = Stored(random_base(random.Random(6), 150))
-    stored.tree.quality()
     stored.put("r1", "IF colour = a AND flag = true THEN out = x")
     tree, base = stored.tree, stored.base
     labels = {key: id for id in tree.cut(5) for key in tree.members(id)}
-    found = tree.quality(5)
+    found = TreeQuality(tree).of_cut(5)
     peer = silhouette_score(
         RuleSpace(base).matrix(), [labels[rule.key] for rule in base], metric="precomputed"
     )
@@ -271,7 +275,7 @@ def test_quality_describes_the_tree_as_it_stands():
 def test_no_rules_or_identical_ones(copies, settings):
     tree = build(parse_base("IF a = b THEN c = d\n" * copies), settings)
     assert [tree.node(id).representative for id in tree.cut(9)] == ["a = b"] * bool(copies)
-    assert set(tree.quality()["indices"].values()) == {None}
+    assert set(TreeQuality(tree).of_cut()["indices"].values()) == {None}
     assert (tree.hierarchy().root is None) == (copies == 0)
 
 

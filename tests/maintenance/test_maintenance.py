@@ -218,3 +218,11 @@ def test_the_doctor_reports_rules_changed_behind_its_back(store, place):
     loans(store)
     sql(place, "UPDATE rule_versions SET text = 'IF age < 17 THEN offer = none' WHERE rule_key = 'r4'")
     assert "r4 was changed outside kbstore" in store.doctor(repair=True)[0].message
+
+
+def test_the_quality_of_a_cut_follows_an_edit(tmp_path):
+    with kbstore.open(tmp_path / "store.db") as store:
+        kb = store.create("b", parse_base("".join(f"IF a = v{n} THEN c = x\n" for n in range(20))))
+        assert kb.tree.quality()["measured"] == 20
+        kb.remove("r1")
+        assert kb.tree.quality()["measured"] == 19

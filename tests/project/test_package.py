@@ -3,6 +3,8 @@ import subprocess
 import sys
 from importlib.resources import files
 
+import pytest
+
 import kbstore
 
 
@@ -33,3 +35,29 @@ def test_an_edit_and_the_queue_load_no_library_that_they_do_not_need(tmp_path):
     assert not loaded & {"alembic", "pandas", "scipy", "sklearn", "textual", "openpyxl"}
     reading = loaded_by('kb = kbstore.open(sys.argv[1]).kb("b"); kb.engine(); kb.queue()', path)
     assert "kbstore.findings.ranking" in loaded - reading
+
+
+THROUGH_THE_API = """
+base = kbstore.read(sys.argv[2])
+kb = kbstore.open(sys.argv[1]).create("b", base)
+kb.remove("r1")
+assert kb.queue() and kb.queue(kind="lof") == [] and kbstore.check(base) and kb.tree.clusters()
+"""
+THROUGH_COMMANDS = """
+from kbstore.cli import running
+
+def run(*words):
+    return running.run(["--db", sys.argv[1], *words])
+
+assert run("import", sys.argv[2], "--name", "b") == run("remove", "b", "r1") == run("queue", "b") == 0
+assert run("check", sys.argv[2]) == 1
+"""
+
+
+@pytest.mark.parametrize("code", [THROUGH_THE_API, THROUGH_COMMANDS], ids=["api", "commands"])
+def test_the_default_path_loads_no_published_method(code, tmp_path):
+    file = tmp_path / "b.rules"
+    file.write_text("".join(f"IF a = v{n % 38} AND b = w THEN c = x{n % 3}\n" for n in range(40)))
+    loaded = loaded_by(code, str(tmp_path / "store.db"), str(file))
+    assert "kbstore.clusters.growing" in loaded
+    assert not [name for name in loaded if name.startswith("kbstore.analysis")]

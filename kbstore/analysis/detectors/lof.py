@@ -8,6 +8,7 @@ from kbstore.analysis.detectors.density import Points, above_zero, factor_scores
 from kbstore.analysis.detectors.detection import Scores
 from kbstore.analysis.detectors.sample import Sample
 from kbstore.analysis.measures import Floats, Integers
+from kbstore.similarity.lof import mean_reachability, outlier_factor
 from kbstore.similarity.rule_space import RuleSpace
 
 Near = tuple[Integers, Floats]
@@ -37,8 +38,8 @@ def lof(sample: Sample, *, neighbours: int | None = None) -> Scores:
 
     everyone = range(len(points.rows))
     radii = above_zero(np.array([around(point)[1].max() for point in everyone]))
-    reach = np.array([np.maximum(radii[others], gaps).mean() for others, gaps in map(around, everyone)])
-    factors = reach * [(1 / reach[others]).mean() for others, _ in map(around, everyone)]
+    reach = np.array([mean_reachability(gaps, radii[others]) for others, gaps in map(around, everyone)])
+    factors = np.array([outlier_factor(reach[point], reach[around(point)[0]]) for point in everyone])
     return factor_scores(sample, points, factors, lambda point: around(point)[0], "isolated")
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kbstore import methods
 from kbstore.analysis.detectors.detection import Detection, Outlier, Scores, standing_out
 from kbstore.analysis.detectors.parameters import checked
 from kbstore.analysis.detectors.sample import Sample
@@ -20,12 +21,7 @@ if TYPE_CHECKING:
 Detector = Callable[..., Scores]
 """Takes a sample with at least two different rows. Its keyword-only arguments are its parameters."""
 
-_NAMES = ("lof", "cof", "kmeans", "small-clusters", "kmodes", "rock", "stirr", "gbod", "rwdt")
-DETECTORS: Registry[Detector] = Registry(
-    "detector",
-    {name: "{0}.{1}:{1}".format(__package__, name.replace("-", "_")) for name in _NAMES},
-    group="kbstore.detectors",
-)
+DETECTORS: Registry[Detector] = methods.DETECTORS
 
 
 def detect(base: RuleBase, method: str, settings: Settings | None = None, **parameters: Any) -> Detection:
@@ -114,10 +110,10 @@ class Run:
 
 
 def runs_of(
-    sample: Sample, methods: Iterable[str], parameters: Mapping[str, Mapping[str, Any]] | None
+    sample: Sample, detectors: Iterable[str], parameters: Mapping[str, Mapping[str, Any]] | None
 ) -> list[Run]:
     """Several detectors on one sample, each with the parameters given under its name."""
-    names = list(dict.fromkeys(map(DETECTORS.resolve, methods)))
+    names = list(dict.fromkeys(map(DETECTORS.resolve, detectors)))
     own = {DETECTORS.resolve(name): given for name, given in (parameters or {}).items()}
     if unused := [name for name in own if name not in names]:
         raise InputError(f"there are parameters for {unused[0]}, which is not among the detectors to run")

@@ -13,7 +13,7 @@ LIMIT = 2_000
 """Each merge measures one representative against all others, so time grows with the square."""
 
 
-def by_representatives(leaves: Leaves) -> Floats:
+def representatives(leaves: Leaves) -> Floats:
     base, settings = leaves.base, leaves.settings
     if base is None or len(leaves.rules) != len(leaves.distances):
         raise InputError("linkage by representatives needs the rules as well as their distances")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kbstore import methods
 from kbstore.analysis.measures import Floats, Integers
 from kbstore.registry import Registry
 from kbstore.rules import Rule, RuleBase
@@ -22,15 +23,7 @@ class Leaves:
 
 
 Linkage = Callable[[Leaves], Floats]
-
-_FORMULAS = ("single", "complete", "average", "centroid", "mcquitty", "ward.D", "ward.D2")
-LINKAGES: Registry[Linkage] = Registry(
-    "linkage",
-    {
-        **{name: f"{__package__}.lance_williams:{name.lower().replace('.', '_')}" for name in _FORMULAS},
-        "representatives": f"{__package__}.by_representatives:by_representatives",
-    },
-)
+LINKAGES: Registry[Linkage] = methods.LINKAGES
 
 
 def link(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from kbstore import methods
 from kbstore.errors import KBStoreError, LimitError
 from kbstore.registry import Registry
 from kbstore.rules import Rule, RuleBase
@@ -24,20 +25,7 @@ _SUMMED_IN_ORDER = 1_000
 """Summing as R does breaks near-ties as published, but is far slower than a matrix product."""
 
 _GEOMETRIC = ("euclidean", "city-block", "minkowski", "chebyshev", "hamming")
-MEASURES: Registry[Measure] = Registry(
-    "measure",
-    {
-        name: f"{__name__}.{module}:{name.replace('-', '_')}"
-        for module, names in {
-            "gower": ("gower", "gower-filled"),
-            "matching": ("smc", "wsmc"),
-            "frequency": ("of", "iof", "goodall1", "goodall2", "goodall3", "goodall4"),
-            "geometric": _GEOMETRIC,
-        }.items()
-        for name in names
-    },
-    group="kbstore.measures",
-)
+MEASURES: Registry[Measure] = methods.MEASURES
 
 
 def require_matrix(count: int) -> None:

@@ -13,9 +13,10 @@ from kbstore.analysis.measures import require_matrix
 from kbstore.analysis.study.cases import made_up
 from kbstore.analysis.study.report import Report
 from kbstore.analysis.tables import Table
+from kbstore.analysis.trees import DendrogramTree
 from kbstore.clusters import ClusterTree
-from kbstore.clusters.representatives import REPRESENTATIVES
 from kbstore.inference import Engine, Search, TreeSearch
+from kbstore.methods import REPRESENTATIVES
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings, fraction, whole
@@ -67,7 +68,8 @@ def inference_study(
         cut = replace(settings, clusters=settings.clusters or ceil(sqrt(len(base))) or None)
         for done, (linkage, method) in enumerate(methods):
             progress(f"Inferring over {name}", done, len(methods))
-            tree = ClusterTree.build(neighbourhood, replace(cut, linkage=linkage, representative=method))
+            chosen = replace(cut, linkage=linkage, representative=method)
+            tree = (ClusterTree if chosen.is_repairable else DendrogramTree).build(neighbourhood, chosen)
             search = TreeSearch(engine, tree.hierarchy(), tree.cut())
             for share, (known, goal) in product(shares, asked):
                 given = dict(list(known.items())[: ceil(share * len(known))])

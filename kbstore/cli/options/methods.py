@@ -24,11 +24,11 @@ def _choice(flag: str, help: str, registry: str, section: str | None = SETTINGS)
 
 _DETECTORS = "lof, cof, kmeans, small-clusters, kmodes, rock, stirr, gbod or rwdt"
 Detectors = Annotated[
-    list[str] | None, _choice("--method", f"{_DETECTORS}; or several.", "analysis.detectors.DETECTORS", None)
+    list[str] | None, _choice("--method", f"{_DETECTORS}; or several.", "methods.DETECTORS", None)
 ]
 Detector = Annotated[
     str | None,
-    _choice("--method", "A detector whose flags join the queue, or none.", "analysis.detectors.DETECTORS"),
+    _choice("--method", "A detector whose flags join the queue, or none.", "methods.DETECTORS"),
 ]
 Shares = Annotated[list[str] | None, option("--share", "SHARE", "How many to flag, as in 10%.")]
 Representative = Annotated[
@@ -36,7 +36,7 @@ Representative = Annotated[
     _choice(
         "--representative",
         "typical, threshold, lower, upper or weighted.",
-        "clusters.representatives.REPRESENTATIVES",
+        "methods.REPRESENTATIVES",
     ),
 ]
 Cut = Annotated[int | None, whole("--clusters", "How many clusters; 0 chooses.", SETTINGS)]
@@ -61,7 +61,7 @@ class Methods:
     ] = None
     measure: Annotated[
         str | None,
-        _choice("--measure", "gower, smc, iof, euclidean and others.", "analysis.measures.MEASURES"),
+        _choice("--measure", "gower, smc, iof, euclidean and others.", "methods.MEASURES"),
     ] = None
     weight: Annotated[
         list[str] | None, option("--weight", "ATTRIBUTE=N", "An attribute's weight in the measure.", SETTINGS)
@@ -71,7 +71,7 @@ class Methods:
     )
     linkage: Annotated[
         str | None,
-        _choice("--linkage", "average, single, complete, auto and others.", "analysis.linkages.LINKAGES"),
+        _choice("--linkage", "average, single, complete, auto and others.", "methods.LINKAGES"),
     ] = None
     clusters: Cut = None
     neighbours: Annotated[

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from kbstore.clusters.representatives.methods import REPRESENTATIVES, Representer
+from kbstore.clusters.representatives.methods import Representer
 from kbstore.clusters.representatives.tally import Tally
 from kbstore.rules import Condition, Rule, RuleBase
 
-__all__ = ["REPRESENTATIVES", "Representer", "Tally", "representative"]
+__all__ = ["Representer", "Tally", "representative"]
 
 
 def representative(

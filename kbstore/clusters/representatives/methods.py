@@ -5,9 +5,9 @@ from heapq import nsmallest
 from math import ceil
 from typing import NamedTuple
 
-from kbstore.clusters.representatives.tally import SHAPES, Entry, Tally, averaged, mean
+from kbstore.clusters.representatives.tally import FORMS, Entry, Tally, averaged, mean
 from kbstore.errors import InputError
-from kbstore.registry import Registry
+from kbstore.methods import REPRESENTATIVES
 from kbstore.rules import Condition, Kind, OneOf, Rule, RuleBase, in_range
 from kbstore.rules.conditions import intervals_of
 
@@ -21,7 +21,7 @@ class Method(NamedTuple):
     choose: Callable[[Tally, int], Iterable[Choice]]
     """Given a tally, and the number of its rules that reaches the threshold."""
     averages: bool = False
-    """Whether numeric tests are tallied by shape, to be shown as their mean."""
+    """Whether numeric tests are tallied by form, to be shown as their mean."""
     rounds: bool = False
     """Whether a mean of whole numbers is shown as a whole number."""
 
@@ -66,17 +66,11 @@ def _spread(tally: Tally, name: str) -> Choice:
     return sum(times for times, _ in top), name, *(label for _, label in top)
 
 
-TYPICAL = Method(_typical, averages=True, rounds=True)
-THRESHOLD = Method(_modes, averages=True)
-LOWER = Method(lambda tally, _: _pairs(tally, tally.size))
-UPPER = Method(lambda tally, _: _pairs(tally, 1))
-WEIGHTED = Method(_pairs)
-
-REPRESENTATIVES: Registry[Method] = Registry(
-    "representative",
-    {name: f"{__name__}:{name.upper()}" for name in ("threshold", "lower", "upper", "weighted", "typical")},
-    group="kbstore.representatives",
-)
+typical = Method(_typical, averages=True, rounds=True)
+threshold = Method(_modes, averages=True)
+lower = Method(lambda tally, _: _pairs(tally, tally.size))
+upper = Method(lambda tally, _: _pairs(tally, 1))
+weighted = Method(_pairs)
 
 
 class Representer:
@@ -86,7 +80,7 @@ class Representer:
         if not 0 <= threshold <= 1:
             raise InputError(f"a representative's threshold is a share from 0 to 1, not {threshold}")
         self.base = base
-        self._method = REPRESENTATIVES[method]
+        self._method: Method = REPRESENTATIVES[method]
         self._threshold = threshold
         self._entries: dict[str, Entry] = {}
         self._conditions: dict[str, Condition] = {}
@@ -125,7 +119,7 @@ class Representer:
         found: list[Condition] = []
         for _, name, *labels in sorted(choices) if limit is None else nsmallest(limit, list(choices)):
             tests = [
-                mean(tally, name, label, self._method.rounds) if label in SHAPES else self._conditions[label]
+                mean(tally, name, label, self._method.rounds) if label in FORMS else self._conditions[label]
                 for label in labels
             ]
             found += self._any_of(name, tests) if tests[1:] else tests

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
     attribute: str
     label: str
-    """The condition's signature or, where numbers are averaged, its shape."""
+    """The condition's signature or, where numbers are averaged, its form."""
     sums: Sums | None = None
 
 
@@ -35,7 +35,7 @@ class Tally:
         self.labels: dict[str, dict[str, int]] = {}
         """For each attribute, how many conditions have each label."""
         self.sums: dict[tuple[str, str], Sums] = {}
-        """By attribute and shape."""
+        """By attribute and form."""
 
     def merge(self, other: "Tally", sign: int = 1) -> None:
         """Count in a group of other rules or, with -1, count out some of its own."""
@@ -52,15 +52,15 @@ class Tally:
                     del ours[label]
             if not ours:
                 del self.labels[name], self.tested[name]
-        for shape, sums in other.sums.items():
-            self.add_ends(shape, sums, sign)
+        for form, sums in other.sums.items():
+            self.add_ends(form, sums, sign)
 
-    def add_ends(self, shape: tuple[str, str], sums: Sums, sign: int = 1) -> None:
-        lows, highs, broken = self.sums.get(shape, _NONE)
-        self.sums[shape] = lows + sign * sums[0], highs + sign * sums[1], broken + sign * sums[2]
+    def add_ends(self, form: tuple[str, str], sums: Sums, sign: int = 1) -> None:
+        lows, highs, fractional = self.sums.get(form, _NONE)
+        self.sums[form] = lows + sign * sums[0], highs + sign * sums[1], fractional + sign * sums[2]
 
 
-SHAPES = frozenset(low + high for low in "[(<" for high in "])>")
+FORMS = frozenset(low + high for low in "[(<" for high in "])>")
 """How an interval ends: closed, open or, with an angle, not at all. No signature looks like one of these."""
 
 
@@ -79,16 +79,16 @@ def averaged(condition: Condition) -> Entry | None:
     return Entry(condition.attribute, opening + closing, (*ends, any(end % _UNIT for end in ends)))
 
 
-def mean(tally: Tally, name: str, shape: str, rounded: bool) -> Condition:
-    """The test whose ends are the means of those with this shape. If `rounded`, whole ends stay whole."""
-    count = tally.labels[name][shape]
-    lows, highs, broken = tally.sums[name, shape]
-    low = -inf if shape[0] == "<" else lows / (count * _UNIT)
-    high = inf if shape[1] == ">" else highs / (count * _UNIT)
-    shorten: Callable[[float], float] = partial(round, ndigits=0) if rounded and not broken else _short
+def mean(tally: Tally, name: str, form: str, rounded: bool) -> Condition:
+    """The test whose ends are the means of those with this form. If `rounded`, whole ends stay whole."""
+    count = tally.labels[name][form]
+    lows, highs, fractional = tally.sums[name, form]
+    low = -inf if form[0] == "<" else lows / (count * _UNIT)
+    high = inf if form[1] == ">" else highs / (count * _UNIT)
+    shorten: Callable[[float], float] = partial(round, ndigits=0) if rounded and not fractional else _short
     if shorten(low) < shorten(high) or low == high:
         low, high = shorten(low), shorten(high)
-    return in_range(name, [Interval(low, high, shape[0] == "[", shape[1] == "]")])
+    return in_range(name, [Interval(low, high, form[0] == "[", form[1] == "]")])
 
 
 def _whole(number: float) -> int:

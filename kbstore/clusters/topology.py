@@ -9,7 +9,7 @@ from kbstore.clusters.representatives import Tally
 from kbstore.errors import StoreError
 
 
-class Shape:
+class Topology:
     def __init__(self, branches: Sequence[Branch], next_id: int = 1) -> None:
         self.by_id = {branch.id: branch for branch in branches}
         self.leaves = {branch.rule: branch for branch in branches if branch.rule is not None}
@@ -20,7 +20,7 @@ class Shape:
         """Each id that surgery has touched, with what it stood for. The caller clears it."""
 
     @classmethod
-    def of(cls, nodes: Iterable[Node], next_id: int) -> "Shape":
+    def of(cls, nodes: Iterable[Node], next_id: int) -> "Topology":
         branches = []
         children: dict[int | None, list[Branch]] = defaultdict(list)
         for id, parent, height, size, rule, is_cluster, representative in nodes:
