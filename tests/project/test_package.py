@@ -49,7 +49,7 @@ from kbstore.cli import running
 def run(*words):
     return running.run(["--db", sys.argv[1], *words])
 
-assert run("import", sys.argv[2], "--name", "b") == run("remove", "b", "r1") == run("queue", "b") == 0
+assert run("import", sys.argv[2]) == run("remove", "b", "r1") == run("queue", "b") == 0
 assert run("check", sys.argv[2]) == 1
 """
 

@@ -33,12 +33,12 @@ class _Field:
     codes: Integers
 
     @property
-    def is_numeric(self) -> bool:
-        return not isinstance(self.values[0], str)
+    def kind(self) -> Kind:
+        return Kind.of(self.values[0])
 
     @property
     def is_measurement(self) -> bool:
-        return self.is_numeric and len(self.values) > _MOST_CODES
+        return self.kind.is_number and len(self.values) > _MOST_CODES
 
     def filled(self) -> "_Field":
         """A missing value takes the column's mode, or a measurement's median."""
@@ -114,7 +114,7 @@ class Records(Sample):
         nothing = (Conclusion(" record", True),)  # Columns' names are stripped, so none is this.
         return RuleBase.of(
             [Rule("", premise, nothing) for premise in zip(*cells, strict=True)],
-            [Attribute(f.name, Kind.NUMERIC if f.is_numeric else Kind.SYMBOLIC) for f in self._fields],
+            [Attribute(f.name, f.kind) for f in self._fields],
         )
 
     @cached_property

@@ -6,7 +6,7 @@ from math import isfinite
 from random import Random
 
 from kbstore.analysis.measures.columns import columns
-from kbstore.rules import Condition, Kind, NoneOf, OneOf, RuleBase, Value
+from kbstore.rules import Condition, NoneOf, OneOf, RuleBase, Value
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import in_order
 
@@ -37,12 +37,15 @@ def made_up(base: RuleBase, count: int, seed: int) -> list[Case]:
 
 def _passing(base: RuleBase, test: Sequence[Condition], others: Sequence[Sequence[Condition]]) -> list[Value]:
     attribute = base.attributes[test[0].attribute]
+    kind = attribute.kind
     values: set[Value]
-    if attribute.kind is Kind.NUMERIC:
+    if kind.is_ordered:
         ends = [end for condition in test for interval in intervals_of(condition) for end in interval[:2]]
         middles = [low / 2 + high / 2 for low, high in pairwise(ends)]
-        values = {n for end in (0, *ends, *middles) for n in (end - 1, end, end + 1) if isfinite(n)}
+        values = {
+            kind.value_at(n) for end in (0, *ends, *middles) for n in (end - 1, end, end + 1) if isfinite(n)
+        }
     else:
         named = (c.values for other in others for c in other if isinstance(c, OneOf | NoneOf))
-        values = set(attribute.values).union(*named, {True, False} if attribute.kind is Kind.BOOLEAN else ())
+        values = set(attribute.values).union(*named, kind.all_values)
     return [value for value in in_order(values) if all(condition.holds((value,)) for condition in test)]

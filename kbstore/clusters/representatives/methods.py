@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kbstore.clusters.representatives.tally import FORMS, Entry, Tally, averaged, mean
 from kbstore.errors import InputError
 from kbstore.methods import REPRESENTATIVES
-from kbstore.rules import Condition, Kind, OneOf, Rule, RuleBase, in_range
+from kbstore.rules import Condition, OneOf, Rule, RuleBase, in_range
 from kbstore.rules.conditions import intervals_of
 
 _MOST_VALUES = 8
@@ -127,7 +127,7 @@ class Representer:
 
     def _any_of(self, name: str, tests: list[Condition]) -> list[Condition]:
         """One test that accepts what any of them does, if that can be said."""
-        if self.base.attributes[name].kind is Kind.NUMERIC:
+        if self.base.attributes[name].kind.is_ordered:
             accepted = [interval for test in tests for interval in intervals_of(test)]
             return [in_range(name, accepted)] if accepted else []
         named = [test.values for test in tests if isinstance(test, OneOf)]
@@ -135,7 +135,7 @@ class Representer:
 
     def _entry(self, condition: Condition) -> Entry:
         name, signature = condition.attribute, condition.signature
-        averages = self._method.averages and self.base.attributes[name].kind is Kind.NUMERIC
+        averages = self._method.averages and self.base.attributes[name].kind.is_number
         entry = averaged(condition) if averages else None
         if entry is None:
             entry, self._conditions[signature] = Entry(name, signature), condition
