@@ -29,9 +29,9 @@ for line in sys.argv[1:]:
 
 
 def test_a_command_loads_only_what_it_needs(demo):
-    lines = "--help", "queue demo", "infer demo country=Spain", "remove demo zone-home"
+    lines = "--help", "rules demo", "infer demo country=Spain", "queue demo", "remove demo zone-home"
     ran = subprocess.run([sys.executable, "-c", IMPORTS, *lines], capture_output=True, text=True, check=True)
-    after_help, _, after_reading, after_editing = (set(row.split()) for row in ran.stderr.splitlines())
+    after_help, _, after_reading, _, after_editing = (set(row.split()) for row in ran.stderr.splitlines())
     assert after_help & {"numpy", "sqlalchemy"} == set()
     assert "kbstore.findings.ranking" in after_editing - after_reading
     assert after_editing & HEAVY == set()

@@ -52,7 +52,7 @@ def edit(change: Change, name: Name, key: Key, text: Text, revision: Seen = None
 
     Examples:
       kbstore edit demo zone-home "IF country = Belgium THEN zone = home" --dry-run
-      kbstore edit demo zone-home "IF country = Belgium THEN zone = home WITHOUT note"
+      kbstore edit demo zone-home "IF country = Peru THEN zone = home WITHOUT note"
     """
     change.make(name, lambda draft: draft.replace(key, text), revision)
 
