@@ -1,4 +1,4 @@
-"""The methods chosen for a base."""
+"""Settings are the methods chosen for a base."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -18,21 +18,21 @@ class Settings:
     """"paper" follows the published recipe for distances, and the order of the file for ties."""
     measure: str = "gower"
     weights: Mapping[str, float] = field(default_factory=dict)
-    """Each attribute's weight in the measure; 1 where none is given."""
+    """This is each attribute's weight in the measure; 1 where none is given."""
     linkage: str = "average"
-    """A linkage, or "auto" for the one with the highest CPCC."""
+    """This is a linkage, or "auto" for the one with the highest CPCC."""
     clusters: int | None = None
-    """Where to cut the tree; None chooses."""
+    """This says where to cut the tree; None chooses."""
     representative: str = "typical"
     threshold: float = 0.5
-    """The share of members that the threshold and weighted representatives ask for."""
+    """This is the share of members that the threshold and weighted representatives ask for."""
     detector: str | None = None
-    """A detector whose flags join the queue."""
+    """This is a detector whose flags join the queue."""
     neighbours: int = 10
     share: float = 0.05
-    """The share of rules that the detector flags."""
+    """This is the share of rules that the detector flags."""
     power: float = 3.0
-    """The exponent of the measure `minkowski`."""
+    """This is the exponent of the measure `minkowski`."""
 
     @property
     def is_repairable(self) -> bool:
@@ -41,7 +41,7 @@ class Settings:
         return methods == ("default", "gower", "average") and not self.weights
 
     def checked(self, attributes: Iterable[str] | None = None) -> "Settings":
-        """These settings with names in their registered spelling, or an error that names the bad value.
+        """Return these settings with names in their registered spelling, or raise an error that names the bad value.
 
         Give the base's attributes when a user chooses weights, to catch a mistyped name. Stored weights
         need no such check: they may outlive their attribute.

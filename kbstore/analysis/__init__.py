@@ -1,1 +1,1 @@
-"""The published measures, linkages, indices, detectors and studies. The default path loads none of them."""
+"""This package holds the published methods and studies. The default path loads none of them."""

@@ -58,7 +58,7 @@ class TreeQuality:
 
 
 def _merges_among(leaves: Sequence[Branch]) -> Floats:
-    """The tree with only these leaves, as SciPy's linkage matrix."""
+    """Return the tree with only these leaves, as SciPy's linkage matrix."""
     forks: dict[Branch, None] = {}
     for leaf in leaves:
         for fork in leaf.ancestors():

@@ -1,4 +1,4 @@
-"""The cluster tree, and its repair after edits."""
+"""This package holds the cluster tree, and its repair after edits."""
 
 from kbstore.clusters.cluster_tree import ClusterTree
 from kbstore.clusters.nodes import Node, TreeChanges

@@ -1,4 +1,4 @@
-"""The tree in memory, and the walks over it. None of them recurses."""
+"""This module holds the tree in memory, and the walks over it. None of them recurses."""
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -45,14 +45,14 @@ class Branch:
             branch = branch.parent
 
     def within(self, branches: "Container[Branch]") -> "Branch":
-        """The branch of a cut that holds this one."""
+        """Return the branch of a cut that holds this one."""
         branch = self
         while branch not in branches and branch.parent:
             branch = branch.parent
         return branch
 
     def walk(self) -> "list[Branch]":
-        """Itself and all below it, parents first."""
+        """Return this branch and all below it, parents first."""
         found = [self]
         for branch in found:
             found += branch.children
@@ -62,7 +62,7 @@ class Branch:
         return [branch.rule for branch in self.walk() if branch.rule is not None]
 
     def sample(self, count: int) -> list[str]:
-        """The keys of up to so many rules, spread evenly, in an order that a restored tree gives too."""
+        """Return the keys of up to so many rules, spread evenly, in an order that a restored tree gives too."""
         keys = []
         pending = [(self, min(count, self.size))]
         while pending:

@@ -1,4 +1,4 @@
-"""The cluster tree of a base: built once, repaired after each edit, and rebuilt when it has drifted."""
+"""A base's cluster tree is built once, repaired after each edit, and rebuilt when it has drifted."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import fsum
@@ -22,13 +22,15 @@ MOST_DRIFT = 0.15
 
 
 class ClusterTree:
+    """This is the default tree: average linkage on the default distance."""
+
     def __init__(self, neighbourhood: Neighbourhood, settings: Settings) -> None:
         """Use `build` or `restore`."""
         self.settings = settings
         self.linkage = settings.linkage
-        """The linkage that was used, which the setting "auto" leaves open."""
+        """This is the linkage that was used, which the setting "auto" leaves open."""
         self.drift = 0.0
-        """The share of rules that repairs have moved since the last build, with more for moved ranges."""
+        """This is the share of rules that repairs have moved since the last build, with more for moved ranges."""
         self.space = neighbourhood.space
         self._spans = self.space.spans()
         self._representer = Representer(self.space.base, settings.representative, settings.threshold)
@@ -59,7 +61,7 @@ class ClusterTree:
         nodes: Iterable[Node],
         summary: Mapping[str, Any],
     ) -> Self:
-        """From `nodes`, in any order, and `summary`. It goes on exactly as the original would."""
+        """Restore a tree from its `summary` and `nodes`, in any order. It goes on exactly as the original would."""
         self = cls(neighbourhood, settings)
         self.topology = Topology.of(nodes, summary["next_id"])
         self.drift, self.linkage = summary["drift"], summary["linkage"]
@@ -77,21 +79,21 @@ class ClusterTree:
         }
 
     def nodes(self) -> Iterator[Node]:
-        """Parents first."""
+        """Yield every node, parents first."""
         return map(Branch.node, self._branches())
 
     def node(self, id: int) -> Node:
         return self._branch(id).node()
 
     def children(self, id: int) -> list[int]:
-        """Largest first."""
+        """Return the ids of a node's children, largest first."""
         return _largest_first(self._branch(id).children)
 
     def cluster_of(self, key: str) -> int:
         return self.topology.leaves[self.space.base.rule(key).key].within(self.topology.clusters).id
 
     def members(self, id: int) -> list[str]:
-        """The keys of the rules at or below a node, with like rules side by side."""
+        """Return the keys of the rules at or below a node, with like rules side by side."""
         keys, pending = [], [self._branch(id)]
         while pending:
             branch = pending.pop()
@@ -101,11 +103,11 @@ class ClusterTree:
         return keys
 
     def representative(self, id: int) -> tuple[Condition, ...]:
-        """In full, where a node's text is bounded."""
+        """Return a node's whole representative, of which its stored text may hold only a part."""
         return self._representer.conditions(tally(self._branch(id), self._representer))
 
     def cut(self, count: int | None = None) -> list[int]:
-        """The ids of so many nodes that hold all rules, largest first; by default, the clusters.
+        """Return the ids of so many nodes that hold all rules, largest first; by default, the clusters.
 
         Rules with one premise are never parted, so there may be fewer.
         """

@@ -1,4 +1,4 @@
-"""Keeps each branch's representative exact."""
+"""This module keeps each branch's representative exact."""
 
 from collections.abc import Iterable
 
@@ -22,7 +22,7 @@ def describe(branches: Iterable[Branch], representer: Representer) -> None:
 
 
 def smallest_first(branches: Iterable[Branch]) -> list[Branch]:
-    """In this order, each tally can be merged from those below it."""
+    """Sort branches by size, so that each tally can be merged from those below it."""
     return sorted(branches, key=lambda branch: branch.size)
 
 

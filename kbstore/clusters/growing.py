@@ -1,4 +1,4 @@
-"""Builds a whole tree: its shape, its cut, and its ids."""
+"""This module builds a whole tree: its shape, its cut, and its ids."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ _LARGEST = 0.75  # The share of the rules that one cluster may hold, where any c
 
 
 def sample_of(space: RuleSpace) -> list[Rule]:
-    """All rules, or SAMPLE of them at even steps through the order of their digests."""
+    """Return all rules, or SAMPLE of them at even steps through the order of their digests."""
     rules = [rule for row in space.in_order().tolist() for rule in space.groups[row]]
     return rules if len(rules) <= SAMPLE else [rules[n * len(rules) // SAMPLE] for n in range(SAMPLE)]
 
@@ -66,7 +66,7 @@ def grow(space: RuleSpace, wanted: int | None, progress: Progress, usual: int) -
 def _useful_count(
     root: Branch, whole: set[Branch], leaves: Mapping[str, Branch], space: RuleSpace, usual: int
 ) -> int:
-    """The cut with the best silhouette, among those that an expert can take in and that part no `whole`."""
+    """Return the cut with the best silhouette, among those that an expert can take in and that part no `whole`."""
     undone, finest = splits(root, min(MOST_CLUSTERS, ceil(1.5 * sqrt(len(space)))), whole=whole)
     rules = sample_of(space)
     column = {branch: number for number, branch in enumerate(finest)}
@@ -88,7 +88,7 @@ def _useful_count(
 
 
 def _silhouette(sums: Floats, labels: Rows) -> float:
-    """From each rule's summed distance to each cluster: merging those beats scikit-learn's whole pass."""
+    """Compute the silhouette from each rule's summed distance to each cluster, which merges cheaply."""
     sizes = np.bincount(labels, minlength=len(sums))
     own = labels, np.arange(len(labels))
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Average linkage: exact for a few thousand premises, and in blocks above that."""
+"""This is average linkage: exact for a few thousand premises, and in blocks above that."""
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
@@ -15,26 +15,26 @@ from kbstore.similarity.rule_space import RuleSpace
 from kbstore.similarity.terms import terms_of
 
 EXACT = 4_000
-"""The most premises that get a full matrix, which then takes 128 MB."""
+"""This is the most premises that get a full matrix, which then takes 128 MB."""
 BLOCK = 1_000
 PIECES = 1_000
 _ATTEMPTS = 5
 _PROBES = 4  # How many members measure a piece's mean distance to the others.
 
 Merge = tuple[float, int, int]
-"""A height, and one item from each of the two clusters that join there."""
+"""A merge is a height, and one item from each of the two clusters that join there."""
 
 
 class DisjointSets:
-    """Disjoint sets of numbered items."""
+    """These are disjoint sets of numbered items."""
 
     def __init__(self, count: int) -> None:
         self.leader = list(range(count))
         self.members = [[item] for item in range(count)]
-        """By leader, with items that were joined early side by side."""
+        """These are the members of each leader's set, with items that were joined early side by side."""
 
     def join(self, first: int, second: int) -> int:
-        """Returns the leader of the whole."""
+        """Join the sets of two items, and return the leader of the whole."""
         large, small = self.leader[first], self.leader[second]
         if len(self.members[large]) < len(self.members[small]):
             large, small = small, large
@@ -48,7 +48,7 @@ class DisjointSets:
 def average_linkage(
     space: RuleSpace, rules: Sequence[Rule], sizes: Floats, progress: Progress
 ) -> list[Merge]:
-    """The merges of distinct premises that stand for `sizes` rules each, lowest first.
+    """Return the merges of distinct premises that stand for `sizes` rules each, lowest first.
 
     The premises come in the order of their digests, so ties and samples depend on content alone.
     """
@@ -94,7 +94,7 @@ def _best_attempt(distances: Floats, sizes: Floats) -> list[Merge]:
 
 
 def agglomerate(distances: Floats, sizes: Floats) -> list[Merge]:
-    """The nearest-neighbour chain, in place. SciPy's cannot start from clusters of several rules."""
+    """This is the nearest-neighbour chain, in place. SciPy's cannot start from clusters of several rules."""
     sizes = sizes.copy()
     np.fill_diagonal(distances, inf)
     merged_away = np.zeros(len(sizes))  # Infinite where so: adding it beats clearing a column.
@@ -124,7 +124,7 @@ def _height(merge: Merge) -> float:
 
 
 def _components(merges: Sequence[Merge], count: int) -> list[list[int]]:
-    """The items of each cluster that the merges make."""
+    """Return the items of each cluster that the merges make."""
     groups = DisjointSets(count)
     for _, first, second in merges:
         groups.join(first, second)
@@ -152,7 +152,7 @@ def _balanced(merges: list[Merge], count: int) -> list[Merge]:
 
 
 def _blocks(space: RuleSpace, index: PremiseIndex, rules: Sequence[Rule]) -> list[list[int]]:
-    """Groups of at most BLOCK like premises. Each premise goes with the nearest cluster of a sample."""
+    """Return groups of at most BLOCK like premises. Each premise goes with the nearest cluster of a sample."""
     sample = rules[: min(2 * BLOCK, max(BLOCK, len(rules) // 20))]
     merges = agglomerate(space.matrix(sample), np.ones(len(sample)))
     (order,) = _components(merges, len(sample))
@@ -180,7 +180,7 @@ def _blocks(space: RuleSpace, index: PremiseIndex, rules: Sequence[Rule]) -> lis
 
 
 def _below_size(merges: list[Merge], most: float) -> list[Merge]:
-    """The merges from `agglomerate` that make a cluster of at most so many items."""
+    """Return the merges from `agglomerate` that make a cluster of at most so many items."""
     sizes = [1] * (len(merges) + 1)
     small = []
     for merge in merges:
@@ -192,7 +192,7 @@ def _below_size(merges: list[Merge], most: float) -> list[Merge]:
 
 
 def _between(index: PremiseIndex, rules: Sequence[Rule], sizes: Floats, pieces: list[list[int]]) -> Floats:
-    """The mean distance between each two pieces, from a few members of either to all of the other."""
+    """Return the mean distance between each two pieces, from a few members of either to all of the other."""
     labels: Rows = np.empty(len(rules), np.intp)
     for number, piece in enumerate(pieces):
         labels[piece] = number

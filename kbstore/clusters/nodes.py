@@ -1,4 +1,4 @@
-"""The cluster tree as plain values, for storage and display."""
+"""This module holds the cluster tree as plain values, for storage and display."""
 
 from typing import NamedTuple
 
@@ -6,16 +6,16 @@ from typing import NamedTuple
 class Node(NamedTuple):
     id: int
     parent: int | None
-    """None at the root."""
+    """This is None at the root."""
     height: float
     size: int
-    """The number of rules at or below it."""
+    """This is the number of rules at or below it."""
     rule: str | None
-    """The rule's key, for a leaf."""
+    """This is the rule's key, for a leaf."""
     is_cluster: bool
-    """Whether it is a root of the cut. Its id is then the cluster's."""
+    """This says whether it is a root of the cut. Its id is then the cluster's."""
     representative: str
-    """Conditions in rule text, joined by AND. Empty for a leaf, unless it is a cluster by itself."""
+    """These are conditions in rule text, joined by AND. Empty for a leaf, unless it is a cluster by itself."""
 
 
 class TreeChanges(NamedTuple):

@@ -1,4 +1,4 @@
-"""Where in the tree a new rule belongs."""
+"""This module finds where in the tree a new rule belongs."""
 
 from collections.abc import Iterable
 from math import fsum, inf
@@ -20,7 +20,7 @@ class Place(NamedTuple):
     beside: Branch | None
     height: float = 0.0
     alone: bool = False
-    """Whether the rule is too far from every cluster to join one."""
+    """This says whether the rule is too far from every cluster to join one."""
 
 
 def place(rule: Rule, topology: Topology, space: RuleSpace, absent: Iterable[int], may_part: bool) -> Place:
@@ -67,7 +67,7 @@ def _shallowest(branch: Branch, height: float) -> Branch:
 
 
 def _strays_like(rule: Rule, topology: Topology, space: RuleSpace) -> Branch | None:
-    """Of the clusters of unrelated rules, the one that tests this rule's attributes most often."""
+    """Find the cluster of unrelated rules that tests this rule's attributes most often."""
     names = {test.attribute for test in rule.conditions}
 
     def overlap(cluster: Branch) -> tuple[float, int]:
@@ -81,7 +81,7 @@ def _strays_like(rule: Rule, topology: Topology, space: RuleSpace) -> Branch | N
 
 
 def _cut_height(topology: Topology) -> float:
-    """The lowest merge that the cut undoes. At 1 a rule has nothing in common with its neighbour."""
+    """Return the lowest merge that the cut undoes. At 1 a rule has nothing in common with its neighbour."""
     return min(
         [np.nextafter(APART, 0), *(cluster.parent.height for cluster in topology.clusters if cluster.parent)]
     )

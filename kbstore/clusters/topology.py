@@ -1,4 +1,4 @@
-"""The links between branches, and the surgery that puts a rule in or takes one out."""
+"""This module holds the links between branches, and puts a rule in or takes one out."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,6 +10,8 @@ from kbstore.errors import StoreError
 
 
 class Topology:
+    """A topology is the branches of one tree, with a record of those that an edit has touched."""
+
     def __init__(self, branches: Sequence[Branch], next_id: int = 1) -> None:
         self.by_id = {branch.id: branch for branch in branches}
         self.leaves = {branch.rule: branch for branch in branches if branch.rule is not None}
@@ -17,7 +19,7 @@ class Topology:
         self.root = next((branch for branch in branches if branch.parent is None), None)
         self.next_id = max(next_id, max(self.by_id, default=0) + 1)
         self.before: dict[int, Node | None] = {}
-        """Each id that surgery has touched, with what it stood for. The caller clears it."""
+        """This holds each id that an edit has touched, with what it stood for. The caller clears it."""
 
     @classmethod
     def of(cls, nodes: Iterable[Node], next_id: int) -> "Topology":

@@ -1,4 +1,4 @@
-"""The top of the tree: parts with nothing in common, which average linkage may join in any order.
+"""This module joins the top of the tree: parts with nothing in common, which average linkage may join in any order.
 
 The order here is the one that reads best. Large parts leave the top one by one, largest first, and strays are
 gathered by the attribute that they test.
@@ -12,12 +12,12 @@ from kbstore.clusters.branch import Branch
 from kbstore.rules import RuleBase
 
 APART = 1.0
-"""The distance between rules that have nothing in common."""
+"""This is the distance between rules that have nothing in common."""
 _TOPIC = 3  # The fewest strays on one attribute that stay by themselves.
 
 
 def join_unrelated(parts: list[Branch], base: RuleBase, most: int) -> tuple[list[Branch], set[Branch]]:
-    """The forks over the parts, with the root last, and those of them that gather strays.
+    """Return the forks over the parts, with the root last, and those of them that gather strays.
 
     No more than `most` parts leave one by one, which keeps the tree shallow.
     """
@@ -43,7 +43,7 @@ def join_unrelated(parts: list[Branch], base: RuleBase, most: int) -> tuple[list
 
 
 def _topic(part: Branch, base: RuleBase) -> str:
-    """The attribute that it tests most, and of those the one that the base does."""
+    """Return the attribute that it tests most, and of those the one that the base does."""
     tested = Counter(test.attribute for key in part.members() for test in base.by_key[key].conditions)
     return max(tested, key=lambda name: (tested[name], base.usage.tested[name], name), default="")
 

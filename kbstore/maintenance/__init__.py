@@ -1,1 +1,1 @@
-"""Keeps stored analysis current as the rules change."""
+"""This package keeps stored analysis current as the rules change."""

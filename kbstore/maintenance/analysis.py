@@ -1,4 +1,4 @@
-"""All that is derived from one revision of a base, held in memory so that an edit can move it on."""
+"""An analysis is all that is derived from one revision of a base, held in memory so that an edit can move it on."""
 
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _DETECTOR_STRENGTH = 0.3
 
 Shift = dict[str, tuple[Assessment | None, Assessment | None]]
-"""Assessments that changed, before and after, by key."""
+"""These are assessments that changed, before and after, by key."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Checks a store against what can be recomputed from its rules."""
+"""This module checks a store against what can be recomputed from its rules."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -22,15 +22,15 @@ from kbstore.storage.snapshots import DamagedError, Snapshots
 @dataclass(frozen=True)
 class Fault:
     base: str | None
-    """None for a fault of the whole database."""
+    """This is None for a fault of the whole database."""
     message: str
     derived: bool
-    """Whether it lies in derived data, which a rebuild repairs."""
+    """This says whether it lies in derived data, which a rebuild repairs."""
     repaired: bool = False
 
 
 def examine(connection: Connection, base_id: int, progress: Progress) -> list[Fault]:
-    """Reads all afresh, trusting nothing in memory. Analysis that merely lags is no fault."""
+    """Find a base's faults, reading all afresh and trusting nothing in memory. Analysis that lags is no fault."""
     head = bases.head(connection, base_id)
     snapshots = Snapshots(base_id)
     try:

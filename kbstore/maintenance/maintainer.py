@@ -1,4 +1,4 @@
-"""The one routine that moves a base's stored analysis to its newest revision."""
+"""This module holds the one routine that moves a base's stored analysis to its newest revision."""
 
 import json
 import threading
@@ -20,7 +20,7 @@ from kbstore.storage.snapshots import Snapshots
 
 
 class Maintainer:
-    """Computes with no lock held, then writes only if the stored analysis is still the one it started from."""
+    """A maintainer computes with no lock held, then writes only if the stored analysis has not changed meanwhile."""
 
     def __init__(self, database: Database, base_id: int, snapshots: Snapshots) -> None:
         self._database = database
@@ -29,7 +29,7 @@ class Maintainer:
         self._lock = threading.RLock()
         self._analysis: Analysis | None = None
         self._token: str | None = None
-        """The stored analysis that the one in memory equals, if any."""
+        """This is the stored analysis that the one in memory equals, if any."""
         forks.notify(self)
 
     def after_fork(self) -> None:
@@ -78,7 +78,7 @@ class Maintainer:
 
     @contextmanager
     def stored(self) -> Iterator[Analysis]:
-        """The stored analysis, even if it lags, for the caller's sole use."""
+        """Yield the stored analysis, even if it lags, for the caller's sole use."""
         with self._lock:
             while True:
                 with self._guarded(), self._database.read() as connection:
@@ -90,7 +90,7 @@ class Maintainer:
             yield analysis
 
     def preview(self, before: RuleBase, after: RuleBase) -> Shift:
-        """What an edit would change, with nothing written."""
+        """Return what an edit would change, with nothing written."""
         with self.stored() as analysis, self._guarded():
             stored = analysis.base
             analysis.reassess(before)
@@ -99,7 +99,7 @@ class Maintainer:
             return shift
 
     def clusters_of(self, keys: Iterable[str]) -> dict[str, int]:
-        """From memory alone, so only for rules that this process has analysed."""
+        """Return the cluster of each rule from memory, and so only of those that this process has analysed."""
         with self._lock:
             analysis = self._analysis
             return {

@@ -1,4 +1,4 @@
-"""The service that keeps deferred bases analysed."""
+"""This module holds the service that keeps deferred bases analysed."""
 
 import logging
 import threading
@@ -22,7 +22,7 @@ _TICK_SECONDS = 0.2
 
 
 class _Stopped(BaseException):
-    """Leaves a long analysis at its next step. Nothing of it has been written."""
+    """This exception leaves a long analysis at its next step. Nothing of it has been written."""
 
 
 class Worker:
@@ -33,12 +33,12 @@ class Worker:
         self._maintainer = maintainer
         self._stop = stop
         self._failed: dict[int, tuple[int, float]] = {}
-        """For a base that failed: its revision then, and when to try that again."""
+        """This holds each failed base's revision at the time, and when to try that again."""
         self._outage = ""
-        """Why the database is out of reach, so that a long outage is logged once."""
+        """This is why the database is out of reach, so that a long outage is logged once."""
 
     def run(self, interval: float) -> None:
-        """Until stopped. Postgres wakes it at each edit, and `interval` bounds how long it looks away."""
+        """Work until stopped. Postgres wakes it at each edit, and `interval` bounds how long it looks away."""
         log.info("watching %s", self._database.location.name)
         while not self._stop.is_set():
             try:

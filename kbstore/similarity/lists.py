@@ -1,4 +1,4 @@
-"""Each premise's nearest others, as arrays with a line for each row of the space."""
+"""Each premise's nearest others are held in arrays, with a line for each row of the space."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -17,7 +17,7 @@ _MISFIT = "the stored neighbours do not fit the rules; rebuild the analysis"
 
 
 class StoredNeighbours(Protocol):
-    """The part of an `Assessment` that a restored neighbourhood reads."""
+    """This is the part of an `Assessment` that a restored neighbourhood reads."""
 
     @property
     def neighbours(self) -> Sequence[tuple[str, float]]: ...
@@ -38,7 +38,7 @@ class NeighbourLists:
         self.nearest: Rows = np.zeros((rows, self.length), np.intp)
         self.distances: Floats = np.zeros((rows, self.length))
         self.radii: Floats = np.zeros(rows)
-        """The distance of each list's last entry. These alone are right without a `read`."""
+        """This is the distance of each list's last entry. These alone are right without a `read`."""
         self.lof: Floats = np.ones(rows)
 
     def wanted_length(self) -> int:
@@ -53,7 +53,7 @@ class NeighbourLists:
         self._stored, self._unread = stored, self._space.in_use.copy()
 
     def read(self, rows: Rows) -> None:
-        """Do this before an edit changes these rows, or any that they list: stored lists name rules by key."""
+        """Read stored lists. They name rules by key, so do this before an edit changes them or any rule on them."""
         rows = rows[self._unread[rows]]
         if not len(rows):
             return
@@ -69,7 +69,7 @@ class NeighbourLists:
         self._unread[rows] = False
 
     def read_one(self, key: str) -> int:
-        """Returns the rule's row."""
+        """Read one rule's stored list, and return its row."""
         row = self._space.row_of[key]
         if self._unread[row]:
             self.read(np.array([row]))
@@ -120,7 +120,7 @@ class NeighbourLists:
         return rows
 
     def listing(self, rows: Rows | list[int]) -> Rows:
-        """The rows whose lists name any of these, which must be in use. They are read."""
+        """Return the rows whose lists name any of these, which must be in use. They are read."""
         if not len(rows) or not self.length:
             return np.empty(0, np.intp)
         wanted, in_use = np.zeros(len(self.radii), np.bool_), self._space.in_use

@@ -1,4 +1,4 @@
-"""Each premise's nearest others and its local outlier factor, kept exact through edits."""
+"""A neighbourhood keeps each premise's nearest others and its local outlier factor exact through edits."""
 
 from collections.abc import Mapping
 
@@ -26,7 +26,7 @@ class Neighbourhood:
         self.space = RuleSpace(base, digests=digests)
         self._lists = NeighbourLists(self.space)
         self._reachability: Floats = np.full(len(self.space.groups), np.nan)
-        """The mean reachability distance, which is the inverse of the local density. NaN until needed."""
+        """This is the mean reachability distance, which is the inverse of the local density. NaN until needed."""
 
     @classmethod
     def build(cls, base: RuleBase, progress: Progress = silent) -> "Neighbourhood":
@@ -42,7 +42,7 @@ class Neighbourhood:
         radii: Mapping[str, float],
         digests: Mapping[str, str] | None = None,
     ) -> "Neighbourhood":
-        """From what `neighbours` and `lof` gave for this base.
+        """Restore a neighbourhood from what `neighbours` and `lof` gave for this base.
 
         The `radii` are the distances of each rule's last neighbour, and spare it reading most of `stored`.
         """
@@ -51,7 +51,7 @@ class Neighbourhood:
         return self
 
     def neighbours(self, key: str) -> tuple[Neighbour, ...]:
-        """Up to three twins at distance 0, then one rule for each of the ten nearest other premises."""
+        """Return up to three twins at distance 0, then one rule for each of the ten nearest other premises."""
         groups, lists = self.space.groups, self._lists
         row = lists.read_one(key)
         twins = [Neighbour(rule.key, 0.0) for rule in groups[row][: TWINS_LISTED + 1] if rule.key != key]
@@ -59,7 +59,7 @@ class Neighbourhood:
         return *twins[:TWINS_LISTED], *map(Neighbour, keys, lists.distances[row].tolist())
 
     def lof(self, key: str) -> float:
-        """About 1 where a rule is as close to its neighbours as they are to theirs, and higher where not."""
+        """The factor is about 1 where a rule is as close to its neighbours as they are to theirs, and else higher."""
         return float(self._lists.lof[self._lists.read_one(key)])
 
     def update(self, base: RuleBase, difference: Difference) -> set[str]:
@@ -94,7 +94,7 @@ class Neighbourhood:
         progress("Finding neighbours", len(rows), len(rows))
 
     def _search_again(self) -> Rows:
-        """Returns the rows whose list or factor changed, with any that had not been read."""
+        """Search every row, and return those whose list or factor changed, with any that had not been read."""
         old = self._lists
         self._lists = new = NeighbourLists(self.space)
         self._search_all()
@@ -104,7 +104,7 @@ class Neighbourhood:
         return np.flatnonzero(relisted | (old.lof != new.lof))
 
     def _repair(self, moves: Moves, listing: Rows) -> Rows:
-        """Given the rows that listed a premise which the edit touched. Returns those that changed."""
+        """Repair the lists, given the rows that listed a touched premise, and return the rows that changed."""
         lists, filled = self._lists, np.array(moves.filled, np.intp)
         if not lists.length or not (moves.vacated or moves.filled):
             return filled
@@ -133,7 +133,7 @@ class Neighbourhood:
             )
 
     def _find_factors(self, rows: Rows) -> None:
-        """Breunig's definition, over exactly the listed neighbours."""
+        """Compute the factors of these rows, over exactly their listed neighbours."""
         if self._lists.length:
             nearest = self._lists.nearest[rows]
             needed = np.append(rows, nearest)

@@ -1,4 +1,4 @@
-"""Outlier detectors for rules and for tables of records. A higher score always means stranger.
+"""This package holds outlier detectors for rules and for tables of records. A higher score always means stranger.
 
 The scikit-learn-style estimators are in `kbstore.analysis.detectors.estimators`.
 """

@@ -1,4 +1,4 @@
-"""Rules or records as a table of category codes."""
+"""The categorical detectors see rules or records as a table of category codes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,19 +19,19 @@ CELLS = 50_000_000
 class Categories:
     names: Sequence[str]
     codes: Integers
-    """A row for each rule or record and a column for each attribute. No two columns share a code."""
+    """The table has a row for each rule or record and a column for each attribute. No two columns share a code."""
     texts: Sequence[str]
-    """Each code as a condition, such as `outlook = sunny`."""
+    """This is each code as a condition, such as `outlook = sunny`."""
     starts: Integers
-    """Each column's first code. The rest follow it."""
+    """This is each column's first code. The rest follow it."""
     present: NDArray[np.bool_]
-    """For each code: False if it stands for a rule that does not test the attribute."""
+    """This is False for each code that stands for a rule that does not test the attribute."""
 
     @classmethod
     def of(
         cls, size: int, names: Sequence[str], codes: Sequence[Integers], texts: Sequence[Sequence[str]]
     ) -> "Categories":
-        """From columns whose codes index their own texts, with -1 for "not tested"."""
+        """Make the table from columns whose codes index their own texts, with -1 for "not tested"."""
         table = np.empty((size, len(names)), dtype=np.intp)
         starts: list[int] = []
         joined: list[str] = []
@@ -56,11 +56,11 @@ class Categories:
 
     @cached_property
     def counts(self) -> Integers:
-        """How many rows have each code."""
+        """This says how many rows have each code."""
         return np.bincount(self.codes.ravel(), minlength=len(self.texts))
 
     def describe(self, row: int, places: Integers) -> tuple[str, list[str]]:
-        """Some of a row's values as a short list, rarest first, and the names of their attributes."""
+        """Return some of a row's values as a short list, rarest first, and the names of their attributes."""
         codes = self.codes[row, places]
         ordered = sorted(zip(self.counts[codes].tolist(), places.tolist(), codes.tolist(), strict=True))
         return listed([self.texts[code] for *_, code in ordered]), [self.names[p] for _, p, _ in ordered]

@@ -1,4 +1,4 @@
-"""The connectivity-based outlier factor of Tang, Chen, Fu and Cheung, as DDoutlier and PyOD compute it."""
+"""This is the connectivity-based outlier factor of Tang, Chen, Fu and Cheung, as in DDoutlier and PyOD."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from kbstore.analysis.detectors.sample import Sample
 
 
 def cof(sample: Sample, *, neighbours: int | None = None) -> Scores:
-    """The cost of chaining a rule to its nearest rules, against what the same costs them."""
+    """The score is the cost of chaining a rule to its nearest rules, against what the same costs them."""
     points = Points.of(sample, neighbours)
     distances, count = points.matrix(sample), points.neighbours
     weights = 2 * np.arange(count, 0, -1) / (count * (count + 1))

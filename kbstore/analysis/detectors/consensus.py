@@ -1,4 +1,4 @@
-"""How far several detectors agree."""
+"""This module measures how far several detectors agree."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ class Agreement:
     methods: tuple[str, ...]
     pairs: Table
     consensus: Mapping[float, tuple[Hashable, ...]]
-    """For each share, ascending, the keys that every detector flags."""
+    """This holds the keys that every detector flags at each share, in ascending order of share."""
 
     @property
     def outliers(self) -> tuple[Hashable, ...]:
-        """The consensus at the smallest share that has one."""
+        """This is the consensus at the smallest share that has one."""
         return next(filter(None, self.consensus.values()), ())
 
     @property

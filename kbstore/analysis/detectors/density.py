@@ -1,4 +1,4 @@
-"""What LOF and COF share."""
+"""This module holds what LOF and COF share."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class Points(NamedTuple):
     """Identical rules are one point, or their neighbours would seem infinitely isolated."""
 
     rows: Integers
-    """The row that stands for each point."""
+    """This is the row that stands for each point."""
     of_row: Integers
     neighbours: int
 

@@ -1,4 +1,4 @@
-"""What a detector gives, and what its user gets."""
+"""This module defines what a detector gives, and what its user gets."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,22 +13,22 @@ from kbstore.analysis.measures import Floats
 
 @dataclass(frozen=True)
 class Scores:
-    """A detector's answer, row for row with its sample."""
+    """Scores are a detector's answer, row for row with its sample."""
 
     values: Floats
     explain: Callable[[int], tuple[str, Sequence[str]]]
-    """A row's reason in a sentence, and the attributes to mark. It is asked only for flagged rows."""
+    """This gives a flagged row's reason in a sentence, and the attributes to mark."""
     flagged: NDArray[np.bool_] | None = None
-    """The outliers by the method's own definition, if it has one."""
+    """These are the outliers by the method's own definition, if it has one."""
     groups: Sequence[int | str] | None = None
-    """Each row's cluster, or kind of pattern."""
+    """This is each row's cluster, or kind of pattern."""
     chosen: Mapping[str, Any] = field(default_factory=dict)
-    """Parameters that were left open or had to shrink, as they were used."""
+    """These are parameters that were left open or had to shrink, as they were used."""
 
 
 class Outlier(NamedTuple):
     key: Any
-    """The rule's key, or the record's label in its table's index."""
+    """This is the rule's key, or the record's label in its table's index."""
     score: float
     reason: str
     attributes: tuple[str, ...]
@@ -38,16 +38,16 @@ class Outlier(NamedTuple):
 class Detection:
     method: str
     parameters: Mapping[str, Any]
-    """As they were used."""
+    """These are the parameters as they were used."""
     scores: Mapping[Hashable, float]
-    """For every rule or record, in the order of the input."""
+    """There is a score for every rule or record, in the order of the input."""
     outliers: tuple[Outlier, ...]
-    """The strangest first."""
+    """The strangest comes first."""
     groups: Mapping[Hashable, int | str]
-    """Each one's cluster, or for `gbod` and `rwdt` its kind of pattern. Empty for `lof` and `cof`."""
+    """This is each one's cluster, or for `gbod` and `rwdt` its kind of pattern. Empty for `lof` and `cof`."""
     noun: str = "rule"
     notes: tuple[str, ...] = ()
-    """What was done to a table of records first."""
+    """This says what was done to a table of records first."""
 
     def to_json(self) -> list[dict[str, Any]]:
         return [
@@ -57,7 +57,7 @@ class Detection:
 
 
 def standing_out(scores: Collection[float], share: float) -> int:
-    """How many of the highest scores a share flags. Equal scores are flagged together, or not at all."""
+    """Return how many of the highest scores a share flags. Equal scores are flagged together, or not at all."""
     quota = ceil(round(share * len(scores), 9))
     if quota >= len(scores):
         return len(scores)

@@ -1,4 +1,4 @@
-"""The detectors as scikit-learn estimators, for tables of records."""
+"""This module holds the detectors as scikit-learn estimators, for tables of records."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from kbstore.settings import Settings
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class RecordDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
-    """Scores the records that it is fitted on; these methods have no model for new ones.
+    """An estimator scores the records that it is fitted on; these methods have no model for new ones.
 
     After `fit`, `scores_` is higher for stranger records, `labels_` is -1 for an outlier and 1 otherwise, and
     `detection_` has the reasons. A parameter that is None takes the detector's default.

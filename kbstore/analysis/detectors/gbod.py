@@ -1,4 +1,4 @@
-"""Granule-based outlier detection: a granule is a distinct row, and the rare ones are candidates."""
+"""This is granule-based outlier detection: a granule is a distinct row, and the rare ones are candidates."""
 
 import numpy as np
 

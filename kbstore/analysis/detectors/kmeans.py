@@ -1,4 +1,4 @@
-"""K-means: a rule is as strange as it is far from its cluster's centre.
+"""This is K-means: a rule is as strange as it is far from its cluster's centre.
 
 Rules have distances and no coordinates, which scikit-learn would need. Lloyd's steps need only the former:
 the squared distance to a centre is the mean one to its members, less half the mean one among them.
@@ -24,7 +24,7 @@ def kmeans(
     restarts: int = 10,
     seed: int = 0,
 ) -> Scores:
-    """From the rules in `start`, by key or by number from 1, or else the best of some k-means++ starts."""
+    """Start from the rules in `start`, by key or by number from 1, or take the best of some k-means++ starts."""
     given = None if start is None else _rows(sample, start, clusters)
     squares = sample.points**2
     rng = np.random.default_rng(seed)
@@ -71,7 +71,7 @@ def _spread(squares: Floats, count: int, rng: np.random.Generator) -> list[int]:
 
 
 def _lloyd(squares: Floats, start: list[int]) -> tuple[Integers, Floats]:
-    """Each row's cluster, and its squared distance to the centre."""
+    """Return each row's cluster, and its squared distance to the centre."""
     nearest = squares[:, start].argmin(axis=1)
     for _ in range(_ROUNDS):
         _, labels, sizes = np.unique(nearest, return_inverse=True, return_counts=True)

@@ -1,4 +1,4 @@
-"""Huang's K-modes: a row is as strange as it has mismatches with its cluster's mode."""
+"""This is Huang's K-modes: a row is as strange as it has mismatches with its cluster's mode."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _ROUNDS = 100
 
 
 def kmodes(sample: Sample, *, clusters: int | None = None, restarts: int = 10, seed: int = 0) -> Scores:
-    """The cheapest of some seeded starts."""
+    """Keep the clustering with the fewest mismatches, of some seeded starts."""
     table = sample.categories
     count = min(clusters or sample.classes, len(sample.distinct.first))
     limits.require(count * max(len(sample), len(table.texts)), CELLS, f"clusters times {sample.noun}s")
@@ -59,7 +59,7 @@ def _starts(table: Categories, count: int, restarts: int, seed: int) -> Iterator
 
 
 def _fit(table: Categories, hot: "csr_array[np.float32]", modes: Integers) -> tuple[int, Integers, Integers]:
-    """The total of matches, each row's cluster, and the modes, once the total stops growing."""
+    """Return the total of matches, each row's cluster, and the modes, once the total stops growing."""
     count, width = len(modes), len(table.texts)
     clusters = np.arange(count)[:, None]
     total = -1

@@ -1,4 +1,4 @@
-"""The local outlier factor of Breunig, Kriegel, Ng and Sander."""
+"""This module computes the local outlier factor of Breunig, Kriegel, Ng and Sander."""
 
 from collections.abc import Callable
 
@@ -12,14 +12,14 @@ from kbstore.similarity.lof import mean_reachability, outlier_factor
 from kbstore.similarity.rule_space import RuleSpace
 
 Near = tuple[Integers, Floats]
-"""Points, and their distances from one."""
+"""These are points, and their distances from one."""
 
 _KEPT = 100
 """Ties can make every rule a neighbour. Longer lists are found again, to keep memory linear."""
 
 
 def lof(sample: Sample, *, neighbours: int | None = None) -> Scores:
-    """How much sparser a rule's surroundings are than its neighbours'. Ties at the last place all count."""
+    """Score how much sparser a rule's surroundings are than its neighbours'. Ties at the last place all count."""
     points = Points.of(sample, neighbours)
     candidates = _candidates(sample, points)
     kept: dict[int, Near] = {}

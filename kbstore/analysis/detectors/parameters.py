@@ -1,4 +1,4 @@
-"""What each parameter of a detector may be. A plugin's own names pass unchecked."""
+"""This module says what each parameter of a detector may be. A plugin's own names pass unchecked."""
 
 from collections.abc import Callable
 from typing import Any

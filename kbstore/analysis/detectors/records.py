@@ -1,4 +1,4 @@
-"""A table of records, made ready for the detectors."""
+"""This holds a table of records, made ready for the detectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _LABELS = ("id", "index", "row", "no", "no.", "#")
 class _Field:
     name: str
     values: list[Value]
-    """The distinct ones, in order."""
+    """These are the distinct ones, in order."""
     codes: Integers
 
     @property
@@ -144,7 +144,7 @@ def _read(name: str, column: pd.Series) -> _Field:
 
 
 def _by_content(fields: list[_Field]) -> list[_Field]:
-    """An order of columns that owes nothing to their position, so that no tie or random start does."""
+    """Return an order of columns that owes nothing to their position, so that no tie or random start does."""
     counts = [np.bincount(field.codes) for field in fields]
     usualness = sum(own[field.codes] for own, field in zip(counts, fields, strict=True))
 

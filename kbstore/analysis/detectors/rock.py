@@ -1,4 +1,4 @@
-"""ROCK, by Guha, Rastogi and Shim: clusters grow by common neighbours, and what stays alone is an outlier."""
+"""This is ROCK, by Guha, Rastogi and Shim: clusters grow by common neighbours, and what stays alone is an outlier."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from kbstore.analysis.measures import Floats, Integers
 from kbstore.errors import LimitError
 
 LIMIT = 13_000
-"""The most different rows, whose table of links then takes up to 1.4 GB."""
+"""This is the most different rows, whose table of links then takes up to 1.4 GB."""
 _BLOCK = 1_000
 _SPARSE = 0.05
 
@@ -46,7 +46,7 @@ def rock(sample: Sample, *, theta: float = 0.5, clusters: int | None = None) -> 
 
 
 def neighbours(table: Categories, rows: Integers, theta: float) -> NDArray[np.bool_]:
-    """Whether the Jaccard similarity of two rows' sets of values is at least theta."""
+    """Say whether the Jaccard similarity of two rows' sets of values is at least theta."""
     present = table.present[table.codes[rows]]
     lengths = present.sum(axis=1, dtype=np.int16)
     # Row by row against columns, which holds nothing larger than the answer.
@@ -62,7 +62,7 @@ def neighbours(table: Categories, rows: Integers, theta: float) -> NDArray[np.bo
 
 
 def links(near: NDArray[np.bool_], counts: Integers, degrees: Integers) -> NDArray[Any]:
-    """For each two groups of identical rows, the common neighbours summed over their pairs of members."""
+    """Count the common neighbours of each two groups of identical rows, summed over their pairs of members."""
     size = len(near)
     most = int(counts.astype(float) @ degrees.astype(float) ** 2)
     total = np.empty((size, size), dtype=np.uint32 if most < 2**32 else np.float64)

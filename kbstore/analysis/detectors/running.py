@@ -1,4 +1,4 @@
-"""Runs a detector by name, and turns its scores into findings."""
+"""This module runs a detector by name, and turns its scores into findings."""
 
 from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Detector = Callable[..., Scores]
-"""Takes a sample with at least two different rows. Its keyword-only arguments are its parameters."""
+"""A detector takes a sample with at least two different rows. Its keyword-only arguments are its parameters."""
 
 DETECTORS: Registry[Detector] = methods.DETECTORS
 
@@ -36,7 +36,7 @@ def detect(base: RuleBase, method: str, settings: Settings | None = None, **para
 def detect_records(
     frame: "DataFrame", method: str, settings: Settings | None = None, **parameters: Any
 ) -> Detection:
-    """As `detect`, for the rows of a table. Blanks, NA and `?` are missing values."""
+    """Score the rows of a table, as `detect` scores rules. Blanks, NA and `?` are missing values."""
     return Run(sample_of(frame, settings or Settings()), method, parameters).detection()
 
 
@@ -49,13 +49,13 @@ def sample_of(source: "RuleBase | DataFrame", settings: Settings) -> Sample:
 
 
 def parameters_of(method: str) -> dict[str, Any]:
-    """The parameters that a detector takes, with their defaults. None is left to the settings or the data."""
+    """Return the parameters that a detector takes, with their defaults. None is left to the settings or the data."""
     own = signature(DETECTORS[method]).parameters.values()
     return {"share": None} | {p.name: p.default for p in own if p.kind is p.KEYWORD_ONLY}
 
 
 class Run:
-    """One detector's scores on one sample, which can be cut at any share."""
+    """A run holds one detector's scores on one sample, which can be cut at any share."""
 
     def __init__(self, sample: Sample, method: str, parameters: Mapping[str, Any]) -> None:
         self.sample = sample
@@ -80,7 +80,7 @@ class Run:
             raise KBStoreError(f"the detector {self.method!r} did not give each {sample.noun} a finite score")
 
     def flagged(self, share: float | None) -> list[int]:
-        """Rows, the strangest first. Where all score alike none is an outlier, unless all are asked for."""
+        """Return the flagged rows, strangest first. Where all score alike none is, unless all are asked for."""
         ranking: list[int] = np.argsort(-self._values, kind="stable").tolist()
         if not ranking or (np.ptp(self._values) == 0 and share != 1):
             return []
@@ -112,7 +112,7 @@ class Run:
 def runs_of(
     sample: Sample, detectors: Iterable[str], parameters: Mapping[str, Mapping[str, Any]] | None
 ) -> list[Run]:
-    """Several detectors on one sample, each with the parameters given under its name."""
+    """Run several detectors on one sample, each with the parameters given under its name."""
     names = list(dict.fromkeys(map(DETECTORS.resolve, detectors)))
     own = {DETECTORS.resolve(name): given for name, given in (parameters or {}).items()}
     if unused := [name for name in own if name not in names]:

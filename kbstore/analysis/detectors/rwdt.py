@@ -1,4 +1,4 @@
-"""The ranked weighted decision table: rare granules, ranked by how common their values are."""
+"""This is the ranked weighted decision table: rare granules, ranked by how common their values are."""
 
 import numpy as np
 

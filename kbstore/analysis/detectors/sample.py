@@ -1,4 +1,4 @@
-"""What a detector looks at."""
+"""A sample is what a detector looks at."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -9,23 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from kbstore.analysis.detectors.categories import Categories, listed
-from kbstore.analysis.measures import Floats, Integers, distance_matrix, geometry, in_tie_order
+from kbstore.analysis.measures import Floats, Integers, distance_matrix, geometry, in_tie_order, numbered
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
 
 
 class Distinct(NamedTuple):
-    """Identical rows, grouped."""
+    """These are identical rows, grouped."""
 
     first: Integers
-    """Each group's first row."""
+    """This is each group's first row."""
     group: Integers
-    """Each row's group."""
+    """This is each row's group."""
     counts: Integers
 
 
 class Sample:
-    """Rules or records, in the order that breaks ties. Each view of them is made when first asked for."""
+    """A sample holds rules or records, in the order that breaks ties. Each view of them is made on demand."""
 
     noun = "rule"
     notes: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Sample:
         self._base = base
         self.settings = settings.checked()
         self.given: Sequence[Hashable] = list(base.by_key)
-        """The keys in the order of the input."""
+        """These are the keys in the order of the input."""
         self.keys: Sequence[Hashable] = [rule.key for rule in self.rules]
 
     def __len__(self) -> int:
@@ -54,12 +54,12 @@ class Sample:
 
     @cached_property
     def distances(self) -> Floats:
-        """The full matrix, by the settings' measure."""
+        """This is the full matrix, by the settings' measure."""
         return distance_matrix(self.base, self.settings, self.rules)
 
     @cached_property
     def points(self) -> Floats:
-        """As `distances`, but between the matrix's rows under the preset `paper`."""
+        """These are the `distances` or, under the preset `paper`, the distances between the matrix's rows."""
         return geometry(self.distances, self.settings)
 
     @cached_property
@@ -68,7 +68,7 @@ class Sample:
 
     @cached_property
     def classes(self) -> int:
-        """How many clusters to look for, unless told: as many as there are different conclusions."""
+        """Choose how many clusters to look for, unless told: as many as there are different conclusions."""
         count = len({conclusion.signature for rule in self.rules for conclusion in rule.conclusions})
         # Where most rules conclude something of their own, each would be its own centre.
         return count if self.settings.preset == "paper" else min(count, ceil(sqrt(len(self))))
@@ -77,7 +77,7 @@ class Sample:
         return f"{count:,} {self.noun}{'' if count == 1 else 's'}"
 
     def contrast(self, row: int, others: Integers) -> tuple[str, list[str]]:
-        """A clause on a row's conditions that most of the others lack, and their attributes."""
+        """Return a clause on a row's conditions that most of the others lack, and their attributes."""
         # A few hundred tell as much as thousands would.
         others = others[:: max(len(others) // 200, 1)]
         seen = Counter(c.signature for other in others.tolist() for c in self.rules[other].conditions)
@@ -94,7 +94,6 @@ def grouped_rows(codes: Integers) -> Distinct:
 
 def grouped(contents: Iterable[Hashable]) -> Distinct:
     """Groups are numbered by first appearance."""
-    numbers: dict[Hashable, int] = {}
-    group = np.array([numbers.setdefault(content, len(numbers)) for content in contents], dtype=np.intp)
+    group = numbered(contents)
     _, first, counts = np.unique(group, return_index=True, return_counts=True)
     return Distinct(first, group, counts)

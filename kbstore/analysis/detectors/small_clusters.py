@@ -1,4 +1,4 @@
-"""Rules that the tree leaves in small clusters."""
+"""This module finds rules that the tree leaves in small clusters."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""STIRR, by Gibson, Kleinberg and Raghavan: values fall into two camps, and a row of neither is strange."""
+"""This is STIRR, by Gibson, Kleinberg and Raghavan: values fall into two camps, and a row of neither is strange."""
 
 from collections.abc import Callable
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from kbstore.analysis.detectors.categories import Categories
 from kbstore.analysis.detectors.detection import Scores
-from kbstore.analysis.detectors.sample import Sample, grouped
-from kbstore.analysis.measures import Floats
+from kbstore.analysis.detectors.sample import Sample
+from kbstore.analysis.measures import Floats, numbered
 from kbstore.errors import not_among
 
 _ROUNDS = 300
 _NOISE = 1e-9
 
 Others = Callable[[np.ufunc, Floats, float], Floats]
-"""For each value in each row: an operation, with its neutral number, over the weights of the row's others."""
+"""It applies an operation, with its neutral number, to the weights of the other values in each value's row."""
 
 
 def _largest(others: Others, weights: Floats, power: float) -> Floats:
@@ -55,11 +55,11 @@ def stirr(sample: Sample, *, combiner: str = "sum", power: float = 3, seed: int 
         one, other = (table.texts[table.codes[row, place]] for place in places)
         return f"{lead}: {one} points to one, and {other} to the other.", [table.names[p] for p in places]
 
-    return Scores(1 - pull, explain, groups=grouped(sides).group.tolist())
+    return Scores(1 - pull, explain, groups=numbered(sides).tolist())
 
 
 def basin(table: Categories, combiner: str, power: float, seed: int) -> Floats:
-    """Each value's weight in the first non-principal basin."""
+    """Return each value's weight in the first non-principal basin."""
     if combiner not in _COMBINERS:
         raise not_among("combiner", combiner, _COMBINERS)
     # Each row's values, packed to the front and padded with code 0, which is never a value.
@@ -97,6 +97,6 @@ def basin(table: Categories, combiner: str, power: float, seed: int) -> Floats:
 
 
 def _unit(weights: Floats, least: float = 0) -> Floats:
-    """All zeros where too little is left to be more than rounding."""
+    """Scale to length 1, or to all zeros where too little is left to be more than rounding."""
     length = float(np.linalg.norm(weights))
     return weights / length if length > least else np.zeros(len(weights))

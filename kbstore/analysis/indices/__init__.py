@@ -1,4 +1,4 @@
-"""How good a clustering is, by seven indices."""
+"""This package measures how good a clustering is, by seven indices."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,13 +23,13 @@ class Index:
     compute: Callable[[Partition], float | None]
 
     def __call__(self, partition: Partition) -> float | None:
-        """None where the index is undefined, as for one cluster or for identical rules."""
+        """Return None where the index is undefined, as for one cluster or for identical rules."""
         with np.errstate(all="ignore"):
             value = self.compute(partition)
         return float(value) if value is not None and isfinite(value) else None
 
     def gain(self, before: float, after: float) -> float:
-        """Positive for an improvement."""
+        """Return the change in the index, which is positive for an improvement."""
         return after - before if self.better == "higher" else before - after
 
 
@@ -50,7 +50,7 @@ INDICES: Registry[Index] = Registry(
 def quality(
     distances: Floats, labels: ArrayLike, merges: Floats | None = None, settings: Settings | None = None
 ) -> dict[str, float | None]:
-    """Every index, from a square matrix. CPCC needs the merges; the settings matter only under `paper`."""
+    """Return every index, from a square matrix. CPCC needs the merges; the settings matter only under `paper`."""
     distances = np.asarray(distances, dtype=float)
     partition = Partition(distances, labels, merges, geometry(distances, settings or Settings()))
     return {name: INDICES[name](partition) for name in INDICES}

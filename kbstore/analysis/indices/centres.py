@@ -1,4 +1,4 @@
-"""Indices of scatter about cluster centres.
+"""This module holds indices of scatter about cluster centres.
 
 Rules have no coordinates, and none are needed: a cluster's mean squared distance to its centre is half the
 mean squared distance among its members.

@@ -1,4 +1,4 @@
-"""How faithfully a tree's heights keep the distances."""
+"""This module measures how faithfully a tree's heights keep the distances."""
 
 import numpy as np
 from scipy.cluster.hierarchy import cophenet

@@ -1,4 +1,4 @@
-"""Indices that set distances within clusters against those between them."""
+"""This module holds indices that set distances within clusters against those between them."""
 
 import numpy as np
 from sklearn.metrics import silhouette_score

@@ -1,4 +1,4 @@
-"""A clustering, with the sums and pairs that several indices share."""
+"""A partition is a clustering, with the sums and pairs that several indices share."""
 
 from functools import cached_property
 
@@ -20,12 +20,12 @@ class Partition:
 
     @property
     def is_proper(self) -> bool:
-        """Whether there are pairs both within and between clusters."""
+        """This says whether there are pairs both within and between clusters."""
         return 1 < len(self.sizes) < len(self.labels)
 
     @cached_property
     def within(self) -> Floats:
-        """The distance of each pair in one cluster, ascending."""
+        """This is the distance of each pair in one cluster, ascending."""
         return self._pairs(together=True)
 
     @cached_property
@@ -34,7 +34,7 @@ class Partition:
 
     @cached_property
     def mean_squares(self) -> Floats:
-        """For each two clusters, the mean squared distance from a member of one to a member of the other."""
+        """This is the mean squared distance from a member of each cluster to a member of each other."""
         count = len(self.sizes)
         sums = np.zeros((count, count))
         for label, row in zip(self.labels, self.points, strict=True):

@@ -1,4 +1,4 @@
-"""Builds a base's tree, choosing the linkage and the cut where the settings leave them open."""
+"""This module builds a base's tree, choosing the linkage and the cut where the settings leave them open."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,13 @@ from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
 
 FEW_CLUSTERS = range(2, 11)
-"""The counts tried when looking for outliers. With many more, most clusters would be small."""
+"""These are the counts tried when looking for outliers. With many more, most clusters would be small."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dendrogram:
     rules: tuple[Rule, ...]
-    """The leaves, in the order that `merges` and `distances` number them."""
+    """These are the leaves, in the order that `merges` and `distances` number them."""
     distances: Floats
     merges: Floats
     linkage: str
@@ -31,7 +31,7 @@ class Dendrogram:
 
 
 def dendrogram(base: RuleBase, settings: Settings, rules: Sequence[Rule] | None = None) -> Dendrogram:
-    """The tree of a base, or of some of its rules."""
+    """Return the tree of a base, or of some of its rules."""
     settings = settings.checked()
     ordered = in_tie_order(base.rules if rules is None else rules, settings)
     return grow(base, settings, ordered, distance_matrix(base, settings, ordered))
@@ -40,7 +40,7 @@ def dendrogram(base: RuleBase, settings: Settings, rules: Sequence[Rule] | None 
 def grow(
     base: RuleBase, settings: Settings, rules: tuple[Rule, ...], distances: Floats, counts: Sequence[int] = ()
 ) -> Dendrogram:
-    """The tree of rules whose order and distances are settled. `counts` replaces the published candidates."""
+    """Return the tree of rules whose order and distances are settled. `counts` replaces the published candidates."""
     names = [name for name in LINKAGES if name != "representatives"]
     trees = {
         name: link(distances, name, settings, base, rules)
@@ -62,7 +62,7 @@ def grow(
 
 
 def cluster_counts(size: int) -> list[int]:
-    """The published candidates: around the square root of the size, in steps of 1% of it."""
+    """Return the published candidates: around the square root of the size, in steps of 1% of it."""
     if not size:
         return []
     middle, step = ceil(sqrt(size)), ceil(size / 100)

@@ -1,4 +1,4 @@
-"""Merges the nearest pair again and again, taking the lowest-numbered of tied pairs."""
+"""This module merges the nearest pair again and again, taking the lowest-numbered of tied pairs."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import numpy as np
 from kbstore.analysis.measures import Floats
 
 Update = Callable[[Floats, Floats, int, int], Floats]
-"""The merged cluster's distance to each other, from the matrix, the sizes, and the two rows that merge."""
+"""An update gives the merged cluster's distance to each other, from the matrix, the sizes, and the merging rows."""
 
 
 def merge_nearest(distances: Floats, update: Update) -> Floats:

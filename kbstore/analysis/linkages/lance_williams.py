@@ -1,4 +1,4 @@
-"""The seven linkages that work out a merged cluster's distances from those of its two parts."""
+"""This module holds the seven linkages that work out a merged cluster's distances from those of its two parts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Formula:
 
     scipy_name: Literal["single", "complete", "average", "centroid", "weighted", "ward"]
     update: Callable[[Floats, Floats, float, float, float, Floats], Floats]
-    """From the distances to parts a and b, the distance between them, their sizes, and all sizes."""
+    """It takes the distances to parts a and b, the distance between them, their sizes, and all sizes."""
     power: int = 1
     """The update works on distances raised to this."""
 

@@ -1,4 +1,4 @@
-"""Makes a tree from a distance matrix, and cuts it."""
+"""This module makes a tree from a distance matrix, and cuts it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbstore import methods
-from kbstore.analysis.measures import Floats, Integers
+from kbstore.analysis.measures import Floats, Integers, numbered
 from kbstore.registry import Registry
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
@@ -14,7 +14,7 @@ from kbstore.settings import Settings
 
 @dataclass(frozen=True)
 class Leaves:
-    """What is being clustered. Only linkage by representatives needs more than the distances."""
+    """The leaves are what is being clustered. Only linkage by representatives needs more than the distances."""
 
     distances: Floats
     settings: Settings
@@ -33,7 +33,7 @@ def link(
     base: RuleBase | None = None,
     rules: Sequence[Rule] = (),
 ) -> Floats:
-    """SciPy's linkage matrix, in the order of merging, from a square matrix of distances.
+    """Return SciPy's linkage matrix, in the order of merging, from a square matrix of distances.
 
     Under the preset `paper` ties break as in R's `hclust`. The linkage `representatives` needs the base and
     the rules that the rows stand for.
@@ -45,7 +45,7 @@ def link(
 
 
 def cut(merges: Floats, count: int) -> Integers:
-    """Each leaf's cluster when `count` are left, numbered from 0 by first appearance.
+    """Return each leaf's cluster when `count` are left, numbered from 0 by first appearance.
 
     It goes by the order of merging, since centroid heights can fall.
     """
@@ -54,5 +54,4 @@ def cut(merges: Floats, count: int) -> Integers:
     pairs = merges[: max(size - count, 0), :2].astype(int).tolist()
     for node, (left, right) in reversed(list(enumerate(pairs, size))):
         top[left] = top[right] = top[node]
-    numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(node, len(numbers)) for node in top[:size]])
+    return numbered(top[:size])

@@ -1,6 +1,6 @@
-"""How far apart two rules' premises are, by a measure chosen by name."""
+"""This package measures how far apart two rules' premises are, by a measure chosen by name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,12 @@ from kbstore.settings import Settings
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Metric = Callable[[Sequence[Rule], Sequence[Rule]], Floats]
-"""The distance from each of some rules (rows) to each of others (columns)."""
+"""A metric gives the distance from each of some rules (rows) to each of others (columns)."""
 Measure = Callable[[RuleBase, Settings], Metric]
-"""Learns what it needs from the base, such as ranges and frequencies."""
+"""A measure learns what it needs from the base, such as ranges and frequencies."""
 
 MATRIX_LIMIT = 10_000
-"""The most rules that get a full matrix, which then takes 800 MB."""
+"""This is the most rules that get a full matrix, which then takes 800 MB."""
 _BLOCK_CELLS = 4_000_000
 _SUMMED_IN_ORDER = 1_000
 """Summing as R does breaks near-ties as published, but is far slower than a matrix product."""
@@ -38,13 +38,12 @@ def require_matrix(count: int) -> None:
 
 
 def distance_matrix(base: RuleBase, settings: Settings, rules: Sequence[Rule] | None = None) -> Floats:
-    """The square matrix among some rules, or all in the base's order. Equal premises are at distance 0."""
+    """Return the square matrix among some rules, or all in the base's order. Equal premises are at distance 0."""
     rules = base.rules if rules is None else rules
     require_matrix(len(rules))
     settings = settings.checked()
     metric = MEASURES[settings.measure](base, settings)
-    seen: dict[str, int] = {}
-    premise = np.array([seen.setdefault(rule.premise_signature, len(seen)) for rule in rules])
+    premise = numbered(rule.premise_signature for rule in rules)
     distances = np.empty((len(rules), len(rules)))
     step = _BLOCK_CELLS // max(len(rules), 1)
     for start in range(0, len(rules), step):
@@ -59,7 +58,7 @@ def distance_matrix(base: RuleBase, settings: Settings, rules: Sequence[Rule] | 
 
 
 def geometry(distances: Floats, settings: Settings) -> Floats:
-    """The distances that LOF, COF, K-means, Davies-Bouldin and pseudo-F see.
+    """Return the distances that LOF, COF, K-means, Davies-Bouldin and pseudo-F see.
 
     The published recipe takes each row of the matrix as a point. Geometric measures have points already.
     """
@@ -77,6 +76,12 @@ def geometry(distances: Floats, settings: Settings) -> Floats:
     return np.sqrt(squares.round(10).clip(min=0, out=squares), out=squares)
 
 
+def numbered(items: Iterable[Hashable]) -> Integers:
+    """Give equal items one number, counting from 0 in the order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(item, len(numbers)) for item in items], dtype=np.intp)
+
+
 def in_tie_order(rules: Sequence[Rule], settings: Settings) -> tuple[Rule, ...]:
-    """The order that breaks ties: by content, or the file's under the preset `paper`."""
+    """Return the order that breaks ties: by content, or the file's under the preset `paper`."""
     return tuple(rules if settings.preset == "paper" else sorted(rules, key=lambda rule: rule.signature))

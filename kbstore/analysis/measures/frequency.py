@@ -1,4 +1,4 @@
-"""Measures that weigh a value by how many rules use it, after Boriah, Chandola and Kumar."""
+"""This module holds measures that weigh a value by how many rules use it, after Boriah, Chandola and Kumar."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,7 +11,7 @@ from kbstore.rules import RuleBase
 from kbstore.settings import Settings
 
 _ByCount = Callable[[Floats, int], Floats]
-"""A figure for each value, from the ascending counts of an attribute's values and the number of rules."""
+"""It gives a figure for each value, from the ascending counts of an attribute's values and the number of rules."""
 
 
 def _measure(match: _ByCount | None = None, penalty: _ByCount | None = None) -> Measure:
@@ -42,7 +42,7 @@ def _measure(match: _ByCount | None = None, penalty: _ByCount | None = None) -> 
 
 
 def _chance(counts: Floats, size: int) -> Floats:
-    """That two rules drawn at random both have the value."""
+    """Return the chance that two rules drawn at random both have the value."""
     return counts * (counts - 1) / max(size * (size - 1), 1)
 
 

@@ -1,4 +1,4 @@
-"""Norms of the differences on each attribute. Numbers keep their own units, and a symbolic mismatch is 1."""
+"""These measures are norms of the attributes' differences. Numbers keep their units, and a mismatch is 1."""
 
 from collections.abc import Sequence
 from math import inf
@@ -28,7 +28,7 @@ def chebyshev(base: RuleBase, settings: Settings) -> Metric:
 
 
 def hamming(base: RuleBase, settings: Settings) -> Metric:
-    """The number of attributes on which two rules differ at all."""
+    """The distance is the number of attributes on which two rules differ at all."""
     return _norm(base, settings, 1, unequal)
 
 

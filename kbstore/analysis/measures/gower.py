@@ -1,4 +1,4 @@
-"""Gower's distance: the mean difference over attributes. Its forms differ on what a rule omits."""
+"""This is Gower's distance: the mean difference over attributes. Its forms differ on what a rule omits."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from kbstore.similarity.rule_space import RuleSpace
 
 
 def gower(base: RuleBase, settings: Settings) -> Metric:
-    """Over the attributes of either rule; under the preset `paper`, over those of both."""
+    """Take the mean over the attributes of either rule or, under the preset `paper`, over those of both."""
     if settings.preset == "paper":
         return _over_shared(base, settings)
     return RuleSpace(base, settings.weights).between
@@ -46,7 +46,7 @@ def _is_false(test: Test) -> bool:
 
 
 def gower_filled(base: RuleBase, settings: Settings) -> Metric:
-    """Over every attribute that the base tests. An omitted one is a further category, or the number 0."""
+    """Take the mean over all tested attributes. An omitted one is a further category, or the number 0."""
     known = domains(base)
     whole = sum(settings.weights.get(name, 1.0) for name in known) or 1.0
 

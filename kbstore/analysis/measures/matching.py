@@ -1,4 +1,4 @@
-"""Simple matching: an attribute counts 1 if some value passes both rules' tests."""
+"""This is simple matching: an attribute counts 1 if some value passes both rules' tests."""
 
 from collections.abc import Sequence
 

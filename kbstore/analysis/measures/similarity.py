@@ -1,4 +1,4 @@
-"""What the measures share that sum a likeness over the attributes of both rules."""
+"""This module holds what the measures share that sum a likeness over the attributes of both rules."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from kbstore.settings import Settings
 
 
 class Similarity:
-    """A metric: 1 less the summed likeness as a share of the attributes of either rule, or of the base."""
+    """This metric is 1 less the summed likeness as a share of the attributes of either rule, or of the base."""
 
     def __init__(self, base: RuleBase, settings: Settings, term: Term, *, whole_base: bool = False) -> None:
         self._domains = domains(base)
@@ -18,7 +18,7 @@ class Similarity:
         self._whole = sum(self._weights.get(name, 1.0) for name in self._domains) if whole_base else 0.0
 
     def sums(self, first: Sequence[Rule], second: Sequence[Rule]) -> Floats:
-        """The similarity as published, before it is divided."""
+        """Return the similarity as published, before it is divided."""
         return self._sums(Comparison(self._domains, first, second))
 
     def __call__(self, first: Sequence[Rule], second: Sequence[Rule]) -> Floats:

@@ -1,4 +1,4 @@
-"""The published experiments, for any bases: does removing outliers help, and which tree infers best?"""
+"""This package repeats the published experiments on any bases: removing outliers, and inferring over trees."""
 
 from kbstore.analysis.study.inference import inference_study
 from kbstore.analysis.study.pictures import picture, plot

@@ -1,4 +1,4 @@
-"""Cases for a base that comes with none."""
+"""This module makes cases for a base that comes with none."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,11 +11,11 @@ from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import in_order
 
 Case = tuple[dict[str, Value], tuple[str, Value]]
-"""Facts, and a conclusion to reach."""
+"""A case holds facts, and a conclusion to reach."""
 
 
 def made_up(base: RuleBase, count: int, seed: int) -> list[Case]:
-    """Each has facts that satisfy one rule, then a value that some rule asks for of every other input."""
+    """Make cases whose facts satisfy one rule, and give every other input a value that some rule asks for."""
     rng = Random(seed)
     rules = sorted(base, key=lambda rule: rule.signature)
     tests = {name: column.tests for name, column in columns(rules).items()}

@@ -1,4 +1,4 @@
-"""Draws trees with matplotlib. SciPy's `dendrogram` recurses on a tree's depth, so it is not used."""
+"""This module draws trees with matplotlib. SciPy's `dendrogram` recurses on a tree's depth, so it is not used."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ _CLUSTERS = (
 _ABOVE_CUT = "#9a9a9a"
 _OUTLIER = "#d7191c"
 _NAMED = 50
-"""The most names that fit side by side under a tree."""
+"""This is the most names that fit side by side under a tree."""
 
 
 def figure(trials: Sequence[Trial]) -> Figure:
@@ -57,7 +57,7 @@ def figure(trials: Sequence[Trial]) -> Figure:
 
 
 def _colours(tree: Dendrogram, earlier: list[int]) -> list[str]:
-    """Each leaf's colour. A cluster keeps that of the earlier one that it has most of, if it is free."""
+    """Return each leaf's colour. A cluster keeps that of the earlier one that it has most of, if it is free."""
     labels = tree.labels.tolist()
     numbers: dict[int, int] = {}
     for (label, old), _ in Counter(zip(labels, earlier, strict=True)).most_common():
@@ -99,7 +99,7 @@ def _draw(axes: Axes, tree: Dendrogram, outliers: Sequence[int], leaf_colours: l
 
 
 def _name_leaves(axes: Axes, tree: Dendrogram, places: Floats, outliers: Sequence[int]) -> None:
-    """All where they fit; otherwise the strangest outliers, moved apart, each with a line to its leaf."""
+    """Name all leaves if they fit, or else the strangest outliers, moved apart with a line to each leaf."""
     size = len(tree.rules)
     named = sorted(range(size) if size <= _NAMED else outliers[:_NAMED], key=places.__getitem__)
     spots = places[named]

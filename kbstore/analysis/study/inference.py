@@ -1,4 +1,4 @@
-"""Compares trees by how well the published descent infers over them."""
+"""This module compares trees by how well the published descent infers over them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -59,8 +59,8 @@ def inference_study(
     largest = max(map(len, bases.values()), default=0)
     require_matrix(largest)
     published = ["single", "complete", "average", *(["representatives"] if largest <= LIMIT else [])]
-    kinds = [REPRESENTATIVES.resolve(name) for name in representatives or REPRESENTATIVES]
-    methods = list(product(map(LINKAGES.resolve, linkages or published), kinds))
+    representers = [REPRESENTATIVES.resolve(name) for name in representatives or REPRESENTATIVES]
+    methods = list(product(map(LINKAGES.resolve, linkages or published), representers))
     runs: _Runs = []
     for name, base in bases.items():
         engine, neighbourhood, asked = Engine(base), Neighbourhood.build(base), made_up(base, cases, seed)

@@ -1,4 +1,4 @@
-"""Dendrograms before and after removing outliers."""
+"""This module draws dendrograms before and after removing outliers."""
 
 from importlib.util import find_spec
 from io import BytesIO
@@ -35,7 +35,7 @@ def picture(
     detector: str | None = None,
     share: float | None = None,
 ) -> bytes:
-    """A row for each base. For a study it shows by default the first detector at the largest share.
+    """Draw a row for each base. For a study it shows by default the first detector at the largest share.
 
     For a base it shows the settings' detector, or else `lof`, at the settings' share.
     """

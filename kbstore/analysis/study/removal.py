@@ -1,4 +1,4 @@
-"""The published study of what removing outliers does to the clusters."""
+"""This module runs the published study of what removing outliers does to the clusters."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -27,7 +27,7 @@ def study(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Study:
-    """The seven indices before and after removing each detector's outliers, and as many rules at random.
+    """Return the seven indices before and after removing each detector's outliers, and as many rules at random.
 
     `parameters` holds each detector's own, by its name; none is searched. Small clusters are removed whole,
     whatever the shares. The control is drawn `draws` times.

@@ -1,4 +1,4 @@
-"""What a study gives."""
+"""This module defines what a study gives."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A study's trials as tables: the figures, the counts of outcomes, and chi-square tests on the counts."""
+"""A study's tables hold its figures, the counts of outcomes, and chi-square tests on the counts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -65,7 +65,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def _tally(trials: Sequence[Trial], indices: Sequence[str]) -> tuple[Counter[str], Counter[str]]:
-    """The outcomes of some trials, and of their controls."""
+    """Return the outcomes of some trials, and of their controls."""
     found = [trial.baseline.outcomes(trial.after) for trial in trials]
     drawn = [trial.baseline.outcomes(control) for trial in trials for control in trial.controls]
     return Counter(o[i] for o in found for i in indices), Counter(o[i] for o in drawn for i in indices)
@@ -84,7 +84,7 @@ def _improved(counts: Counter[str]) -> float | None:
 
 
 def chi_square(groups: Sequence[Counter[str]]) -> tuple[float | None, int | None, float | None, float | None]:
-    """Pearson's test. It is rough where an expected count is below 5, and undefined if nothing varies."""
+    """This is Pearson's test. It is rough where an expected count is below 5, and undefined if nothing varies."""
     from scipy.stats import chi2_contingency
 
     counts = np.array([[group[outcome] for outcome in _COMPARED] for group in groups]).reshape(-1, 3)

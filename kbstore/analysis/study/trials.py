@@ -1,4 +1,4 @@
-"""One base's clustering, and the same again with some rules left out."""
+"""A baseline is one base's clustering, and a trial is the same again with some rules left out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Baseline:
         return {index: _outcome(index, self.before[index], after[index]) for index in after}
 
     def _best_count(self, tree: Dendrogram) -> int:
-        """The count that beats the others most often over all indices; the smallest on a tie."""
+        """Return the count that beats the others most often over all indices; the smallest on a tie."""
         # A cut into nearly as many clusters as rules would have no indices once one is removed.
         most = min(len(self.sample.distinct.first), len(tree.rules) // 2)
         cuts = {
@@ -70,8 +70,8 @@ class Trial:
     baseline: Baseline
     detector: str
     share: float | None
-    """None where the detector's own outliers were removed."""
+    """This is None where the detector's own outliers were removed."""
     removed: Sequence[int]
     after: Quality
     controls: Sequence[Quality]
-    """After removing as many rules at random. Trials that remove equally many from one base share them."""
+    """These follow the removal of as many rules at random. Equal removals from one base share them."""

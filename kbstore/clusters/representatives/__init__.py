@@ -1,4 +1,4 @@
-"""A few conditions that stand for a group of rules."""
+"""A representative is a few conditions that stand for a group of rules."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The four published kinds of representative, and one that is meant to be read."""
+"""This module holds the four published kinds of representative, and one that is meant to be read."""
 
 from collections.abc import Callable, Iterable
 from heapq import nsmallest
@@ -14,16 +14,16 @@ from kbstore.rules.conditions import intervals_of
 _MOST_VALUES = 8
 
 Choice = tuple[int, str, *tuple[str, ...]]
-"""Minus the number of rules behind it, an attribute and its labels: choices sort into the order shown."""
+"""A choice is minus the number of rules behind it, an attribute and its labels: choices sort into the order shown."""
 
 
 class Method(NamedTuple):
     choose: Callable[[Tally, int], Iterable[Choice]]
-    """Given a tally, and the number of its rules that reaches the threshold."""
+    """This chooses conditions from a tally, given the number of its rules that reaches the threshold."""
     averages: bool = False
-    """Whether numeric tests are tallied by form, to be shown as their mean."""
+    """This says whether numeric tests are tallied by form, to be shown as their mean."""
     rounds: bool = False
-    """Whether a mean of whole numbers is shown as a whole number."""
+    """This says whether a mean of whole numbers is shown as a whole number."""
 
 
 def _modes(tally: Tally, least: int) -> Iterable[Choice]:
@@ -43,7 +43,7 @@ def _pairs(tally: Tally, least: int) -> Iterable[Choice]:
 
 
 def _typical(tally: Tally, least: int) -> Iterable[Choice]:
-    """What enough rules have. Failing that, the values of one attribute that they have between them."""
+    """Return what enough rules have. Failing that, the values of one attribute that they have between them."""
     usual = [(name, count) for name, count in tally.tested.items() if count >= least]
     common: list[Choice] = []
     for name, count in usual:
@@ -74,7 +74,7 @@ weighted = Method(_pairs)
 
 
 class Representer:
-    """Makes tallies for one method, and reads representatives from them."""
+    """A representer makes tallies for one method, and reads representatives from them."""
 
     def __init__(self, base: RuleBase, method: str = "threshold", threshold: float = 0.5) -> None:
         if not 0 <= threshold <= 1:
@@ -126,7 +126,7 @@ class Representer:
         return tuple(found)
 
     def _any_of(self, name: str, tests: list[Condition]) -> list[Condition]:
-        """One test that accepts what any of them does, if that can be said."""
+        """Return one test that accepts what any of them does, if that can be said."""
         if self.base.attributes[name].kind.is_ordered:
             accepted = [interval for test in tests for interval in intervals_of(test)]
             return [in_range(name, accepted)] if accepted else []

@@ -1,4 +1,4 @@
-"""Counts of what a group of rules tests, which can be merged and undone exactly."""
+"""A tally holds counts of what a group of rules tests, which can be merged and undone exactly."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,15 +13,15 @@ _NONE = 0, 0, 0
 
 
 Sums = tuple[int, int, int]
-"""Of the lower ends, of the upper ends, and of the tests with an end that is no whole number."""
+"""These are the sums of the lower ends and of the upper ends, and the count of tests with a fractional end."""
 
 
 class Entry(NamedTuple):
-    """What one condition adds to a tally."""
+    """An entry is what one condition adds to a tally."""
 
     attribute: str
     label: str
-    """The condition's signature or, where numbers are averaged, its form."""
+    """This is the condition's signature or, where numbers are averaged, its form."""
     sums: Sums | None = None
 
 
@@ -31,11 +31,11 @@ class Tally:
     def __init__(self) -> None:
         self.size = 0
         self.tested: dict[str, int] = {}
-        """How many rules test each attribute."""
+        """This says how many rules test each attribute."""
         self.labels: dict[str, dict[str, int]] = {}
-        """For each attribute, how many conditions have each label."""
+        """This counts, for each attribute, the conditions that have each label."""
         self.sums: dict[tuple[str, str], Sums] = {}
-        """By attribute and form."""
+        """These are the sums for each attribute and form of test."""
 
     def merge(self, other: "Tally", sign: int = 1) -> None:
         """Count in a group of other rules or, with -1, count out some of its own."""
@@ -61,11 +61,11 @@ class Tally:
 
 
 FORMS = frozenset(low + high for low in "[(<" for high in "])>")
-"""How an interval ends: closed, open or, with an angle, not at all. No signature looks like one of these."""
+"""A form says how an interval ends: closed, open or, with an angle, not at all. No signature looks like one."""
 
 
 def averaged(condition: Condition) -> Entry | None:
-    """The entry of a numeric test for one number or one interval."""
+    """Return the entry of a numeric test for one number or one interval."""
     if isinstance(condition, OneOf) and len(condition.values) == 1:
         interval = Interval.point(float(*condition.values))
     elif isinstance(condition, InRange) and len(condition.intervals) == 1:
@@ -80,7 +80,7 @@ def averaged(condition: Condition) -> Entry | None:
 
 
 def mean(tally: Tally, name: str, form: str, rounded: bool) -> Condition:
-    """The test whose ends are the means of those with this form. If `rounded`, whole ends stay whole."""
+    """Return the test whose ends are the means of those with this form. If `rounded`, whole ends stay whole."""
     count = tally.labels[name][form]
     lows, highs, fractional = tally.sums[name, form]
     low = -inf if form[0] == "<" else lows / (count * _UNIT)
