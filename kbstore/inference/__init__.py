@@ -3,10 +3,12 @@
 from kbstore.inference.agenda import ORDERS
 from kbstore.inference.consultation import Answer, Consultation, Question
 from kbstore.inference.engine import Engine
-from kbstore.inference.evaluation import Evaluation, RuleScore, Score, changed_decisions, evaluate
+from kbstore.inference.evaluation import changed_decisions, evaluate
 from kbstore.inference.explanations import Explanation, Step, StepKind
 from kbstore.inference.hierarchy import Hierarchy, Node
-from kbstore.inference.result import Conflict, Result, Status
+from kbstore.inference.result import Result
+from kbstore.inference.run import Conflict, Status
+from kbstore.inference.scores import Evaluation, RuleScore, Score
 from kbstore.inference.search import STRATEGIES, Search, Similarity, TreeSearch
 
 __all__ = [

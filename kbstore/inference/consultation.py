@@ -6,12 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from kbstore.errors import InputError
+from kbstore.inference.bounds import Bounds, Relevance, first_that_matters
 from kbstore.inference.engine import Engine
-from kbstore.inference.facts import Values
-from kbstore.inference.observed import next_observation
-from kbstore.inference.relevance import Relevance
+from kbstore.inference.facts import Facts, Values
 from kbstore.inference.result import Result
-from kbstore.inference.trials import first_that_matters
 from kbstore.rules import Interval, Kind, Rule, Value, quote
 
 Answer = tuple[str, Value | Values | None]
@@ -100,18 +98,40 @@ class Consultation:
         """None once no unknown fact can change the answer."""
         name, value = self.result.goal or (None, None)
         proved = value is not None and self.result.goal_reached
-        if not proved and (observation := next_observation(self.result, dict(self.answers))):
-            return self._about(observation[0], [observation[1]])
+        if not proved and (question := self._observation()):
+            return question
         question = self._next(name, value)
         if question or name is None or not proved:
             return question
         # The value is proved, but another may yet conflict with it.
         return None if self.engine.base.attributes[name].policy.collects else self._next(name, None)
 
+    def _observation(self) -> Question | None:
+        """Ask for what most of the possible rules on observed attributes test."""
+        network, result = self.engine.network, self.result
+        if not network.observed:
+            return None
+        rules = network.concluding(network.observed)
+        for name in network.observed:
+            rules |= network.index.testing(name)
+        unanswered = set(network.askable).difference(dict(self.answers))
+        for name, testing in (
+            Bounds.of(network, result.scope, result.facts, unanswered).awaited(rules).items()
+        ):
+            return self._about(name, [rule for _, rule in network.index.rules(testing & -testing)])
+        return None
+
     def _next(self, goal: str | None, hypothesis: Value | None) -> Question | None:
         network, facts = self.engine.network, self.result.facts
         relevance = Relevance(network, goal, facts, dict(self.answers), hypothesis)
-        name = first_that_matters(network, relevance, facts)
+
+        def answer(further: Facts) -> object:
+            run = Result.of(network, {**facts, **further}, relevance.scope)
+            if goal is not None and (value := hypothesis) is not None:
+                return value in run.known(goal) and (True, value in run.uncontested[0].get(goal, (value,)))
+            return [(run.known(n), n in run.outcome[1], run.contested.get(n)) for n in relevance.goals]
+
+        name = first_that_matters(relevance, answer)
         return None if name is None else self._about(name, relevance.reasons(name))
 
     def _about(self, name: str, reasons: Sequence[Rule]) -> Question:

@@ -1,102 +1,13 @@
-"""How an engine does on a table of cases."""
+"""These functions judge engines on a table of cases. They load pandas only when they are called."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from kbstore.inference.engine import Engine
-from kbstore.inference.facts import Values
-from kbstore.inference.result import Status
+from kbstore.inference.scores import Evaluation
 from kbstore.progress import Progress, silent
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Confusion = Mapping[str, Mapping[str, int]]
-"""Cases by expected value, then by answer. An undecided case has its status in brackets."""
-
-
-class RuleScore(NamedTuple):
-    hits: int
-    """The cases on which the rule fires."""
-    errors: int
-    """Those of them where its policy lets it win, and it concludes other than what is expected."""
-
-
-@dataclass(frozen=True)
-class Score:
-    """For one concluded attribute."""
-
-    statuses: Mapping[Status, int]
-    judged: int
-    """The decided cases that have an expected value."""
-    correct: int
-    confusion: Confusion
-
-    @property
-    def cases(self) -> int:
-        return sum(self.statuses.values())
-
-    @property
-    def decided(self) -> int:
-        return self.statuses[Status.DECIDED]
-
-    @property
-    def coverage(self) -> float | None:
-        return _share(self.decided, self.cases)
-
-    @property
-    def accuracy(self) -> float | None:
-        return _share(self.correct, self.judged)
-
-    def to_json(self) -> dict[str, Any]:
-        names = "coverage", "accuracy", "decided", "judged", "correct", "confusion"
-        statuses = {str(status): count for status, count in self.statuses.items()}
-        return {name: getattr(self, name) for name in names} | {"statuses": statuses}
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    cases: int
-    attributes: Mapping[str, Score]
-    rules: Mapping[str, RuleScore]
-    """By key, in the order of the base."""
-    unmatched_columns: tuple[str, ...]
-    absent_inputs: tuple[str, ...]
-    unknown_values: Mapping[str, Values]
-
-    @property
-    def confusion(self) -> dict[str, Confusion]:
-        """For each attribute that has expected values."""
-        return {name: score.confusion for name, score in self.attributes.items() if score.confusion}
-
-    @property
-    def coverage(self) -> float | None:
-        """The share that is decided, over the attributes with expected values, or over all if none has."""
-        scores = [self.attributes[name] for name in self.confusion or self.attributes]
-        return _share(sum(score.decided for score in scores), self.cases * len(scores))
-
-    @property
-    def accuracy(self) -> float | None:
-        """The share of the decided that is as expected. None if nothing can be judged."""
-        scores = self.attributes.values()
-        return _share(sum(score.correct for score in scores), sum(score.judged for score in scores))
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "cases": self.cases,
-            "coverage": self.coverage,
-            "accuracy": self.accuracy,
-            "attributes": {name: score.to_json() for name, score in self.attributes.items()},
-            "rules": {key: score._asdict() for key, score in self.rules.items()},
-            "unmatched_columns": list(self.unmatched_columns),
-            "absent_inputs": list(self.absent_inputs),
-            "unknown_values": {name: list(values) for name, values in self.unknown_values.items()},
-        }
-
-
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
 
 
 def evaluate(engine: Engine, frame: "pd.DataFrame", *, progress: Progress = silent) -> Evaluation:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from kbstore.errors import InputError
+from kbstore.inference.bitsets import without
 from kbstore.inference.columns import SymbolColumn
 from kbstore.inference.facts import Values, Vocabulary
 from kbstore.inference.index import Index
@@ -110,6 +111,34 @@ class Network:
             for name in self.base.outputs
             if name in usage.tested and name not in usage.concluded and not attributes[name].group
         )
+
+    @cached_property
+    def observed(self) -> tuple[str, ...]:
+        """A case must give these attributes although rules conclude them.
+
+        They are the items of association rules, and the members of a cycle that nothing else could start.
+        """
+        base, index = self.base, self.index
+        looped = {name for stratum in self.whole.strata for name in stratum.looped}
+
+        def is_item(name: str) -> bool:
+            attribute = base.attributes[name]
+            if name in looped and (attribute.many or not base.inputs):
+                return True
+            rules = index.rules(index.concluding[name]) if attribute.policy.collects else []
+            return 2 * sum(rule.confidence is not None for _, rule in rules) > len(rules)
+
+        usage = base.usage
+        return tuple(n for n in base.outputs if n in usage.tested and n in usage.concluded and is_item(n))
+
+    @property
+    def askable(self) -> tuple[str, ...]:
+        """A case is incomplete while it lacks one of these attributes."""
+        return *self.base.inputs, *self.observed
+
+    def allowing(self, rules: int, name: str, values: Values) -> int:
+        """Return those of the rules that an attribute with exactly these values does not fail."""
+        return without(rules, self.index.rejected(name, values, values))
 
     def require_output(self, name: str) -> str:
         if self.base.attribute(name).name not in self.decision:

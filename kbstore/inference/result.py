@@ -1,108 +1,20 @@
-"""The answer to one case. Only its values are worked out at once; the rest, when it is asked for."""
+"""The result is what `Engine.infer` returns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from functools import cached_property
+from collections.abc import Mapping
 from typing import Any
 
 from kbstore.errors import UndecidedError
-from kbstore.inference.agenda import Agenda, meets
-from kbstore.inference.bitsets import mask_of
-from kbstore.inference.chaining import Outcome, chain, uncontested
 from kbstore.inference.explanations import Explanation, how, why_not
-from kbstore.inference.facts import Values, as_count
-from kbstore.inference.network import Goal, Network, Scope
-from kbstore.inference.outlook import Outlook
+from kbstore.inference.facts import Values
+from kbstore.inference.network import Goal
 from kbstore.inference.policies import Row
-from kbstore.inference.relevance import Relevance
+from kbstore.inference.run import Run, Status
 from kbstore.inference.wording import listed
-from kbstore.rules import Policy, Value, quote
+from kbstore.rules import Value, quote
 
 
-class Status(StrEnum):
-    DECIDED = "decided"
-    CONFLICT = "conflict"
-    CONTESTED = "contested"
-    NO_RULE = "no rule"
-    FACTS_MISSING = "facts missing"
-    STOPPED = "stopped"
-    """A rule would have decided it, but a firing limit, a goal or a guided search ended the run first."""
-
-
-@dataclass(frozen=True)
-class Conflict:
-    attribute: str
-    sides: Mapping[Value, tuple[str, ...]]
-    """Each value, with the keys of the rules that conclude it."""
-    given: Values
-    """Those of the values that the case itself gave."""
-    policy: Policy
-
-    def to_json(self) -> dict[str, Any]:
-        sides = [
-            {"value": v, "rules": list(keys), "given": v in self.given} for v, keys in self.sides.items()
-        ]
-        return {"attribute": self.attribute, "policy": str(self.policy), "sides": sides}
-
-    def __str__(self) -> str:
-        sides = " or ".join(
-            f"{quote(value)} ({listed(['given'] * (value in self.given) + [quote(key) for key in keys])})"
-            for value, keys in self.sides.items()
-        )
-        if self.policy is Policy.UNIQUE and len(self.sides) == 1:
-            return f"{quote(self.attribute)} is {sides}, but its policy lets only one rule fire"
-        tie = f", tied under the policy {self.policy}" if self.policy.picks else ""
-        return f"{quote(self.attribute)} is {sides}{tie}"
-
-
-class Result:
-    """`network`, `scope`, `outcome`, `firm` and `outlook` are the working that explanations read."""
-
-    goal: Goal | None = None
-    _order: tuple[str, ...] | None = None
-    _skipped = 0
-
-    def __init__(self, network: Network, scope: Scope, case: dict[str, Any], outcome: Outcome) -> None:
-        self.network = network
-        self.scope = scope
-        self._case = case
-        self.outcome = outcome
-        self.values: dict[str, Values] = outcome[0]
-        """What rules and defaults concluded, with every side of a conflict and contested values too."""
-        if network.spelt_counts:
-            self.values = {name: self._shown(name, values) for name, values in outcome[0].items()}
-
-    @classmethod
-    def of(cls, network: Network, facts: Mapping[str, Any], scope: Scope) -> "Result":
-        case, given, alive = network.admit(facts)
-        return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
-
-    def cut_short(self, order: Sequence[int]) -> "Result":
-        """What the same case gives if only the rules in these slots get their turn."""
-        network, fired = self.network, mask_of(order)
-        skipped = self.outcome[2] ^ fired
-        values, conflicts = {}, []
-        for decision in (each for stratum in self.scope.strata for each in stratum.decisions):
-            settled, clashing = decision.settle(fired, self.facts)
-            for name in settled:
-                if not (skipped & decision.rules and decision.attributes[name].settles):
-                    values[name] = settled[name]
-                    conflicts += [name] * (name in clashing)
-        result = Result(network, self.scope, self._case, (values, conflicts, fired))
-        result.goal, result._skipped = self.goal, skipped
-        result._order = tuple(network.index.keys[slot] for slot in order)
-        return result
-
-    def known(self, name: str) -> Values:
-        """All values of an attribute, concluded or given, as rules test them."""
-        return self.outcome[0].get(name) or self.facts.get(name, ())
-
-    def agenda(self) -> Agenda:
-        return Agenda(self.network, self.facts, self.outcome[0], self.outcome[2])
-
-    def _shown(self, name: str, values: Values) -> Values:
-        return tuple(map(as_count, values)) if name in self.network.spelt_counts else values
+class Result(Run):
+    """A result is the answer to one case, with its rows, its explanations and its JSON form."""
 
     def __getitem__(self, name: str) -> Value:
         """The one value of an attribute, concluded or given."""
@@ -121,96 +33,6 @@ class Result:
         return name in self.values
 
     __iter__ = None  # Or Python would iterate by calling __getitem__ with 0, 1, ...
-
-    @property
-    def fired(self) -> tuple[str, ...]:
-        """The keys of the rules that fired: in the order of the base, or as fired if an order was asked for."""
-        return self.network.index.keys_of(self.outcome[2]) if self._order is None else self._order
-
-    @property
-    def skipped(self) -> tuple[str, ...]:
-        """The rules that a full run would have fired too. Empty unless the run was ended early."""
-        return self.network.index.keys_of(self._skipped)
-
-    @cached_property
-    def facts(self) -> dict[str, Values]:
-        """The known facts of the case, as they were understood."""
-        read = self.network.read
-        return {name: values for name, given in self._case.items() if (values := read(name, given))}
-
-    @cached_property
-    def unknown_values(self) -> dict[str, Values]:
-        """The given values that the base neither names nor declares."""
-        vocabulary = self.network.vocabulary
-        return {
-            name: strange
-            for name, values in self.facts.items()
-            if (strange := tuple(value for value in values if not vocabulary[name].knows(value)))
-        }
-
-    @cached_property
-    def conflicts(self) -> dict[str, Conflict]:
-        values, names, fired = self.outcome
-        conflicts = {}
-        for name in names:
-            decision = self.network.decision[name]
-            winners = decision.winners(decision.hits(fired))
-            sides: dict[Value, dict[str, None]] = {value: {} for value in values[name]}
-            for hit in winners:
-                if name in hit.row:
-                    sides.get(hit.row[name], {})[hit.rule.key] = None
-            keys = {value: tuple(rules) for value, rules in sides.items()}
-            conflicts[name] = Conflict(name, keys, self.facts.get(name, ()), decision.policy)
-        return conflicts
-
-    @cached_property
-    def firm(self) -> tuple[dict[str, Values], int]:
-        if not self.outcome[1]:
-            return self.outcome[0], self.outcome[2]
-        given = {name: values for name, values in self.facts.items() if name in self.network.decision}
-        return uncontested(self.network.index, self.scope.strata, self.outcome, given)
-
-    @cached_property
-    def contested(self) -> dict[str, Values]:
-        """The values that follow only through a value in conflict."""
-        if not (self.outcome[1] and self.network.base.is_chained):
-            return {}
-        firm = self.firm[0]
-        return {
-            name: self._shown(name, weak)
-            for name, values in self.outcome[0].items()
-            if (weak := tuple(value for value in values if value not in firm[name]))
-        }
-
-    @cached_property
-    def outlook(self) -> Outlook:
-        return Outlook(self.network, self.scope, self.facts)
-
-    @cached_property
-    def status(self) -> dict[str, Status]:
-        """For each attribute that the base concludes; with a goal, for each that bears on it."""
-        return {name: self._status(name) for name in self.scope.outputs}
-
-    def _status(self, name: str) -> Status:
-        if name in self.outcome[1]:
-            return Status.CONFLICT
-        if name in self.values:
-            return Status.CONTESTED if name in self.contested else Status.DECIDED
-        if name in self.facts:
-            return Status.DECIDED
-        if self._skipped & self.network.decision[name].rules:
-            return Status.STOPPED
-        bounds = self.outlook.bounds[name]
-        return Status.FACTS_MISSING if bounds.possible or bounds.unbounded else Status.NO_RULE
-
-    def missing(self, name: str) -> tuple[str, ...]:
-        """The unknown inputs on which a concluded attribute still hangs, the most useful first."""
-        return tuple(Relevance(self.network, name, self.facts).ranked)
-
-    @property
-    def goal_reached(self) -> bool:
-        """Whether the goal has a value, or the wanted one. `status` says whether it stands unopposed."""
-        return self.goal is not None and meets(self.known(self.goal[0]), self.goal)
 
     def how(self, name: str, *, rules: int = 5) -> Explanation:
         """The proof of an attribute's values down to the given facts, from up to so many rules for each."""

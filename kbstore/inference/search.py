@@ -8,9 +8,9 @@ from typing import Any
 from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.engine import Engine
-from kbstore.inference.envelopes import Envelope, envelopes
 from kbstore.inference.hierarchy import Hierarchy, Node
 from kbstore.inference.network import Goal
+from kbstore.inference.preconditions import Precondition, preconditions
 from kbstore.inference.result import Result
 from kbstore.rules import Condition, OneOf, Rule, Value
 
@@ -184,8 +184,8 @@ class TreeSearch:
         return lambda number: similarity(as_rule, nodes[number].representative)
 
     @cached_property
-    def _envelopes(self) -> dict[int, Envelope]:
-        return envelopes(self.engine.base, self._nodes)
+    def _preconditions(self) -> dict[int, Precondition]:
+        return preconditions(self.engine.base, self._nodes)
 
     def _pruned(self, full: Result, effort: _Effort) -> list[int]:
         """Settle each stratum in turn, from the rules that a descent finds. It takes only the facts of `full`."""
@@ -206,7 +206,7 @@ class TreeSearch:
         stack = list(self._tops)
         while stack:
             number = stack.pop()
-            tests, levels = self._envelopes[number]
+            tests, levels = self._preconditions[number]
             if levels >> level & 1:
                 effort.nodes.add(number)
                 if rule := self._rules.get(number):

@@ -11,9 +11,9 @@ from kbstore.inference.batch.frames import Answers, answers, status_column
 from kbstore.inference.batch.planes import Bits, Planes, pack, unions
 from kbstore.inference.batch.sweep import STATUSES, Sweep
 from kbstore.inference.batch.tables import DecisionTable
-from kbstore.inference.evaluation import Evaluation, RuleScore, Score
 from kbstore.inference.facts import Values, as_count
 from kbstore.inference.network import Network
+from kbstore.inference.scores import Evaluation, RuleScore, Score
 from kbstore.progress import Progress
 from kbstore.rules import Policy
 from kbstore.rules.values import canonical

@@ -1,4 +1,4 @@
-"""Forward chaining over a chunk of cases. It mirrors `chaining`, and `Result`'s statuses."""
+"""Forward chaining over a chunk of cases. It mirrors `chaining`, and `Run`'s statuses."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
@@ -22,10 +22,10 @@ from kbstore.inference.batch.planes import (
 )
 from kbstore.inference.batch.tables import DecisionTable, RuleTable, tables_of
 from kbstore.inference.bitsets import mask_of, slots_of, without
+from kbstore.inference.bounds import Bounds
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Network, Scope
-from kbstore.inference.outlook import Outlook
-from kbstore.inference.result import Status
+from kbstore.inference.run import Status
 from kbstore.rules import Policy
 
 STATUSES = (Status.DECIDED, Status.CONFLICT, Status.CONTESTED, Status.NO_RULE, Status.FACTS_MISSING)
@@ -154,7 +154,7 @@ class Sweep:
 
     @cached_property
     def _incomplete(self) -> NDArray[np.bool_]:
-        unknown = [~self._given(name).known for name in self._network.base.inputs]
+        unknown = [~self._given(name).known for name in self._network.askable]
         return unpack(any_of(np.stack([self._nothing.known, *unknown])), self.cases)
 
     @cached_property
@@ -185,8 +185,8 @@ class Sweep:
         @cache
         def attainable(*case: Values) -> set[str]:
             facts = {name: values for name, values in zip(names, case, strict=True) if values}
-            bounds = Outlook(network, scope, facts).bounds
-            return {name for name, each in bounds.items() if each.possible or each.unbounded}
+            bounds = Bounds.of(network, scope, facts)
+            return {name for name in scope.outputs if not bounds.concluded(name).is_empty}
 
         return cache(lambda case: attainable(*(column[case] for column in columns)))
 

@@ -4,35 +4,32 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from heapq import nsmallest
-from typing import TYPE_CHECKING
 
 from kbstore.errors import not_found
 from kbstore.inference.explanations.steps import Branch, Explanation, Step, StepKind, more, note, outline
 from kbstore.inference.network import Goal
+from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
 from kbstore.rules import Condition, Missing, NoneOf, Rule, equals, quote
-
-if TYPE_CHECKING:
-    from kbstore.inference.result import Result
 
 _FURTHER_DOWN = 2
 """Rules shown for each unmet condition on a concluded attribute."""
 
 
-def why_not(result: "Result", target: str | Goal, most: int) -> Explanation:
-    base, finder = result.network.base, _Finder(result)
+def why_not(run: Run, target: str | Goal, most: int) -> Explanation:
+    base, finder = run.network.base, _Finder(run)
     if isinstance(target, str):
         if target in base.by_key:
             return outline([finder.rule(base.by_key[target])])
         if "=" not in target and target not in base.attributes:
             raise not_found("rule or attribute", target, [*base.outputs, *base.by_key])
-    return outline([finder.conclusion(result.network.goal(target), most)])
+    return outline([finder.conclusion(run.network.goal(target), most)])
 
 
 class _Finder:
-    def __init__(self, result: "Result") -> None:
-        self._result = result
-        self._index = result.network.index
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._index = run.network.index
         self._shown: set[str] = set()
         self._doubted: set[str] = set()
         self._verdicts: dict[Condition, StepKind] = {}
@@ -40,13 +37,13 @@ class _Finder:
     def conclusion(self, goal: Goal, most: int) -> Branch:
         name, value = goal
         wanted = NoneOf(name, frozenset()) if value is None else equals(name, value)
-        known = self._result.known(name)
+        known = self._run.known(name)
         if wanted.holds(known):
             text = f"{stated(name, known if value is None else [value])} does hold"
-            if name in self._result.conflicts:
-                text += f", but the rules conflict: {self._result.conflicts[name]}"
-            elif name in self._result.contested:
-                text += f", but {stated(name, self._result.contested[name])} is contested"
+            if name in self._run.conflicts:
+                text += f", but the rules conflict: {self._run.conflicts[name]}"
+            elif name in self._run.contested:
+                text += f", but {stated(name, self._run.contested[name])} is contested"
             return Branch(Step(StepKind.HOLDS, text, name, known))
         label = quote(name) if value is None else stated(name, [value])
         text = f"{label} was not concluded" + (f": {stated(name, known)}" if known else "")
@@ -56,8 +53,8 @@ class _Finder:
     def _sources(self, wanted: Condition, most: int) -> Iterator[Branch]:
         """The rules that come nearest to giving a concluded attribute a value that passes the test."""
         name, index = wanted.attribute, self._index
-        attribute = self._result.network.base.attributes[name]
-        totals = attribute.policy.aggregates and not self._result.network.decision[name].is_ranked
+        attribute = self._run.network.base.attributes[name]
+        totals = attribute.policy.aggregates and not self._run.network.decision[name].is_ranked
         rules = [
             rule
             for _, rule in index.rules(index.concluding.get(name, 0))
@@ -69,10 +66,8 @@ class _Finder:
             yield note(
                 f"{quote(attribute.default)} is the default, which holds only if no rule gives a value"
             )
-        elif name in self._result.network.assumed:
-            yield note(
-                f"{quote(name)} was {'given' if name in self._result.facts else 'left to its default'}"
-            )
+        elif name in self._run.network.assumed:
+            yield note(f"{quote(name)} was {'given' if name in self._run.facts else 'left to its default'}")
         elif not rules:
             yield note("no rule concludes this")
         for rule in nsmallest(most, rules, key=self._distance):
@@ -86,7 +81,7 @@ class _Finder:
 
     def _verdict(self, test: Condition) -> StepKind:
         if test not in self._verdicts:
-            if test.holds(self._result.known(test.attribute)):
+            if test.holds(self._run.known(test.attribute)):
                 self._verdicts[test] = StepKind.HOLDS
             else:
                 self._verdicts[test] = StepKind.UNKNOWN if self._may_yet_hold(test) else StepKind.FAILED
@@ -95,19 +90,20 @@ class _Finder:
     def _may_yet_hold(self, test: Condition) -> bool:
         """Further facts can displace a default, or add to a collection, as well as fill a blank."""
         name = test.attribute
-        if (bounds := self._result.outlook.bounds.get(name)) is None:
-            return not self._result.known(name)
+        if name not in self._run.network.decision:
+            return not self._run.known(name)
+        bounds = self._run.bounds[name]
         if isinstance(test, Missing):
-            return not (bounds.sure or name in self._result.network.decision[name].fallback)
-        return bounds.unbounded or any(test.holds((*bounds.sure, value)) for value in bounds.possible)
+            return not (bounds.certain or name in self._run.network.decision[name].fallback)
+        return bounds.unbounded or any(test.holds((*bounds.certain, value)) for value in bounds.possible)
 
     def rule(self, rule: Rule, wanted: str | None = None) -> Branch:
         key, slot = quote(rule.key), self._index.slots[rule.key]
-        if self._result.outcome[2] >> slot & 1:
+        if self._run.outcome[2] >> slot & 1:
             names = [wanted] if wanted else dict.fromkeys(c.attribute for c in rule.conclusions)
             losses = [loss for name in names if (loss := self._loss(rule, name))]
             text = f"{key} fired" + (f", but {' and '.join(losses)}" if losses else "")
-        elif rule.key in self._result.skipped:
+        elif rule.key in self._run.skipped:
             text = f"{key} would have fired, but the run ended before its turn"
         else:
             text = f"{key} did not fire"
@@ -118,18 +114,18 @@ class _Finder:
         return Branch(step, lambda: (self._condition(rule, test) for test in rule.conditions))
 
     def _loss(self, rule: Rule, name: str) -> str:
-        decision = self._result.network.decision[name]
-        if decision.overridable and name in self._result.facts:
-            return f"{stated(name, self._result.facts[name])} was given"
-        winners = dict.fromkeys(h.rule.key for h in decision.winners(decision.hits(self._result.outcome[2])))
+        decision = self._run.network.decision[name]
+        if decision.overridable and name in self._run.facts:
+            return f"{stated(name, self._run.facts[name])} was given"
+        winners = dict.fromkeys(h.rule.key for h in decision.winners(decision.hits(self._run.outcome[2])))
         if rule.key in winners:
             return ""
         return f"the policy {decision.policy} of {quote(name)} prefers {listed(list(map(quote, winners)))}"
 
     def _condition(self, rule: Rule, test: Condition) -> Branch:
         name, verdict = test.attribute, self._verdict(test)
-        known = self._result.known(name)
-        concluded = name in self._result.network.decision
+        known = self._run.known(name)
+        concluded = name in self._run.network.decision
         text = f"{verdict}: {test}"
         if known and test.text != stated(name, known):
             text += f" ({stated(name, known)})"
@@ -148,14 +144,14 @@ class _Finder:
         """A mistyped value is the likeliest cause of a failed test. It is pointed out once."""
         if name not in self._doubted:
             self._doubted.add(name)
-            for value in self._result.unknown_values.get(name, ()):
-                yield note(self._result.network.vocabulary[name].doubt(value))
+            for value in self._run.unknown_values.get(name, ()):
+                yield note(self._run.network.vocabulary[name].doubt(value))
 
     def _offenders(self, test: Condition) -> Iterator[Branch]:
         """Where the values that fail a negative test came from."""
         name = test.attribute
-        offered = self._index.offered(name, self._result.outcome[2])
-        for value in self._result.known(name):
+        offered = self._index.offered(name, self._run.outcome[2])
+        for value in self._run.known(name):
             if value in offered and not test.holds((value,)):
                 keys = [quote(key) for key in self._index.keys_of(offered[value])]
                 text = f"{stated(name, [value])} was concluded by {listed(keys)}"

@@ -3,34 +3,31 @@
 from collections.abc import Iterator
 from functools import partial
 from heapq import heapify, heappop, heappush
-from typing import TYPE_CHECKING
 
 from kbstore.inference.explanations.obstacles import why_not
 from kbstore.inference.explanations.steps import Branch, Explanation, Step, StepKind, more, outline
+from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
 from kbstore.rules import Condition, OneOf, Policy, Rule, Value, quote
 
-if TYPE_CHECKING:
-    from kbstore.inference.result import Result
 
-
-def how(result: "Result", name: str, most: int) -> Explanation:
+def how(run: Run, name: str, most: int) -> Explanation:
     """For an attribute that has no value, the reasons why."""
-    if values := result.known(name):
-        prover = _Prover(result)
+    if values := run.known(name):
+        prover = _Prover(run)
         return outline(prover.value(name, value, most) for value in values)
-    if name in result.network.decision:
-        return why_not(result, (name, None), most)
+    if name in run.network.decision:
+        return why_not(run, (name, None), most)
     return Explanation((Step(StepKind.UNKNOWN, f"{quote(name)} was not given", name),))
 
 
 class _Prover:
-    def __init__(self, result: "Result") -> None:
-        self._result = result
+    def __init__(self, run: Run) -> None:
+        self._run = run
         self._shown: set[tuple[str, Value]] = set()
         self._support: dict[str, dict[Value, list[Rule]]] = {}
         # Firing in order keeps a proof out of circles; firm rules first keep it clear of conflicts.
-        agenda, firm = result.agenda(), result.firm[1]
+        agenda, firm = run.agenda(), run.uncontested[1]
         queue = [(not firm >> slot & 1, 0, slot) for slot in agenda.rules if agenda.is_ready(slot)]
         heapify(queue)
         while queue:
@@ -41,12 +38,12 @@ class _Prover:
 
     def _rules(self, name: str, value: Value) -> list[Rule]:
         """Those that the policy heeded for this value, the most direct first."""
-        decision = self._result.network.decision.get(name)
-        if decision is None or (decision.overridable and name in self._result.facts):
+        decision = self._run.network.decision.get(name)
+        if decision is None or (decision.overridable and name in self._run.facts):
             return []
         if name not in self._support:
             support = self._support[name] = {}
-            winners = decision.winners(decision.hits(self._result.outcome[2]))
+            winners = decision.winners(decision.hits(self._run.outcome[2]))
             for hit in sorted(winners, key=lambda hit: self._turn[hit.slot]):
                 if name in hit.row:
                     rules = support.setdefault(value if decision.policy.aggregates else hit.row[name], [])
@@ -54,20 +51,20 @@ class _Prover:
         return self._support[name].get(value, [])
 
     def value(self, name: str, value: Value, most: int, test: Condition | None = None) -> Branch:
-        result, rules = self._result, self._rules(name, value)
-        policy = result.network.base.attributes[name].policy
-        if value in result.facts.get(name, ()):
+        run, rules = self._run, self._rules(name, value)
+        policy = run.network.base.attributes[name].policy
+        if value in run.facts.get(name, ()):
             kind, remarks = StepKind.GIVEN, ["given"]
             rules = [] if test else rules
         elif rules:
             kind, remarks = StepKind.CONCLUSION, [f"policy {policy}"] * (policy.picks or policy.aggregates)
         else:
             kind, remarks = StepKind.DEFAULT, ["by default, as no rule gives it a value"]
-            if test is None and (missing := result.missing(name)):
+            if test is None and (missing := run.missing(name)):
                 remarks.append(f"knowing {listed(list(map(quote, missing)))} could change that")
-        if name in result.conflicts:
+        if name in run.conflicts:
             remarks.append("in conflict")
-        elif name in result.contested and value not in result.firm[0][name]:
+        elif name in run.contested and value not in run.uncontested[0][name]:
             remarks.append("contested")
         if rules and (name, value) in self._shown:
             rules = []

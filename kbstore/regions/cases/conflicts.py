@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.policies import Hit, tally
-from kbstore.inference.result import Conflict, Result
+from kbstore.inference.result import Result
+from kbstore.inference.run import Conflict
 from kbstore.regions.cases.regions import Case, Space
 from kbstore.regions.cases.search import Mend, Search
 from kbstore.rules import Policy, RuleBase

@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, slots_of, without
+from kbstore.inference.bounds import contenders
 from kbstore.inference.network import Stratum
-from kbstore.inference.outlook import contenders
 from kbstore.inference.result import Result
 from kbstore.regions.cases.regions import Case, Demand, Region, Space
 from kbstore.regions.cases.totals import Terms

@@ -35,6 +35,7 @@ class Domain:
                 self.cells.append(Cell(unnamed(vocabulary.known, attribute.kind), is_rest=True))
         if any(isinstance(test, Missing) for test in tests):
             self.cells.append(Cell(None))
+        self.facts = [() if cell.example is None else (cell.example,) for cell in self.cells]
 
     def condition(self, cells: Sequence[Cell]) -> Condition:
         """The test for some cells. A missing value never comes with others."""

@@ -1,51 +1,49 @@
-"""Proves a question pointless by trying every way in which a consultation could go on.
+"""A question is proved pointless by trying every way in which a consultation could go on.
 
 Backward chaining looks at one rule at a time, so it cannot see that rules cover for each other. To see that
 in general is NP-hard; this does so whenever the ways are few.
 """
 
 import sys
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations, product
 
+from kbstore.inference.bounds.propagation import Bounds
+from kbstore.inference.bounds.relevance import Relevance
 from kbstore.inference.columns import cuts_of, named_values
 from kbstore.inference.facts import Facts, Values
-from kbstore.inference.network import Network
-from kbstore.inference.relevance import Relevance
-from kbstore.inference.result import Result
 from kbstore.rules import Kind, Value
 
 TRIALS = 1024
 
 
-def first_that_matters(network: Network, relevance: Relevance, facts: Facts) -> str | None:
+def first_that_matters(relevance: Relevance, answer: Callable[[Facts], object]) -> str | None:
+    """Return the best-ranked input whose value can change the `answer` that further facts lead to."""
     names = relevance.ranked
     if not names or 2 ** len(names) > TRIALS:
         return next(iter(names), None)
     replies, room = [], TRIALS
     for name in names:
-        replies.append(_replies(network, name, relevance.outlook.possible, room))
+        replies.append(_replies(relevance.bounds, name, room))
         if not replies[-1]:
             return names[0]
         room //= len(replies[-1])
 
     @cache
-    def answer(case: tuple[Values, ...]) -> object:
-        result = Result.of(network, {**facts, **dict(zip(names, case, strict=True))}, relevance.scope)
-        if (value := relevance.hypothesis) is not None:
-            (goal,) = relevance.goals
-            return value in result.known(goal) and (True, value in result.firm[0].get(goal, (value,)))
-        return [(result.known(n), n in result.outcome[1], result.contested.get(n)) for n in relevance.goals]
+    def outcome(case: tuple[Values, ...]) -> object:
+        return answer(dict(zip(names, case, strict=True)))
 
     for position, name in enumerate(names):
         for case in product(*replies):
-            if case[position] and answer(case) != answer((*case[:position], (), *case[position + 1 :])):
+            if case[position] and outcome(case) != outcome((*case[:position], (), *case[position + 1 :])):
                 return name
     return None
 
 
-def _replies(network: Network, name: str, rules: int, most: int) -> list[Values]:
-    """One reply for each way in which these rules can take it; none if there are too many."""
+def _replies(bounds: Bounds, name: str, most: int) -> list[Values]:
+    """Return one reply for each way in which the possible rules can take it, or none if there are too many."""
+    network, rules = bounds.network, bounds.possible
     index, attribute = network.index, network.base.attributes[name]
     tests = {
         c for _, r in index.rules(rules & index.testing(name)) for c in r.conditions if c.attribute == name
@@ -67,5 +65,5 @@ def _replies(network: Network, name: str, rules: int, most: int) -> list[Values]
     distinct: dict[int, Values] = {}
     for reply in (each for size in sizes for each in combinations(sorted(values), size)):
         held = reply or (() if attribute.default is None else (attribute.default,))
-        distinct.setdefault(rules & index.rejected(name, held, held), reply)
+        distinct.setdefault(network.allowing(rules, name, held), reply)
     return list(distinct.values()) if len(distinct) <= most else []

@@ -12,29 +12,31 @@ _WIDEST = 64
 """Values or intervals in one test. Wider tests would make a deep tree's memory grow with its square."""
 
 
-class Envelope(NamedTuple):
+class Precondition(NamedTuple):
     tests: tuple[Condition, ...]
     levels: int
     """Bit n is set if a member has its turn in stratum n."""
 
 
-def envelopes(base: RuleBase, nodes: Mapping[int, Node]) -> dict[int, Envelope]:
-    """The nodes must come children first. A leaf's envelope is its rule's own conditions."""
+def preconditions(base: RuleBase, nodes: Mapping[int, Node]) -> dict[int, Precondition]:
+    """The nodes must come children first. A leaf's precondition is its rule's own conditions."""
     level = {name: number for number, stratum in enumerate(base.strata) for name in stratum}
 
-    def joined(first: Envelope, second: Envelope) -> Envelope:
+    def joined(first: Precondition, second: Precondition) -> Precondition:
         others = {test.attribute: test for test in second.tests}
         shared = {test.attribute: test for test in first.tests if test.attribute in others}
         tests = (_either(test, others[name], base.holds_one(name)) for name, test in shared.items())
-        return Envelope(tuple(filter(None, tests)), first.levels | second.levels)
+        return Precondition(tuple(filter(None, tests)), first.levels | second.levels)
 
-    found: dict[int, Envelope] = {}
+    found: dict[int, Precondition] = {}
     for number, node in nodes.items():
         if node.rule is None:
             found[number] = reduce(joined, (found[child] for child in node.children))
         else:
             rule = base.by_key[node.rule]
-            found[number] = Envelope(rule.conditions, 1 << min(level[c.attribute] for c in rule.conclusions))
+            found[number] = Precondition(
+                rule.conditions, 1 << min(level[c.attribute] for c in rule.conclusions)
+            )
     return found
 
 

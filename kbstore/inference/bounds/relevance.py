@@ -1,21 +1,22 @@
-"""Backward chaining: from a goal to the unknown inputs that can still change its answer."""
+"""Backward chaining leads from a goal to the unknown inputs that can still change its answer."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
 from kbstore.inference.bitsets import without
+from kbstore.inference.bounds.propagation import Bounds, ValueBounds, contenders
 from kbstore.inference.chaining import closure
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Network, Stratum
-from kbstore.inference.outlook import Bounds, Outlook, contenders
 from kbstore.rules import Policy, Rule, Value
 
 
 class Relevance:
-    """An answer is its values, and whether they are in conflict or contested. No goal means every output.
+    """Relevance ranks the open inputs that can change the answer for a goal, or for every output if there is none.
 
-    With a `hypothesis`, it is only whether the goal has that value, and whether that is contested.
+    An answer is its values, and whether they are in conflict or contested. With a `hypothesis`, it is only
+    whether the goal has that value, and whether that is contested.
     """
 
     def __init__(
@@ -33,40 +34,39 @@ class Relevance:
             [name for name in self.scope.outputs if name not in network.assumed] if goal is None else [goal]
         )
         askable = {*network.base.inputs, *network.assumed}.difference(unknowable, self.goals)
-        self.outlook = Outlook(network, self.scope, facts, askable)
+        self.bounds = Bounds.of(network, self.scope, facts, askable)
 
-        self._firm = self.outlook.sure
-        """The rules that will fire, and that no conflict can come to contest."""
-        self._firm_bounds: dict[str, Bounds] = {}
+        self._safe = self.bounds.certain
+        """A rule is safe if it is certain to fire, and no conflict can come to contest it."""
+        self._safe_values: dict[str, ValueBounds] = {}
         for stratum in self.scope.strata:
-            self._secure(stratum)
+            self._keep_safe(stratum)
 
         self._deciding: dict[str, int] = {}
-        """For each attribute that matters, the rules that can still make a difference to it."""
+        """Each attribute that matters has the rules that can still make a difference to it."""
         self._wanting = 0
         self._weight: dict[str, float] = defaultdict(float, dict.fromkeys(self.goals, 1.0))
         self._serves: dict[str, str] = {}
         for stratum in reversed(self.scope.strata):
             self._trace(stratum)
 
-    def _secure(self, stratum: Stratum) -> None:
+    def _keep_safe(self, stratum: Stratum) -> None:
         unsafe = {name for name in stratum.names if self._may_conflict(name)}
-        firm = self._firm
+        safe = self._safe
         if stratum.looped:
             usable = {name: values for name, values in self._facts.items() if name not in unsafe}
-            firm = closure(self._index, stratum, firm, usable, unsafe)
-            self._firm = without(self._firm, stratum.rules) | firm
-        for decision in stratum.decisions:
-            self._firm_bounds.update(self.outlook.bounds_between(decision, firm, self.outlook.possible))
+            safe = closure(self._index, stratum, safe, usable, unsafe)
+            self._safe = without(self._safe, stratum.rules) | safe
         for name in stratum.names:
-            values = () if name in unsafe else self._firm_bounds[name].sure
-            self._firm = without(self._firm, self._index.rejected(name, values, ()))
+            self._safe_values[name] = self.bounds.between(name, safe, self.bounds.possible)
+            values = () if name in unsafe else self._safe_values[name].certain
+            self._safe = without(self._safe, self._index.rejected(name, values, ()))
 
     def _may_conflict(self, name: str) -> bool:
         decision = self._network.decision[name]
-        if decision.policy is Policy.UNIQUE and (self.outlook.possible & decision.rules).bit_count() > 1:
+        if decision.policy is Policy.UNIQUE and (self.bounds.possible & decision.rules).bit_count() > 1:
             return name not in self._facts
-        return not decision.policy.collects and len(self.outlook.bounds[name].possible) > 1
+        return not decision.policy.collects and len(self.bounds[name].possible) > 1
 
     def _trace(self, stratum: Stratum) -> None:
         """Pass each attribute's weight on to those that its deciding rules test, by their share of them."""
@@ -84,22 +84,24 @@ class Relevance:
                     self._weight[tested] += self._weight[name] * share / count
 
     def _rules_deciding(self, name: str, looped: bool) -> int:
-        decision, bounds = self._network.decision[name], self._firm_bounds[name]
-        if name in self._facts or not (bounds.possible or bounds.unbounded):
+        decision, bounds = self._network.decision[name], self._safe_values[name]
+        if name in self._facts or bounds.is_empty:
             return 0
-        rivals = contenders(decision, self._firm & decision.rules, self.outlook.possible & decision.rules)
-        rivals = without(rivals, self._firm)
+        rivals = contenders(decision, self._safe & decision.rules, self.bounds.possible & decision.rules)
+        rivals = without(rivals, self._safe)
         hypothesis = self.hypothesis if name in self.goals else None
         if hypothesis is not None:
-            reach = self.outlook.bounds[name]
+            reach = self.bounds[name]
             if not (reach.unbounded or hypothesis in reach.possible):
                 return 0
             if not (looped or decision.overridable or decision.fallback.get(name) == hypothesis):
                 return (
-                    0 if hypothesis in bounds.sure else self._index.offered(name, rivals).get(hypothesis, 0)
+                    0
+                    if hypothesis in bounds.certain
+                    else self._index.offered(name, rivals).get(hypothesis, 0)
                 )
         if decision.overridable:
-            return 0 if len(bounds.sure) == len(bounds.possible) == 1 else rivals
+            return 0 if len(bounds.certain) == len(bounds.possible) == 1 else rivals
         if decision.policy is Policy.UNIQUE:
             return rivals
         ordered = name in self.goals and decision.policy in (Policy.RULE_ORDER, Policy.OUTPUT_ORDER)
@@ -108,12 +110,12 @@ class Relevance:
         )
         deciding = 0
         for value, rules in self._index.offered(name, rivals).items():
-            if (ordered or value not in bounds.sure) and (not selective or self._is_wanted(name, value)):
+            if (ordered or value not in bounds.certain) and (not selective or self._is_wanted(name, value)):
                 deciding |= rules
         return deciding
 
     def _is_wanted(self, name: str, value: Value) -> bool:
-        """Whether one more value of a collection can turn a test of a rule that matters."""
+        """Say whether one more value of a collection can turn a test of a rule that matters."""
         return any(
             self._wanting & (without(column.tested, column.failing(value)) | column.negative)
             for column in self._index.columns[name]
@@ -121,12 +123,12 @@ class Relevance:
 
     @cached_property
     def ranked(self) -> list[str]:
-        """The inputs worth asking for: first the one on which most of the goal's open rules depend."""
-        inputs = [name for name in self._weight if name in self.outlook.open_inputs]
+        """These inputs are worth asking for. The first is the one on which most of the goal's open rules depend."""
+        inputs = [name for name in self._weight if name in self.bounds.open]
         return sorted(inputs, key=lambda name: (-round(self._weight[name], 9), name))
 
     def reasons(self, name: str) -> list[Rule]:
-        """A chain of rules, from one that tests this input to one that concludes a goal."""
+        """Return a chain of rules, from one that tests this input to one that concludes a goal."""
         chain: list[Rule] = []
         while name in self._serves:
             served = self._serves[name]

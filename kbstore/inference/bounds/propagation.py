@@ -1,0 +1,156 @@
+"""Forward chaining on partial facts gives a lower and an upper bound on the rules that fire and on their values."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from kbstore.inference.bitsets import mask_of, without
+from kbstore.inference.chaining import closure
+from kbstore.inference.facts import Facts
+from kbstore.inference.network import Network, Scope, Stratum
+from kbstore.inference.policies import Decision, tally
+from kbstore.rules import Policy, Value
+
+
+class ValueBounds(NamedTuple):
+    """These are the values that an attribute will have whatever is learnt, and those that it may have."""
+
+    certain: Collection[Value]
+    possible: Collection[Value]
+    unbounded: bool = False
+    """An open attribute, or a total that may still grow, can have any value."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.possible or self.unbounded)
+
+
+_ANY = ValueBounds((), (), unbounded=True)
+
+
+class Bounds:
+    """Bounds hold for all cases that share some facts and differ in the `open` attributes.
+
+    The rules in `certain` fire in every such case, and those outside `possible` in none. `bounds[name]` says the
+    same of a concluded attribute's values. Too little may be certain and too much possible, but never the reverse,
+    and with nothing open the two are equal. A fact on a concluded attribute is taken as final, unless it is observed.
+    """
+
+    def __init__(self, network: Network, scope: Scope, rules: int, open: Iterable[str], facts: Facts) -> None:
+        """`rules` are those that pass their tests on the inputs that are not open."""
+        self.network, self.scope, self.facts = network, scope, facts
+        self._index = index = network.index
+        self.open = {name: index.testing(name) for name in open}
+        """Each attribute that may yet be given has the rules that test it."""
+        self._waiting = 0
+        for testing in self.open.values():
+            self._waiting |= testing
+        self.possible = self.unblocked = rules
+        """A rule is unblocked if it is certain to pass every test but those on open attributes."""
+        self._values: dict[str, ValueBounds] = {}
+        for stratum in scope.strata:
+            self._advance(stratum)
+
+    @classmethod
+    def of(
+        cls, network: Network, scope: Scope, facts: Facts, askable: Iterable[str] | None = None
+    ) -> "Bounds":
+        """Whatever is askable and not among the facts is open. Any other unknown input is missing for good."""
+        unknown = dict.fromkeys(
+            n for n in (network.askable if askable is None else askable) if n not in facts
+        )
+        rules = without(scope.rules, network.impossible)
+        for name in network.base.inputs:
+            if name not in unknown:
+                rules = network.allowing(rules, name, facts.get(name, ()))
+        return cls(network, scope, rules, unknown, facts)
+
+    def narrowed(self, name: str, values: tuple[Value, ...]) -> "Bounds":
+        """Give an open attribute these values, or none for "missing".
+
+        A value stands for all that pass the same tests. Attributes that no possible rule tests cease to be open.
+        """
+        rules, facts = self.possible, self.facts
+        rest = [other for other, testing in self.open.items() if other != name and testing & rules]
+        if name not in self.network.decision:
+            rules = self.network.allowing(rules, name, values)
+        elif values:
+            facts = {**facts, name: values}
+        return Bounds(self.network, self.scope, rules, rest, facts)
+
+    @property
+    def certain(self) -> int:
+        return without(self.unblocked, self._waiting)
+
+    def __getitem__(self, name: str) -> ValueBounds:
+        return _ANY if name in self.open else self.concluded(name)
+
+    def concluded(self, name: str) -> ValueBounds:
+        """Bound what the rules make of an attribute, leaving aside that a case may yet give it."""
+        if name not in self._values:
+            self._values[name] = self.between(name, self.certain, self.possible)
+        return self._values[name]
+
+    def awaited(self, rules: int = -1) -> dict[str, int]:
+        """Return the open attributes that possible rules among these test, with those rules, the most tested first."""
+        rules &= self.possible
+        found = {name: testing & rules for name, testing in sorted(self.open.items()) if testing & rules}
+        return dict(sorted(found.items(), key=lambda item: -item[1].bit_count()))
+
+    def _advance(self, stratum: Stratum) -> None:
+        """Bound the attributes of a stratum that rules test, and let that narrow the rules."""
+        index = self._index
+        if stratum.looped:
+            cycle = replace(stratum, looped=tuple(name for name in stratum.looped if name not in self.open))
+            firing = [closure(index, cycle, rules, self.facts) for rules in (self.certain, self.possible)]
+            self._values.update({name: self.between(name, *firing) for name in stratum.names})
+        tested = [name for name in stratum.names if name in index.columns and name not in self.open]
+        for name in tested:
+            certain, possible, unbounded = self.concluded(name)
+            if unbounded:
+                self.unblocked = without(self.unblocked, index.testing(name))
+            else:
+                self.unblocked = without(self.unblocked, index.rejected(name, certain, possible))
+                self.possible = without(self.possible, index.rejected(name, possible, certain))
+
+    def between(self, name: str, certain: int, possible: int) -> ValueBounds:
+        """Bound an attribute's values, if all of the first rules fire and any of the second may."""
+        index, decision = self._index, self.network.decision[name]
+        certain &= decision.rules
+        rivals = contenders(decision, certain, possible & decision.rules)
+        given = self.facts.get(name, ())
+        if not without(rivals, certain) or (
+            given and (decision.overridable or name not in self.network.observed)
+        ):
+            values = decision.settle(certain, self.facts)[0].get(name, given)
+            return ValueBounds(values, values)
+        concluding = index.concluding.get(name, 0)
+        if decision.policy.aggregates and not decision.is_ranked and rivals & concluding:
+            return _ANY
+        offered = index.offered(name, rivals).keys()
+        if (given or certain & concluding) and not decision.overridable:
+            return ValueBounds({*given, *index.offered(name, certain)}, {*given, *offered})
+        # Under a policy that picks, a row that leaves this output blank may yet win.
+        if certain & concluding and not without(rivals, concluding):
+            return ValueBounds(offered if len(offered) == 1 else (), offered)
+        if name not in decision.fallback:
+            return ValueBounds((), offered)
+        either = {*offered, decision.fallback[name]}
+        return ValueBounds(either if len(either) == 1 else (), either)
+
+
+def contenders(decision: Decision, certain: int, possible: int) -> int:
+    """Return those of the possible rules that the certain ones leave a say in the decision."""
+    if not certain or certain == possible:
+        return possible
+    if decision.policy is Policy.FIRST:
+        return possible & ((certain & -certain) * 2 - 1)
+    if decision.is_ranked:
+        best = min(map(decision.rank, decision.hits(certain)))
+        return mask_of({hit.slot for hit in decision.hits(possible) if decision.rank(hit) <= best})
+    if decision.policy is Policy.VOTE:
+        votes, most = tally(decision.hits(certain)), tally(decision.hits(possible))
+        leader = max(votes, key=votes.__getitem__)
+        if all(total < votes[leader] for row, total in most.items() if row != leader):
+            return certain
+    return possible
