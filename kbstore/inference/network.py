@@ -12,7 +12,7 @@ from kbstore.inference.columns import SymbolColumn
 from kbstore.inference.facts import Values, Vocabulary
 from kbstore.inference.index import Index
 from kbstore.inference.policies import Decision
-from kbstore.rules import Kind, Policy, Value, parse_rule, quote
+from kbstore.rules import Policy, Value, parse_rule, quote
 from kbstore.rules.values import in_order
 
 Goal = tuple[str, Value | None]
@@ -58,7 +58,7 @@ class Network:
         self.spelt_counts = frozenset(
             name
             for name, decision in self.decision.items()
-            if decision.policy is Policy.COUNT and base.attributes[name].kind is not Kind.NUMERIC
+            if decision.policy is Policy.COUNT and not base.attributes[name].kind.is_number
         )
         self._scopes: dict[str, Scope] = {}
 

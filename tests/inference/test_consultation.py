@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 import kbstore
@@ -131,3 +132,29 @@ def test_it_asks_for_named_items_while_their_rules_can_fire(tmp_path):
     assert start.question.attribute == "air"
     assert start.answer("air", "warm").question.attribute == "road"
     assert start.answer("air", "warm").answer("road", "dry").question is None
+
+
+@pytest.mark.parametrize(
+    ("facts", "status", "missing"),
+    [
+        ({}, Status.FACTS_MISSING, ("air", "sky", "road")),
+        ({"sky": "grey"}, Status.FACTS_MISSING, ("air", "road")),
+        ({"air": "warm"}, Status.NO_RULE, ()),
+    ],
+)
+def test_items_that_were_not_given_are_missing_facts(tmp_path, facts, status, missing):
+    engine = baskets(
+        tmp_path,
+        "{sky=grey,air=cold} => {road=icy}",
+        "{road=icy,air=cold} => {sky=grey}",
+    )
+    result = engine.infer(facts)
+    assert (result.status["road"], set(result.missing("road"))) == (status, set(missing))
+    answers = engine.infer_many(pd.DataFrame([{"sky": None} | facts]), as_facts=True)
+    assert list(answers["road_status"]) == [status]
+
+
+def test_an_empty_basket_lacks_its_items(tmp_path):
+    engine = baskets(tmp_path, "{tea,cake} => {lemon}", "{lemon} => {tea}")
+    with pytest.raises(kbstore.UndecidedError, match="facts are missing to decide item: item"):
+        engine.infer({})["item"]

@@ -13,7 +13,6 @@ from kbstore.inference.bounds.propagation import Bounds
 from kbstore.inference.bounds.relevance import Relevance
 from kbstore.inference.columns import cuts_of, named_values
 from kbstore.inference.facts import Facts, Values
-from kbstore.rules import Kind, Value
 
 TRIALS = 1024
 
@@ -48,17 +47,15 @@ def _replies(bounds: Bounds, name: str, most: int) -> list[Values]:
     tests = {
         c for _, r in index.rules(rules & index.testing(name)) for c in r.conditions if c.attribute == name
     }
-    values: set[Value]
-    if attribute.kind is Kind.NUMERIC:
+    kind = attribute.kind
+    if kind.is_ordered:
         lowest = -sys.float_info.max
-        values = {lowest, *(cut for test in tests for cut in cuts_of(test) if lowest < cut <= -lowest)}
-    elif attribute.kind is Kind.BOOLEAN:
-        values = {True, False}
+        cuts = {lowest, *(cut for test in tests for cut in cuts_of(test) if lowest < cut <= -lowest)}
+        values = set(map(kind.value_at, cuts))
     else:
+        other = kind.other(network.vocabulary[name].known)
         values = {value for test in tests for value in named_values(test)}
-        values.add(
-            next(text for n in range(1, 10**6) if (text := f"?{n}") not in network.vocabulary[name].known)
-        )
+        values.update(kind.all_values if other is None else [other])
     sizes = range(len(values) + 1 if attribute.many else 2)
     if (2 ** len(values) if attribute.many else len(values)) > TRIALS:
         return []

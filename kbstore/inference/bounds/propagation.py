@@ -1,6 +1,6 @@
 """Forward chaining on partial facts gives a lower and an upper bound on the rules that fire and on their values."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,14 +36,16 @@ class Bounds:
     and with nothing open the two are equal. A fact on a concluded attribute is taken as final, unless it is observed.
     """
 
-    def __init__(self, network: Network, scope: Scope, rules: int, open: Iterable[str], facts: Facts) -> None:
+    def __init__(
+        self, network: Network, scope: Scope, rules: int, open: Mapping[str, int], facts: Facts
+    ) -> None:
         """`rules` are those that pass their tests on the inputs that are not open."""
         self.network, self.scope, self.facts = network, scope, facts
-        self._index = index = network.index
-        self.open = {name: index.testing(name) for name in open}
+        self._index = network.index
+        self.open = open
         """Each attribute that may yet be given has the rules that test it."""
         self._waiting = 0
-        for testing in self.open.values():
+        for testing in open.values():
             self._waiting |= testing
         self.possible = self.unblocked = rules
         """A rule is unblocked if it is certain to pass every test but those on open attributes."""
@@ -56,9 +58,8 @@ class Bounds:
         cls, network: Network, scope: Scope, facts: Facts, askable: Iterable[str] | None = None
     ) -> "Bounds":
         """Whatever is askable and not among the facts is open. Any other unknown input is missing for good."""
-        unknown = dict.fromkeys(
-            n for n in (network.askable if askable is None else askable) if n not in facts
-        )
+        names = network.askable if askable is None else askable
+        unknown = {name: network.index.testing(name) for name in names if name not in facts}
         rules = without(scope.rules, network.impossible)
         for name in network.base.inputs:
             if name not in unknown:
@@ -71,7 +72,7 @@ class Bounds:
         A value stands for all that pass the same tests. Attributes that no possible rule tests cease to be open.
         """
         rules, facts = self.possible, self.facts
-        rest = [other for other, testing in self.open.items() if other != name and testing & rules]
+        rest = {other: testing for other, testing in self.open.items() if testing & rules and other != name}
         if name not in self.network.decision:
             rules = self.network.allowing(rules, name, values)
         elif values:
@@ -104,8 +105,9 @@ class Bounds:
             cycle = replace(stratum, looped=tuple(name for name in stratum.looped if name not in self.open))
             firing = [closure(index, cycle, rules, self.facts) for rules in (self.certain, self.possible)]
             self._values.update({name: self.between(name, *firing) for name in stratum.names})
-        tested = [name for name in stratum.names if name in index.columns and name not in self.open]
-        for name in tested:
+        for name in stratum.names:
+            if name not in index.columns or name in self.open:
+                continue
             certain, possible, unbounded = self.concluded(name)
             if unbounded:
                 self.unblocked = without(self.unblocked, index.testing(name))

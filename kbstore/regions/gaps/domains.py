@@ -6,7 +6,6 @@ from math import inf
 from typing import NamedTuple
 
 from kbstore.inference.facts import Vocabulary
-from kbstore.regions.cases.cells import inside, unnamed
 from kbstore.rules import Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.intervals import intersection
@@ -26,13 +25,13 @@ class Domain:
     def __init__(self, vocabulary: Vocabulary, tests: Collection[Condition]) -> None:
         attribute = vocabulary.attribute
         self.name = attribute.name
-        self.is_banded = attribute.kind is Kind.NUMERIC and vocabulary.is_continuous
+        self.is_banded = attribute.kind.is_ordered and vocabulary.is_continuous
         if self.is_banded:
-            self.cells = _bands(tests, attribute.range or Interval())
+            self.cells = _bands(attribute.kind, tests, attribute.range or Interval())
         else:
             self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
             if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
-                self.cells.append(Cell(unnamed(vocabulary.known, attribute.kind), is_rest=True))
+                self.cells.append(Cell(attribute.kind.other(vocabulary.known), is_rest=True))
         if any(isinstance(test, Missing) for test in tests):
             self.cells.append(Cell(None))
         self.facts = [() if cell.example is None else (cell.example,) for cell in self.cells]
@@ -54,14 +53,15 @@ def _examples(cells: Iterable[Cell]) -> frozenset[Value]:
 
 def _implies_more(named: Collection[Value], kind: Kind, tests: Iterable[Condition]) -> bool:
     """A lone `fever = yes` implies a case without it, `zone != north` another zone, and 3 and 7 a 5."""
-    if kind is Kind.BOOLEAN:
+    if kind.all_values:
         return False
     if len(named) < 2 or any(isinstance(test, NoneOf) for test in tests):
         return True
-    return kind is Kind.NUMERIC and any(b - a != 1 for a, b in pairwise(sorted(map(float, named))))
+    places = sorted(place for value in named if (place := kind.place(value)) is not None)
+    return any(b - a != 1 for a, b in pairwise(places))
 
 
-def _bands(tests: Iterable[Condition], span: Interval) -> list[Cell]:
+def _bands(kind: Kind, tests: Iterable[Condition], span: Interval) -> list[Cell]:
     """The stretches between the points at which some test flips."""
     # A cut lies just before a number, or just after it.
     cuts = {(-inf, True), (inf, False)}
@@ -73,4 +73,4 @@ def _bands(tests: Iterable[Condition], span: Interval) -> list[Cell]:
         for (low, after_low), (high, after_high) in pairwise(sorted(cuts))
         for band in intersection((Interval(low, high, not after_low, after_high),), (span,))
     ]
-    return [Cell(number, band) for band in bands if (number := inside(band)) is not None]
+    return [Cell(value, band) for band in bands if (value := kind.example(band)) is not None]

@@ -32,9 +32,8 @@ class Search:
         """Drive `_explore` from a list, since there may be more inputs than Python has stack."""
         if self.budget <= 0:
             return self.diagram.unexplored
-        stack = [
-            self._explore(Bounds(self._network, self._scope, self._scope.rules, self.diagram.domains, {}))
-        ]
+        inputs = {name: self._network.index.testing(name) for name in self.diagram.domains}
+        stack = [self._explore(Bounds(self._network, self._scope, self._scope.rules, inputs, {}))]
         part: Fork | None = None
         while stack or part is None:
             try:
@@ -60,8 +59,9 @@ class Search:
         name = self._most_telling(bounds, names)
         domain = diagram.domains[name]
         self.budget -= self._step * (4 * len(names) + 5 * len(domain.cells))
+        allowing = self._network.allowing
         # Counts stand in for the sets, which for thousands of cells and rules would fill the memory.
-        sizes = [self._network.allowing(possible, name, values).bit_count() for values in domain.facts]
+        sizes = [allowing(possible, name, values).bit_count() for values in domain.facts]
         children = [diagram.unexplored] * len(sizes)
         # The fewer rules are left, the likelier a gap, so a search that is cut short still finds some.
         for number in sorted(range(len(sizes)), key=sizes.__getitem__):
@@ -84,9 +84,8 @@ class Search:
         """Choose the input that most rules wait for. A rule counts for more the closer it is to firing."""
         wanted, index = without(bounds.possible & self._decision.rules, bounds.certain), self._network.index
         for stratum in reversed(self._scope.strata):
-            if (blocked := without(wanted, bounds.unblocked)) and any(
-                blocked & index.testing(n) for n in stratum.names
-            ):
+            blocked = without(wanted, bounds.unblocked)
+            if blocked and any(blocked & index.testing(name) for name in stratum.names):
                 wanted |= bounds.possible & stratum.rules
         wanted &= bounds.unblocked
         tests = {name: bounds.open[name] & wanted for name in names}
