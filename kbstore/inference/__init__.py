@@ -1,4 +1,4 @@
-"""Answers cases from a rule base, and explains the answers. It needs no database."""
+"""This package answers cases from a rule base, and explains the answers. It needs no database."""
 
 from kbstore.inference.agenda import ORDERS
 from kbstore.inference.consultation import Answer, Consultation, Question

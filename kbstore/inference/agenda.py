@@ -1,4 +1,4 @@
-"""Fires rules one at a time, for firing orders, firing limits, guided search and proofs."""
+"""An agenda fires rules one at a time, for firing orders, firing limits, guided search and proofs."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection
@@ -13,11 +13,11 @@ from kbstore.rules.conditions import is_negative
 ORDERS = ("fifo", "lifo")
 
 _Wait = tuple[int, Condition]
-"""A rule's slot, and a test of it that has yet to pass."""
+"""This pairs a rule's slot with a test of it that has yet to pass."""
 
 
 class Agenda:
-    """Replays a finished run, so that no order can fire a rule whose test a later rule would have failed.
+    """An agenda replays a finished run, so that no order can fire a rule whose test a later rule would have failed.
 
     A rule is ready once its tests pass on what has been concluded so far. A negative test, and any test on an
     attribute with a default or a policy that picks, also waits for every rule that has a say in the attribute.
@@ -29,10 +29,10 @@ class Agenda:
         self.rules = dict(network.index.rules(fired))
         self.order: list[int] = []
         self.known: dict[str, dict[Value, int]] = defaultdict(dict)
-        """Each attribute's values so far, numbered as they came."""
+        """Each attribute's values so far are numbered as they came."""
         self._waiting: dict[str, set[_Wait]] = defaultdict(set)
         self._wanting: dict[tuple[str, Value | None], list[_Wait]] = defaultdict(list)
-        """The positive tests, under each value that passes them, or under None if any value might."""
+        """The positive tests are filed under each value that passes them, or under None if any value might."""
         for name, each in facts.items():
             self._learn(name, each)
         self._awaited: dict[str, int] = {}
@@ -56,7 +56,7 @@ class Agenda:
                     self._wanting[name, value].append((slot, test))
 
     def _learn(self, name: str, values: Values) -> set[_Wait]:
-        """Returns the waiting tests that these values pass."""
+        """Return the waiting tests that these values pass."""
         known, passed = self.known[name], set()
         for value in values:
             if value not in known:
@@ -72,7 +72,7 @@ class Agenda:
         return goal is not None and meets(self.known[goal[0]], goal)
 
     def fire(self, slot: int) -> list[int]:
-        """Returns the rules that it makes ready, in the order of the base."""
+        """Fire a rule, and return the rules that it makes ready, in the order of the base."""
         del self._unmet[slot]
         self.order.append(slot)
         passed: set[_Wait] = set()

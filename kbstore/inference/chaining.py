@@ -1,4 +1,4 @@
-"""Forward chaining: each stratum in turn settles its attributes, and their values rule out more rules."""
+"""In forward chaining each stratum in turn settles its attributes, and their values rule out more rules."""
 
 from collections.abc import Collection, Iterable
 
@@ -8,11 +8,11 @@ from kbstore.inference.index import Index
 from kbstore.inference.network import Stratum
 
 Outcome = tuple[dict[str, Values], list[str], int]
-"""What was concluded, the attributes in conflict, and the rules that fired."""
+"""An outcome holds what was concluded, the attributes in conflict, and the rules that fired."""
 
 
 def chain(index: Index, strata: Iterable[Stratum], alive: int, given: Facts) -> Outcome:
-    """`alive` holds the rules whose tests on inputs pass; `given`, the facts on concluded attributes."""
+    """Run the strata on the rules whose tests on inputs pass. `given` holds the facts on concluded attributes."""
     values: dict[str, Values] = {}
     conflicts: list[str] = []
     tested = index.columns
@@ -35,7 +35,7 @@ def chain(index: Index, strata: Iterable[Stratum], alive: int, given: Facts) -> 
 
 
 def closure(index: Index, stratum: Stratum, alive: int, given: Facts, closed: Collection[str] = ()) -> int:
-    """The rules of a cycle that fire. Tests inside a cycle are positive, so values only ever add rules.
+    """Return the rules of a cycle that fire. Tests inside a cycle are positive, so values only ever add rules.
 
     Attributes that are `closed` keep their given values, whatever fires.
     """

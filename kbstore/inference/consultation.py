@@ -1,4 +1,4 @@
-"""A consultation: the engine asks for the facts that a goal needs, one at a time."""
+"""In a consultation the engine asks for the facts that a goal needs, one at a time."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from kbstore.inference.result import Result
 from kbstore.rules import Interval, Kind, Rule, Value, quote
 
 Answer = tuple[str, Value | Values | None]
-"""An attribute with its value, its values if it takes many, or None for "don't know"."""
+"""An answer pairs an attribute with its value, its values if it takes many, or None for "don't know"."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Question:
     text: str
     kind: Kind
     choices: Values
-    """The values that the base knows; none for a quantity. Any other value is a legal answer too."""
+    """These are the values that the base knows; a quantity has none. Any other value is a legal answer too."""
     many: bool
     range: Interval | None
     rules: tuple[Rule, ...]
-    """Why it asks: a chain from a rule that tests the attribute to one that concludes the goal."""
+    """The reason for asking is a chain from a rule that tests the attribute to one that concludes the goal."""
 
     @property
     def why(self) -> str:
@@ -52,11 +52,11 @@ class Question:
 
 @dataclass(frozen=True, init=False)
 class Consultation:
-    """Immutable, and a pure function of its three fields: store the answers, and it replays identically."""
+    """A consultation is immutable and depends only on its three fields, so stored answers replay identically."""
 
     engine: Engine = field(repr=False)
     goal: str | None
-    """An attribute to decide, `attribute = value` to prove, or None for whatever can change any conclusion."""
+    """The goal is an attribute to decide, `attribute = value` to prove, or None for every conclusion."""
     answers: tuple[Answer, ...]
 
     def __init__(
@@ -85,17 +85,17 @@ class Consultation:
 
     @property
     def facts(self) -> dict[str, Value | Values]:
-        """The answers other than "don't know"."""
+        """The facts are the answers other than "don't know"."""
         return {name: value for name, value in self.answers if value is not None}
 
     @cached_property
     def result(self) -> Result:
-        """What follows from the answers so far."""
+        """The result is what follows from the answers so far."""
         return self.engine.infer(self.facts, self.goal)
 
     @cached_property
     def question(self) -> Question | None:
-        """None once no unknown fact can change the answer."""
+        """This is the next question, or None once no unknown fact can change the answer."""
         name, value = self.result.goal or (None, None)
         proved = value is not None and self.result.goal_reached
         if not proved and (question := self._observation()):

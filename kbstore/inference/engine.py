@@ -1,4 +1,4 @@
-"""The engine that an application embeds."""
+"""The engine is what an application embeds."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    """Answers cases from one state of a base. It is immutable, safe across threads, and pickles."""
+    """An engine answers cases from one state of a base. It is immutable, safe across threads, and pickles."""
 
     __slots__ = ("_network",)
 
@@ -33,11 +33,11 @@ class Engine:
 
     @property
     def network(self) -> Network:
-        """The compiled base, for the rest of this package."""
+        """The network is the compiled base, for the rest of this package."""
         return self._network
 
     def updated(self, base: RuleBase) -> "Engine":
-        """An engine for another state of the base, quickly if few rules differ. This one stays as it is."""
+        """Make an engine for another state of the base, quickly if few rules differ. This one stays as it is."""
         engine = object.__new__(Engine)
         engine._network = Network(self._network.index.updated(base))
         return engine

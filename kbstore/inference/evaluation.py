@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(engine: Engine, frame: "pd.DataFrame", *, progress: Progress = silent) -> Evaluation:
-    """Columns named after concluded attributes hold the expected answers, and are never used as facts."""
+    """Score an engine. Columns named after concluded attributes are the expected answers, and never facts."""
     from kbstore.inference.batch import scoring
 
     return scoring.evaluate(engine.network, frame, progress)
@@ -20,7 +20,7 @@ def evaluate(engine: Engine, frame: "pd.DataFrame", *, progress: Progress = sile
 def changed_decisions(
     old: Engine, new: Engine, frame: "pd.DataFrame", *, progress: Progress = silent
 ) -> "pd.DataFrame":
-    """A row for each case and attribute whose value or status differs, under the case's own index.
+    """Return a row for each case and attribute whose value or status differs, under the case's own index.
 
     The columns are `attribute`, `before`, `after`, `before_status` and `after_status`; a value is None where
     undecided. `attrs` holds `cases`, `changed_cases` and `unmatched_columns`.

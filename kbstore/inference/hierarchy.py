@@ -1,4 +1,4 @@
-"""A cluster tree as inference sees it: flat, plain, and free of how it was built."""
+"""A hierarchy is a cluster tree as inference sees it: flat, plain, and free of how it was built."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from kbstore.rules import Condition
 @dataclass(frozen=True, slots=True)
 class Node:
     children: tuple[int, ...] = ()
-    """Node ids. A leaf has none."""
+    """The children are node ids. A leaf has none."""
     rule: str | None = None
-    """The rule's key, for a leaf."""
+    """A leaf has its rule's key."""
     representative: tuple[Condition, ...] = ()
     """It may be empty, and may test one attribute several times. A leaf's is taken from its rule."""
 
@@ -19,5 +19,5 @@ class Node:
 @dataclass(frozen=True)
 class Hierarchy:
     root: int | None
-    """None for a base with no rules."""
+    """A base with no rules has no root."""
     nodes: Mapping[int, Node]

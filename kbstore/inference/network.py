@@ -1,4 +1,4 @@
-"""A base compiled for inference: its index, its vocabulary, and its decisions in dependency order."""
+"""A network is a base compiled for inference: its index, vocabulary, and decisions in dependency order."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -16,25 +16,27 @@ from kbstore.rules import Policy, Value, parse_rule, quote
 from kbstore.rules.values import in_order
 
 Goal = tuple[str, Value | None]
-"""An attribute, and the value wanted for it, if any."""
+"""A goal is an attribute, and the value wanted for it, if any."""
 
 
 @dataclass(frozen=True, slots=True)
 class Stratum:
+    """A stratum is a set of attributes that are settled together, after all that their rules test."""
+
     names: tuple[str, ...]
     decisions: tuple[Decision, ...]
     rules: int
     looped: tuple[str, ...]
-    """Its attributes that its own rules test."""
+    """The stratum's own rules test these of its attributes."""
     outcomes: tuple[tuple[Value, int], ...]
-    """The rules behind each value, where the stratum is one attribute and no policy has any work to do."""
+    """Each value has the rules behind it, if the stratum is one attribute and its policy has no work to do."""
     exclusive: bool
-    """Whether two of those values are a conflict."""
+    """This says whether two of those values are a conflict."""
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """The part of a base that bears on a goal."""
+    """A scope is the part of a base that bears on a goal."""
 
     strata: tuple[Stratum, ...]
     rules: int
@@ -49,7 +51,7 @@ class Network:
             name: Vocabulary(base, name, index.named.get(name, Counter())) for name in base.attributes
         }
         self.needs: dict[str, dict[str, None]] = {name: {} for name in base.outputs}
-        """For each concluded attribute, those that its rules test."""
+        """Each concluded attribute needs those that its rules test."""
         for tested, concluded, _ in sorted(base.usage.links):
             self.needs[concluded][tested] = None
         self._position = {name: number for number, name in enumerate(base.outputs)}
@@ -64,7 +66,7 @@ class Network:
 
         self._absent = {name: index.rejected(name, (), ()) for name in base.inputs}
         self._quick: dict[str, Any] = {}
-        """For inputs, a look-up from a value that needs no reading to the rules that it fails."""
+        """An input has a look-up from a value that needs no reading to the rules that it fails."""
         for name in base.inputs:
             if len(columns := index.columns.get(name, ())) == 1:
                 self._quick[name] = columns[0].common if isinstance(columns[0], SymbolColumn) else columns[0]
@@ -95,7 +97,7 @@ class Network:
 
     @cached_property
     def impossible(self) -> int:
-        """The rules whose own tests no case can pass."""
+        """No case can pass the tests of these rules."""
         mask = 0
         for name, columns in self.index.columns.items():
             for layer, column in enumerate(columns):
@@ -104,7 +106,7 @@ class Network:
 
     @cached_property
     def assumed(self) -> frozenset[str]:
-        """Inputs with a default. They count as outputs, but it is for a case to give them."""
+        """These are the inputs with a default. They count as outputs, but it is for a case to give them."""
         usage, attributes = self.base.usage, self.base.attributes
         return frozenset(
             name
@@ -146,7 +148,7 @@ class Network:
         return name
 
     def goal(self, wanted: str | Goal) -> Goal:
-        """From `attribute`, `attribute = value` or a pair."""
+        """Read a goal from `attribute`, `attribute = value` or a pair."""
         if not isinstance(wanted, str):
             name, value = wanted
         elif wanted in self.base.attributes or "=" not in wanted:
@@ -179,7 +181,7 @@ class Network:
         return self.vocabulary[name].read(given)
 
     def admit(self, facts: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Values], int]:
-        """A private copy of the facts, those on concluded attributes, and the rules that the inputs allow."""
+        """Return a copy of the facts, those on concluded attributes, and the rules that the inputs allow."""
         case, given, failed = dict(facts), {}, 0
         quick, absent = self._quick, self._absent
         inputs = len(case)

@@ -1,4 +1,4 @@
-"""How the rules that fired for an attribute, or for a group of outputs, become its values."""
+"""A policy turns the rules that fired for an attribute, or for a group of outputs, into its values."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ Row = dict[str, Value]
 
 
 class Hit(NamedTuple):
-    """One row of outputs that a rule offers. A rule that gives one attribute two values offers two."""
+    """A hit is one row of outputs that a rule offers. A rule that gives one attribute two values offers two."""
 
     slot: int
     rule: Rule
@@ -22,7 +22,7 @@ class Hit(NamedTuple):
 
 
 class Decision:
-    """Attributes that are settled together, under one policy: a single one, or a decision table's outputs."""
+    """A decision settles one attribute, or all outputs of a decision table, under one policy."""
 
     def __init__(
         self, attributes: Sequence[Attribute], rules: int, lookup: Callable[[int], list[tuple[int, Rule]]]
@@ -31,20 +31,20 @@ class Decision:
         self.rules = rules
         self.policy = policy = attributes[0].policy
         self.is_ranked = policy in _RANKED or (policy in (Policy.MIN, Policy.MAX) and len(attributes) == 1)
-        """Whether the hits of the best `rank` win, whatever else fires."""
+        """If so, the hits of the best `rank` win, whatever else fires."""
         self.overridable = policy.picks or policy.aggregates
-        """Whether a given fact replaces what the rules say, rather than standing beside it."""
+        """If so, a given fact replaces what the rules say, rather than standing beside it."""
         self.fallback: Row = {
             a.name: _count(a, 0) if a.default is None else a.default
             for a in attributes
             if a.default is not None or policy is Policy.COUNT
         }
-        """What holds for an output that no winning hit gives."""
+        """This holds for an output that no winning hit gives."""
         self._lookup = lookup
         self._preferred = {a.name: {v: n for n, v in enumerate(a.values)} for a in attributes if a.values}
 
     def hits(self, rules: int) -> list[Hit]:
-        """What those of the rules that take part in this decision offer, in the order of the base."""
+        """Return what these rules offer to this decision, in the order of the base."""
         hits = []
         for slot, rule in self._lookup(rules & self.rules):
             if len(rule.conclusions) == 1:
@@ -61,7 +61,7 @@ class Decision:
         return hits
 
     def rank(self, hit: Hit) -> Any:
-        """Lower is better."""
+        """Rank a hit. The lowest rank wins."""
         match self.policy:
             case Policy.FIRST:
                 return hit.slot
@@ -76,7 +76,7 @@ class Decision:
         )
 
     def winners(self, hits: list[Hit]) -> list[Hit]:
-        """The hits that count, in the policy's order. A tie leaves several."""
+        """Return the hits that count, in the policy's order. A tie leaves several."""
         if not hits:
             return hits
         if self.is_ranked:
@@ -90,7 +90,7 @@ class Decision:
         return sorted(hits, key=self.rank) if self.policy is Policy.OUTPUT_ORDER else hits
 
     def settle(self, rules: int, given: Facts) -> tuple[dict[str, Values], list[str]]:
-        """The values of the outputs that these rules or a default conclude, and those in conflict."""
+        """Return the values of the outputs that these rules or a default conclude, and those in conflict."""
         if self.policy is Policy.FIRST:
             rules &= self.rules
             rules &= -rules
@@ -126,7 +126,7 @@ class Decision:
         return tuple(in_order(values) if len(values) > 1 else values)
 
     def rows(self, rules: int, values: Mapping[str, Values]) -> list[tuple[str, Row]]:
-        """Rows of outputs, each with its rule's key. A lone row that stands for the whole result has none."""
+        """Return rows of outputs with their rules' keys. A lone row that stands for the whole result has no key."""
         winners = self.winners(self.hits(rules))
         own = {name: values[name] for name in self.attributes if name in values}
         if winners and own and (self.policy.collects or (self.policy is Policy.UNIQUE and winners[1:])):
@@ -141,7 +141,7 @@ _RANKED = (Policy.FIRST, Policy.PRIORITY, Policy.PREFERENCE)
 
 
 def tally(hits: Iterable[Hit]) -> dict[tuple[tuple[str, Value], ...], Fraction | int]:
-    """The support for each distinct row."""
+    """Add up the support for each distinct row."""
     weights = defaultdict(list)
     for hit in hits:
         weights[tuple(hit.row.items())].append(hit.weight)
@@ -149,7 +149,7 @@ def tally(hits: Iterable[Hit]) -> dict[tuple[tuple[str, Value], ...], Fraction |
 
 
 def exact_sum(numbers: Iterable[float]) -> Fraction | int:
-    """In decimal, as written: 0.1 and 0.2 make 0.3, in any order."""
+    """Add in decimal, as written: 0.1 and 0.2 make 0.3, in any order."""
     return sum(int(n) if n == int(n) else Fraction(canonical(n)) for n in numbers)
 
 

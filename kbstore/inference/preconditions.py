@@ -1,4 +1,4 @@
-"""For each cluster, tests that hold whenever any of its rules fires."""
+"""A cluster's precondition is a set of tests that hold whenever any of its rules fires."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -9,7 +9,7 @@ from kbstore.rules import Condition, InRange, Missing, NoneOf, OneOf, RuleBase, 
 from kbstore.rules.conditions import intervals_of
 
 _WIDEST = 64
-"""Values or intervals in one test. Wider tests would make a deep tree's memory grow with its square."""
+"""A test has at most so many values or intervals, or a deep tree's memory would grow with its square."""
 
 
 class Precondition(NamedTuple):
@@ -19,7 +19,7 @@ class Precondition(NamedTuple):
 
 
 def preconditions(base: RuleBase, nodes: Mapping[int, Node]) -> dict[int, Precondition]:
-    """The nodes must come children first. A leaf's precondition is its rule's own conditions."""
+    """Find the precondition of each node. Children must come first, and a leaf has its rule's conditions."""
     level = {name: number for number, stratum in enumerate(base.strata) for name in stratum}
 
     def joined(first: Precondition, second: Precondition) -> Precondition:
@@ -41,7 +41,7 @@ def preconditions(base: RuleBase, nodes: Mapping[int, Node]) -> dict[int, Precon
 
 
 def _either(first: Condition, second: Condition, single: bool) -> Condition | None:
-    """A test that holds whenever one of the two does, if there is any."""
+    """Return a test that holds whenever one of the two does, if there is any."""
     name = first.attribute
     if first == second:
         return first

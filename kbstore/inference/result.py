@@ -17,7 +17,7 @@ class Result(Run):
     """A result is the answer to one case, with its rows, its explanations and its JSON form."""
 
     def __getitem__(self, name: str) -> Value:
-        """The one value of an attribute, concluded or given."""
+        """Return the one value of an attribute, concluded or given."""
         values = self.values.get(name) or self.facts.get(name, ())
         if len(values) == 1 and not (self.outcome[1] and (name in self.outcome[1] or name in self.contested)):
             return values[0]
@@ -35,11 +35,11 @@ class Result(Run):
     __iter__ = None  # Or Python would iterate by calling __getitem__ with 0, 1, ...
 
     def how(self, name: str, *, rules: int = 5) -> Explanation:
-        """The proof of an attribute's values down to the given facts, from up to so many rules for each."""
+        """Prove an attribute's values down to the given facts, from up to so many rules for each."""
         return how(self._unscoped(), self.network.base.attribute(name).name, rules)
 
     def why_not(self, target: str | Goal, *, rules: int = 3) -> Explanation:
-        """What stands in the way of a rule, given by its key, or of `attribute` or `attribute = value`.
+        """Say what stands in the way of a rule, given by its key, or of `attribute` or `attribute = value`.
 
         For a conclusion, it shows so many of the nearest rules.
         """
@@ -50,12 +50,12 @@ class Result(Run):
         return self if self.scope is whole else Result.of(self.network, self._case, whole)
 
     def rows_of(self, name: str) -> list[Row]:
-        """The rows of the decision table that an attribute is an output of."""
+        """Return the rows of the decision table that an attribute is an output of."""
         return self._rows([self.network.require_output(name)])
 
     @property
     def rows(self) -> list[Row]:
-        """A dict of outputs for each hit, in the policy's order. Of a chain: the goal's, or the last tables'."""
+        """Each hit is a dict of outputs, in the policy's order. A chain gives its goal's or last tables' rows."""
         if self.goal:
             return self._rows([self.goal[0]])
         network = self.network

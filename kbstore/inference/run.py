@@ -30,9 +30,9 @@ class Status(StrEnum):
 class Conflict:
     attribute: str
     sides: Mapping[Value, tuple[str, ...]]
-    """Each value, with the keys of the rules that conclude it."""
+    """Each value has the keys of the rules that conclude it."""
     given: Values
-    """Those of the values that the case itself gave."""
+    """The case itself gave these of the values."""
     policy: Policy
 
     def to_json(self) -> dict[str, Any]:
@@ -65,7 +65,7 @@ class Run:
         self._case = case
         self.outcome = outcome
         self.values: dict[str, Values] = outcome[0]
-        """What rules and defaults concluded, with every side of a conflict and contested values too."""
+        """Rules and defaults concluded these values, which include contested ones and all sides of a conflict."""
         if network.spelt_counts:
             self.values = {name: self._shown(name, values) for name, values in outcome[0].items()}
 
@@ -75,7 +75,7 @@ class Run:
         return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
 
     def cut_short(self, order: Sequence[int]) -> Self:
-        """What the same case gives if only the rules in these slots get their turn."""
+        """Return what the same case gives if only the rules in these slots get their turn."""
         network, fired = self.network, mask_of(order)
         skipped = self.outcome[2] ^ fired
         values, conflicts = {}, []
@@ -91,7 +91,7 @@ class Run:
         return result
 
     def known(self, name: str) -> Values:
-        """All values of an attribute, concluded or given, as rules test them."""
+        """Return all values of an attribute, concluded or given, as rules test them."""
         return self.outcome[0].get(name) or self.facts.get(name, ())
 
     def agenda(self) -> Agenda:
@@ -102,23 +102,23 @@ class Run:
 
     @property
     def fired(self) -> tuple[str, ...]:
-        """The keys of the rules that fired: in the order of the base, or as fired if an order was asked for."""
+        """These rules fired. Their keys are in the order of the base, or of firing if an order was asked for."""
         return self.network.index.keys_of(self.outcome[2]) if self._order is None else self._order
 
     @property
     def skipped(self) -> tuple[str, ...]:
-        """The rules that a full run would have fired too. Empty unless the run was ended early."""
+        """A full run would have fired these rules too. There are none unless the run was ended early."""
         return self.network.index.keys_of(self._skipped)
 
     @cached_property
     def facts(self) -> dict[str, Values]:
-        """The known facts of the case, as they were understood."""
+        """These are the known facts of the case, as they were understood."""
         read = self.network.read
         return {name: values for name, given in self._case.items() if (values := read(name, given))}
 
     @cached_property
     def unknown_values(self) -> dict[str, Values]:
-        """The given values that the base neither names nor declares."""
+        """The base neither names nor declares these given values."""
         vocabulary = self.network.vocabulary
         return {
             name: strange
@@ -150,7 +150,7 @@ class Run:
 
     @cached_property
     def contested(self) -> dict[str, Values]:
-        """The values that follow only through a value in conflict."""
+        """These values follow only through a value in conflict."""
         if not (self.outcome[1] and self.network.base.is_chained):
             return {}
         firm = self.uncontested[0]
@@ -166,7 +166,7 @@ class Run:
 
     @cached_property
     def status(self) -> dict[str, Status]:
-        """For each attribute that the base concludes; with a goal, for each that bears on it."""
+        """Each concluded attribute has a status or, with a goal, each that bears on it."""
         return {name: self._status(name) for name in self.scope.outputs}
 
     def _status(self, name: str) -> Status:
@@ -181,7 +181,7 @@ class Run:
         return Status.NO_RULE if self.bounds.concluded(name).is_empty else Status.FACTS_MISSING
 
     def missing(self, name: str) -> tuple[str, ...]:
-        """The unknown inputs on which a concluded attribute still hangs, the most useful first."""
+        """Return the unknown inputs on which a concluded attribute still hangs, the most useful first."""
         inputs = Relevance(self.network, name, self.facts).ranked
         if self.known(name) or not self.network.observed:
             return tuple(inputs)
@@ -190,5 +190,5 @@ class Run:
 
     @property
     def goal_reached(self) -> bool:
-        """Whether the goal has a value, or the wanted one. `status` says whether it stands unopposed."""
+        """The goal is reached if it has a value, or the wanted one. `status` says whether it is unopposed."""
         return self.goal is not None and meets(self.known(self.goal[0]), self.goal)

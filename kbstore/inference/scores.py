@@ -8,23 +8,23 @@ from kbstore.inference.facts import Values
 from kbstore.inference.run import Status
 
 Confusion = Mapping[str, Mapping[str, int]]
-"""Cases by expected value, then by answer. An undecided case has its status in brackets."""
+"""Cases are counted by expected value, then by answer. An undecided case has its status in brackets."""
 
 
 class RuleScore(NamedTuple):
     hits: int
-    """The cases on which the rule fires."""
+    """The rule fires on so many cases."""
     errors: int
-    """Those of them where its policy lets it win, and it concludes other than what is expected."""
+    """On so many of them its policy lets it win, and it concludes other than what is expected."""
 
 
 @dataclass(frozen=True)
 class Score:
-    """For one concluded attribute."""
+    """A score says how often one concluded attribute was decided, and how often as expected."""
 
     statuses: Mapping[Status, int]
     judged: int
-    """The decided cases that have an expected value."""
+    """So many decided cases have an expected value."""
     correct: int
     confusion: Confusion
 
@@ -55,25 +55,25 @@ class Evaluation:
     cases: int
     attributes: Mapping[str, Score]
     rules: Mapping[str, RuleScore]
-    """By key, in the order of the base."""
+    """The rules are listed by key, in the order of the base."""
     unmatched_columns: tuple[str, ...]
     absent_inputs: tuple[str, ...]
     unknown_values: Mapping[str, Values]
 
     @property
     def confusion(self) -> dict[str, Confusion]:
-        """For each attribute that has expected values."""
+        """Each attribute that has expected values has a confusion matrix."""
         return {name: score.confusion for name, score in self.attributes.items() if score.confusion}
 
     @property
     def coverage(self) -> float | None:
-        """The share that is decided, over the attributes with expected values, or over all if none has."""
+        """Coverage is the share decided, over the attributes with expected values, or over all if none has any."""
         scores = [self.attributes[name] for name in self.confusion or self.attributes]
         return _share(sum(score.decided for score in scores), self.cases * len(scores))
 
     @property
     def accuracy(self) -> float | None:
-        """The share of the decided that is as expected. None if nothing can be judged."""
+        """Accuracy is the share of the decided that is as expected, or None if nothing can be judged."""
         scores = self.attributes.values()
         return _share(sum(score.correct for score in scores), sum(score.judged for score in scores))
 

@@ -1,4 +1,4 @@
-"""Inference over a cluster tree: the published descent by representatives, and an exact one."""
+"""Inference can search a cluster tree, by the published descent through representatives or by an exact one."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -18,32 +18,32 @@ STRATEGIES = ("guided", "pruned")
 
 Known = Mapping[str, Collection[Value]]
 Similarity = Callable[[tuple[Condition, ...], tuple[Condition, ...]], float]
-"""Of the facts, written as conditions, and a representative. Higher is more alike."""
+"""A similarity compares the facts, written as conditions, with a representative. Higher is more alike."""
 
 
 @dataclass(frozen=True)
 class Search:
-    """One run, with the published measures."""
+    """A search is one run, with the published measures."""
 
     result: Result
     strategy: str
     goal_achievable: bool | None
-    """Whether a full scan reaches the goal. None without a goal."""
+    """This says whether a full scan reaches the goal. It is None without a goal."""
     goal_reached: bool | None
     rules_fireable: int
     rules_fired: int
     missed: tuple[str, ...]
-    """The rules that a full scan fires and this run did not."""
+    """A full scan fires these rules, and this run did not."""
     missed_values: dict[str, tuple[Value, ...]]
     new_facts: int
     new_facts_share: float | None
-    """Relative to the given facts. None without any."""
+    """The share is relative to the given facts, and None without any."""
     clusters_searched: int
-    """The nodes of the tree that were compared with the facts."""
+    """So many nodes of the tree were compared with the facts."""
     rules_touched: int
     share_touched: float
     clusters: int
-    """The clusters at which the search starts. The remaining measures describe these."""
+    """The search starts at so many clusters. The remaining measures describe these."""
     biggest_cluster: int
     singletons: int
     empty_representatives: int
@@ -65,7 +65,7 @@ class _Effort:
 
 
 class TreeSearch:
-    """`clusters` holds the ids of the nodes at which a search starts: by default, the root's children.
+    """A tree search starts at the nodes whose ids are in `clusters`, by default at the root's children.
 
     The tree may lag behind the engine. A rule that it lacks counts as a cluster of its own.
     """
@@ -90,7 +90,7 @@ class TreeSearch:
             order += nodes[number].children
 
         self._nodes: dict[int, Node] = {}
-        """Children before their parents, and without the rules that are gone."""
+        """Children come before their parents, and rules that are gone are left out."""
         self._rules: dict[int, Rule] = {}
         sizes: dict[int, int] = {}
         for number in reversed(order):
@@ -218,6 +218,6 @@ class TreeSearch:
 
 
 def _share_matching(known: Known, representative: tuple[Condition, ...]) -> float:
-    """Matching attributes over those in either: the published weighted simple matching coefficient."""
+    """Divide matching attributes by those in either, for the published weighted simple matching coefficient."""
     matching = {test.attribute for test in representative if test.holds(known.get(test.attribute, ()))}
     return len(matching) / max(len(known.keys() | {test.attribute for test in representative}), 1)

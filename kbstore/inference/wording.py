@@ -1,4 +1,4 @@
-"""Phrases that messages and explanations share."""
+"""Messages and explanations share these phrases."""
 
 from collections.abc import Iterable
 

@@ -1,1 +1,1 @@
-"""Many cases at once. Here a bit stands for a case, so one machine word tests a condition on 64 of them."""
+"""This package answers many cases at once. A bit stands for a case, so one machine word tests 64 of them."""

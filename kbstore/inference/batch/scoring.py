@@ -1,4 +1,4 @@
-"""Compares answers over a table of cases: with the expected ones, and with another engine's."""
+"""Answers over a table of cases are compared with the expected ones, or with another engine's."""
 
 from collections import Counter
 from typing import Any
@@ -67,7 +67,7 @@ def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> 
 
 
 def _winning(sweep: Sweep, table: DecisionTable, name: str, firing: Bits) -> Bits:
-    """For each hit, the cases on which it fires and no other overrules it."""
+    """Return, for each hit, the cases on which it fires and no other overrules it."""
     decision, won = table.decision, table.unbeaten(firing)
     if decision.overridable and not decision.is_ranked:
         # A vote is for a whole row, while each output has its own least or greatest value.
@@ -77,7 +77,7 @@ def _winning(sweep: Sweep, table: DecisionTable, name: str, firing: Bits) -> Bit
 
 
 def _offering(table: DecisionTable, name: str, planes: Planes) -> Bits:
-    """For each hit that gives an output, the cases that have its value in the planes."""
+    """Return, for each hit that gives an output, the cases that have its value in the planes."""
     values, positions, starts = table.offers[name]
     return planes.aligned(values).repeat(np.diff(starts, append=len(positions)), axis=0)
 

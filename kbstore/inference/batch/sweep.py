@@ -1,4 +1,4 @@
-"""Forward chaining over a chunk of cases. It mirrors `chaining`, and `Run`'s statuses."""
+"""A sweep is forward chaining over a chunk of cases. It mirrors `chaining`, and `Run`'s statuses."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
@@ -34,10 +34,10 @@ DECIDED, CONFLICT, CONTESTED, NO_RULE, FACTS_MISSING = range(len(STATUSES))
 
 class Settled(NamedTuple):
     planes: Planes
-    """Given values too."""
+    """The planes hold given values too."""
     conflict: Bits
     ordered: list[Values] | None = None
-    """Each case's values, if they were worked out case by case."""
+    """These are each case's values, if they were worked out case by case."""
 
 
 class Sweep:
@@ -51,7 +51,7 @@ class Sweep:
         self.strata = [tables.strata[stratum.names] for stratum in scope.strata]
         self.settled: dict[str, Settled] = {}
         self.firing: list[Bits] = []
-        """For each stratum, the cases on which each of its rules fires."""
+        """Each stratum has the cases on which each of its rules fires."""
         for table in self.strata:
             self.firing.append(self._fire(table))
             for decision in table.decisions:
@@ -141,7 +141,7 @@ class Sweep:
         return contested
 
     def status(self, name: str) -> NDArray[np.int8]:
-        """Positions in STATUSES."""
+        """Return each case's status as a position in STATUSES."""
         settled = self.settled[name]
         known = unpack(settled.planes.known, self.cases)
         status = np.where(known, DECIDED, NO_RULE).astype(np.int8)
@@ -159,7 +159,7 @@ class Sweep:
 
     @cached_property
     def _unrefuted(self) -> Bits:
-        """For each test, the cases whose inputs do not rule it out."""
+        """Each test has the cases whose inputs do not rule it out."""
         passing = self._passing.copy()
         for name, tests in self._tables.conditions.items():
             passing[tests.rows] |= ~(self._nothing if name in self.settled else self._given(name)).known
@@ -192,7 +192,7 @@ class Sweep:
 
 
 def _offered(table: DecisionTable, name: str, firing: Bits, rows: Positions) -> Planes:
-    """The values that some case gets. `rows` says where in `firing` each hit is."""
+    """Return the values that some case gets. `rows` says where in `firing` each hit is."""
     values, positions, starts = table.offers[name]
     bits = unions(firing.take(rows[positions], axis=0), starts)
     present = np.flatnonzero(bits.any(axis=1))

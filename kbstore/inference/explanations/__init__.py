@@ -1,4 +1,4 @@
-"""How a conclusion was reached, and why another was not."""
+"""Explanations say how a conclusion was reached, and why another was not."""
 
 from kbstore.inference.explanations.obstacles import why_not
 from kbstore.inference.explanations.proofs import how

@@ -1,4 +1,4 @@
-"""What keeps a rule from firing, or a conclusion from being drawn, followed down the chain."""
+"""`why_not` follows what keeps a rule from firing, or a conclusion from being drawn, down the chain."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from kbstore.inference.wording import listed, stated
 from kbstore.rules import Condition, Missing, NoneOf, Rule, equals, quote
 
 _FURTHER_DOWN = 2
-"""Rules shown for each unmet condition on a concluded attribute."""
+"""So many rules are shown for each unmet condition on a concluded attribute."""
 
 
 def why_not(run: Run, target: str | Goal, most: int) -> Explanation:
@@ -51,7 +51,7 @@ class _Finder:
         return Branch(step, partial(self._sources, wanted, most))
 
     def _sources(self, wanted: Condition, most: int) -> Iterator[Branch]:
-        """The rules that come nearest to giving a concluded attribute a value that passes the test."""
+        """Yield the rules that come nearest to giving a concluded attribute a value that passes the test."""
         name, index = wanted.attribute, self._index
         attribute = self._run.network.base.attributes[name]
         totals = attribute.policy.aggregates and not self._run.network.decision[name].is_ranked
@@ -148,7 +148,7 @@ class _Finder:
                 yield note(self._run.network.vocabulary[name].doubt(value))
 
     def _offenders(self, test: Condition) -> Iterator[Branch]:
-        """Where the values that fail a negative test came from."""
+        """Say where the values that fail a negative test came from."""
         name = test.attribute
         offered = self._index.offered(name, self._run.outcome[2])
         for value in self._run.known(name):

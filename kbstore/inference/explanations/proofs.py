@@ -1,4 +1,4 @@
-"""The proof of a conclusion, down to the given facts."""
+"""A proof traces a conclusion down to the given facts."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,7 @@ from kbstore.rules import Condition, OneOf, Policy, Rule, Value, quote
 
 
 def how(run: Run, name: str, most: int) -> Explanation:
-    """For an attribute that has no value, the reasons why."""
+    """Prove an attribute's values or, if it has none, say why not."""
     if values := run.known(name):
         prover = _Prover(run)
         return outline(prover.value(name, value, most) for value in values)
@@ -37,7 +37,7 @@ class _Prover:
         self._known = agenda.known
 
     def _rules(self, name: str, value: Value) -> list[Rule]:
-        """Those that the policy heeded for this value, the most direct first."""
+        """Return the rules that the policy heeded for this value, the most direct first."""
         decision = self._run.network.decision.get(name)
         if decision is None or (decision.overridable and name in self._run.facts):
             return []

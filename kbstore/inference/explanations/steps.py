@@ -1,4 +1,4 @@
-"""An explanation: a tree, kept as an outline so that a chain of any length needs no recursion."""
+"""An explanation is a tree, kept as an outline so that a chain of any length needs no recursion."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
@@ -28,17 +28,17 @@ class Step:
     attribute: str | None = None
     values: Values = ()
     rule: str | None = None
-    """The key of the rule that the step shows, or whose condition it shows."""
+    """This is the key of the rule that the step shows, or whose condition it shows."""
     condition: str | None = None
     depth: int = 0
     parent: int | None = None
-    """The position of the step that this one supports."""
+    """This is the position of the step that this one supports."""
 
 
 @dataclass(frozen=True)
 class Explanation:
     steps: tuple[Step, ...]
-    """In reading order: each step comes before those that support it."""
+    """The steps are in reading order: each step comes before those that support it."""
 
     @property
     def rules(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Inputs that no rule decides."""
+"""A gap is a set of cases that no rule decides."""
 
 from kbstore.regions.gaps.diagram import Region
 from kbstore.regions.gaps.report import Gaps, find_gaps

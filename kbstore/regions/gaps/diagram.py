@@ -1,4 +1,4 @@
-"""A decision diagram of the undecided cases. Equal parts are shared, so it can hold very many regions."""
+"""A decision diagram holds the undecided cases. It shares equal parts, so it can hold very many regions."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Region:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Fork:
-    """Counts are of whole cases, as if nothing above had narrowed them."""
+    """A fork is a node of the diagram. It counts whole cases, as if nothing above had narrowed them."""
 
     undecided: int = 0
     unexplored: int = 0
@@ -51,7 +51,7 @@ class Diagram:
         self._forks: dict[tuple[object, ...], Fork] = {}
 
     def fork(self, domain: Domain, children: list[Fork]) -> Fork:
-        """The choice on one input, from what follows each of its cells."""
+        """Make the choice on one input, from what follows each of its cells."""
         if len(set(children)) == 1:
             return children[0]
         key = domain, *children
@@ -72,7 +72,7 @@ class Diagram:
         return self._forks[key]
 
     def regions(self, root: Fork) -> Iterator[Region]:
-        """Largest first. Each costs one walk down, since a fork knows its largest region."""
+        """Yield the regions, largest first. Each costs one walk down, since a fork knows its largest region."""
         newest = count(0, -1)
         heap: list[tuple[int, int, Fork, tuple[_Step, ...]]] = [(-root.largest, 0, root, ())]
         while root.undecided and heap:

@@ -1,4 +1,4 @@
-"""The possibilities that are counted for one input."""
+"""A domain splits the values of one input into the cells that are counted."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
@@ -12,7 +12,7 @@ from kbstore.rules.intervals import intersection
 
 
 class Cell(NamedTuple):
-    """Values that every rule treats alike."""
+    """A cell is a set of values that every rule treats alike."""
 
     example: Value | None
     """None stands for a missing value."""
@@ -37,7 +37,7 @@ class Domain:
         self.facts = [() if cell.example is None else (cell.example,) for cell in self.cells]
 
     def condition(self, cells: Sequence[Cell]) -> Condition:
-        """The test for some cells. A missing value never comes with others."""
+        """Return the test for some cells. A missing value never comes with others."""
         if cells[0].example is None:
             return Missing(self.name)
         if self.is_banded:
@@ -62,7 +62,7 @@ def _implies_more(named: Collection[Value], kind: Kind, tests: Iterable[Conditio
 
 
 def _bands(kind: Kind, tests: Iterable[Condition], span: Interval) -> list[Cell]:
-    """The stretches between the points at which some test flips."""
+    """Return the stretches between the points at which some test flips."""
     # A cut lies just before a number, or just after it.
     cuts = {(-inf, True), (inf, False)}
     for test in tests:

@@ -1,4 +1,4 @@
-"""The gaps of a base, for each output that has any."""
+"""The gaps of a base are reported for each output that has any."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,24 +15,24 @@ from kbstore.regions.gaps.search import Search
 from kbstore.rules import RuleBase, quote
 
 BUDGET = 5_000_000
-"""In steps, not seconds, so that a search repeats exactly."""
+"""The budget is in steps, not seconds, so that a search repeats exactly."""
 
 
 @dataclass(frozen=True)
 class Gaps:
     attribute: str
     undecided: int
-    """How many input combinations leave the attribute without a value: at least so many if `cut_short`."""
+    """So many input combinations leave the attribute without a value, or more if `cut_short`."""
     total: int
     unexplored: int
-    """How many combinations the search did not get to."""
+    """The search did not get to so many combinations."""
     counted: str
-    """What one combination is, in words."""
+    """This tells the reader what one combination is."""
     region_count: int
     regions: tuple[Region, ...]
-    """The largest. No two overlap."""
+    """These are the largest regions. No two overlap."""
     all_regions: Callable[[], Iterator[Region]] = field(repr=False, compare=False)
-    """Goes through every region, largest first, making each as it is asked for."""
+    """This goes through every region, largest first, making each as it is asked for."""
 
     @property
     def cut_short(self) -> bool:
@@ -68,7 +68,7 @@ class Gaps:
 
 
 def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gaps]:
-    """For each final output that has gaps, or whose search was cut short. All of them share the budget."""
+    """Report each final output that has gaps, or whose search was cut short. They all share the budget."""
     if limit < 0 or budget < 1:
         raise InputError("the number of regions cannot be negative, and the budget must be positive")
     goals = _final_outputs(base)
@@ -92,7 +92,7 @@ def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gap
 
 
 def _final_outputs(base: RuleBase) -> list[str]:
-    """Those that feed no later attribute, and for which having no value is no answer."""
+    """Return the outputs that feed no later attribute, and for which having no value is no answer."""
     level = {name: number for number, stratum in enumerate(base.strata) for name in stratum}
     feeding = {tested for tested, output, _ in base.usage.links if level.get(tested) != level[output]}
     outputs = [base.attributes[name] for name in sorted(level.keys() - feeding)]
