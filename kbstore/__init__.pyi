@@ -1,9 +1,18 @@
-"""The names that __init__.py loads lazily, for type checkers. A test keeps the two lists equal."""
+"""These are the public names. Type checkers read them here, and __init__.py loads each on first use."""
 
+from kbstore.api.answering import AnsweredCases as AnsweredCases
+from kbstore.api.answering import answer_cases as answer_cases
+from kbstore.api.checking import CheckFinding as CheckFinding
+from kbstore.api.checking import CheckReport as CheckReport
+from kbstore.api.checking import check_report as check_report
 from kbstore.api.clusters import Cluster as Cluster
 from kbstore.api.edit import Edit as Edit
 from kbstore.api.impact import Impact as Impact
+from kbstore.api.importing import ImportReport as ImportReport
+from kbstore.api.importing import import_rules as import_rules
+from kbstore.api.importing import load_demo as load_demo
 from kbstore.api.knowledge_base import KnowledgeBase as KnowledgeBase
+from kbstore.api.outliers import find_outliers as find_outliers
 from kbstore.api.reports import BaseStatus as BaseStatus
 from kbstore.api.reports import EditReport as EditReport
 from kbstore.api.sessions import Session as Session

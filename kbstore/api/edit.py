@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
-from types import TracebackType
 from typing import Self
 
 from kbstore.api.handle import Handle
@@ -83,7 +82,7 @@ class Edit:
 
     def preview(self) -> EditReport:
         """What a commit would change, and the findings that it would open or close."""
-        return self._handle.preview(self._applied)
+        return self._handle.commit(self._applied, dry_run=True)
 
     def commit(self, progress: Progress = silent) -> EditReport:
         if self.report:
@@ -94,9 +93,7 @@ class Edit:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if error is None and self.report is None:
             self.commit()
 

@@ -108,15 +108,15 @@ class Handle:
             old = self.snapshots.at(connection, head.revision)
             return old, plan(connection, head, old)
 
-    def preview(self, plan: Plan) -> EditReport:
-        """What `commit` would report, with nothing written."""
-        old, new = self.foresee(plan)
-        if not (changes := changes_between(old, new)):
-            return EditReport(None, changes)
-        return EditReport(None, changes, True, *findings_moved(self.maintainer.preview(old, new)))
-
-    def commit(self, plan: Plan, message: str = "", progress: Progress = silent) -> EditReport:
-        """Write one revision, unless nothing changes, and then analyse it."""
+    def commit(
+        self, plan: Plan, message: str = "", progress: Progress = silent, *, dry_run: bool = False
+    ) -> EditReport:
+        """Write one revision, unless nothing changes, and then analyse it. A dry run only reports."""
+        if dry_run:
+            old, new = self.foresee(plan)
+            if not (changes := changes_between(old, new)):
+                return EditReport(None, changes)
+            return EditReport(None, changes, True, *findings_moved(self.maintainer.preview(old, new)))
         check_text(message, "message")
         self.base()  # A first load can be long, so it happens before the lock is taken.
         with self.write() as (connection, head):

@@ -29,6 +29,10 @@ class SessionChange:
 
 @dataclass(frozen=True, eq=False)
 class Impact:
+    """These decisions differ between the revisions `old` and `new`. A proposed change has no `new` number."""
+
+    old: int
+    new: int | None
     sessions: tuple[SessionChange, ...]
     sessions_checked: int
     cases: "pd.DataFrame | None" = None
@@ -46,14 +50,18 @@ class Impact:
 
 
 def impact(
-    old: Engine, new: Engine, cases: "pd.DataFrame | None", records: Sequence[SessionRecord]
+    span: tuple[int, int | None],
+    old: Engine,
+    new: Engine,
+    cases: "pd.DataFrame | None",
+    records: Sequence[SessionRecord],
 ) -> Impact:
     sessions = tuple(change for record in records for change in _changes(old, new, record))
     if cases is None:
-        return Impact(sessions, len(records))
+        return Impact(span[0], span[1], sessions, len(records))
     changed = changed_decisions(old, new, cases)
     counts = len(cases), changed.attrs["changed_cases"], tuple(changed.attrs["unmatched_columns"])
-    return Impact(sessions, len(records), changed, *counts)
+    return Impact(span[0], span[1], sessions, len(records), changed, *counts)
 
 
 def _changes(old: Engine, new: Engine, record: SessionRecord) -> Iterator[SessionChange]:

@@ -1,5 +1,6 @@
 """One base in a store."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from kbstore.inference import Engine
 from kbstore.maintenance.recipe import settings_of
 from kbstore.progress import Progress, silent
 from kbstore.review.items import QueueItem
+from kbstore.review.queue import chosen
 from kbstore.rules import Attribute, Difference, Rule, RuleBase, difference, printable, quote
 from kbstore.rules.exports import stamp
 from kbstore.rules.origin import Origin
@@ -28,8 +30,6 @@ from kbstore.rules.reconcile import become
 from kbstore.rules.values import check_name
 from kbstore.settings import Settings
 from kbstore.storage import bases, notifications, revisions
-from kbstore.storage.bases import Head
-from kbstore.storage.database import Connection
 from kbstore.storage.revisions import Revision
 
 if TYPE_CHECKING:
@@ -61,8 +61,10 @@ class KnowledgeBase(Reviewing):
         """The rules and attributes as an immutable value, now or at a revision."""
         return self._handle.base(at)
 
-    def rules(self, at: int | None = None) -> list[Rule]:
-        return list(self.base(at).rules)
+    def rules(self, at: int | None = None, *, keys: Sequence[str] = (), search: str = "") -> list[Rule]:
+        """Return all the rules, or those with the `keys`, that hold every word of the `search`."""
+        rules, words = [self.rule(key, at) for key in keys] or self.base(at).rules, search.casefold().split()
+        return [rule for rule in rules if all(word in str(rule).casefold() for word in words)]
 
     def rule(self, key: str, at: int | None = None) -> Rule:
         with self._handle.read() as (connection, head):
@@ -110,22 +112,38 @@ class KnowledgeBase(Reviewing):
         edit.declare(attribute)
         return edit.commit()
 
-    def fix(self, item: str | QueueItem, fix: Fix | None = None) -> EditReport:
-        """Apply an item's suggested fix: its first, or the one given. It is refused if it no longer applies."""
-        self.catch_up()  # A fix from stale analysis would undo the edits made since.
+    def fix(
+        self,
+        item: str | QueueItem,
+        fix: Fix | None = None,
+        *,
+        kind: str | None = None,
+        since: int | None = None,
+        message: str = "",
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> EditReport:
+        """Apply the fix that is given, that of a `kind` of reason, or else the item's first.
+
+        It is refused if it no longer applies, or if the rule has changed `since` a revision.
+        """
+        self.catch_up(progress)  # A fix from stale analysis would undo the edits made since.
         if isinstance(item, str):
             item = now = self.item(item)
         else:
             require_unchanged(item.rule, self.base().by_key.get(item.rule.key))
             now = self.item(item.rule.key)
-        fix = fix or item.fix or now.fix
+        key, fix = item.rule.key, fix or item.fix or now.fix
         if fix is None:
-            raise InputError(f"no fix is evident for {quote(item.rule.key)}; edit the rule instead")
+            raise InputError(f"no fix is evident for {key}; change it with `kbstore edit`")
+        if kind:
+            fixes = {reason.kind: reason.fix for reason in reversed(now.reasons) if reason.fix}
+            fix = fixes[chosen("fix of the kind", kind, tuple(fixes))]
         if fix not in (reason.fix for reason in now.reasons):
-            raise StaleError(f"the base has changed, and this fix no longer applies to {quote(now.rule.key)}")
-        edit = Edit(self._handle, None, f"Fix {quote(item.rule.key)}: {fix.description[:200]}")
-        edit.fix(item.rule, fix)
-        return edit.commit()
+            raise StaleError(f"the base has changed, and this fix no longer applies to {quote(key)}")
+        edit = Edit(self._handle, None, message or f"Fix {quote(key)}: {fix.description[:200]}")
+        edit.fix(item.rule if since is None else self.rule(key, since), fix)
+        return edit.preview() if dry_run else edit.commit(progress)
 
     def update(
         self,
@@ -149,10 +167,7 @@ class KnowledgeBase(Reviewing):
             self._handle, source, options, since=since, prefer_file=prefer_file, guarded=not dry_run
         )
         default = "" if isinstance(source, RuleBase) else f"Update from {printable(Path(source).name)}"
-        if dry_run:
-            report = self._handle.preview(update.plan)
-        else:
-            report = self._handle.commit(update.plan, message or default, progress)
+        report = self._handle.commit(update.plan, message or default, progress, dry_run=dry_run)
         return replace(report, merged_from=update.merged_from)
 
     # History
@@ -179,23 +194,15 @@ class KnowledgeBase(Reviewing):
     ) -> EditReport:
         """Make the base as it was at a revision, by a new revision."""
         past = self.base(revision)
-
-        def plan(connection: Connection, head: Head, old: RuleBase) -> RuleBase:
-            return become(old, past)
-
-        if dry_run:
-            return self._handle.preview(plan)
-        return self._handle.commit(plan, message or f"Revert to revision {revision}", progress)
+        message = message or f"Revert to revision {revision}"
+        return self._handle.commit(lambda _, __, now: become(now, past), message, progress, dry_run=dry_run)
 
     def undo_revision(self, revision: int, message: str = "", *, progress: Progress = silent) -> EditReport:
         """Take back what one revision did, by a new revision. It is refused if that would undo a later edit."""
         after = self.base(revision)
         before = self.base(revision - 1) if revision > 1 else RuleBase.of(())
-
-        def plan(connection: Connection, head: Head, now: RuleBase) -> RuleBase:
-            return without_change(before, after, now)
-
-        return self._handle.commit(plan, message or f"Undo revision {revision}", progress)
+        message = message or f"Undo revision {revision}"
+        return self._handle.commit(lambda _, __, now: without_change(before, after, now), message, progress)
 
     def impact(
         self,
@@ -210,14 +217,14 @@ class KnowledgeBase(Reviewing):
         `new` is a revision, by default the newest, an uncommitted `edit.result()`, or a file as `update` would
         apply it with these options. `old` is by default the revision before it.
         """
-        if not isinstance(new, int | None):
-            if not isinstance(new, RuleBase):
-                _, new = self._handle.foresee(Update(self._handle, new, options).plan)
-            before = self.engine(old)
-            return impact(before, before.updated(new), cases, self.sessions.list())
-        new = revision_in(self._handle.head(), new)
-        before = self.engine(max(new - 1, 1) if old is None else old)
-        return impact(before, self.engine(new), cases, self.sessions.list())
+        if isinstance(new, int | None):
+            new = revision_in(self._handle.head(), new)
+            old = max(new - 1, 1) if old is None else old
+            return impact((old, new), self.engine(old), self.engine(new), cases, self.sessions.list())
+        if not isinstance(new, RuleBase):
+            _, new = self._handle.foresee(Update(self._handle, new, options).plan)
+        before = self.engine(old := revision_in(self._handle.head(), old))
+        return impact((old, None), before, before.updated(new), cases, self.sessions.list())
 
     # Analysis
 

@@ -34,19 +34,10 @@ class EditReport:
         def listed(findings: tuple[Finding, ...]) -> list[dict[str, str]]:
             return [{"rule": key, "kind": reason.kind, "message": reason.message} for key, reason in findings]
 
-        analysis = {
-            "opened": listed(self.opened),
-            "closed": listed(self.closed),
-            "clusters": dict(self.clusters),
-        }
         merged = {"merged_from": self.merged_from} if self.merged_from else {}
-        return {
-            "revision": self.revision,
-            **merged,
-            **self.changes.to_json(),
-            "analysed": self.analysed,
-            **analysis,
-        }
+        report = {"revision": self.revision, **merged, **self.changes.to_json(), "analysed": self.analysed}
+        moved = {"opened": listed(self.opened), "closed": listed(self.closed)}
+        return {**report, **moved, "clusters": dict(self.clusters)}
 
 
 def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
@@ -54,15 +45,9 @@ def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, 
 
     def only_in(first: Assessment | None, second: Assessment | None) -> list[Finding]:
         kinds = {reason.kind for reason in second.reasons} if second else set()
-        return (
-            [
-                Finding(first.key, replace(reason, fix=None))
-                for reason in first.reasons
-                if reason.kind not in kinds
-            ]
-            if first
-            else []
-        )
+        if not first:
+            return []
+        return [Finding(first.key, replace(r, fix=None)) for r in first.reasons if r.kind not in kinds]
 
     def ranked(findings: list[Finding]) -> tuple[Finding, ...]:
         return tuple(sorted(findings, key=lambda finding: (-finding.reason.strength, finding.key)))

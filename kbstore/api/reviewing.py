@@ -9,6 +9,7 @@ from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
 from kbstore.errors import InputError, NotFoundError
 from kbstore.findings.reasons import Reason, Severity
+from kbstore.formats import Format, table_writers, write_table
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.review import queue, report
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from kbstore.regions.gaps import Gaps
 
 _QUICK_TO_LOAD = 20_000
+_PAGE = Format(extensions=(".html", ".htm"))
 
 
 class Reviewing:
@@ -209,11 +211,11 @@ class Reviewing:
 
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""
-        from kbstore.formats import table_writers, write_table
-
         suffix, tables = Path(path).suffix.lower(), table_writers()
-        if suffix not in (*tables, ".html", ".htm"):
-            raise InputError(f"a review is exported as {', '.join(tables)} or .html", file=str(path))
+        if suffix not in (*tables, *_PAGE.extensions):
+            raise InputError(
+                f"a review is exported as {', '.join(tables)} or {_PAGE.extensions[0]}", file=str(path)
+            )
         with self._handle.read_analysis() as (connection, head):
             items = queue.read(connection, head, Selection(flagged=True))
             given = verdicts.history(connection, head.id)

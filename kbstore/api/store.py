@@ -95,10 +95,8 @@ class Store:
         check_name(name, "name of the base")
         message = check_text(message, "message") or "Create the base"
         empty = RuleBase.of(())
-        base = (
-            empty
-            if base is None
-            else replace(base, name="", notes=(), generated_keys=frozenset(), origin=None)
+        base = replace(
+            empty if base is None else base, name="", notes=(), generated_keys=frozenset(), origin=None
         )
         progress("Saving the rules", 0, 1)
         self._database.create()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import kbstore
 from kbstore.cli.options.common import Database, Json
 from kbstore.cli.options.values import store_named
-from kbstore.cli.output.lines import warn
+from kbstore.cli.output.lines import Part, emit, say, warn
 from kbstore.cli.output.words import counted
 from kbstore.passwords import could_be_server
 
@@ -30,10 +30,7 @@ class Place:
         return kbstore.open(store_named(self.db))
 
     def kb(self, name: str) -> "KnowledgeBase":
-        return self.hold(self.store.kb(name))
-
-    def hold(self, kb: "KnowledgeBase") -> "KnowledgeBase":
-        self._held.append(kb)
+        self._held.append(kb := self.store.kb(name))
         return kb
 
     def command(self, *words: object) -> str:
@@ -43,7 +40,7 @@ class Place:
             return line
         return f"{line} --db {'URL' if could_be_server(self.db) else shlex.quote(self.db)}"
 
-    def standing(self, kb: "KnowledgeBase") -> "BaseStatus":
+    def status(self, kb: "KnowledgeBase") -> "BaseStatus":
         """To be called once analysis has been read, and before it is shown: it warns if that is stale."""
         status = kb.status()
         if status.lag:
@@ -61,3 +58,10 @@ class Call(Place):
     """For a command that reports."""
 
     json: Json = False
+
+    def report(self, data: object, *text: Part) -> None:
+        """Print the data if JSON was asked for, and otherwise the text."""
+        if self.json:
+            emit(data)
+        else:
+            say(*text)

@@ -1,7 +1,16 @@
 """Rule bases and tables in files. docs/formats.md lists the formats."""
 
 from kbstore.formats.format import Format, ReadOptions
-from kbstore.formats.registry import FORMATS, extensions, format_of, read, table_writers, write, write_table
+from kbstore.formats.registry import (
+    FORMATS,
+    extensions,
+    format_of,
+    read,
+    require_table_file,
+    table_writers,
+    write,
+    write_table,
+)
 from kbstore.formats.sheets.records import read_table
 from kbstore.formats.sheets.writing import csv_text
 
@@ -14,6 +23,7 @@ __all__ = [
     "format_of",
     "read",
     "read_table",
+    "require_table_file",
     "table_writers",
     "write",
     "write_table",

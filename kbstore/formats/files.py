@@ -31,12 +31,12 @@ class Decoded(NamedTuple):
 
 
 @contextmanager
-def naming(path: FilePath) -> Iterator[None]:
+def naming(path: FilePath | None) -> Iterator[None]:
     """Put the file's name on any InputError."""
     try:
         yield
     except InputError as error:
-        error.file = error.file or os.fspath(path)
+        error.file = error.file or (None if path is None else os.fspath(path))
         raise
 
 

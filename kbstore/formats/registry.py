@@ -80,6 +80,13 @@ def write_table(header: Sequence[str], rows: Rows, path: FilePath) -> None:
     write_atomically(path, data)
 
 
+def require_table_file(path: FilePath) -> None:
+    """Refuse a name that no tabular format claims, so that a table never replaces a store."""
+    *others, last = endings = table_writers()
+    if Path(path).suffix.lower() not in endings:
+        raise InputError(f"a table is written as {', '.join(others)} or {last}", file=str(path))
+
+
 def _options(given: dict[str, Any]) -> ReadOptions:
     known = {field.name: field.default for field in fields(ReadOptions)}
     options: dict[str, Any] = {}

@@ -11,7 +11,7 @@ import kbstore
 def test_the_lazy_names_and_their_stub_agree():
     stub = ast.parse((files("kbstore") / "__init__.pyi").read_text())
     imports = [node for node in stub.body if isinstance(node, ast.ImportFrom)]
-    homes = {name.name: node.module.removeprefix("kbstore.") for node in imports for name in node.names}
+    homes = {name.name: node.module for node in imports for name in node.names}
     assert homes == kbstore._HOMES
     assert all(getattr(kbstore, name) for name in kbstore.__all__)
 

@@ -90,10 +90,7 @@ def sessions(
         _list(call, name, kb.sessions.list()[:limit])
     elif delete:
         kb.sessions.delete(number)
-        if call.json:
-            emit({"deleted": number})
-        else:
-            say(f"Deleted session {number}")
+        call.report({"deleted": number}, f"Deleted session {number}")
     elif call.json:
         session = kb.sessions.resume(number)
         emit(asdict(session.record) | session.consultation.to_json())

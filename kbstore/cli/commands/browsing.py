@@ -34,7 +34,14 @@ def list_(call: Call) -> None:
         emit(bases)
     elif bases:
         rows = [
-            (b.name, b.rules, Id(b.revision), b.open if b.analysed else None, b.lag, _upkeep(b.deferred))
+            (
+                b.name,
+                b.rules,
+                Id(b.revision),
+                b.open if b.analysed else None,
+                b.lag,
+                "deferred" if b.deferred else "inline",
+            )
             for b in bases
         ]
         table(("Base", "Rules", "Revision", "To review", "Lag", "Analysis"), rows)
@@ -42,10 +49,6 @@ def list_(call: Call) -> None:
         say(f"There are no bases in {call.store.location} yet.")
         hint("Try the example", call.command("demo"))
         hint("Or bring your own", call.command("import", "FILE", "--kb", "NAME"))
-
-
-def _upkeep(deferred: bool) -> str:
-    return "deferred" if deferred else "inline"
 
 
 def rules(
@@ -75,16 +78,14 @@ def rules(
         _report_attributes(call, base)
         return
     with working("Reading the rules"):
-        chosen = [kb.rule(key, at) for key in keys] if keys else kb.rules(at)
-    if words := (search or "").casefold().split():
-        chosen = [rule for rule in chosen if all(word in str(rule).casefold() for word in words)]
+        chosen = kb.rules(at, keys=keys or (), search=search or "")
     if call.json:
         emit([_rule_json(rule) for rule in chosen[:limit]])
         return
     for rule in chosen[:limit]:
         show_rule(rule)
     if not chosen:
-        tell("No rule holds those words." if words else f"{name} has no rules.")
+        tell("No rule holds those words." if (search or "").split() else f"{name} has no rules.")
     elif limit is not None and limit < len(chosen):
         tell((f"{len(chosen) - limit:,} more are not shown.", "dim"))
 
@@ -121,7 +122,7 @@ def show(call: Call, name: Name, key: Key) -> None:
     kb = call.kb(name)
     item, nearest = kb.item(key), kb.neighbours(key)
     revisions, verdicts = kb.log(key=key), kb.verdicts(key)
-    status = call.standing(kb)
+    status = call.status(kb)
     if call.json:
         neighbours = [{**_rule_json(rule), "distance": distance} for rule, distance in nearest]
         past = {"log": [asdict(revision) for revision in revisions], "verdicts": verdicts}

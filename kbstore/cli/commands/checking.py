@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import kbstore
 from kbstore.cli.exits import ExitCode
@@ -15,14 +15,9 @@ from kbstore.cli.options.values import one_of, refuse
 from kbstore.cli.output.lines import emit
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
-from kbstore.cli.views.checks import Checked, show_gaps
+from kbstore.cli.views.checks import show_check, show_gaps
 from kbstore.errors import LimitError
 
-if TYPE_CHECKING:
-    from kbstore import RuleBase, Severity
-    from kbstore.progress import Progress
-
-_RIGHT = ("accept", "explore")
 _MOST_REGIONS = 100_000
 """JSON is built in memory, and a base can have more regions than any memory holds."""
 Effort = Annotated[int, whole("--effort", "Search so many times longer before giving up.", least=1)]
@@ -54,61 +49,30 @@ def check(
       kbstore export demo demo.rules
       kbstore check demo.rules
     """
-    least = kbstore.Severity(one_of("severity", severity, list(kbstore.Severity)))
+    least = one_of("severity", severity, list(kbstore.Severity))
+    reports = []
     with working("Checking") as progress:
-        checked = [
-            _check(call, source, reading, least, judge, no_gaps, effort, progress) for source in sources
-        ]
-    gaps_count = least.level <= kbstore.Severity.RARE.level
-    failed = any(one.findings or (gaps_count and any(gap.undecided for gap in one.gaps)) for one in checked)
+        for source in sources:
+            if not (is_file := _is_file(call, source)):
+                refuse("is for a file", kb=judge, **reading.options)
+            asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
+            subject = source if is_file else call.kb(source)
+            reports.append(kbstore.check_report(subject, least, effort=effort, progress=progress, **asked))
+    passed = all(report.passed for report in reports)
     if call.json:
-        findings = [finding for one in checked for finding in one.findings_json()]
-        found = [{"source": one.source, **gap.to_json()} for one in checked for gap in one.gaps]
-        emit({"passed": not failed, "severity": least, "findings": findings, "gaps": found})
+        findings = [finding for report in reports for finding in report.findings]
+        found = [{"source": report.source, **gap.to_json()} for report in reports for gap in report.gaps]
+        emit({"passed": passed, "severity": least, "findings": findings, "gaps": found})
     else:
-        for one in checked:
-            one.show(least)
-    return ExitCode.FINDINGS if failed else ExitCode.DONE
+        for report in reports:
+            show_check(report)
+    return ExitCode.DONE if passed else ExitCode.FINDINGS
 
 
 def _is_file(call: Call, source: str) -> bool:
     """A file that exists comes first. Of what is neither, a name with an extension was meant as a file."""
     path = Path(source)
     return os.path.isfile(path) or ((bool(path.suffix) or len(path.parts) > 1) and source not in call.store)
-
-
-def _check(
-    call: Call,
-    source: str,
-    reading: RuleFile,
-    least: "Severity",
-    judge: str | None,
-    no_gaps: bool,
-    effort: int,
-    progress: "Progress",
-) -> Checked:
-    from kbstore.findings.contradictions import folded
-    from kbstore.regions.gaps import find_gaps
-
-    if is_file := _is_file(call, source):
-        base = kbstore.read(source, **reading.options)
-        items = (call.kb(judge).check if judge else kbstore.check)(base, progress, effort=effort)
-    else:
-        refuse("is for a file", kb=judge, **reading.options)
-        kb = call.kb(source)
-        items, base = kb.check(progress=progress, effort=effort), kb.base()
-    right = {item.rule.key for item in items if item.status in _RIGHT}
-    found = [
-        (item, reason) for item in items for reason in item.reasons if reason.severity.level >= least.level
-    ]
-    findings = [(item, reason) for item, reason in found if item.rule.key not in right]
-    if least is not kbstore.Severity.INFO:
-        findings = folded(findings)
-    if is_file:
-        findings.sort(key=lambda finding: finding[0].rule.line or 0)
-    progress("Looking for gaps", 0, 1)
-    accepted = len(right & {item.rule.key for item, _ in found})
-    return Checked(source, is_file, len(base), findings, accepted, [] if no_gaps else find_gaps(base, 1))
 
 
 def gaps(
@@ -139,7 +103,7 @@ def gaps(
         show_gaps(source, found, all=all)
 
 
-def _base(call: Call, source: str, reading: RuleFile, at: int | None) -> "RuleBase":
+def _base(call: Call, source: str, reading: RuleFile, at: int | None) -> "kbstore.RuleBase":
     if _is_file(call, source):
         refuse("is for a base", at=at)
         return kbstore.read(source, **reading.options)

@@ -45,7 +45,7 @@ def clusters(
         else:
             node = kb.tree.node(cluster, representative=representative)
             found = kb.tree.children(cluster, representative=representative)
-    status = call.standing(kb)
+    status = call.status(kb)
     if call.json:
         emit(
             measured if quality else found[:limit] if cluster is None else {**node.to_json(), "parts": found}

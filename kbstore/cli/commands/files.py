@@ -16,7 +16,6 @@ from kbstore.cli.output.lines import aside, emit, hint, note, say, write_bytes
 from kbstore.cli.output.progress import working
 from kbstore.cli.output.words import counted, listed
 from kbstore.cli.place import Call
-from kbstore.cli.views.answers import values_text
 from kbstore.cli.views.edits import report_edit
 from kbstore.errors import InputError
 
@@ -76,9 +75,7 @@ def import_(
             say(f"The file is from revision {report.merged_from}, and the other edits made since then stay.")
         return
     refuse("needs --update", revision=revision, prefer_file=prefer_file)
-    with working("Reading the file"):
-        base = kbstore.read(file, **reading.options)
-    _create(call, name, base, message or f"Import {_file_name(file)}", deferred=deferred, dry_run=dry_run)
+    _create(call, name, file, message=message, deferred=deferred, dry_run=dry_run, **reading.options)
 
 
 def export(
@@ -156,6 +153,7 @@ def induce(
       kbstore induce demo-cases.csv --decision cover --ignore parcel --kb learnt
     """
     from kbstore.induction import lem2
+    from kbstore.rules import printable
 
     with working("Reading the file") as progress:
         records = reading.read(file, [decision])
@@ -171,56 +169,35 @@ def induce(
         )
     notes = (f"Learnt from {counted(len(records), 'record')}.", *base.notes)
     name = Path(file).stem if name is None else name
-    message = message or f"Induce from {_file_name(file)}"
-    _create(call, name, replace(base, notes=notes), message, deferred=deferred, dry_run=dry_run)
+    message = message or f"Induce from {printable(Path(file).name)}"
+    _create(call, name, replace(base, notes=notes), message=message, deferred=deferred, dry_run=dry_run)
 
 
-def _file_name(file: str) -> str:
-    from kbstore.rules import printable
-
-    return printable(Path(file).name)
-
-
-def _create(call: Call, name: str, base: "RuleBase", message: str, *, deferred: bool, dry_run: bool) -> None:
-    if name in call.store:
-        raise InputError(f"there is already a base {name!r}; choose another name, or import with --update")
-    facts: dict[str, Any] = {"name": name, "rules": len(base), "revision": None}
-    if not dry_run:
-        try:
-            with working("Saving the rules") as progress:
-                kb = call.store.create(name, base, message=message, deferred=deferred, progress=progress)
-        except KeyboardInterrupt:
-            if name in call.store:
-                note(f"the rules are saved as {name}, and are analysed when next needed")
-            raise
-        facts = call.hold(kb).status().to_json()
-    notes = [*base.notes, *_case_notes(base)]
+def _create(call: Call, name: str, source: "str | RuleBase", **options: Any) -> None:
+    is_new = name not in call.store
+    try:
+        with working("Reading the file") as progress:
+            report = kbstore.import_rules(call.store, source, name, progress=progress, **options)
+    except KeyboardInterrupt:
+        if is_new and name in call.store:
+            note(f"the rules are saved as {name}, and are analysed when next needed")
+        raise
+    if status := report.status:
+        call.kb(name)  # A base that is held is not freed rule by rule at exit.
     if call.json:
-        emit({**facts, "inputs": base.inputs, "outputs": base.outputs, "notes": notes})
+        emit(report)
         return
-    opening = "Dry run, nothing saved: would create" if dry_run else "Created"
-    say((f"{opening} {name} with {counted(len(base), 'rule')}", "bold"))
-    _show_notes([f"It concludes {listed(base.outputs)} from {counted(len(base.inputs), 'input')}.", *notes])
-    if dry_run:
-        return
-    if facts["lag"]:
+    opening = "Created" if status else "Dry run, nothing saved: would create"
+    say((f"{opening} {name} with {counted(report.rules, 'rule')}", "bold"))
+    roles = f"It concludes {listed(report.outputs)} from {counted(len(report.inputs), 'input')}."
+    _show_notes([roles, *report.notes])
+    if status and status.lag:
         hint("Analyse it", call.command("worker", "--once"))
-    elif facts["open"]:
-        hint(f"Review {counted(facts['open'], 'rule')}", call.command("tui", name))
+    elif status and status.open:
+        hint(f"Review {counted(status.open, 'rule')}", call.command("tui", name))
         hint("Or print the queue", call.command("queue", name))
-    else:
+    elif status:
         hint("No rule needs review. Try a case", call.command("ask", name))
-
-
-def _case_notes(base: "RuleBase") -> list[str]:
-    from kbstore.findings.ranking import case_variants
-    from kbstore.rules import quote
-
-    return [
-        f"These {f'values of {quote(name)}' if name else 'attributes'} differ only in letter case, and stay "
-        f"distinct: {values_text(twins)}."
-        for name, twins in case_variants(base)
-    ]
 
 
 def _show_notes(notes: Iterable[str]) -> None:

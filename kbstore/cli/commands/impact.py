@@ -56,19 +56,13 @@ def impact(
         refuse("is for --file", **rule_columns.options)
     kb = call.kb(name)
     with working("Comparing the decisions"):
-        after: int | str | RuleBase
+        after: int | str | RuleBase | None = new
         if file is not None:
             refuse("does not go with --file", edit=edit, add=add, remove=remove, declare=declare)
             after = file
         elif edit or add or remove or declare:
             after = _proposed(kb, edit or [], add or [], remove or [], declare or [])
-        else:
-            after = kb.revision if new is None else new
-        if isinstance(after, int):
-            old, span = max(after - 1, 1) if old is None else old, f"revision {after}"
-        elif new is None:
-            old, span = kb.revision if old is None else old, "the proposed change"
-        else:
+        if new not in (None, after):
             raise InputError("a proposed change takes the place of NEW")
         if cases is None:
             reading.refuse("needs --cases")
@@ -77,9 +71,10 @@ def impact(
     if found.unmatched_columns:
         note(f"these columns match no attribute: {listed(found.unmatched_columns)}")
     if call.json:
-        emit({"old": old, "new": after if isinstance(after, int) else None, **found.to_json()})
+        emit(found)
         return
-    say((f"From revision {old} to {span}", "bold"))
+    span = "the proposed change" if found.new is None else f"revision {found.new}"
+    say((f"From revision {found.old} to {span}", "bold"))
     show_impact(found, limit)
 
 

@@ -1,26 +1,19 @@
 """Answers to one case, or to a file of them."""
 
-import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name
 from kbstore.cli.options.declaring import flag, option, whole
 from kbstore.cli.options.files import RecordFile
-from kbstore.cli.options.values import facts_of, names, one_of, refuse, table_file
-from kbstore.cli.output.lines import aside, emit, is_terminal, say, write_data
+from kbstore.cli.options.values import facts_of, names, one_of, refuse
+from kbstore.cli.output.lines import emit
 from kbstore.cli.output.progress import working
-from kbstore.cli.output.words import counted
 from kbstore.cli.place import Call
 from kbstore.cli.views.answers import show_explanation, show_result, show_search
-from kbstore.cli.views.batches import Batch, spelt
+from kbstore.cli.views.batches import report_cases
 from kbstore.errors import InputError
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from kbstore import Engine
 
 _ONE = "One case"
 _MANY = "A file of cases"
@@ -85,9 +78,12 @@ def infer(
         refuse("is for one case", how=how, why_not=why_not, strategy=strategy, order=order, firings=firings)
         with working("Reading the rules"):
             engine = kb.engine(at)
-        _answer_file(
-            call, engine, reading, cases, output and table_file(output, cases), goal, names(as_facts)
-        )
+        with working("Reading the cases") as progress:
+            table = reading.read(cases, engine.base.attributes)
+            answered = kbstore.answer_cases(
+                engine, table, output, goal=goal, as_facts=names(as_facts), progress=progress
+            )
+        report_cases(call, engine, answered, output)
         return
     refuse("needs --cases", output=output, as_facts=as_facts, **vars(reading))
     proved = [word for word in facts or () if how and "=" not in word]
@@ -115,61 +111,3 @@ def infer(
     for title, explanations in ("How {} follows", proofs), ("Why not {}?", obstacles):
         for subject, explanation in explanations.items():
             show_explanation(title.format(subject), explanation)
-
-
-def _answer_file(
-    call: Call,
-    engine: "Engine",
-    reading: RecordFile,
-    file: str,
-    output: str | None,
-    goal: str | None,
-    as_facts: list[str],
-) -> None:
-    from kbstore.formats import csv_text
-    from kbstore.formats.files import naming
-    from kbstore.inference import evaluate
-
-    with working("Reading the cases") as progress:
-        cases = reading.read(file, engine.base.attributes)
-        with naming(file):
-            answers = engine.infer_many(cases, goal, as_facts=as_facts, progress=progress)
-            evaluation = None if as_facts else evaluate(engine, cases, progress=progress)
-        header, rows = _joined(cases, answers, {*as_facts, *engine.network.assumed})
-        if output:
-            progress("Writing the answers", 0, 1)
-            kbstore.write_table(header, map(spelt, rows), output)
-    batch = Batch(answers, evaluation if evaluation and evaluation.confusion else None)
-    batch.warn(engine)
-    if call.json:
-        results = None if output else [dict(zip(header, row, strict=True)) for row in rows]
-        emit({**batch.to_json(), "file": output, "results": results})
-    elif output:
-        batch.show()
-        say(f"\nWrote {counted(len(rows), 'answer')} to {output}")
-    elif is_terminal(sys.stdout):
-        batch.preview()
-        batch.show()
-        say(("\n--output FILE saves every answer beside its case.", "dim"))
-    else:
-        write_data(csv_text(header, map(spelt, rows)))
-        with aside():
-            batch.show()
-
-
-def _joined(
-    cases: "DataFrame", answers: "DataFrame", facts: set[str]
-) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The file's columns, then the answers. A column that has an answer's name gets a suffix."""
-    header, taken = [], {*cases.columns, *answers.columns}
-    for name in cases.columns:
-        label = name
-        while name in answers.columns and label in taken:
-            label += "_given" if name in facts else "_expected"
-        header.append(label)
-    columns = [
-        column.astype(object).where(column.notna(), None)
-        for frame in (cases, answers)
-        for _, column in frame.items()
-    ]
-    return [*header, *answers.columns], list(zip(*columns, strict=True))

@@ -14,7 +14,7 @@ from kbstore.cli.output.words import Share, counted
 from kbstore.cli.place import Call
 from kbstore.cli.views.rules import show_rule
 from kbstore.cli.views.studies import show_tables
-from kbstore.errors import InputError, not_found
+from kbstore.errors import InputError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,37 +60,23 @@ def outliers(
             settings = methods.applied(call.kb(name).settings, source.attributes)
         elif records is not None and name is None:
             refuse("is for a base", at=at)
-            source = _without(reading.read(records), names(ignore))
-            settings = methods.applied(kbstore.Settings(), source.columns)
+            source = reading.read(records)
+            settings = methods.applied(
+                kbstore.Settings(), source.columns.drop(names(ignore), errors="ignore")
+            )
         else:
             raise InputError("give either a base's name or --records FILE")
-        chosen, shares = names(method), shares_of(share)
-        common = {"clusters": methods.clusters or None, "power": methods.power}
-        if agreement or len(chosen) > 1:
+        if agreement or len(names(method)) > 1:
             refuse("is for one detector", limit=limit)
-            parameters = tuning.shared_out(chosen, **common)
-            found: Any = detectors.agreement(source, chosen, settings, parameters=parameters, **shares)
-        else:
-            [one] = chosen or [settings.detector or ("lof" if records is None else "kmodes")]
-            first, *others = shares.get("shares", [None])
-            if others:
-                raise InputError("one detector takes one --share")
-            parameters = tuning.shared_out([one], **common, share=first)
-            detect: Any = detectors.detect if records is None else detectors.detect_records
-            found = detect(source, one, settings, **parameters[one])
+        asked: dict[str, Any] = {"agreement": agreement, "shares": shares_of(share), "ignore": names(ignore)}
+        asked |= {"parameters": tuning.given, "clusters": methods.clusters or None, "power": methods.power}
+        found = kbstore.find_outliers(source, names(method), settings, **asked)
     if isinstance(found, detectors.Detection):
         _report(call, found, source, limit)
     elif call.json:
         emit(found)
     else:
         show_tables(found.tables.values())
-
-
-def _without(frame: "DataFrame", columns: list[str]) -> "DataFrame":
-    for column in columns:
-        if column not in frame.columns:
-            raise not_found("column", column, frame.columns)
-    return frame.drop(columns=columns)
 
 
 def _report(call: Call, found: "Detection", source: "RuleBase | DataFrame", limit: int | None) -> None:

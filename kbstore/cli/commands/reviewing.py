@@ -6,12 +6,13 @@ from kbstore.cli.commands.editing import Change
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import SEVERITIES, Key, Limit, Name, OptionalKey, Search, Seen
 from kbstore.cli.options.declaring import argument, flag, option, whole
-from kbstore.cli.options.values import one_of, refuse
+from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, hint, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.output.tables import table
 from kbstore.cli.output.words import local
 from kbstore.cli.place import Call
+from kbstore.cli.views.edits import report_edit
 from kbstore.cli.views.findings import PAGE, show_queue, summary
 from kbstore.errors import InputError
 
@@ -63,7 +64,7 @@ def queue(
     with working("Reading the queue"):
         # One more than is shown tells whether there are more, at no cost.
         items = kb.queue(None if limit is None else limit + 1, all=all, offset=offset, **filters)
-    standing = call.standing(kb)
+    standing = call.status(kb)
     if call.json:
         emit(items[:limit])
         return
@@ -81,11 +82,8 @@ def _export(call: Call, name: str, file: str) -> None:
     kb = call.kb(name)
     with working("Writing the report"):
         kb.export_review(file)
-    status = call.standing(kb)
-    if call.json:
-        emit({**status.to_json(), "file": file})
-    else:
-        say(f"Wrote the review of {name} to {file}")
+    status = call.status(kb)
+    call.report({**status.to_json(), "file": file}, f"Wrote the review of {name} to {file}")
 
 
 def review(
@@ -130,7 +128,7 @@ def review(
         return
     effect = ("; the rule is back" if undoing else "; the rule is removed") * (given.verdict == "retire")
     say((f"{'Undid' if undoing else 'Recorded'} {given.verdict} on {key}{effect}", "bold"))
-    say(summary(call.standing(kb)))
+    say(summary(call.status(kb)))
 
 
 def fix(
@@ -146,17 +144,11 @@ def fix(
       kbstore fix demo days-europe-standard --dry-run
       kbstore fix demo days-europe-standard
     """
-    kb = change.kb(name)
     with working("Reading the findings") as progress:
-        kb.catch_up(progress)  # A fix from stale analysis would undo the edits made since.
-        item = kb.item(key)
-    fixes = {reason.kind: reason.fix for reason in reversed(item.reasons) if reason.fix}
-    if not item.fix:
-        raise InputError(f"no fix is evident for {key}; change it with `kbstore edit`")
-    chosen = fixes[one_of("fix of the kind", kind, fixes)] if kind else item.fix
-    seen = item.rule if revision is None else kb.rule(key, revision)
-    change.message = change.message or f"Fix {key}: {chosen.description[:200]}"
-    change.make(name, lambda draft: draft.fix(seen, chosen))
+        report = change.kb(name).fix(
+            key, kind=kind, since=revision, message=change.message, dry_run=change.dry_run, progress=progress
+        )
+    report_edit(change, report, dry_run=change.dry_run)
 
 
 def verdicts(

@@ -4,6 +4,7 @@ import gc
 from contextlib import suppress
 from pathlib import Path
 
+import kbstore
 from kbstore.cli.commands.reviewing import queue
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options.common import OptionalName
@@ -25,9 +26,8 @@ def demo(call: Call) -> ExitCode:
     """
     from kbstore import example
 
-    if example.NAME not in call.store:
-        with working("Loading the example") as progress:
-            call.store.import_file(example.RULES, example.NAME, message="Load the example", progress=progress)
+    with working("Loading the example") as progress:
+        kbstore.load_demo(call.store, progress)
     cases = _copied(example.CASES)
     if not is_interactive() or call.json:
         queue(call, example.NAME)

@@ -8,7 +8,7 @@ import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.methods import Detectors, Methods, Representative, Shares, Tuning, shares_of
-from kbstore.cli.options.values import names, one_of, refuse, table_file
+from kbstore.cli.options.values import names, one_of, refuse
 from kbstore.cli.output.lines import emit, tell, write_data
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
@@ -48,11 +48,13 @@ def study(
     from kbstore.analysis import study as studies
     from kbstore.analysis.detectors import DETECTORS
     from kbstore.analysis.study.pictures import require_plotting
+    from kbstore.api.outliers import share_out
+    from kbstore.formats import require_table_file
 
     if csv and call.json:
         raise InputError("choose --csv or --json, not both")
     if output is not None:
-        table_file(output)
+        require_table_file(output)
     if plot is not None:
         require_plotting(Path(plot).suffix[1:])
     with working("Reading the rules") as progress:
@@ -72,8 +74,10 @@ def study(
         else:
             refuse("needs --inference", representative=representative)
             chosen = names(method) or list(DETECTORS)
-            common |= shares_of(share) | ({} if draws is None else {"draws": draws})
-            parameters = tuning.shared_out(chosen, seed=None, power=methods.power)
+            common |= ({"shares": shares_of(share)} if share else {}) | (
+                {} if draws is None else {"draws": draws}
+            )
+            parameters = share_out(chosen, tuning.given, seed=None, power=methods.power)
             report = studies.study(rules, settings, detectors=chosen, parameters=parameters, **common)
             if plot is not None:
                 progress("Drawing", 0, 1)

@@ -120,10 +120,10 @@ def copy(
         call.store.copy(places[-1], progress=progress)
     with kbstore.open(places[-1]) as target:
         bases = [base.name for base in target.bases()]
-    if call.json:
-        emit({"source": call.store.location, "target": target.location, "bases": bases})
-    else:
-        say(f"Copied {counted(len(bases), 'base')} from {call.store.location} to {target.location}")
+    call.report(
+        {"source": call.store.location, "target": target.location, "bases": bases},
+        f"Copied {counted(len(bases), 'base')} from {call.store.location} to {target.location}",
+    )
 
 
 def rename(call: Call, name: Name, new_name: Annotated[str, argument("NEW_NAME", "Its new name.")]) -> None:
@@ -133,10 +133,7 @@ def rename(call: Call, name: Name, new_name: Annotated[str, argument("NEW_NAME",
       kbstore rename demo shop
     """
     call.store.rename(name, new_name)
-    if call.json:
-        emit(call.kb(new_name).status())
-    else:
-        say(f"Renamed {name} to {new_name}")
+    call.report(call.kb(new_name).status(), f"Renamed {name} to {new_name}")
 
 
 def delete(
@@ -160,7 +157,4 @@ def delete(
         if sys.stdin.readline().strip() != name.strip():
             raise InputError("that is not its name, so nothing was deleted")
     call.store.delete(name, confirm=True)
-    if call.json:
-        emit({"deleted": name})
-    else:
-        say(f"Deleted {name}")
+    call.report({"deleted": name}, f"Deleted {name}")

@@ -1,7 +1,7 @@
 """The choice of methods, and their parameters."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kbstore.cli.options import completion
 from kbstore.cli.options.declaring import option, real, whole
 from kbstore.cli.options.values import names, number, pair
-from kbstore.errors import InputError
 
 if TYPE_CHECKING:
     from kbstore import Settings
@@ -42,9 +41,8 @@ Representative = Annotated[
 Cut = Annotated[int | None, whole("--clusters", "How many clusters; 0 chooses.", SETTINGS)]
 
 
-def shares_of(given: Iterable[str] | None) -> dict[str, Any]:
-    """The keyword argument `shares`, unless its default is to stand."""
-    return {"shares": [number(text, "--share") for text in names(given)]} if given else {}
+def shares_of(given: Iterable[str] | None) -> list[float]:
+    return [number(text, "--share") for text in names(given)]
 
 
 @dataclass
@@ -106,20 +104,11 @@ class Tuning:
         list[str] | None, option("--parameter", "NAME=VALUE", "Any other, as of a plugin.", _OWN)
     ] = None
 
-    def shared_out(self, detectors: Sequence[str], **optional: Any) -> dict[str, dict[str, Any]]:
-        """Each detector's parameters. One that none of them takes is an error, unless it is `optional`."""
-        from kbstore.analysis.detectors import parameters_of
-
+    @property
+    def given(self) -> dict[str, Any]:
         given: dict[str, Any] = asdict(self) | {"start": names(self.start) or None, "parameter": None}
         given |= {name: _literal(text) for name, text in map(pair, self.parameter or ())}
-        given = {name: value for name, value in given.items() if value is not None}
-        taken = {detector: parameters_of(detector) for detector in detectors}
-        for name in given:
-            if name not in optional and not any(name in own for own in taken.values()):
-                chosen = " or ".join(detectors) or "the default detectors; name them with --method"
-                raise InputError(f"{name.replace('_', '-')} is not a parameter of {chosen}")
-        given = optional | given
-        return {detector: {n: given[n] for n in given if n in own} for detector, own in taken.items()}
+        return {name: value for name, value in given.items() if value is not None}
 
 
 def _literal(text: str) -> Any:

@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from decimal import Decimal
-from pathlib import Path
 
 from kbstore.errors import InputError, not_among
 
@@ -64,18 +63,6 @@ def one_of(what: str, name: str, choices: Collection[str]) -> str:
     if name.lower() not in choices:
         raise not_among(what, name, choices)
     return name.lower()
-
-
-def table_file(path: str, source: str | None = None) -> str:
-    """Checked before the work starts, and so that a table never replaces a store or its own input."""
-    from kbstore.formats import table_writers
-
-    *others, last = endings = table_writers()
-    if Path(path).suffix.lower() not in endings:
-        raise InputError(f"a table is written as {', '.join(others)} or {last}", file=path)
-    if source and os.path.realpath(os.path.expanduser(path)) == os.path.realpath(os.path.expanduser(source)):
-        raise InputError("this is the file that is read; write to another", file=path)
-    return path
 
 
 def refuse(reason: str, **given: object) -> None:

@@ -1,8 +1,7 @@
 """Findings as a compiler would list them, and the inputs that no rule decides."""
 
 import re
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from kbstore.cli.output.lines import say
 from kbstore.cli.output.words import counted
@@ -10,40 +9,21 @@ from kbstore.cli.views.answers import show_example
 from kbstore.cli.views.findings import SEVERITY_STYLES
 
 if TYPE_CHECKING:
-    from kbstore import QueueItem, Reason, Severity
-    from kbstore.regions.gaps import Gaps
+    from kbstore import CheckReport, Gaps
 
 
-class Checked(NamedTuple):
-    source: str
-    is_file: bool
-    rules: int
-    findings: list[tuple["QueueItem", "Reason"]]
-    accepted: int
-    gaps: list["Gaps"]
-
-    def findings_json(self) -> list[dict[str, Any]]:
-        return [
-            {"source": self.source, "line": self._line(item), "rule": item.rule.key, "text": item.rule.text}
-            | asdict(reason)
-            for item, reason in self.findings
-        ]
-
-    def show(self, least: "Severity") -> None:
-        for item, reason in self.findings:
-            where = f"{self.source}:{line}" if (line := self._line(item)) else self.source
-            _finding(where, reason.severity, f"{item.rule.key}: {reason.message}", reason.kind)
-        for gap in self.gaps:
-            example = "".join(f", as when {region}" for region in gap.regions if not gap.cut_short)
-            _finding(self.source, "rare", gap.message + example, "gap")
-        found = counted(len(self.findings), "finding") if self.findings else "No findings"
-        scope = f"at {least} or above in the {counted(self.rules, 'rule')} of {self.source}"
-        accepted = f"; {counted(self.accepted, 'accepted rule')} left out" * bool(self.accepted)
-        gaps = f"; gaps in {counted(len(self.gaps), 'output')}" * bool(self.gaps)
-        say((f"{found} {scope}{accepted}{gaps}", "bold"))
-
-    def _line(self, item: "QueueItem") -> int | None:
-        return item.rule.line if self.is_file else None
+def show_check(report: "CheckReport") -> None:
+    for one in report.findings:
+        where = f"{one.source}:{one.line}" if one.line else one.source
+        _finding(where, one.reason.severity, f"{one.rule.key}: {one.reason.message}", one.reason.kind)
+    for gap in report.gaps:
+        example = "".join(f", as when {region}" for region in gap.regions if not gap.cut_short)
+        _finding(report.source, "rare", gap.message + example, "gap")
+    found = counted(len(report.findings), "finding") if report.findings else "No findings"
+    scope = f"at {report.severity} or above in the {counted(report.rules, 'rule')} of {report.source}"
+    accepted = f"; {counted(report.accepted, 'accepted rule')} left out" * bool(report.accepted)
+    gaps = f"; gaps in {counted(len(report.gaps), 'output')}" * bool(report.gaps)
+    say((f"{found} {scope}{accepted}{gaps}", "bold"))
 
 
 def _finding(where: str, severity: str, message: str, kind: str) -> None:

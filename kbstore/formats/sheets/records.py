@@ -45,7 +45,7 @@ def read_table(
 
     `columns` names the columns of a file without a header; a first row of just those names is skipped. With
     `header=False` and no names, they are c1, c2, ... `expected` names help to find the header and the sheet.
-    `frame.attrs["notes"]` says how the file was read.
+    `frame.attrs` holds the name of the `file`, and `notes` on how it was read.
     """
     import pandas as pd
 
@@ -72,6 +72,7 @@ def read_table(
         }
     frame = pd.DataFrame(values, index=pd.Index(table.rows, name="row", dtype="int64"), dtype="string")
     frame = frame.drop(index=totals)
+    frame.attrs["file"] = str(path)
     frame.attrs["notes"] = (*table.notes, *numbers.notes, *not_read("of totals", totals))
     return frame
 

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.widgets import Input, Label, OptionList, Static
 
 import kbstore
-from kbstore import InputError, KBStoreError, KnowledgeBase, RuleBase
+from kbstore import ImportReport, InputError, KBStoreError, KnowledgeBase
 from kbstore.rules import quote
 from kbstore_tui.bases.files import PathLine
 from kbstore_tui.widgets.dialogs import Dialog, LineInput
@@ -89,11 +89,8 @@ class ImportDialog(Dialog[Imported]):
         def create() -> Imported:
             if name in store:
                 raise InputError(f"there is already a base called {name}; give this one another name")
-            base = kbstore.read(path, **_arguments(typed))
-            kb = store.create(
-                name, base, message=f"Import {one_line(Path(path).name)}", progress=jobs.progress
-            )
-            return kb, [_summary(base), *map(_in_our_words, base.notes)]
+            report = kbstore.import_rules(store, path, name, progress=jobs.progress, **_arguments(typed))
+            return store.kb(name), [_summary(report), *map(_in_our_words, report.notes)]
 
         self._importing = True
         jobs.forget(self, "Reading the file")
@@ -143,6 +140,7 @@ def _arguments(typed: dict[str, str]) -> dict[str, Any]:
     return arguments
 
 
-def _summary(base: RuleBase) -> str:
-    outputs = one_line(", ".join(map(quote, base.outputs)))
-    return f"It has {counted(len(base), 'rule')}, and concludes {outputs} from {counted(len(base.inputs), 'input')}."
+def _summary(report: ImportReport) -> str:
+    outputs = one_line(", ".join(map(quote, report.outputs)))
+    rules, inputs = counted(report.rules, "rule"), counted(len(report.inputs), "input")
+    return f"It has {rules}, and concludes {outputs} from {inputs}."

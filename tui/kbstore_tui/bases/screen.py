@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 
-from kbstore import BaseStatus, KnowledgeBase, example
+from kbstore import BaseStatus, KnowledgeBase, load_demo
 from kbstore_tui.bases.exporting import export
 from kbstore_tui.bases.importing import ImportDialog, Imported
 from kbstore_tui.frame.screens import Page
@@ -95,13 +95,7 @@ class BasesPage(Page):
 
     def action_demo(self) -> None:
         store, jobs = self.app.store, self.app.jobs
-
-        def demo() -> KnowledgeBase:
-            if example.NAME in store:
-                return store.kb(example.NAME)
-            return store.import_file(example.RULES, example.NAME, progress=jobs.progress)
-
-        jobs.write(self, "Loading the demo", demo, self._open)
+        jobs.write(self, "Loading the demo", lambda: load_demo(store, jobs.progress), self._open)
 
 
 def _analysis(base: BaseStatus) -> str:

@@ -1,0 +1,94 @@
+"""This module answers a table of cases, scores the answers, and writes them beside their cases."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from kbstore import formats
+from kbstore.errors import InputError
+from kbstore.formats.files import FilePath, naming
+from kbstore.inference import Engine, Evaluation, evaluate
+from kbstore.progress import Progress, silent
+from kbstore.rules.values import spell
+
+
+@dataclass(frozen=True, eq=False)
+class AnsweredCases:
+    """These are the cases with their answers, both as one plain table and as `infer_many` gives them."""
+
+    header: list[str]
+    rows: list[tuple[Any, ...]]
+    answers: pd.DataFrame
+    evaluation: Evaluation | None
+    """There is no evaluation unless the cases hold expected answers."""
+
+    @cached_property
+    def statuses(self) -> dict[str, dict[str, int]]:
+        """For each concluded attribute, this counts the cases that end in each status."""
+        return {
+            name: {
+                str(status): int(n)
+                for status, n in self.answers[column].value_counts(sort=False).items()
+                if n
+            }
+            for name, column in self.answers.attrs["status_columns"].items()
+        }
+
+    def cells(self) -> list[list[Any]]:
+        """Return the rows as a file holds them, with collected values side by side in one cell."""
+        return [["; ".join(map(spell, c)) if isinstance(c, tuple) else c for c in row] for row in self.rows]
+
+    def to_json(self) -> dict[str, Any]:
+        noticed = {n: self.answers.attrs[n] for n in ("unmatched_columns", "absent_inputs", "unknown_values")}
+        scores = self.evaluation and self.evaluation.to_json()
+        return {"cases": len(self.rows), "statuses": self.statuses, **noticed, "evaluation": scores}
+
+
+def answer_cases(
+    engine: Engine,
+    cases: FilePath | pd.DataFrame,
+    output: FilePath | None = None,
+    *,
+    goal: str | None = None,
+    as_facts: Collection[str] = (),
+    progress: Progress = silent,
+) -> AnsweredCases:
+    """Answer each case, and write the table to `output` if one is given.
+
+    A column named after a concluded attribute holds the expected answers, unless `as_facts` names it.
+    """
+    if not isinstance(cases, pd.DataFrame):
+        cases = formats.read_table(cases, expected=engine.base.attributes)
+    file = cases.attrs.get("file")
+    if output:
+        formats.require_table_file(output)
+        if file and len({os.path.realpath(os.path.expanduser(path)) for path in (file, output)}) == 1:
+            raise InputError("this is the file that is read; write to another", file=os.fspath(output))
+    with naming(file):
+        answers = engine.infer_many(cases, goal, as_facts=as_facts, progress=progress)
+        scores = None if as_facts else evaluate(engine, cases, progress=progress)
+    header = _header(cases, answers, {*as_facts, *engine.network.assumed})
+    columns = [
+        c.astype(object).where(c.notna(), None) for frame in (cases, answers) for _, c in frame.items()
+    ]
+    rows = list(zip(*columns, strict=True))
+    answered = AnsweredCases(header, rows, answers, scores if scores and scores.confusion else None)
+    if output:
+        progress("Writing the answers", 0, 1)
+        formats.write_table(header, answered.cells(), output)
+    return answered
+
+
+def _header(cases: pd.DataFrame, answers: pd.DataFrame, facts: set[str]) -> list[str]:
+    """The cases' columns come first, and one that has the name of an answer gets a suffix."""
+    header, taken = [], {*cases.columns, *answers.columns}
+    for name in cases.columns:
+        label = name
+        while name in answers.columns and label in taken:
+            label += "_given" if name in facts else "_expected"
+        header.append(label)
+    return [*header, *answers.columns]

@@ -1,0 +1,72 @@
+"""This module makes a new base from rules or from the bundled example."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kbstore import formats
+from kbstore.api.knowledge_base import KnowledgeBase
+from kbstore.api.reports import BaseStatus
+from kbstore.api.store import Store
+from kbstore.errors import InputError
+from kbstore.formats.files import FilePath
+from kbstore.progress import Progress, silent
+from kbstore.rules import RuleBase, printable, quote
+
+if TYPE_CHECKING:
+    pass
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """A report describes a new base, with notes on what was found or assumed. A dry run has no `status`."""
+
+    name: str
+    rules: int
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    notes: tuple[str, ...]
+    status: BaseStatus | None
+
+    def to_json(self) -> dict[str, Any]:
+        unsaved = {"name": self.name, "rules": self.rules, "revision": None}
+        described = {"inputs": self.inputs, "outputs": self.outputs, "notes": self.notes}
+        return (self.status.to_json() if self.status else unsaved) | described
+
+
+def import_rules(
+    store: Store,
+    source: FilePath | RuleBase,
+    name: str,
+    *,
+    message: str = "",
+    deferred: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+    **options: Any,
+) -> ImportReport:
+    """Make a base from rules, or from a file that is read with the `options`, and report on it."""
+    from kbstore.findings.ranking import case_variants
+
+    if not isinstance(source, RuleBase):
+        message = message or f"Import {printable(Path(source).name)}"
+    base = source if isinstance(source, RuleBase) else formats.read(source, **options)
+    if name in store:
+        raise InputError(f"there is already a base {name!r}; choose another name, or import with --update")
+    kb = None if dry_run else store.create(name, base, message=message, deferred=deferred, progress=progress)
+    twins = (
+        f"These {f'values of {quote(attribute)}' if attribute else 'attributes'} differ only in letter case, "
+        f"and stay distinct: {', '.join(map(quote, spellings))}."
+        for attribute, spellings in case_variants(base)
+    )
+    status = kb.status() if kb else None
+    return ImportReport(name, len(base), base.inputs, base.outputs, (*base.notes, *twins), status)
+
+
+def load_demo(store: Store, progress: Progress = silent) -> KnowledgeBase:
+    """Return the base `demo`, which is made from the bundled example unless the store has it."""
+    from kbstore import example
+
+    if example.NAME in store:
+        return store.kb(example.NAME)
+    return store.import_file(example.RULES, example.NAME, message="Load the example", progress=progress)
