@@ -165,9 +165,9 @@ def test_an_export_names_a_rule_that_needs_too_long_a_cell():
         ("pydmnrules-discount.xlsx", 5, {"Customer": "Private", "Delivery": "slow"}, {"Discount": (0.05,)}),
         (
             "rufus-reimbursement.csv",
-            11,
+            7,
             {"deductible met ?": "yes", "type of visit": "lab visit", "participating physician ?": "no"},
-            {"reimbursement": ("70%",)},
+            {"reimbursement": (0.7,)},
         ),
         (
             "crop-advisory.csv",
@@ -240,6 +240,6 @@ def test_three_dots_do_not_make_a_fraction(cell):
     assert "cell A2" in refusal("csv", f"a,b\n{cell},y\n")
 
 
-@pytest.mark.parametrize("cell", ["0 to 5 kg", "under 5 kg", "0 - <5"])
+@pytest.mark.parametrize("cell", ["1st to 5th", "0 - <5"])
 def test_a_band_that_stays_a_label_is_pointed_out(cell):
     assert f"In cell A2, {cell!r} was read as a label" in " ".join(parsed("csv", f"a,b\n{cell},y\n").notes)

@@ -76,6 +76,9 @@ def test_the_highest_priority_wins(tmp_path):
         ("plan,fee\nbasic,low\n\nCountry,Team\nfr,one", {}, "cell A4: a second table"),
         ("age,fee\n<5,1\n,\nCountry,fee\nfr,2", {}, "cell A4: a second table"),
         ("plan,fee\nbasic,1\ncountry,fee\nfr,2", {}, "cell A3: a second table"),
+        ("grade,offer\na,gold\n\noffer,desk\na,one", {}, "cell A4: a second table"),
+        ("plan,fee\nbasic,1\n\ntier,days\nbasic,2", {}, "cell A4: a second table"),
+        ("smoker,accept\nyes,no\n\ndiabetic,refer\nyes,no", {}, "cell A4: a second table"),
         ("in:a,out:b\nx,y\nin:c,out:d\nv,w", {}, "cell A3: a second table"),
         ("plan,fee,,country,team\nbasic,1,,fr,one", {}, "cell D1: a second table"),
         ("a,d,Desk\nx,z,Risk", {"outputs": ["d"]}, "cell C1: the column 'Desk' follows the outputs"),
@@ -96,6 +99,18 @@ def test_the_highest_priority_wins(tmp_path):
 )
 def test_a_doubtful_row_or_column_stops_the_import(content, options, message):
     assert message in refusal("csv", content, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "plan,desk\nbasic,north\n\ngold,south\nsilver,north",
+        "Plan,Desk\nbasic,north\n\ngold,south\nsilver,east",
+        "plan,covered\nbasic,no\n\ngold,yes\nsilver,partly",
+    ],
+)
+def test_an_empty_row_above_a_rule_of_new_words_changes_nothing(content):
+    assert texts(parsed("csv", content)) == texts(parsed("csv", content.replace("\n\n", "\n")))
 
 
 def test_two_tables_in_one_base_stay_two():

@@ -99,7 +99,7 @@ def test_an_ambiguous_cell_is_named_and_an_option_settles_it(cell, separator, ca
 @pytest.mark.parametrize(
     "cell",
     [
-        "<18 years",
+        "<18 or so",
         "[5..8",
         "18...35",
         "(5, 8]",

@@ -170,7 +170,17 @@ def test_prose_in_an_output_is_one_value():
         (["not north", "south"], "region != north"),
         (["5 or more", "4"], "region >= 5"),
         (["5 or more", "none"], 'region = "5 or more"'),
-        (["15%", "exempt"], 'region = "15%"'),
+        (["15%", "exempt", "reduced"], 'region = "15%"'),
+        (["15%", '"exempt"'], 'region = "15%"'),
+        (["0-5 kg", "over 5kg"], "region >= 0 AND region <= 5"),
+        (["<18 Years", "18 years old", "65+ years"], "region < 18"),
+        (["1 year and over", "any", "0"], "region >= 1"),
+        (["3+ claims", "1-2 claims"], "region >= 3"),
+        ([">=7.5 mmol/L"], "region >= 7.5"),
+        (["10 to 20 percent"], "region >= 0.1 AND region <= 0.2"),
+        (["5 kg", "10 kg"], 'region = "5 kg"'),
+        (["20s-30s", "3G-4G"], "region = 20s-30s"),
+        (["1-2 days", "never", "always"], 'region = "1-2 days"'),
         (["A*", "A", "B"], 'region = "A*"'),
     ],
 )
@@ -183,6 +193,13 @@ def test_the_column_settles_a_phrase(cells, meaning):
     [
         (inputs("Pending", "Not approved"), "cell A3: 'Not approved' may be a label or a negation"),
         (inputs("$0 - $500", "N/A"), "cell A3: 'N/A' is not a number"),
+        (inputs("15%", "n/a"), "cell A3: 'n/a' is not a number"),
+        (inputs("$5", "$9", "tbd"), "cell A4: 'tbd' is not a number"),
+        (inputs("0-5 kg", "heavy"), "cell A3: 'heavy' is not a number"),
+        (inputs("1-3 days", "1-2 weeks"), "cell A3: '1-2 weeks' and '1-3 days' have different units"),
+        (outputs("2%", "n/a"), "cell C3: the row gives no amount, but row 2 gives one"),
+        ("age,fee\n<18,N/A\n-,$5", "cell B2: the row gives no amount, but row 3 gives one"),
+        ("plan,fee\na,1\nb,2\nTOTAL,3", "cell A4: this looks like a row of totals"),
         (inputs("Y", "N", "Y/N"), "cell A4: 'Y/N' may be one value or a choice"),
         (inputs("-", "$50-$100k"), "cell A3: $50 may be in the same thousands"),
         (inputs("<$5", ">€5"), "cell A3: '>€5' and '<$5' have different units"),
@@ -205,6 +222,14 @@ def test_a_price_list_answers_in_numbers():
         assert answers == [1040, 12.5, 0, None]
 
 
+def test_a_word_for_nothing_leaves_the_amounts_of_an_output_numbers():
+    base = parsed("csv", "age,fee\n<5,N/A\n[5..18),free\n>=18,$7.50")
+    assert [Engine(base).infer({"age": age}).get("fee") for age in (2, 9, 30)] == [None, 0, 7.5]
+    assert "Rows that give no amount were not read: 2." in base.notes
+    several = parsed("csv", "in:a,out:ok,out:rate\nx,no,none\ny,yes,4%")
+    assert texts(several) == ["IF a = x THEN ok = no", "IF a = y THEN ok = yes AND rate = 0.04"]
+
+
 def test_amounts_show_the_decimal_mark():
     content = table(["a", "<1.500 €", "2,5%"], separator=";")
     assert texts(parsed("csv", content)) == ["IF region = a AND base < 1500 THEN d = 0.025"]
@@ -215,6 +240,7 @@ def test_amounts_show_the_decimal_mark():
 EVERY = [
     *(cell for cells in (*READ.values(), *UNREAD.values()) for cell in cells if '"' not in cell),
     *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "Y", "N", "Y/N", "kg"),
+    *("0-5 kg", "under 5 kg", "65+ years", "n/a", "free"),
 ]
 
 

@@ -137,6 +137,8 @@ def item(text: str, numbers: Numbers) -> str | Intervals:
 
 def ranges(text: str, numbers: Numbers) -> Intervals | None:
     """None unless all of the text is comparisons and ranges."""
+    if (sole := _comparison(text, numbers) or _range(text, numbers)) and (whole := intervals.union([sole])):
+        return whole
     found: list[Interval] = []
     for alternative in _OR.split(text):
         span = _range(alternative.strip(), numbers)
@@ -164,6 +166,14 @@ def loose_range(text: str, numbers: Numbers) -> Interval | None:
         return None
     low, high = _ends(match[1], match[2], numbers)
     return Interval(low, high, True, True) if low < high else None
+
+
+def is_band(text: str, numbers: Numbers) -> bool:
+    """Whether the text is a comparison or a range, even one that will be refused."""
+    try:
+        return bool(ranges(text, numbers) or loose_range(text, numbers))
+    except InputError:
+        return True
 
 
 def _bound(text: str, numbers: Numbers) -> Interval | None:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, unread, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.phrases import Phrases
-from kbstore.formats.decision_table.units import amounts_in, require_one_unit
+from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
 from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
@@ -17,6 +16,8 @@ from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, NoneOf,
 from kbstore.rules.values import Quoted, is_number
 
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
+_PLAIN = re.compile(r"[A-Za-z_]*+N|[<>]=?N|[\[(]N\.\.N[\])]".replace("N", r"[0-9]++(?:\.[0-9]++)?"))
+"""A code, a number or a simple test has no wording to look for. Most cells of a large table are such."""
 _COMPARES = re.compile(r"[<>≤≥+]|\.\.|\bto\b")
 _PAIR = re.compile(r"(-?[0-9]+),([0-9]+)")
 _GROUPED = re.compile(
@@ -33,11 +34,9 @@ _LIKE_A_RANGE = re.compile(
 def single_numbers(column: Column) -> Iterator[str]:
     """The numbers in a column that no one would take for a list, and so show the decimal mark."""
     for text in set(column.cells):
-        if "," not in text and "." not in text:
+        if ("," not in text and "." not in text.replace("..", "")) or isinstance(text, NumberText):
             continue
         pair = _PAIR.fullmatch(text)
-        if isinstance(text, NumberText):
-            continue
         if amounts := amounts_in(text):
             yield from amounts
         elif pair and (pair[2][0] == "0" or (pair[1] in ("0", "-0") and pair[2] != "1")):
@@ -81,22 +80,14 @@ class InputColumn:
 
     def conditions(self) -> dict[str, Condition | None]:
         """By the text of a cell. None stands for any value."""
-        parsed = self._table.parsed(self._column, self._cell)
-        found = [cell for cell in parsed.values() if cell]
         symbolic = self._text or (not self._attribute.inferred and self._attribute.kind is not Kind.NUMERIC)
-        values = {value for cell in found for value in cell.values if not is_number(value)}
+        bare = {} if symbolic else self._without_measures()
+        parsed = self._table.parsed(self._column, lambda text: self._cell(bare.get(text, text)))
         numeric = not symbolic and (
-            any(cell.ranges for cell in found)
-            or (bool(values) and (not self._attribute.inferred or all(map(self._is_numeric, values))))
+            bool(bare) or self._is_numeric([cell for cell in parsed.values() if cell])
         )
         if numeric:
             require_one_unit(self._table, self._column)
-        elif not symbolic:
-            # Bands of bare numbers are often labels, but those of money or percentages hardly ever.
-            worded = (value for value in values if value.lower() != "n/a" and not self._is_numeric(value))
-            bands = [value for value in values if self._is_numeric(value) and not cells.is_amount(value)]
-            quoted = any(isinstance(value, Quoted) for value in values)
-            numeric = bool(bands) and not quoted and (not any(worded) or any(map(amounts_in, bands)))
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
 
     def notes(self) -> Iterator[str]:
@@ -104,13 +95,36 @@ class InputColumn:
             cell = cell_name(self._table.row_of(self._column, text), self._column.position)
             yield f"In {cell}, {text[:60]!r} was read as {assumption}."
 
-    def _is_numeric(self, value: str) -> bool:
-        try:
-            return not isinstance(value, Quoted) and bool(
-                cells.amount(value, self._numbers) or cells.loose_range(value, self._numbers)
-            )
-        except InputError:
-            return True  # Reading it again names the cell.
+    def _without_measures(self) -> dict[str, str]:
+        """What is left of each cell that has a unit, if the column holds bands such as 0-5 kg."""
+        texts = dict.fromkeys(self._column.cells)
+        bare = {text: rest for text in texts if (rest := without_measure(text)) != text}
+        band = next((text for text in bare if cells.is_band(bare[text], self._numbers)), None)
+        words = (
+            t for t in texts if t not in ANY and t not in bare and t[0].isalpha() and not wording.is_any(t)
+        )
+        if band is None or sum(not cells.is_band(word, self._numbers) for word in words) > len(bare):
+            return {}
+        self._assumed["a range, so give facts in its unit; name its column with --text if it is a label"] = (
+            band
+        )
+        return bare
+
+    def _is_numeric(self, found: list[Cell]) -> bool:
+        """Bands of bare numbers are often labels, but money and percentages hardly ever are."""
+        values = {value for cell in found for value in cell.values}
+        others = {value for value in values if not is_number(value)}
+        if any(cell.ranges for cell in found) or (others and not self._attribute.inferred):
+            return True
+        if any(isinstance(value, Quoted) for value in others):
+            return False
+        figured = {value for value in others if not _PLAIN.fullmatch(value)}
+        bands = {value for value in figured if cells.is_band(value, self._numbers)}
+        amounts = set(filter(cells.is_amount, figured))
+        words = {value for value in others - bands - amounts if value.lower() != "n/a"}
+        if amounts and 2 * len(words) <= len(values):
+            return True
+        return bool(bands) and (not words or any(map(amounts_in, bands)))
 
     def _cell(self, text: str) -> Cell | None:
         if text in ANY:
@@ -121,6 +135,9 @@ class InputColumn:
             raise InputError(f"it holds the date {text}, as a range such as 1-2 may have become; {AS_TEXT}")
         if isinstance(text, NumberText):
             return Cell((cells.value(text, self._numbers),))
+        if _PLAIN.fullmatch(text):
+            item = cells.item(text, self._numbers) if text[0] in "<>[(" else cells.value(text, self._numbers)
+            return Cell((item,)) if isinstance(item, str) else Cell(ranges=item)
         if wording.is_any(text, self._column.name):
             if text[0].isalpha():
                 self._assumed.setdefault("any value; name its column with --text if it is a label", text)
@@ -197,17 +214,12 @@ class InputColumn:
             return None
         if cell.missing:
             return Missing(name)
-        if numeric:
-            cell = replace(
-                cell, values=tuple(cells.amount(value, self._numbers) or value for value in cell.values)
-            )
-        if not cell.ranges and (not numeric or all(map(is_number, cell.values))):
-            if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in cell.values):
-                self._assumed.setdefault(
-                    "a label; for ranges, give its column only tests of numbers, with no unit", text
-                )
-            return (NoneOf if cell.negated else OneOf)(name, frozenset(cell.values))
-        accepted = intervals.union([*cell.ranges, *(self._interval(value, text) for value in cell.values)])
+        values = [cells.amount(v, self._numbers) or v for v in cell.values] if numeric else cell.values
+        if not cell.ranges and (not numeric or all(map(is_number, values))):
+            if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in values):
+                self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)
+            return (NoneOf if cell.negated else OneOf)(name, frozenset(values))
+        accepted = intervals.union([*cell.ranges, *(self._interval(value, text) for value in values)])
         return in_range(name, intervals.complement(accepted) if cell.negated else accepted)
 
     def _interval(self, value: str, whole: str) -> Interval:
@@ -218,8 +230,8 @@ class InputColumn:
             return Interval.point(Numbers(".").number(value))
         except InputError as error:
             fix = "name the column with --text if its cells are labels"
-            if value.lower() == "n/a":
-                fix = "write - if it means any"
+            if wording.NOTHING.fullmatch(value):
+                fix = f"write - if it means any, or is missing for no value, or {fix}"
             raise InputError(
                 f"{error.cause}, but other cells of its column compare numbers; {fix}"
             ) from error

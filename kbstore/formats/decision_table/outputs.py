@@ -3,7 +3,7 @@
 import re
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells
+from kbstore.formats.decision_table import cells, wording
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.units import require_one_unit
 from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
@@ -24,19 +24,23 @@ def conclusions_of(
     *,
     text: bool,
 ) -> dict[str, Conclusion | None]:
-    """By the text of a cell. Among words, a percentage or a sum of money stays as it is written."""
+    """What each text concludes. Among amounts n/a is a blank, and among other words an amount stays text."""
     filled = set(column.cells) - ANY
-    words = {cell for cell in filled if not is_written_number(narrowed(cell)) and not cells.is_amount(cell)}
+    words = {cell for cell in filled if not (is_written_number(narrowed(cell)) or cells.is_amount(cell))}
+    no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
+    if words and words == no_amounts and any(map(cells.is_amount, filled)):
+        words = set()
     numeric = not text and (not words if attribute.inferred else attribute.kind is Kind.NUMERIC)
     if numeric:
         require_one_unit(table, column)
-    copies = words != filled and {folded(word) for word in words} <= arithmetic.columns - {
-        folded(column.name)
-    }
+    others = arithmetic.columns - {folded(column.name)}
+    copies = words != filled and others.issuperset(map(folded, words))
 
     def conclusion(cell: str) -> Conclusion | None:
         if cell in ANY:
             return None
+        if numeric and cell in no_amounts:
+            return Conclusion(column.name, "0") if wording.ZERO.fullmatch(cell) else None
         if text:
             return Conclusion(column.name, Quoted(cells.literal(cell)))
         if supported := _SUPPORTED.fullmatch(cell):

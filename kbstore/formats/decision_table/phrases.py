@@ -5,7 +5,9 @@ from functools import cached_property
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, unread, wording
+from kbstore.formats.decision_table.units import without_measure
 from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute
 from kbstore.rules.values import Quoted, spell
@@ -32,6 +34,7 @@ def is_plain(text: str) -> bool:
         or _EITHER.fullmatch(text)
         or wording.OR.search(text)
         or _BAND.match(text)
+        or ((bare := without_measure(text)) != text and cells.is_band(bare, Numbers(".")))
         or cells.state(text)
         or unread.is_pattern(text)
         or unread.is_date_range(text)

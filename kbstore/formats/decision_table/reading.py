@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from math import inf
 from typing import TypeVar
 
@@ -16,6 +16,8 @@ from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
 from kbstore.formats.decision_table.layout import OWN_FIGURES, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.roles import layout_of
+from kbstore.formats.decision_table.rows import refuse_totals
+from kbstore.formats.decision_table.undecided import without_undecided
 from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
@@ -84,20 +86,26 @@ class _Reader:
         tests = [self._conditions(column) for column in self._inputs]
         results = [self._conclusions(column) for column in self._outputs]
         self._find_booleans(tests, results)
-        rules = []
+        rules, undecided = [], set()
+        # This stands in for what an undecided row lacks, until its tests have been compared with the others.
+        stand_in = tuple(islice(filter(None, chain(*(result.values() for result in results))), 1))
         parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
         rows = zip(self._table.rows, *parts, self._figures(), self._rule_notes(), strict=False)
-        for row, key, conditions, conclusions, figures, note in rows:
+        for at, (row, key, conditions, conclusions, figures, note) in enumerate(rows):
             if not conclusions:
-                raise self._no_output(row)
+                if not stand_in or ANY.issuperset(column.cells[at] for column in self._outputs):
+                    raise self._no_output(row)
+                undecided.add(row)
             named = dict(figures)
             support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
             extras = support, confidence, priority, note, tuple(named.items())
-            rules.append(Rule(key, conditions, conclusions, *extras, row))
-        self._refuse_totals()
+            rules.append(Rule(key, conditions, conclusions or stand_in, *extras, row))
+        refuse_totals(self._table, self._inputs)
         base = RuleBase.of(
             rules, self._attributes.values(), notes=self._notes, origin=sole(self._layout.origins)
         )
+        if undecided:
+            base = without_undecided(base, undecided, self._table, self._outputs[0])
         return replace(base, notes=(*base.notes, *self._words_among_numbers(base)))
 
     def _across(
@@ -207,23 +215,17 @@ class _Reader:
         columns = self._layout.columns(role)
         return self._across(columns, [self._table.parsed(c, partial(parse, c.name)) for c in columns])
 
-    def _refuse_totals(self) -> None:
-        """A spreadsheet's closing sums would become a rule."""
-        table, first = self._table, self._table.columns[0]
-        if table.ends_in_totals(self._inputs):
-            fix = f"delete it, or put {first.cells[-1]} in quotes if it is a rule"
-            raise table.error(first, f"this looks like a row of totals; {fix}", table.rows[-1])
-
     def _words_among_numbers(self, base: RuleBase) -> Iterator[str]:
         """One n/a, or a row of units, keeps a whole column from being numeric."""
         for column in (*self._inputs, *self._outputs):
             attribute = base.attributes.get(column.name)
-            if not attribute or not attribute.inferred or column.position in self._text:
+            symbolic = attribute and attribute.inferred and attribute.kind is Kind.SYMBOLIC
+            if not symbolic or column.position in self._text:
                 continue
             texts = [text for text in dict.fromkeys(column.cells) if text not in ANY]
-            words = [text for text in texts if not is_written_number(text) and not cells.is_amount(text)]
-            odd = len(words) == 1 and len(texts) > _FEW_VALUES
-            if attribute.kind is Kind.SYMBOLIC and words and (odd or any(map(cells.is_amount, texts))):
+            amounts = set(filter(cells.is_amount, texts))
+            words = [text for text in texts if text not in amounts and not is_written_number(text)]
+            if words and (amounts or (len(words) == 1 and len(texts) > _FEW_VALUES)):
                 cell = cell_name(self._table.row_of(column, words[0]), column.position)
                 yield f"In {cell}, {words[0][:60]!r} is no number, so all of {column.name!r} was read as text."
 

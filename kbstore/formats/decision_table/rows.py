@@ -1,27 +1,24 @@
-"""Finds rows that are no rules: units under the header, and the header of a second table."""
+"""Finds rows that are no rules: units under the header, the header of a second table, and totals."""
 
 import re
 from collections import Counter
 from dataclasses import replace
+from math import isclose
 
 from kbstore.formats.decision_table import wording
 from kbstore.formats.decision_table.cells import ANY
+from kbstore.formats.decision_table.units import is_unit
+from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded
-from kbstore.rules.amounts import Amount
+from kbstore.rules.values import parse_number
 
-_MEASURE = (
-    r"[kmµc]?[gml]|mcg|lbs?|oz|t|ft|in|mi|mmol|mol|dl|iu|mmhg|bpm|mph|kwh?|hp|cc"
-    r"|°\s?[cf]?|(?:1\.73 ?)?m[23²³]|sq ?(?:ft|m)"
-    r"|s|h|(?:sec|second|min|minute|hr|hour|day|wk|week|mo|mth|month|yr|year|kilo|kilogram|gram|tonne|ton|mile"
-    r"|metre|meter|litre|liter|dollar|euro|pound|cent|point|pt|unit|piece|pc|bp)s?|percent|pct|count|p\.?a\.?"
-)
-_UNIT = re.compile(_MEASURE, re.IGNORECASE)
 _ABOUT = re.compile(r"[(\[][^0-9]+[)\]]|text|string|number|integer|code|y(?:es)?/no?", re.IGNORECASE)
 _NUMERIC = re.compile(
     r"[^A-Za-z]*[0-9].*|(?:[A-Z]{3}|under|over|up to|between|from) ?\W?[0-9].*", re.IGNORECASE
 )
 _NO_NUMBER = re.compile(r"unknown|missing|n/?a|none|null|others?|default|is .+", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][^,;<>=*]{0,59}")
+_YES_OR_NO = re.compile(r"y|n|yes|no|true|false", re.IGNORECASE)
 _MARKED = re.compile(r"(?:in|out|note|input|output|if|then)\s*:.+", re.IGNORECASE)
 
 
@@ -31,8 +28,8 @@ def without_units(table: Table) -> Table:
     measured = [
         column for column in filled if not _NUMERIC.fullmatch(column.cells[0]) and _holds_numbers(column)
     ]
-    units = [column for column in measured if _is_unit(column.cells[0])]
-    if units and all(_is_unit(c.cells[0]) or _ABOUT.fullmatch(c.cells[0]) for c in filled):
+    units = [column for column in measured if is_unit(column.cells[0])]
+    if units and all(is_unit(c.cells[0]) or _ABOUT.fullmatch(c.cells[0]) for c in filled):
         return replace(
             table,
             columns=[replace(column, cells=column.cells[1:]) for column in table.columns],
@@ -59,12 +56,6 @@ def _holds_numbers(column: Column) -> bool:
     return 2 * sum(bool(_NUMERIC.fullmatch(text)) for text in below) > len(below)
 
 
-def _is_unit(text: str) -> bool:
-    """Such as $, (kg), in EUR or mg/kg per day."""
-    parts = re.split(r"\s*/\s*| per |(?<=%) ", re.sub(r"^(?:in|per) ", "", text[:60].strip("()[] ")))
-    return all(_UNIT.fullmatch(part) or (not part[-1:].isdigit() and Amount.of(f"{part}1")) for part in parts)
-
-
 def refuse_second_table(table: Table) -> None:
     """A header is a row of names that its columns do not hold elsewhere, with more rows straight below."""
     taken = {row.number for row in table.sheet.rows}.union(table.sheet.struck)
@@ -80,15 +71,40 @@ def refuse_second_table(table: Table) -> None:
         ]
         names = all(_is_name(text) and used[text] == 1 for _, text, used in filled)
         marked = all(_MARKED.fullmatch(text) for _, text, _ in filled)
-        if len(filled) > 1 and (marked or (names and (apart or last.cells[index] == last.name))):
+        names = names and (last.cells[index] == last.name or (apart and not _goes_on(table, index)))
+        if len(filled) > 1 and (marked or names):
             fix = "delete the empty row above it" if apart else 'put this cell in "quotes"'
             cause = "a second table seems to begin here; give each a sheet or file of its own"
             raise table.error(filled[0][0], f"{cause}, or {fix} if the row is a rule", row)
 
 
+def _goes_on(table: Table, index: int) -> bool:
+    """Whether the rows around a row of new words show it to be one more rule."""
+    header = {folded(column.name.rpartition(":")[2]) for column in table.columns}
+    near = [
+        (c.cells[max(0, index - 100) : index], c.cells[index], c.cells[index + 1 : index + 100])
+        for c in table.columns
+    ]
+    if any(text and (folded(text) in header or _NUMERIC.fullmatch(below[0])) for _, text, below in near):
+        return False
+    shared = (text for above, _, below in near for text in set(above).intersection(below))
+    lacks_capitals = all(c.name[:1].isupper() and c.cells[index][:1].islower() for c in table.columns)
+    return lacks_capitals or any(map(_is_name, shared))
+
+
+def refuse_totals(table: Table, inputs: list[Column]) -> None:
+    """A spreadsheet's closing sums would become a rule."""
+    first, label = table.columns[0], table.columns[0].cells[-1]
+    if label.lower().rstrip(":") not in ("total", "totals", "grand total") or first.cells.count(label) > 1:
+        return
+    others = [column.cells[-1] for column in inputs if column.position != first.position]
+    *above, last = (parse_number(cell) or 0 for cell in table.columns[-1].cells)
+    adds_up = sum(map(bool, above)) > 1 and isclose(sum(above), last)
+    if (others or adds_up) and all(cell in ("", "-") or is_written_number(cell) for cell in others):
+        cause = f"this looks like a row of totals; delete it, or put {label} in quotes if it is a rule"
+        raise table.error(first, cause, table.rows[-1])
+
+
 def _is_name(text: str) -> bool:
-    return (
-        bool(_NAME.fullmatch(text))
-        and not _is_blank(text)
-        and not re.fullmatch(r"[A-Za-z]{1,3}-?[0-9]+", text)
-    )
+    is_code = re.fullmatch(r"[A-Za-z]{1,3}-?[0-9]+", text)
+    return bool(_NAME.fullmatch(text)) and not (_is_blank(text) or is_code or _YES_OR_NO.fullmatch(text))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from kbstore.errors import InputError
+from kbstore.formats.sheets.guard import MONTH
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
 from kbstore.formats.sheets.table import folded
 
@@ -12,10 +13,7 @@ AS_TEXT = 'if it is text, put it in "quotes" or name its column with --text'
 _LONGEST = 300
 """Anything longer is prose."""
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
-)
+_MONTH = rf"{MONTH}\b\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?(?:[t ]\d\d:[\d:]+)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"

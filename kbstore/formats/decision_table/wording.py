@@ -20,6 +20,9 @@ _ANY = _words(
 )
 ELSEWHERE = _words(r"else|otherwise|(?:any|every)thing else|(?:all|any) others?|ditto|(?:same )?as above|〃")
 """Cells whose meaning depends on other rows."""
+NOTHING = _words(r"n/a|n\.?a\.?|none|null|not (?:applicable|available|offered)")
+"""What people write among amounts where there is no amount."""
+ZERO = _words(r"nil|zero|free|no (?:charge|fee)")
 NEGATION = _words(
     r"(?:(?:is )?not(?: in(?=\s*+\()| one of| equal to)?|neither|none of|(?:(?:any(?:thing)?|all|everything) )?"
     r"(?:except(?: for)?|excluding|other than)|(?:any(?:thing)?|all|everything) but)(?: |(?=\(.*\)$))(.+)"

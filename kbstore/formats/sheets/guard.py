@@ -4,12 +4,12 @@ import re
 
 from kbstore.rules.values import NUMBER
 
-_MONTH = (
+MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _FORMULA = re.compile(r"\s*+[=+\-@＝＋－＠]|[\t\r\n]")
-_DATE = re.compile(rf"(?=\D*+\d)(?:\d++|{_MONTH}|[-/:., ]|(?<=\d)t(?=\d)|[ap]m?$)++", re.IGNORECASE)
+_DATE = re.compile(rf"(?=\D*+\d)(?:\d++|{MONTH}|[-/:., ]|(?<=\d)t(?=\d)|[ap]m?$)++", re.IGNORECASE)
 _NUMBER = re.compile(NUMBER)
 _STEADY_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _SHOWN_CHARACTERS = 11

@@ -12,6 +12,9 @@ from kbstore.rules.values import parse_number
 __all__ = ["AMOUNT", "WRITTEN", "Numbers", "is_written_number", "narrowed"]
 
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-<>=&[]()"}
+_INFINITE = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")}
+_WITH_POINT = re.compile(r"-?[0-9]++\.(?:[0-9]{1,2}|[0-9]{4,})")
+"""The commonest fractions, whose point cannot group thousands."""
 _FIGURES = re.compile(r"[0-9.,+\-<>=&\[\]()\s]*+")
 
 
@@ -42,7 +45,11 @@ class Numbers:
             return cls(given, given=True)
         marks: set[str] = set()
         for text in texts:
-            if ("," in text or "." in text) and not isinstance(text, NumberText):
+            if ("," not in text and "." not in text) or isinstance(text, NumberText):
+                continue
+            if _WITH_POINT.fullmatch(text):
+                marks.add(".")
+            else:
                 amount = Amount.of(text)
                 found = readings(amount.figures if amount else text)
                 # Several points and no comma may as well be a code or a version.
@@ -54,10 +61,12 @@ class Numbers:
 
     def plain(self, text: str) -> str | None:
         """The number with a decimal point and no grouping, or None if the text is not a bare number."""
-        if text.isascii() and text.isdigit():
-            return text
         if isinstance(text, NumberText):
             return None if text.endswith("%") else str(text)
+        if (text.isascii() and text.isdigit()) or _WITH_POINT.fullmatch(text):
+            return text
+        if text[:1].isalpha():
+            return None
         text = narrowed(text)
         found = readings(text)
         if self.mark in found:
@@ -89,7 +98,7 @@ class Numbers:
 
     def number(self, text: str) -> float:
         """A bare number or an amount. It may be infinite."""
-        if re.fullmatch("[+-]?inf(?:inity)?", text, re.IGNORECASE | re.ASCII):
+        if text.lower() in _INFINITE:
             return float(text)
         number = parse_number(self.plain(text) or self.amount(text) or "")
         if number is None:

@@ -109,10 +109,8 @@ def _names(table: Table, given: Sequence[str] | None) -> list[str]:
 def _refuse_errors(table: Table) -> None:
     """In delimited text, #N/A is also how data sets mark a gap."""
     for column in table.columns:
-        for at, cell in enumerate(column.cells):
-            if cell[:1] == "#" and (
-                isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell))
-            ):
+        for at, cell in enumerate(column.cells if "#" in "".join(column.cells) else ()):
+            if isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell)):
                 cause = f"{cell} is a spreadsheet's error, not a value; correct the cell or clear it"
                 raise table.error(column, cause, table.rows[at])
 

@@ -12,14 +12,12 @@ from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.arff import is_arff, read_arff
 from kbstore.formats.sheets.delimited import read_delimited
-from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.sheet import CELLS, TOP_ROWS, Row, RowLimit, Sheet, cell_name
 
 Recogniser = Callable[[Sequence[str]], int]
 """How many of a row's cells show it to be the header that the caller is looking for."""
 
 _T = TypeVar("_T")
-_TOTALS = ("total", "totals", "grand total")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -58,17 +56,6 @@ class Table:
 
     def row_of(self, column: Column, cell: str) -> int:
         return self.rows[column.cells.index(cell)]
-
-    def ends_in_totals(self, columns: Sequence[Column]) -> bool:
-        """Whether only the last row begins with Total, and has nothing but numbers in these columns."""
-        first = self.columns[0]
-        last = [column.cells[-1] for column in columns if self.rows and column.position != first.position]
-        return (
-            bool(last)
-            and first.cells[-1].lower().rstrip(":") in _TOTALS
-            and first.cells.count(first.cells[-1]) == 1
-            and all(cell in ("", "-") or is_written_number(cell) for cell in last)
-        )
 
 
 def folded(name: str) -> str:
