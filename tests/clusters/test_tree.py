@@ -292,7 +292,7 @@ def test_bad_requests():
 def test_the_default_analysis_needs_neither_scipy_nor_scikit_learn():
     script = """
 import sys
-from kbstore import similarity as space
+from kbstore.similarity import neighbourhood as space
 from kbstore import clusters as tree
 from kbstore import settings
 from kbstore.rules import parse_base
