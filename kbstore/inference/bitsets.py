@@ -1,15 +1,16 @@
 """Sets of rules as Python integers: bit n stands for the rule in slot n."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 _FEW = 8
 """Up to here, a loop over the bits is quicker than a detour through bytes."""
 
 
 def mask_of(slots: Collection[int]) -> int:
-    """The slots that occur an odd number of times."""
+    """The set of the slots that occur an odd number of times."""
     if len(slots) <= _FEW:
         mask = 0
         for slot in slots:
@@ -21,8 +22,21 @@ def mask_of(slots: Collection[int]) -> int:
     return int.from_bytes(octets, "little")
 
 
+def pack(slots: ArrayLike, size: int) -> int:
+    """The set of the slots in an array, all of which are less than `size`."""
+    held = np.zeros(size, dtype=np.bool_)
+    held[np.asarray(slots, dtype=np.intp)] = True
+    return int.from_bytes(np.packbits(held, bitorder="little").tobytes(), "little")
+
+
+def flags(mask: int, size: int) -> NDArray[np.bool_]:
+    """Whether the set holds each slot, up to at least `size`."""
+    octets = np.frombuffer(mask.to_bytes((size + 7) // 8, "little"), np.uint8)
+    return np.unpackbits(octets, bitorder="little").view(np.bool_)
+
+
 def slots_of(mask: int) -> list[int]:
-    """In rising order, which is the order of the rules."""
+    """The slots in rising order, which is the order of the rules."""
     if mask.bit_count() <= _FEW:
         slots = []
         while mask:
@@ -31,11 +45,36 @@ def slots_of(mask: int) -> list[int]:
             mask ^= 1 << slot
         slots.reverse()
         return slots
-    octets = np.frombuffer(mask.to_bytes((mask.bit_length() + 7) // 8, "little"), np.uint8)
-    found: list[int] = np.unpackbits(octets, bitorder="little").view(bool).nonzero()[0].tolist()
+    found: list[int] = flags(mask, mask.bit_length()).nonzero()[0].tolist()
     return found
+
+
+def highest(mask: int, limit: int | None = None) -> list[int]:
+    """The slots from the highest down, and at most `limit` of them."""
+    slots: list[int] = []
+    while mask and len(slots) != limit:
+        if len(slots) == _FEW:
+            rest = flags(mask, mask.bit_length()).nonzero()[0][::-1]
+            slots += rest[: limit and limit - _FEW].tolist()
+            break
+        slots.append(mask.bit_length() - 1)
+        mask ^= 1 << slots[-1]
+    return slots
 
 
 def without(mask: int, unwanted: int) -> int:
     """`mask & ~unwanted`, which is slower, as Python copies a negative integer twice."""
     return mask ^ (mask & unwanted)
+
+
+def tally(sets: Iterable[int]) -> list[int]:
+    """How many of the sets hold each rule, in binary: the first bitset holds every count's lowest digit."""
+    digits: list[int] = []
+    for carry in sets:
+        for place, digit in enumerate(digits):
+            if not carry:
+                break
+            digits[place], carry = digit ^ carry, digit & carry
+        if carry:
+            digits.append(carry)
+    return digits

@@ -12,12 +12,12 @@ from copy import copy
 from typing import Any, Self
 
 from kbstore.inference.bitsets import mask_of
-from kbstore.rules import Condition, InRange, Missing, NoneOf, OneOf, Value
+from kbstore.rules import Condition, Value
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import Spelt
 
 Tests = Sequence[tuple[int, Condition]]
-"""Each with its rule's slot."""
+"""Conditions, each with the slot of its rule."""
 
 # A mask for every value would take memory in proportion to the square of the rules.
 SYMBOL_MASKS = 512
@@ -30,13 +30,18 @@ _NUMBERS = frozenset({int, float, Spelt})
 
 
 class Column:
+    """The tests on one attribute, arranged so that a single look-up gives the rules that a value fails."""
+
     def __init__(self, tests: Tests) -> None:
         self.tested = mask_of([slot for slot, _ in tests])
-        self.absent = self.tested ^ mask_of([slot for slot, test in tests if isinstance(test, Missing)])
+        self.absent = self.tested ^ mask_of([slot for slot, test in tests if test.missing])
         """The rules that fail while the attribute is unknown."""
-        self.negative = mask_of([slot for slot, test in tests if isinstance(test, NoneOf | Missing)])
+        self.negative = mask_of([slot for slot, test in tests if test.negated or test.only_missing])
         """The rules that one wrong value among several fails."""
-        self.never = mask_of([slot for slot, test in tests if isinstance(test, OneOf) and not test.values])
+        self.never = mask_of(
+            [slot for slot, test in tests if not (test.values or test.missing) and test.is_finite]
+        )
+        """The rules that fail whatever the attribute holds."""
 
     def __getitem__(self, value: Any) -> int:
         """The rules that fail if this is the only value."""
@@ -51,7 +56,7 @@ class Column:
 
         With the attribute's values as both, these are the rules that fail.
         """
-        unsatisfied, offended = self.absent, 0
+        unsatisfied, offended = self.tested if held else self.absent, 0
         for value in offered:
             unsatisfied &= self.failing(value)
         if not self.negative:
@@ -76,9 +81,9 @@ class SymbolColumn(Column):
         super().__init__(tests)
         naming: dict[Value, list[int]] = defaultdict(list)
         for slot, test in tests:
-            for value in named_values(test):
+            for value in test.values:
                 naming[value].append(slot)
-        self._unnamed = mask_of([slot for slot, test in tests if not isinstance(test, NoneOf)])
+        self._unnamed = mask_of([slot for slot, test in tests if not test.negated])
         ranked = sorted(naming, key=lambda value: -len(naming[value]))
         self.common = {value: self._unnamed ^ mask_of(naming[value]) for value in ranked[:SYMBOL_MASKS]}
         self._rare = {value: tuple(naming[value]) for value in ranked[SYMBOL_MASKS:]}
@@ -90,11 +95,11 @@ class SymbolColumn(Column):
     def toggled(self, slot: int, test: Condition) -> Self:
         column = super().toggled(slot, test)
         bit = 1 << slot
-        others = 0 if isinstance(test, NoneOf) else bit
+        others = 0 if test.negated else bit
         column._unnamed ^= others
         column.common = common = {value: mask ^ others for value, mask in self.common.items()}
         column._rare = rare = dict(self._rare)
-        for value in named_values(test):
+        for value in test.values:
             if value in rare or (value not in common and len(common) >= SYMBOL_MASKS):
                 rare[value] = tuple({slot}.symmetric_difference(rare.get(value, ())))
                 continue
@@ -166,10 +171,6 @@ class NumberColumn(Column):
             masks[edge : block * BLOCK] = [mask ^ bit for mask in masks[edge : block * BLOCK]]
             patches[block:] = [patch ^ bit for patch in patches[block:]]
         return column
-
-
-def named_values(test: Condition) -> Collection[Value]:
-    return () if isinstance(test, InRange | Missing) else test.values
 
 
 def cuts_of(test: Condition) -> list[float]:

@@ -6,7 +6,7 @@ from copy import copy
 from typing import Self
 
 from kbstore.inference.bitsets import mask_of, slots_of
-from kbstore.inference.columns import Column, NumberColumn, SymbolColumn, Tests, named_values
+from kbstore.inference.columns import Column, NumberColumn, SymbolColumn, Tests
 from kbstore.rules import Condition, Kind, Rule, RuleBase, Value, difference
 
 OUTCOME_MASKS = 32
@@ -14,7 +14,10 @@ OUTCOME_MASKS = 32
 
 
 class Index:
-    """Never changed once built. Slots rise in the order of the rules; a removed rule leaves its own empty."""
+    """An index never changes once built.
+
+    Slots rise in the order of the rules; a removed rule leaves its own empty.
+    """
 
     def __init__(self, base: RuleBase) -> None:
         self.base = base
@@ -37,7 +40,7 @@ class Index:
         """How often rules name each value."""
         for (name, _), column in tests.items():
             self.columns[name] = *self.columns.get(name, ()), self._column(name, column)
-            self.named.setdefault(name, Counter()).update(v for _, c in column for v in named_values(c))
+            self.named.setdefault(name, Counter()).update(v for _, c in column for v in c.values)
         self.concluding = {
             name: mask_of({slot for slots in values.values() for slot in slots})
             for name, values in outcomes.items()
@@ -121,7 +124,7 @@ class Index:
                 columns.append(self._column(name, []))
             columns[layer] = columns[layer].toggled(slot, condition)
             self.columns[name] = tuple(columns)
-            self._count(name, named_values(condition), step)
+            self._count(name, condition.values, step)
         for name, value in _outcomes(rule):
             self.concluding[name] = self.concluding.get(name, 0) & ~bit | (bit if step > 0 else 0)
             self._count(name, (value,), step)

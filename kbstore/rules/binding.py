@@ -7,7 +7,7 @@ from dataclasses import replace
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute, Policy
-from kbstore.rules.conditions import Condition, InRange, Missing, NoneOf, OneOf, both, in_range
+from kbstore.rules.conditions import Condition, InRange, among, both, in_range
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
@@ -100,7 +100,7 @@ class Binder:
     def _condition(self, raw: Condition) -> tuple[Condition, ...]:
         typed = self.typed(raw)
         parts: tuple[Condition, ...] = (typed,)
-        if isinstance(typed, InRange) and typed.attribute in self._plural and len(typed.intervals) == 1:
+        if typed.attribute in self._plural and len(typed.intervals) == 1 and not typed.missing:
             # Its text is two comparisons, which different values may satisfy.
             low, high, low_closed, high_closed = typed.intervals[0]
             if -math.inf < low and high < math.inf:
@@ -112,18 +112,14 @@ class Binder:
     def typed(self, raw: Condition) -> Condition:
         attribute = self._attributes[raw.attribute]
         name = attribute.name
-        if isinstance(raw, Missing):
-            return raw
-        if isinstance(raw, InRange):
+        if raw.intervals:
             if not attribute.kind.is_ordered:
                 raise InputError(f"{quote(name)} is {attribute.kind}, so it cannot be compared: {raw}")
-            return in_range(name, raw.intervals)
+            return in_range(name, raw.intervals, raw.missing)
         values = frozenset(map(attribute.typed, raw.values))
-        if isinstance(raw, OneOf):
-            return OneOf(name, values)
-        if attribute.kind.all_values and values and name not in self._plural:
-            return OneOf(name, frozenset(attribute.kind.all_values) - values)
-        return NoneOf(name, values)
+        if raw.negated and attribute.kind.all_values and values and name not in self._plural:
+            return among(name, frozenset(attribute.kind.all_values) - values, False, raw.missing)
+        return among(name, values, raw.negated, raw.missing)
 
     def merged(self, conditions: Iterable[Condition]) -> list[Condition]:
         by_attribute: dict[str, list[Condition]] = {}

@@ -1,8 +1,8 @@
-"""The four tests that a rule can make on an attribute, and their algebra."""
+"""The test that a rule makes on an attribute, in one normal form, and the algebra of such tests."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from math import inf
 
 from kbstore.rules import intervals as numbers
@@ -10,151 +10,185 @@ from kbstore.rules.intervals import Interval, Intervals
 from kbstore.rules.values import Value, canonical, in_order, quote
 
 
-@dataclass(frozen=True)
-class _Test:
+class Condition:
+    """A condition accepts the named `values`, or all others if it is `negated`, or else some `intervals`.
+
+    It also says whether it accepts a `missing` value. Every condition has all four fields, so code reads
+    them and need not ask for the class. The subclasses are the ways to build one.
+    """
+
     attribute: str
+    values: frozenset[Value] = frozenset()
+    negated: bool = False
+    intervals: Intervals = ()
+    missing: bool = False
+
+    def holds(self, known: Collection[Value]) -> bool:
+        """Whether an attribute passes, given all the values that it has: none when it is unknown."""
+        if not known:
+            return self.missing
+        if self.intervals:
+            return any(not isinstance(v, str) and i.holds(v) for v in known for i in self.intervals)
+        return self.values.isdisjoint(known) == self.negated
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether it accepts no values but those that it names."""
+        return not (self.negated or self.intervals)
+
+    @property
+    def only_missing(self) -> bool:
+        """Whether it is `IS MISSING`."""
+        return self.missing and self.is_finite and not self.values
 
     @cached_property
     def text(self) -> str:
-        """As rule text, with numbers as their author spelt them."""
-        return self._text(quote(self.attribute))
+        """The condition as rule text, with numbers as their author spelt them."""
+        name = quote(self.attribute)
+        return f"{name} IS MISSING" if self.only_missing else self._text(name) + " OR MISSING" * self.missing
 
     @cached_property
     def signature(self) -> str:
-        """The same for all equal conditions, in every process."""
-        return self.text
+        """A text that is the same for all equal conditions, in every process."""
+        if not self.values:
+            return self.text
+        plain = frozenset(value if isinstance(value, str) else canonical(value) for value in self.values)
+        return among(self.attribute, plain, self.negated, self.missing).text
 
     def _text(self, name: str) -> str:
-        raise NotImplementedError
+        if len(self.intervals) == 1:
+            low, high, low_closed, high_closed = self.intervals[0]
+            ends = [(">=" if low_closed else ">", low), ("<=" if high_closed else "<", high)]
+            sides = [f"{name} {sign} {canonical(end)}" for sign, end in ends if abs(end) != inf]
+            if len(sides) < 2 or not self.missing:
+                return " AND ".join(sides)
+        spans = [canonical(i.low) if i.is_point else str(i) for i in self.intervals]
+        listed = ", ".join(spans or map(quote, in_order(self.values)))
+        if len(self.values) == 1:
+            return f"{name} {'!=' if self.negated else '='} {listed}"
+        if self.negated:
+            return f"{name} NOT IN ({listed})" if self.values else f"{name} IS KNOWN"
+        return f"{name} IN ({listed})"
 
     def __str__(self) -> str:
         return self.text
 
 
 @dataclass(frozen=True)
-class _SetTest(_Test):
-    values: frozenset[Value]
-
-    @cached_property
-    def signature(self) -> str:
-        plain = frozenset(value if isinstance(value, str) else canonical(value) for value in self.values)
-        return type(self)(self.attribute, plain).text
-
-    def _listed(self) -> str:
-        return ", ".join(map(quote, in_order(self.values)))
-
-
-@dataclass(frozen=True)
-class OneOf(_SetTest):
+class OneOf(Condition):
     """Some value of the attribute is in the set."""
 
-    def holds(self, known: Collection[Value]) -> bool:
-        return not self.values.isdisjoint(known)
-
-    def _text(self, name: str) -> str:
-        return f"{name} = {self._listed()}" if len(self.values) == 1 else f"{name} IN ({self._listed()})"
+    attribute: str
+    values: frozenset[Value]
+    missing: bool = False
 
 
 @dataclass(frozen=True)
-class NoneOf(_SetTest):
+class NoneOf(Condition):
     """The attribute is known, and none of its values is in the set. With no set, it is just known."""
 
-    def holds(self, known: Collection[Value]) -> bool:
-        return bool(known) and self.values.isdisjoint(known)
-
-    def _text(self, name: str) -> str:
-        if not self.values:
-            return f"{name} IS KNOWN"
-        return f"{name} != {self._listed()}" if len(self.values) == 1 else f"{name} NOT IN ({self._listed()})"
+    attribute: str
+    values: frozenset[Value]
+    missing: bool = False
+    negated = True
 
 
 @dataclass(frozen=True)
-class InRange(_Test):
+class InRange(Condition):
     """Some value of the attribute lies in one of the intervals. Build it with `in_range`."""
 
+    attribute: str
     intervals: Intervals
-
-    def holds(self, known: Collection[Value]) -> bool:
-        return any(not isinstance(v, str) and i.holds(v) for v in known for i in self.intervals)
-
-    def _text(self, name: str) -> str:
-        if len(self.intervals) != 1:
-            members = (canonical(i.low) if i.is_point else str(i) for i in self.intervals)
-            return f"{name} IN ({', '.join(members)})"
-        low, high, low_closed, high_closed = self.intervals[0]
-        ends = [(">=" if low_closed else ">", low), ("<=" if high_closed else "<", high)]
-        return " AND ".join(f"{name} {sign} {canonical(end)}" for sign, end in ends if abs(end) != inf)
+    missing: bool = False
 
 
 @dataclass(frozen=True)
-class Missing(_Test):
+class Missing(Condition):
     """The attribute has no value."""
 
-    def holds(self, known: Collection[Value]) -> bool:
-        return not known
-
-    def _text(self, name: str) -> str:
-        return f"{name} IS MISSING"
-
-
-Condition = OneOf | NoneOf | InRange | Missing
-"""`condition.holds(values)` takes all values that the attribute has: none when it is unknown."""
+    attribute: str
+    missing = True
 
 
 def equals(attribute: str, value: Value) -> OneOf:
     return OneOf(attribute, frozenset((value,)))
 
 
-def in_range(attribute: str, intervals: Iterable[Interval]) -> OneOf | NoneOf | InRange:
-    """The canonical test for a set of numbers: a set of points, or all but some points, where it is that."""
+def among(attribute: str, values: Iterable[Value], negated: bool = False, missing: bool = False) -> Condition:
+    """The normal form of the test for some values, or for all others."""
+    named = frozenset(values)
+    if missing and not (named or negated):
+        return Missing(attribute)
+    return (NoneOf if negated else OneOf)(attribute, named, missing)
+
+
+def in_range(attribute: str, intervals: Iterable[Interval], missing: bool = False) -> Condition:
+    """The normal form of the test for some numbers: a set of points, or all but some, where it is that."""
     inside = numbers.union(intervals)
     if all(interval.is_point for interval in inside):
-        return OneOf(attribute, frozenset(interval.low for interval in inside))
+        return among(attribute, (interval.low for interval in inside), False, missing)
     if inside[0].low == -inf and inside[-1].high == inf:
         outside = numbers.complement(inside)
         if all(interval.is_point for interval in outside):
-            return NoneOf(attribute, frozenset(interval.low for interval in outside))
-    return InRange(attribute, inside)
+            return among(attribute, (interval.low for interval in outside), True, missing)
+    return InRange(attribute, inside, missing)
 
 
 def is_negative(condition: Condition) -> bool:
     """Whether a further fact can make a test that held fail."""
-    return isinstance(condition, Missing) or (isinstance(condition, NoneOf) and bool(condition.values))
+    return bool(condition.values) if condition.negated else condition.missing
 
 
 def intervals_of(condition: Condition) -> Intervals:
-    """The numbers that a test on a numeric attribute accepts."""
-    if isinstance(condition, InRange):
+    """The numbers that a test on an ordered attribute accepts."""
+    if condition.intervals:
         return condition.intervals
-    if isinstance(condition, Missing):
-        return ()
     points = numbers.union(Interval.point(v) for v in condition.values if not isinstance(v, str))
-    return points if isinstance(condition, OneOf) else numbers.complement(points)
+    return numbers.complement(points) if condition.negated else points
+
+
+def joint_intervals(conditions: Iterable[Condition]) -> Intervals:
+    """The numbers that all the tests accept or, if only several values can pass them, that any does."""
+    each = list(map(intervals_of, conditions))
+    return reduce(numbers.intersection, each) or numbers.union(i for one in each for i in one)
+
+
+def by_attribute(conditions: Iterable[Condition]) -> dict[str, tuple[Condition, ...]]:
+    tests: dict[str, tuple[Condition, ...]] = {}
+    for condition in conditions:
+        tests[condition.attribute] = (*tests.get(condition.attribute, ()), condition)
+    return tests
 
 
 def both(first: Condition, second: Condition) -> Condition | None:
     """The one test that equals two on an attribute with a single value, or None if nothing passes both."""
-    name = first.attribute
-    if (
-        type(first) is InRange
-        and type(second) is InRange
-        and len(first.intervals) == len(second.intervals) == 1
-    ):
+    name, missing = first.attribute, first.missing and second.missing
+    if len(first.intervals) == len(second.intervals) == 1:
         shared = first.intervals[0].within(second.intervals[0])  # By far the commonest case.
         if shared.low < shared.high:
-            return InRange(name, (shared,))
-    merged: OneOf | NoneOf | InRange
-    if isinstance(first, Missing) or isinstance(second, Missing):
-        return first if first == second else None
-    if isinstance(first, OneOf):
-        merged = OneOf(name, frozenset(value for value in first.values if second.holds((value,))))
-    elif isinstance(second, OneOf):
+            return InRange(name, (shared,), missing)
+    if first.is_finite:
+        merged = among(name, [value for value in first.values if second.holds((value,))], False, missing)
+    elif second.is_finite:
         return both(second, first)
-    elif isinstance(first, NoneOf) and isinstance(second, NoneOf):
-        merged = NoneOf(name, first.values | second.values)
+    elif first.negated and second.negated:
+        return NoneOf(name, first.values | second.values, missing)
     else:
-        merged = in_range(name, numbers.intersection(intervals_of(first), intervals_of(second)))
-    return None if isinstance(merged, OneOf) and not merged.values else merged
+        merged = in_range(name, numbers.intersection(intervals_of(first), intervals_of(second)), missing)
+    return merged if missing or merged.values or not merged.is_finite else None
+
+
+def opposite(condition: Condition) -> Condition:
+    """The test that an attribute with at most one value passes exactly when it fails this one."""
+    name, missing = condition.attribute, not condition.missing
+    if condition.intervals:
+        return in_range(name, numbers.complement(condition.intervals), missing)
+    return among(name, condition.values, not condition.negated, missing)
+
+
+def either(first: Condition, second: Condition) -> Condition:
+    """The one test that an attribute with at most one value passes when it passes one of two."""
+    return opposite(both(opposite(first), opposite(second)) or among(first.attribute, ()))
 
 
 def implies(first: Condition, second: Condition) -> bool:

@@ -1,7 +1,7 @@
 """Sets of numbers, as sorted unions of disjoint intervals."""
 
 from collections.abc import Iterable
-from math import inf
+from math import inf, nextafter
 from typing import NamedTuple
 
 from kbstore.rules.values import canonical
@@ -30,6 +30,14 @@ class Interval(NamedTuple):
     @property
     def is_point(self) -> bool:
         return self.low == self.high
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        """The least and the greatest float inside it."""
+        return (
+            float(self.low) if self.low_closed else nextafter(self.low, inf),
+            float(self.high) if self.high_closed else nextafter(self.high, -inf),
+        )
 
     def holds(self, number: float) -> bool:
         above = self.low < number or (self.low_closed and self.low == number)

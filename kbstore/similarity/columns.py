@@ -26,6 +26,8 @@ _COMMON = 32  # A dense vector is worth keeping once one premise in this many te
 
 
 class Column:
+    """The terms on one attribute. It gives degrees of likeness, which the engine's bitsets cannot hold."""
+
     def __init__(self, weight: int) -> None:
         self.weight = weight
         self.rows: Rows = np.empty(0, np.intp)
@@ -83,11 +85,11 @@ class Column:
         raise NotImplementedError
 
     def _is_unlike_others(self, term: Term) -> bool:
-        """Of a term that was learnt. Knowing it spares a look-up table a pass over all its keys for each."""
+        """Whether a learnt term is like no other, which spares a look-up table a pass over its keys."""
         return False
 
     def _likeness(self, term: Term) -> Whole:
-        """To each term that was learnt, and always less than SAME."""
+        """The likeness of a term to each that was learnt, which is always less than SAME."""
         raise NotImplementedError
 
 

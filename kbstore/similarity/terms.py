@@ -1,12 +1,11 @@
 """A premise as the distance sees it: one term for each attribute that it tests."""
 
 from collections.abc import Hashable, Sequence
-from functools import reduce
 from math import inf, nan
 from typing import NamedTuple
 
-from kbstore.rules import Condition, InRange, NoneOf, OneOf, Rule, intervals
-from kbstore.rules.conditions import intervals_of
+from kbstore.rules import Condition, Rule
+from kbstore.rules.conditions import by_attribute, intervals_of, joint_intervals
 
 
 class Several(NamedTuple):
@@ -24,27 +23,25 @@ def terms_of(rule: Rule) -> Sequence[Term]:
     conditions = rule.conditions
     if len({condition.attribute for condition in conditions}) == len(conditions):
         return conditions
-    by_attribute: dict[str, list[Condition]] = {}
-    for condition in sorted(conditions, key=lambda condition: condition.signature):
-        by_attribute.setdefault(condition.attribute, []).append(condition)
+    groups = by_attribute(sorted(conditions, key=lambda condition: condition.signature))
     return [
-        tests[0] if len(tests) == 1 else Several(name, " AND ".join(t.signature for t in tests), tuple(tests))
-        for name, tests in by_attribute.items()
+        tests[0] if len(tests) == 1 else Several(name, " AND ".join(t.signature for t in tests), tests)
+        for name, tests in groups.items()
     ]
 
 
 def named_values(term: Term) -> tuple[frozenset[Hashable], bool]:
     """What a symbolic term names, and whether it accepts everything else instead. None is "missing"."""
-    if isinstance(term, OneOf):
+    if not isinstance(term, Several) and not (term.negated or term.missing):
         return term.values, False
     tests = term.conditions if isinstance(term, Several) else (term,)
-    refused = {value for test in tests if isinstance(test, NoneOf) for value in test.values}
-    if all(isinstance(test, NoneOf) for test in tests):
-        return frozenset({*refused, None}), True
+    refused = {value for test in tests if test.negated for value in test.values}
+    if all(test.negated for test in tests):
+        return frozenset(refused if all(test.missing for test in tests) else {*refused, None}), True
     wanted: set[Hashable] = {("not", value) for value in refused}
     for test in tests:
-        if not isinstance(test, NoneOf):
-            wanted.update(test.values if isinstance(test, OneOf) else (None,))
+        if not test.negated:
+            wanted.update(test.values, [None] * test.missing)
     return frozenset(wanted), False
 
 
@@ -54,19 +51,17 @@ class Extent(NamedTuple):
     low: float
     high: float
     has_holes: bool
+    """Whether it is in several pieces, of which "missing" may be one."""
 
 
 def extent(term: Term) -> Extent:
-    if isinstance(term, InRange):
-        accepted = term.intervals
-    elif isinstance(term, Several):
-        each = [intervals_of(condition) for condition in term.conditions]
-        accepted = reduce(intervals.intersection, each) or intervals.union(i for one in each for i in one)
+    if isinstance(term, Several):
+        accepted, missing = joint_intervals(term.conditions), all(test.missing for test in term.conditions)
     else:
-        accepted = intervals_of(term)
-    return (
-        Extent(accepted[0].low, accepted[-1].high, len(accepted) > 1) if accepted else Extent(nan, nan, False)
-    )
+        accepted, missing = intervals_of(term), term.missing
+    if not accepted:
+        return Extent(nan, nan, False)
+    return Extent(accepted[0].low, accepted[-1].high, len(accepted) + missing > 1)
 
 
 class Span(NamedTuple):

@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from math import inf, isfinite, nan, nextafter
+from math import inf, isfinite, nan
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.analysis.measures import Floats, Integers
-from kbstore.rules import Condition, Kind, Missing, NoneOf, OneOf, Rule, RuleBase, Value
-from kbstore.rules.conditions import intervals_of
-from kbstore.rules.intervals import Intervals, intersection, union
+from kbstore.rules import Condition, Kind, Rule, RuleBase, Value
+from kbstore.rules.conditions import intervals_of, joint_intervals
+from kbstore.rules.intervals import Intervals
 
 Test = tuple[Condition, ...]
 """All that one rule asks of one attribute: nearly always a single condition."""
@@ -24,8 +23,10 @@ _UNNAMED = "\0any other value"
 
 @dataclass(frozen=True)
 class Column:
+    """The tests on one attribute in a fixed list of rules. No edit patches it, unlike those of `similarity`."""
+
     tests: list[Test]
-    """The distinct ones."""
+    """The distinct tests."""
     rows: Integers
     """The rules that test the attribute."""
     codes: Integers
@@ -59,7 +60,7 @@ class Domain:
         self.numeric = numeric
         self.uses = len(column.rows)
         conditions = [condition for test in column.tests for condition in test]
-        self.named = frozenset(v for c in conditions if isinstance(c, OneOf | NoneOf) for v in c.values)
+        self.named = frozenset(v for c in conditions for v in c.values)
         self.counts: Counter[Value] = Counter()
         """How many rules accept each symbolic value."""
         if not numeric:
@@ -72,11 +73,12 @@ class Domain:
 
     def values(self, test: Test) -> frozenset[Value]:
         """The symbolic values that a test asks for. A complement holds all that it does not rule out."""
-        if wanted := [c.values for c in test if isinstance(c, OneOf)]:
-            return frozenset().union(*wanted)
-        if any(isinstance(c, Missing) for c in test):
+        missing = [_MISSING] * all(c.missing for c in test)
+        if wanted := [c.values for c in test if c.is_finite and not c.only_missing]:
+            return frozenset(missing).union(*wanted)
+        if any(c.only_missing for c in test):
             return frozenset({_MISSING})
-        return (self.named | {_UNNAMED}).difference(*(c.values for c in test if isinstance(c, NoneOf)))
+        return self.named.union([_UNNAMED], missing).difference(*(c.values for c in test))
 
     def centres(self, tests: Sequence[Test]) -> Floats:
         """The mean of each numeric test, with open ends at the base's extremes. NaN for "is missing"."""
@@ -85,7 +87,7 @@ class Domain:
             ends = [min(max(end, self.low), self.high) for interval in intervals for end in interval[:2]]
             return sum(end / len(ends) for end in ends) if ends else nan
 
-        return np.array([centre(_numbers(test)) for test in tests])
+        return np.array([centre(joint_intervals(test)) for test in tests])
 
     def gaps(self, first: Sequence[Test], second: Sequence[Test]) -> Floats:
         """How far apart numeric tests are. "Is missing" is the whole range away from any number."""
@@ -126,21 +128,14 @@ def domains(base: RuleBase) -> dict[str, Domain]:
     }
 
 
-def _numbers(test: Test) -> Intervals:
-    parts = [intervals_of(condition) for condition in test]
-    return reduce(intersection, parts) or union(interval for part in parts for interval in part)
-
-
 def _closed(tests: Sequence[Test]) -> tuple[Floats, list[int]]:
     """Every interval with closed ends, and where each test's begin. "Is missing" is the point at infinity."""
     ends: list[tuple[float, float]] = []
     starts = []
     for test in tests:
         starts.append(len(ends))
-        ends += [
-            (low if low_closed else nextafter(low, inf), high if high_closed else nextafter(high, -inf))
-            for low, high, low_closed, high_closed in _numbers(test)
-        ] or [(inf, inf)]
+        spans = [interval.extremes for interval in joint_intervals(test)]
+        ends += spans + [(inf, inf)] * (not spans or all(c.missing for c in test))
     return np.array(ends, dtype=float), starts
 
 

@@ -8,7 +8,7 @@ from kbstore.findings.checks.shadowed import rank
 from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import concluded, facts, rule_count, shown
-from kbstore.regions.overlaps.bitsets import without
+from kbstore.inference.bitsets import without
 from kbstore.regions.overlaps.cases import Case, Tests, case_for
 from kbstore.rules import OneOf, Policy, Rule
 from kbstore.rules.conditions import is_negative

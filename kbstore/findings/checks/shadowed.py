@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import NAMED, named
+from kbstore.inference.bitsets import without
 from kbstore.inference.policies import Decision
-from kbstore.regions.overlaps.bitsets import without
 from kbstore.regions.overlaps.spans import MISSING, Spans, common, outside
 from kbstore.rules import NoneOf, Policy, Rule
 

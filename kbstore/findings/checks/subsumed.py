@@ -4,7 +4,7 @@ from kbstore.findings.checks.duplicate import is_picked, repeats_count
 from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import shown
-from kbstore.regions.overlaps.bitsets import without
+from kbstore.inference.bitsets import without
 
 
 def subsumed(survey: Survey, relations: Relations) -> Reason | None:

@@ -3,7 +3,8 @@
 from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import listed, shown
-from kbstore.regions.overlaps.cases import by_attribute, passing
+from kbstore.regions.overlaps.cases import passing
+from kbstore.rules.conditions import by_attribute
 
 
 def unsatisfiable(survey: Survey, relations: Relations) -> Reason | None:

@@ -7,7 +7,7 @@ from itertools import islice
 from operator import or_
 
 from kbstore.inference import Engine
-from kbstore.regions.overlaps.bitsets import without
+from kbstore.inference.bitsets import without
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.crowding import Crowding
 from kbstore.regions.overlaps.derivations import Derivations

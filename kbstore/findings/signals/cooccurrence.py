@@ -5,7 +5,7 @@ from math import log2
 
 from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
 from kbstore.findings.wording import NAMED, concluded, listed, shown
-from kbstore.regions.overlaps.bitsets import without
+from kbstore.inference.bitsets import without
 from kbstore.rules import Condition
 
 _CONDITIONS = 24

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.findings.context.comparison import Relations, Survey
-from kbstore.regions.overlaps.bitsets import flags
+from kbstore.inference.bitsets import flags
 from kbstore.rules import Condition
 
 Floats = NDArray[np.float64]

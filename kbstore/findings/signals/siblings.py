@@ -6,7 +6,7 @@ from math import log2, sqrt
 from kbstore.findings.context.comparison import Survey
 from kbstore.findings.signals.signal import NOTHING, Account, Hint
 from kbstore.findings.wording import NAMED, named
-from kbstore.regions.overlaps.bitsets import without
+from kbstore.inference.bitsets import without
 from kbstore.rules import Rule
 
 _SIBLINGS = 24

@@ -10,21 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.inference.batch.planes import Bits, Planes, Positions, before_each, blank, unions
-from kbstore.inference.columns import cuts_of, named_values
+from kbstore.inference.columns import cuts_of
 from kbstore.inference.network import Network, Stratum
 from kbstore.inference.policies import Decision
-from kbstore.rules import Condition, InRange, Kind, Missing, NoneOf, OneOf, Rule, Value
+from kbstore.rules import Condition, Kind, OneOf, Rule, Value
 from kbstore.rules.values import in_order
 
 
 class ConditionTable:
-    """The distinct tests on one attribute. Each asks whether a value lies in some spans, or denies it."""
+    """The distinct tests on one attribute. Each asks whether a value lies in some spans, or denies it.
+
+    It is the transpose of the engine's column: a bit here is a case, and there a rule.
+    """
 
     def __init__(self, tests: Sequence[Condition], first_row: int, numeric: bool, single: bool) -> None:
         self.rows = slice(first_row, first_row + len(tests))
         self._numeric, self._single = numeric, single
-        self._none_of = np.flatnonzero([isinstance(test, NoneOf) for test in tests])
-        self._missing = np.flatnonzero([isinstance(test, Missing) for test in tests])
+        self._negated = np.flatnonzero([test.negated for test in tests])
+        self._missing = np.flatnonzero([test.missing for test in tests])
         self._symbols: dict[Value, int] = {}
         spans = [self._spans(test) or [0, 0] for test in tests]
         self._starts = np.cumsum([0] + [len(each) // 2 for each in spans[:-1]])
@@ -33,9 +36,9 @@ class ConditionTable:
     def _spans(self, test: Condition) -> list[float]:
         """Starts and stops in turn. Symbols are numbered, to be treated alike."""
         if not self._numeric:
-            numbers = [self._symbols.setdefault(value, len(self._symbols)) for value in named_values(test)]
+            numbers = [self._symbols.setdefault(value, len(self._symbols)) for value in test.values]
             return [cut for number in numbers for cut in (number, number + 1)]
-        cuts = cuts_of(test if isinstance(test, InRange | Missing) else OneOf(test.attribute, test.values))
+        cuts = cuts_of(OneOf(test.attribute, test.values) if test.negated else test)
         return cuts + [math.inf] * (len(cuts) % 2)
 
     def _keys(self, values: Sequence[Value] | NDArray[Any]) -> NDArray[Any]:
@@ -63,8 +66,8 @@ class ConditionTable:
             inside[starts == stops] = 0
             known = planes.known
         passing = unions(inside, self._starts)
-        passing[self._none_of] = known & ~passing[self._none_of]
-        passing[self._missing] = ~known
+        passing[self._negated] = known & ~passing[self._negated]
+        passing[self._missing] |= ~known
         return passing
 
 

@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 from kbstore.inference.bounds.propagation import Bounds
 from kbstore.inference.bounds.relevance import Relevance
-from kbstore.inference.columns import cuts_of, named_values
+from kbstore.inference.columns import cuts_of
 from kbstore.inference.facts import Facts, Values
 
 TRIALS = 1024
@@ -54,7 +54,7 @@ def _replies(bounds: Bounds, name: str, most: int) -> list[Values]:
         values = set(map(kind.value_at, cuts))
     else:
         other = kind.other(network.vocabulary[name].known)
-        values = {value for test in tests for value in named_values(test)}
+        values = {value for test in tests for value in test.values}
         values.update(kind.all_values if other is None else [other])
     sizes = range(len(values) + 1 if attribute.many else 2)
     if (2 ** len(values) if attribute.many else len(values)) > TRIALS:

@@ -12,20 +12,25 @@ from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.columns import Column
 from kbstore.inference.facts import fold
 from kbstore.inference.network import Network
-from kbstore.rules import Condition, InRange, Interval, Kind, Missing, NoneOf, OneOf, Value
+from kbstore.rules import Condition, Interval, Kind, Value
 
 REMEMBERED = 4096
+_EVERY_CELL = -1
 
 
 class Claim(NamedTuple):
-    """That some value of an attribute lies in these cells, or that none does."""
+    """A claim says that some value of an attribute lies in these cells, or that none does."""
 
     attribute: str
     cells: int
     present: bool = True
+    or_missing: bool = False
+    """Whether it also holds if the attribute has no value."""
 
-    def denied(self) -> "Claim":
-        return Claim(self.attribute, self.cells, not self.present)
+    def denied(self) -> list["Claim"]:
+        """The claims that all hold exactly where this one fails."""
+        denial = Claim(self.attribute, self.cells, not self.present)
+        return [denial, Claim(self.attribute, _EVERY_CELL)] if self.or_missing else [denial]
 
 
 class Cells:
@@ -39,7 +44,7 @@ class Cells:
         self.examples: list[Value | None] = list(vocabulary.known)
         """A value from each cell, unless it is too narrow to hold any."""
         if attribute.kind is Kind.NUMERIC:
-            spans = [span for test in tests if isinstance(test, InRange) for span in test.intervals]
+            spans = [span for test in tests for span in test.intervals]
             ends = [end for span in (*spans, attribute.range or Interval()) for end in span[:2]]
             numbers = [value for value in vocabulary.known if not isinstance(value, str)]
             self._ends = sorted({*numbers, *ends} - {-inf, inf})
@@ -62,15 +67,13 @@ class Cells:
         return mask_of({self._place(value) for value in values})
 
     def claims(self, test: Condition) -> tuple[Claim, ...]:
-        """The test holds where all of them do."""
-        name = test.attribute
-        if isinstance(test, Missing):
+        """The claims that all hold exactly where a test does."""
+        name, cells = test.attribute, self._named(test)
+        if test.only_missing:
             return (Claim(name, self.all, present=False),)
-        if isinstance(test, NoneOf):
-            return Claim(name, self.all), Claim(name, self.of(test.values), present=False)
-        if isinstance(test, OneOf):
-            return (Claim(name, self.of(test.values)),)
-        return (Claim(name, sum(map(self._span, test.intervals))),)
+        if test.negated:
+            return (Claim(name, self.all),) * (not test.missing) + (Claim(name, cells, present=False),)
+        return (Claim(name, cells, or_missing=test.missing),)
 
     def failing(self, cells: int) -> int:
         """The rules that fail if the attribute has values, and all lie in these cells."""
@@ -80,6 +83,9 @@ class Cells:
         value = self.examples[(cells & -cells).bit_length() - 1]
         assert value is not None
         return value
+
+    def _named(self, test: Condition) -> int:
+        return self.of(test.values) | sum(map(self._span, test.intervals))
 
     def _place(self, value: Value) -> int:
         if value in self._places:
@@ -95,10 +101,8 @@ class Cells:
         default = self._attribute.default
         strays = 0 if default is None else self.of([default])
         for test in tests:
-            accepted = self.all
-            for claim in self.claims(test):
-                accepted &= claim.cells if claim.present else ~claim.cells
-            if isinstance(test, OneOf) or not accepted & declared:
+            accepted = self._named(test) ^ (self.all if test.negated else 0)
+            if test.is_finite or not accepted & declared:
                 strays |= accepted
         return strays
 

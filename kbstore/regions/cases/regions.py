@@ -18,6 +18,8 @@ class Demand(NamedTuple):
     """The cells in which every value must lie."""
     needs: tuple[int, ...] = ()
     """Sets of cells that must each hold a value. With none, the attribute may be missing."""
+    if_known: tuple[int, ...] = ()
+    """Sets of cells that become needs once the attribute has any value."""
 
 
 class Region(NamedTuple):
@@ -126,14 +128,18 @@ class Space:
         return Demand(cells.givable, (cells.givable,) * has_default)
 
     def _added(self, demand: Demand, claim: Claim) -> Demand:
-        allowed, needs = demand
-        if claim.present:
-            needs = (*needs, claim.cells)
+        allowed, needs, if_known = demand
         if not claim.present:
             allowed = without(allowed, claim.cells)
         elif claim.attribute not in self.several:
             allowed &= claim.cells
-        return Demand(allowed, tuple(dict.fromkeys([need & allowed for need in needs])))
+        elif claim.or_missing and claim.cells not in if_known:
+            if_known = (*if_known, claim.cells)
+        if claim.present and not claim.or_missing:
+            needs = (*needs, claim.cells)
+        if needs and if_known:
+            needs, if_known = needs + if_known, ()
+        return Demand(allowed, tuple(dict.fromkeys([need & allowed for need in needs])), if_known)
 
     def _failing(self, name: str, demand: Demand) -> int:
         index = self.network.index
@@ -142,14 +148,17 @@ class Space:
         failing = self.cells(name).failing(demand.allowed)
         return failing if demand.needs else failing & index.rejected(name, (), ())
 
+    def _needs(self, slot: int) -> dict[str, int]:
+        return {c.attribute: c.cells for c in self.claims(slot) if c.present and not c.or_missing}
+
     def _shared(self, rules: int) -> list[Claim]:
         """What holds whichever of the rules fires. It spares trying each way down a chain to the same end."""
         first, *others = slots_of(rules)
         if not others:
             return self.claims(first)
-        shared = {claim.attribute: claim.cells for claim in self.claims(first) if claim.present}
+        shared = self._needs(first)
         for slot in others:
-            own = {claim.attribute: claim.cells for claim in self.claims(slot) if claim.present}
+            own = self._needs(slot)
             if not (shared := {name: cells | own[name] for name, cells in shared.items() if name in own}):
                 break
         return [Claim(name, cells) for name, cells in shared.items()]

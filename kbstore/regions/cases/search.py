@@ -73,7 +73,7 @@ class Search:
             for claim in space.claims(slot):
                 if claim.attribute not in mend.apart_from:
                     self.spend()
-                    if part := space.narrowed(region, [claim.denied()]):
+                    if part := space.narrowed(region, claim.denied()):
                         yield part
                     if (rest := space.narrowed(region, [claim])) is None:
                         return
@@ -91,25 +91,27 @@ class Search:
             for name in stratum.names:
                 if (demand := region.demands.get(name)) and self._space.is_derived(name):
                     held = self._space.cells(name).of(result.known(name))
-                    if without(held, demand.allowed) or not all(held & need for need in demand.needs):
+                    needs = demand.needs + demand.if_known * bool(held)
+                    if without(held, demand.allowed) or not all(held & need for need in needs):
                         if stratum.looped:
-                            return self._in_cycle(stratum, name, without(held, demand.allowed), result)
+                            return self._in_cycle(stratum, name, demand, held, result)
                         if self._network.decision[name].policy.aggregates:
                             return self._of_total(name, region, held, result.outcome[2])
                         return self._of_value(name, demand, held, result.outcome[2], region.possible)
         return None
 
-    def _in_cycle(self, stratum: Stratum, name: str, unwanted: int, result: Result) -> Mend:
+    def _in_cycle(self, stratum: Stratum, name: str, demand: Demand, held: int, result: Result) -> Mend:
         """A cycle concludes more only if a rule that waits for nothing inside it starts to fire."""
         fired = result.outcome[2] & stratum.rules
         ready = stratum.rules ^ fired
         for tested in stratum.looped:
             ready = without(ready, self._network.index.rejected(tested, result.known(tested), ()))
-        either = name in self._network.decision[name].fallback
+        unwanted = without(held, demand.allowed)
+        either = demand.if_known or name in self._network.decision[name].fallback
         return Mend(ready if either or not unwanted else 0, fired if either or unwanted else 0, stratum.names)
 
     def _of_total(self, name: str, region: Region, held: int, fired: int) -> Mend:
-        decision, (allowed, needs) = self._network.decision[name], region.demands[name]
+        decision, (allowed, needs, _) = self._network.decision[name], region.demands[name]
         attribute = decision.attributes[name]
         fired &= decision.rules
         idle = decision.rules ^ fired

@@ -1,22 +1,11 @@
 """Finds facts that pass a set of conditions."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from kbstore.regions.overlaps.spans import domain
-from kbstore.rules import (
-    Attribute,
-    Condition,
-    InRange,
-    Interval,
-    Kind,
-    Missing,
-    NoneOf,
-    OneOf,
-    RuleBase,
-    Value,
-)
+from kbstore.rules import Attribute, Condition, Interval, Kind, RuleBase, Value
 from kbstore.rules.conditions import both, intervals_of
 from kbstore.rules.intervals import intersection
 from kbstore.rules.values import in_order
@@ -31,13 +20,6 @@ def takes_many(attribute: Attribute) -> bool:
     return attribute.many or attribute.policy.collects
 
 
-def by_attribute(conditions: Iterable[Condition]) -> dict[str, tuple[Condition, ...]]:
-    tests: dict[str, tuple[Condition, ...]] = {}
-    for condition in conditions:
-        tests[condition.attribute] = (*tests.get(condition.attribute, ()), condition)
-    return tests
-
-
 def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
     """Both sets of tests, or None if they contradict each other."""
     shared = {}
@@ -47,7 +29,12 @@ def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
             many = takes_many(attribute)
             # Most joins fail, and nearly all of those on two plain tests.
             a, b = ours[0], theirs[0]
-            if not many and type(a) is OneOf and type(b) is OneOf and a.values.isdisjoint(b.values):
+            if (
+                not (many or a.missing or a.negated or b.negated)
+                and a.values
+                and b.values
+                and a.values.isdisjoint(b.values)
+            ):
                 return None
             shared[name] = tuple(dict.fromkeys(ours + theirs))
             if passing(attribute, shared[name], many) is None:
@@ -71,15 +58,15 @@ def case_for(base: RuleBase, tests: Tests) -> Case | None:
 
 def passing(attribute: Attribute, tests: Sequence[Condition], many: bool) -> list[Value] | None:
     """Values that pass all the tests on one attribute: none for "missing", and None if that cannot be."""
-    if len(tests) == 1 and isinstance(only := tests[0], OneOf) and len(only.values) == 1:
-        return list(only.values)
-    if any(isinstance(test, Missing) for test in tests):
-        return [] if all(isinstance(test, Missing) for test in tests) else None
+    if len(tests) == 1 and len(tests[0].values) == 1 and not tests[0].negated:
+        return list(tests[0].values)
+    if all(test.missing for test in tests):
+        return []
     groups = [list(tests)]
     if many:
         # Each positive test may have a value of its own, but every value must pass the negative ones.
-        negative = [test for test in tests if isinstance(test, NoneOf)]
-        groups = [[test, *negative] for test in tests if not isinstance(test, NoneOf)] or groups
+        negative = [test for test in tests if test.negated]
+        groups = [[test, *negative] for test in tests if not test.negated] or groups
     values = set()
     for first, *rest in groups:
         merged: Condition | None = first
@@ -94,15 +81,14 @@ def passing(attribute: Attribute, tests: Sequence[Condition], many: bool) -> lis
 def _value(attribute: Attribute, test: Condition) -> Value | None:
     listed = domain(attribute)
     declared = next((value for value in listed if test.holds((value,))), None)
-    if isinstance(test, OneOf) and declared is None:
+    if test.is_finite and declared is None:
         return next(iter(in_order(test.values)), None)
     if listed:
         return declared
-    if isinstance(test, NoneOf) and attribute.kind is Kind.SYMBOLIC:
+    if test.negated and attribute.kind is Kind.SYMBOLIC:
         taken = {str(value).strip().casefold() for value in test.values}
         names = (f"other{number or ''}" for number in count())
         return next(name for name in names if name not in taken)
-    assert isinstance(test, InRange | NoneOf)
     accepted = intersection(intervals_of(test), (attribute.range or Interval(),))
     return next((n for interval in accepted for n in _plain_numbers(interval) if interval.holds(n)), None)
 

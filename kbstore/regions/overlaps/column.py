@@ -1,18 +1,21 @@
-"""What the rules accept of one attribute, compared with a condition all at once."""
+"""What the rules accept of one attribute, compared with a condition all at once.
+
+The engine's column answers for one value. This one keeps the ends of the spans, to compare whole sets of values.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
 
-from kbstore.regions.overlaps.bitsets import pack, without
+from kbstore.inference.bitsets import pack, without
 from kbstore.regions.overlaps.spans import Spans
 
 _CACHED_BITS = 2**23
 
 
 class Column:
-    """At most one set of spans for each slot. Answers are bitsets, which may hold slots since vacated."""
+    """Holds at most one set of spans for each slot. Answers are bitsets, and may hold vacated slots."""
 
     def __init__(self) -> None:
         self.members = 0
@@ -37,7 +40,7 @@ class Column:
             answers.clear()
 
     def meeting(self, spans: Spans) -> int:
-        """Those that accept some of it."""
+        """The rules that accept some of these values."""
         if (bits := self._meeting.get(spans)) is None:
             rows = np.zeros(len(self._slots), dtype=np.bool_)
             for low, high in spans:
@@ -46,7 +49,7 @@ class Column:
         return bits
 
     def wider(self, spans: Spans) -> int:
-        """Those that accept all of it."""
+        """The rules that accept all of these values."""
         if (bits := self._wider.get(spans)) is None:
             bits = self.members
             for low, high in spans:
@@ -55,7 +58,7 @@ class Column:
         return bits
 
     def narrower(self, spans: Spans) -> int:
-        """Those that accept nothing else."""
+        """The rules that accept no other values."""
         if (bits := self._narrower.get(spans)) is None:
             rows = np.ones(len(self._slots), dtype=np.bool_)
             for low, high in spans:

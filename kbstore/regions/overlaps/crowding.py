@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from statistics import median_low
 
-from kbstore.regions.overlaps.bitsets import without
+from kbstore.inference.bitsets import without
 from kbstore.regions.overlaps.derivations import Derivations
 from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.rules import Policy, Rule
@@ -18,7 +18,7 @@ _CHAINED_CROWD = 8
 
 
 class Crowding:
-    """Judged from the first few rules, in the order of their content, that conclude each attribute."""
+    """Judges each attribute from the first few rules, in the order of their content, that conclude it."""
 
     def __init__(self, derivations: Derivations) -> None:
         self._derivations = derivations

@@ -1,11 +1,16 @@
-"""Follows chained rules back to inputs. The search is bounded, so it may miss a way but never invents one."""
+"""Follows chained rules back to inputs. The search is bounded, so it may miss a way but never invents one.
+
+Every edit runs it, so it keeps its answers and redoes only what the edit reaches. The exact search of
+`regions.cases` starts afresh from a whole base.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from kbstore.regions.overlaps.cases import Tests, by_attribute, joined
+from kbstore.regions.overlaps.cases import Tests, joined
 from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.rules import Condition, NoneOf, Rule, Value, equals
+from kbstore.rules.conditions import by_attribute
 from kbstore.rules.values import in_order
 
 WAYS = 12

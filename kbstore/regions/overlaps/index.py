@@ -6,12 +6,12 @@ from itertools import zip_longest
 
 import numpy as np
 
-from kbstore.regions.overlaps.bitsets import pack, tally, unpack, without
-from kbstore.regions.overlaps.cases import by_attribute, takes_many
+from kbstore.inference.bitsets import highest, pack, tally, without
+from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.column import Column
 from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
-from kbstore.rules import Attribute, Condition, NoneOf, Rule, RuleBase, Value
-from kbstore.rules.conditions import is_negative
+from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
+from kbstore.rules.conditions import by_attribute
 
 Test = tuple[str, bool, Spans]
 """An attribute, whether the test excludes values from several, and what it accepts."""
@@ -39,7 +39,7 @@ class RuleIndex:
         self._sorted = len(self._rules)
 
     def order(self, rule: Rule) -> str:
-        """By content. Keys only part rules that say the same, and r2 comes before r10."""
+        """A key that sorts rules by content, and those that say the same so that r2 comes before r10."""
         return f"{self._digests[rule.key]}{chr(len(rule.key))}{rule.key}"
 
     @property
@@ -101,7 +101,7 @@ class RuleIndex:
             self._premises[name].setdefault((excludes, repeat), Column()).extend(group)
         outputs = defaultdict(list)
         for (name, value), slots in concluded.items():
-            outputs[name].append((self._point(name, value), slots))
+            outputs[name].append((self._line(name).points([value]), slots))
             self._concluded[name][value] += len(slots)
         for name, group in outputs.items():
             self._conclusions[name].extend(group)
@@ -130,14 +130,14 @@ class RuleIndex:
         return 1 << self._slots[rule.key]
 
     def keys(self, bits: int) -> list[str]:
-        return [self._rules[slot].key for slot in unpack(bits & self.everything)]
+        return [self._rules[slot].key for slot in highest(bits & self.everything)]
 
     def rules(self, bits: int, limit: int | None = None) -> list[Rule]:
-        """In the order of their content."""
+        """The rules in a set, in the order of their content."""
         recent = bits >> self._sorted << self._sorted
         if not recent:
-            return [self._rules[slot] for slot in unpack(bits, limit)]
-        slots = unpack(recent) + unpack(bits ^ recent, limit)
+            return [self._rules[slot] for slot in highest(bits, limit)]
+        slots = highest(recent) + highest(bits ^ recent, limit)
         return sorted([self._rules[slot] for slot in slots], key=self.order)[:limit]
 
     def shortest(self, bits: int) -> Rule:
@@ -156,7 +156,7 @@ class RuleIndex:
     def concluding(self, name: str, value: Value | None = None) -> int:
         column = self._conclusions[name]
         return self.everything & (
-            column.members if value is None else column.meeting(self._point(name, value))
+            column.members if value is None else column.meeting(self._line(name).points([value]))
         )
 
     def conclusions(self, name: str) -> Mapping[Value, int]:
@@ -165,7 +165,7 @@ class RuleIndex:
 
     def test(self, condition: Condition) -> Test:
         name = condition.attribute
-        excludes = isinstance(condition, NoneOf) and is_negative(condition) and not self.base.holds_one(name)
+        excludes = condition.negated and bool(condition.values) and not self.base.holds_one(name)
         test = self._tests[condition.signature] = name, excludes, self._line(name).spans(condition)
         return test
 
@@ -176,6 +176,8 @@ class RuleIndex:
         for (other, _), column in self._premises[name].items():
             if other or not excludes:
                 bits |= column.narrower(spans)
+            elif spans[-1:] == MISSING:
+                bits |= column.narrower(MISSING)
         return bits
 
     # Whole premises. Answers include the rule itself.
@@ -193,10 +195,10 @@ class RuleIndex:
             name, excludes, spans = test
             many = takes_many(self.base.attributes[name]) and spans != MISSING
             for (other, _), column in self._premises[name].items():
-                if many and other == excludes:
-                    apart |= column.meeting(MISSING)
-                else:
+                if not many or other != excludes:
                     apart |= column.members ^ column.meeting(spans)
+                elif spans[-1:] != MISSING:
+                    apart |= column.narrower(MISSING)
         return without(self.possible, apart)
 
     def wider(self, tests: Iterable[Test]) -> int:
@@ -204,7 +206,7 @@ class RuleIndex:
         implied: dict[Column, int] = {}
         for name, excludes, spans in tests:
             for (other, _), column in self._premises[name].items():
-                if excludes or not other:
+                if excludes or not other or spans == MISSING:
                     bits = column.wider(spans)
                     implied[column] = implied[column] | bits if column in implied else bits
         return self._complete(implied.values())
@@ -232,17 +234,13 @@ class RuleIndex:
             self._lines[name] = Line(self.base.attributes.get(name) or Attribute(name))
         return self._lines[name]
 
-    def _point(self, name: str, value: Value) -> Spans:
-        place = self._line(name).place(value)
-        return ((place, place),)
-
     def _merged(self, conditions: Sequence[Condition]) -> list[Test]:
         """Several tests on one attribute, each narrowed by those that bind every one of its values."""
         tests = [self.test(c) for c in sorted(conditions, key=lambda c: c.signature)]
         name = conditions[0].attribute
         single = self.base.holds_one(name)
         binding = [test for test in tests if single or test[1] or test[2] == MISSING]
-        allowed = binding[0][2] if binding else KNOWN
+        allowed = KNOWN + MISSING * all(c.missing for c in conditions)
         for _, _, spans in binding:
             allowed = common(allowed, spans)
         merged = [(name, False, common(test[2], allowed)) for test in tests if test not in binding]

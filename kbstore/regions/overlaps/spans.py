@@ -1,10 +1,10 @@
 """Every condition as stretches of one number line, so that one comparison serves all kinds of test."""
 
 import sys
+from collections.abc import Iterable
 from math import inf, nextafter
 
-from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, intervals
-from kbstore.rules.conditions import intervals_of
+from kbstore.rules import Attribute, Condition, Interval, Kind, Value, intervals
 
 Spans = tuple[tuple[float, float], ...]
 """Closed stretches, sorted and apart. Infinity stands for a missing value."""
@@ -28,21 +28,22 @@ class Line:
         return self._symbols.setdefault(value, float(len(self._symbols)))
 
     def spans(self, condition: Condition) -> Spans:
-        if isinstance(condition, Missing):
-            return MISSING
-        if isinstance(condition, OneOf):
-            return tuple((place, place) for place in sorted(set(map(self.place, condition.values))))
+        return self._accepted(condition) + MISSING * condition.missing
+
+    def points(self, values: Iterable[Value]) -> Spans:
+        return tuple((place, place) for place in sorted(set(map(self.place, values))))
+
+    def _accepted(self, condition: Condition) -> Spans:
+        if condition.is_finite:
+            return self.points(condition.values)
         if declared := [value for value in domain(self._attribute) if condition.holds((value,))]:
-            return self.spans(OneOf(condition.attribute, frozenset(declared)))
-        if isinstance(condition, NoneOf):
-            accepted = intervals.complement(
-                intervals.union(Interval.point(self.place(value)) for value in condition.values)
-            )
-        else:
-            accepted = intervals_of(condition)
+            return self.points(declared)
+        accepted = condition.intervals or intervals.complement(
+            intervals.union(Interval.point(self.place(value)) for value in condition.values)
+        )
         if self._attribute.range:
             accepted = intervals.intersection(accepted, (self._attribute.range,)) or accepted
-        return tuple(map(_closed, accepted))
+        return tuple(interval.extremes for interval in accepted)
 
 
 def domain(attribute: Attribute) -> tuple[Value, ...]:
@@ -63,11 +64,3 @@ def outside(spans: Spans) -> Spans:
             gaps.append((start, nextafter(low, -inf)))
         start = nextafter(high, inf)
     return tuple(gaps) if spans and spans[-1][1] == inf else (*gaps, (start, inf))
-
-
-def _closed(interval: Interval) -> tuple[float, float]:
-    low, high, low_closed, high_closed = interval
-    return (
-        float(low) if low_closed else nextafter(low, inf),
-        float(high) if high_closed else nextafter(high, -inf),
-    )
