@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from kbstore.errors import InputError
 from kbstore.inference.policies import Decision, Hit
-from kbstore.rules import Attribute, Kind, Policy, Rule, RuleBase, Value, quote
+from kbstore.rules import Attribute, Policy, Rule, RuleBase, Value, quote
 
 
 class Table:
@@ -64,7 +64,7 @@ def filled(base: RuleBase, chosen: Sequence[Table]) -> dict[Table, list[Hit]]:
 
 
 def require_testable(attribute: Attribute) -> None:
-    if attribute.policy is Policy.COUNT and attribute.kind is not Kind.NUMERIC:
+    if attribute.policy is Policy.COUNT and not attribute.kind.is_number:
         raise InputError(
             f"it tests {quote(attribute.name)} as text, and in other engines a count is a number"
         )

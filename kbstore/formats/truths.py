@@ -21,7 +21,7 @@ def truths(base: RuleBase) -> Spellings:
             used[conclusion.attribute].add(conclusion.value)
     found = {}
     for name, attribute in base.attributes.items():
-        if attribute.inferred and attribute.kind is Kind.SYMBOLIC and attribute.policy is not Policy.COUNT:
+        if attribute.inferred and attribute.kind.is_text and attribute.policy is not Policy.COUNT:
             words = used[name] | {v for v in (*attribute.values, attribute.default) if v is not None}
             meanings = meanings_of(map(str, words))
             if words and len(set(meanings.values())) == len(words):

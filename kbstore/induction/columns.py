@@ -33,7 +33,7 @@ class Column:
 
     @property
     def attribute(self) -> Attribute:
-        listed = self.kind is Kind.SYMBOLIC and len(self.values) <= _MOST_DECLARED_VALUES
+        listed = self.kind.is_text and len(self.values) <= _MOST_DECLARED_VALUES
         return Attribute(self.name, self.kind, values=tuple(self.values) if listed else ())
 
     @cached_property
@@ -43,8 +43,8 @@ class Column:
     @property
     def is_like_an_id(self) -> bool:
         """No value repeats, and they are names or numbers that count up."""
-        counting = self.kind is Kind.NUMERIC and all(b - a == 1 for a, b in pairwise(self.values))
-        return bool(self.sizes.max() == 1) and (counting or self.kind is Kind.SYMBOLIC)
+        counting = self.kind.is_number and all(b - a == 1 for a, b in pairwise(self.values))
+        return bool(self.sizes.max() == 1) and (counting or self.kind.is_text)
 
     def counts(self, rows: Rows) -> Rows:
         """How many of the rows have each code. MISSING comes last, so that it indexes its own count."""
@@ -69,7 +69,7 @@ class Test(NamedTuple):
         column, values = self.column, self.column.values
         if self.low == MISSING:
             return Missing(column.name)
-        if column.kind is not Kind.NUMERIC:
+        if not column.kind.is_ordered:
             return equals(column.name, values[self.low])
         if self.low > 0:
             return in_range(column.name, [Interval.compared(">", _cut(values, self.low - 1))])
@@ -93,7 +93,7 @@ def encode(name: str, series: "pd.Series[Any]", *, symbolic: bool = False) -> Co
     known = [cell for cell in cells if cell is not None]
     kind = Kind.SYMBOLIC
     if known and not symbolic and series.dtype.name != "category":
-        if all(isinstance(cell, bool) for cell in known):
+        if all(map(Kind.BOOLEAN.has, known)):
             kind = Kind.BOOLEAN
         elif (rest := [c for c in known if not _is_gap(c)]) and (amounts := amounts_among(rest)) is not None:
             kind, cells = Kind.NUMERIC, [None if _is_gap(c) else amounts.get(c, c) for c in cells]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from kbstore.induction.columns import MISSING, Column, Rows, Test
-from kbstore.rules import Kind
 
 
 class Offer(NamedTuple):
@@ -47,9 +46,7 @@ def cover(
 def _grow(columns: Sequence[Column], goal: Rows, wrong: Rows, missing_is_value: bool) -> list[Test]:
     tests: list[Test] = []
     while len(wrong):
-        settled = {
-            test.column for test in tests if test.column.kind is not Kind.NUMERIC or test.low == MISSING
-        }
+        settled = {test.column for test in tests if not test.column.kind.is_ordered or test.low == MISSING}
         offers = (o for c in columns if c not in settled for o in _offers(c, goal, wrong, missing_is_value))
         test = max(offers, key=lambda offer: (offer.kept, -offer.size)).test
         tests.append(test)
@@ -62,7 +59,7 @@ def _offers(column: Column, goal: Rows, wrong: Rows, missing_is_value: bool) -> 
     if missing_is_value and counts[MISSING]:
         yield Offer(counts[MISSING], sizes[MISSING], Test(column, MISSING, MISSING))
     most = counts[:MISSING].max(initial=0)
-    if most and column.kind is Kind.NUMERIC:
+    if most and column.kind.is_ordered:
         yield from _best_cut(column, counts[:MISSING], wrong)
     elif most:
         tied = np.flatnonzero(counts[:MISSING] == most)

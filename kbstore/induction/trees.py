@@ -132,8 +132,7 @@ class _Model:
         attributes = [Attribute(name, Kind.NUMERIC) for name in self.features]
         for number, name in enumerate(self.targets):
             classes = self.classes[number] if self.classes else []
-            kinds = {str: Kind.SYMBOLIC, bool: Kind.BOOLEAN}
-            kind = kinds.get(type(classes[0]), Kind.NUMERIC) if classes else Kind.NUMERIC
+            kind = Kind.of(classes[0]) if classes else Kind.NUMERIC
             attributes.append(Attribute(name, kind, values=tuple(classes), policy=policy))
         return RuleBase.of(rules, attributes)
 

@@ -17,7 +17,7 @@ from kbstore.errors import InputError
 from kbstore.rules import RuleBase, Value, quote
 from kbstore.rules.amounts import parse_amount
 from kbstore.rules.conditions import intervals_of
-from kbstore.rules.values import fold, in_order, parse_number, spell
+from kbstore.rules.values import fold, in_order, parse_number
 
 Values = tuple[Value, ...]
 Facts = Mapping[str, Values]
@@ -63,24 +63,20 @@ class Vocabulary:
         tests = {test for rule in self._base for test in rule.conditions if test.attribute == self.name}
         spans = [self.attribute.range, *(span for test in tests for span in intervals_of(test))]
         ends = [end for span in spans if span for end in (span.low, span.high) if abs(end) != math.inf]
-        return all(not isinstance(number, str) and 0 <= number <= 1 for number in (*ends, *self.known))
+        return all(
+            at is not None and 0 <= at <= 1 for at in (*ends, *map(self.attribute.kind.place, self.known))
+        )
 
     def knows(self, value: Value) -> bool:
-        return not self._is_outside(value) and (self.is_continuous or value in self.known)
-
-    def _is_outside(self, value: Value) -> bool:
-        span = self.attribute.range
-        return bool(
-            span and (place := self.attribute.kind.place(value)) is not None and not span.holds(place)
-        )
+        return not self.attribute.is_outside_range(value) and (self.is_continuous or value in self.known)
 
     def doubt(self, value: Value) -> str:
         """What to tell a user about a value that the base does not know."""
         name = quote(self.name)
-        if self._is_outside(value):
+        if self.attribute.is_outside_range(value):
             return f"{quote(value)} is outside the range {self.attribute.range} of {name}"
         words = {fold(word): word for word in self.known if isinstance(word, str)}
-        nearest = get_close_matches(fold(spell(value)), words, n=1)
+        nearest = get_close_matches(fold(self.attribute.kind.spell(value)), words, n=1)
         hint = f", but knows {quote(words[nearest[0]])}" if nearest else ""
         return f"the base does not know {name} = {quote(value)}{hint}"
 

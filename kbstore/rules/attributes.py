@@ -67,6 +67,10 @@ class Attribute:
         """Whether its value is known only once every rule that concludes it has had its turn."""
         return self.policy.picks or self.policy.aggregates or self.default is not None
 
+    def is_outside_range(self, value: Value) -> bool:
+        """Say whether a value lies outside the declared range, if there is one."""
+        return bool(self.range and (at := self.kind.place(value)) is not None and not self.range.holds(at))
+
     def typed(self, value: Value) -> Value:
         """Turn a rule's value into one of this attribute's kind."""
         return self.kind.parse(check_text(value) if isinstance(value, str) else value, self.name)

@@ -8,7 +8,7 @@ from kbstore.errors import InputError
 from kbstore.formats.clips.runtime import RUNTIME
 from kbstore.formats.decisions import Table, exporting, require_testable, tables
 from kbstore.inference.policies import Hit
-from kbstore.rules import Condition, InRange, Interval, Kind, Missing, OneOf, Policy, Rule, RuleBase, Value
+from kbstore.rules import Condition, InRange, Interval, Missing, OneOf, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import is_negative
 from kbstore.rules.values import canonical, in_order
 
@@ -118,7 +118,7 @@ class Translator:
 
     def _among(self, name: str, values: frozenset[Value]) -> str:
         attribute, listed = self._base.attributes[name], in_order(values)
-        if listed and attribute.kind is not Kind.NUMERIC:
+        if listed and not attribute.kind.is_number:
             return f"(value {'|'.join(map(literal, listed))})"
         # A pattern would tell 3 from 3.0.
         return _numeric([f"(= ?value {literal(value)})" for value in listed])

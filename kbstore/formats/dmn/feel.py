@@ -45,7 +45,7 @@ class Tests:
 
     @property
     def kinds(self) -> list[Kind]:
-        return list(dict.fromkeys([*map(kind_of, self.values), *(Kind.NUMERIC for _ in self.spans)]))
+        return list(dict.fromkeys([*map(Kind.of, self.values), *(Kind.NUMERIC for _ in self.spans)]))
 
     def conditions(self, name: str, *, may_be_null: bool) -> list[Condition]:
         """One condition, or two that exclude each other where null passes along with some values.
@@ -59,12 +59,6 @@ class Tests:
         if self.negated:
             return [known, Missing(name)] if may_be_null and not (self.null or self.spans) else [known]
         return [known] * bool(self.values or self.spans or not self.null) + [Missing(name)] * self.null
-
-
-def kind_of(value: Value) -> Kind:
-    if isinstance(value, str):
-        return Kind.SYMBOLIC
-    return Kind.BOOLEAN if isinstance(value, bool) else Kind.NUMERIC
 
 
 def parse_tests(text: str) -> Tests | None:

@@ -41,7 +41,7 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
     tables = [_Table(d, variables, root.get("expressionLanguage"), notes) for d in found]
     # Merging restores the order of an exported base, and always keeps the order within each table.
     rules = _rejoined(rule for _, rule in heapq.merge(*(t.rows() for t in tables), key=itemgetter(0)))
-    spellings = {v.name: v.spelling for v in variables.all() if v.words and v.kind is Kind.BOOLEAN}
+    spellings = {v.name: v.spelling for v in variables.all() if v.words and v.kind and v.kind.all_values}
     rules = [respelt(rule, spellings) for rule in rules]
     attributes = [variable.attribute(notes) for variable in variables.all()]
     origin = parse_origin(root.own("origin"))
@@ -133,7 +133,7 @@ class _Table:
             value = feel.parse_literal(cell.text)
             if cell.tag == "outputEntry" and output.tallies(value):
                 value = 1
-            output.saw([] if value is None else [feel.kind_of(value)])
+            output.saw([] if value is None else [Kind.of(value)])
         except InputError as error:
             self._decision.refuse(error.cause, cell, f", {where}, output {output.name[:60]!r}")
         return value

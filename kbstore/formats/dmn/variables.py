@@ -58,7 +58,7 @@ class Variable:
                 f"its type is {self.type.name}, and dates, times and durations are not supported"
             )
         for kind in kinds:
-            if kind is not Kind.NUMERIC and self.policy in (Policy.SUM, Policy.MIN, Policy.MAX):
+            if not kind.is_number and self.policy in (Policy.SUM, Policy.MIN, Policy.MAX):
                 raise InputError(f"it is a {TYPES[kind]}, and {self.policy.upper()} is supported for numbers")
             self.kind = self.kind or kind
             if kind is not self.kind:
@@ -80,7 +80,7 @@ class Variable:
         found = replace(own, name=self.name, kind=kind or own.kind, values=values, range=span)
         if self.decision:
             found = replace(found, policy=self.policy, default=self.default, group=own.group or self.group)
-        if self.words and found.kind is Kind.BOOLEAN:
+        if self.words and found.kind.all_values:
             return replace(respelt_attribute(found, self.spelling), kind=Kind.SYMBOLIC)
         return found
 

@@ -198,6 +198,5 @@ def _with_undeclared_values(base: RuleBase) -> set[str]:
     return {
         name
         for name, value in used
-        if (declared[name] and value not in declared[name])
-        or ((span := base.attributes[name].range) and not isinstance(value, str) and not span.holds(value))
+        if (declared[name] and value not in declared[name]) or base.attributes[name].is_outside_range(value)
     }

@@ -98,7 +98,7 @@ class _File:
 
     def _condition(self, name: str, value: str) -> Condition:
         attribute = self._attribute(name)
-        interval = (attribute.inferred or attribute.kind is Kind.NUMERIC) and _interval(_text(value))
+        interval = (attribute.inferred or attribute.kind.is_number) and _interval(_text(value))
         condition: Condition
         if value.strip() == "MISSING":
             condition = Missing(attribute.name)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import inf
 
 from kbstore.errors import InputError
-from kbstore.rules import Condition, InRange, Kind, Missing, OneOf, Policy, Rule, RuleBase, Value, quote
+from kbstore.rules import Condition, InRange, Missing, OneOf, Policy, Rule, RuleBase, Value, quote
 from kbstore.rules.values import canonical, spell
 
 _BARE = re.compile(r"[\w.+/<%-]+")
@@ -52,7 +52,7 @@ def losses(base: RuleBase) -> Iterator[str]:
         "declared values and ranges": any(
             a.range or (a.values and a.name in base.inputs) for a in attributes
         ),
-        "which attributes are boolean": any(a.kind is Kind.BOOLEAN for a in attributes),
+        "which attributes are boolean": any(a.kind.all_values for a in attributes),
         "which attributes are many-valued": any(a.many for a in attributes),
     }
     if lost := [what for what, present in found.items() if present]:
@@ -68,7 +68,7 @@ def _decision_values(base: RuleBase, name: str) -> list[Value]:
 
 def _decimals(base: RuleBase) -> dict[str, int]:
     """RSES rounds each numeric attribute to its declared number of places."""
-    places = {name: 0 for name, attribute in base.attributes.items() if attribute.kind is Kind.NUMERIC}
+    places = {name: 0 for name, attribute in base.attributes.items() if attribute.kind.is_number}
     numbers = {(c.attribute, c.value) for rule in base for c in rule.conclusions}
     for condition in {condition for rule in base for condition in rule.conditions}:
         if isinstance(condition, OneOf):

@@ -14,7 +14,7 @@ from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
 from kbstore.progress import Progress
-from kbstore.rules import Kind, Value, quote
+from kbstore.rules import Value, quote
 from kbstore.rules.values import fold
 
 CHUNK_CASES = 16384
@@ -60,7 +60,7 @@ class Cases:
     def sweeps(self, scope: Scope, progress: Progress) -> Iterator[tuple[slice, Sweep]]:
         total = len(self._frame)
         height = len(self._network.base) + tables_of(self._network).condition_count + 1
-        numbers = any(self._network.base.attributes[name].kind is Kind.NUMERIC for name in self._facts)
+        numbers = any(self._network.base.attributes[name].kind.is_ordered for name in self._facts)
         size = 64 * max(1, min(CHUNK_NUMBERS if numbers else CHUNK_CASES, CHUNK_BITS // height) // 64)
         for start in range(0, total, size):
             rows = slice(start, min(start + size, total))
@@ -73,7 +73,7 @@ class Cases:
     def read(self, name: str, rows: slice) -> Planes:
         vocabulary = self._network.vocabulary[name]
         cells: Any = self._columns[name][rows]
-        if vocabulary.attribute.kind is Kind.NUMERIC and cells.dtype.kind in "iuf":
+        if cells.dtype.kind in vocabulary.attribute.kind.ready_dtypes:
             numbers = cells.to_numpy(float, na_value=np.nan)
             present = np.flatnonzero(~np.isnan(numbers))
             values, codes = np.unique(numbers[present], return_inverse=True)

@@ -13,7 +13,7 @@ from kbstore.inference.batch.sweep import DECIDED, NO_RULE, STATUSES, Sweep
 from kbstore.inference.facts import as_count
 from kbstore.inference.network import Network, Scope
 from kbstore.progress import Progress
-from kbstore.rules import Kind, Policy
+from kbstore.rules import Policy
 
 
 class Answers(NamedTuple):
@@ -88,10 +88,10 @@ def infer_many(
 def _typed(network: Network, name: str, values: NDArray[np.object_]) -> Any:
     """A nullable array of numbers or booleans, where it can hold the values exactly."""
     attribute = network.base.attributes[name]
-    numeric = attribute.kind is Kind.NUMERIC
+    numeric = attribute.kind.is_number
     if attribute.policy.collects or not (numeric or attribute.policy is Policy.COUNT):
-        flags = attribute.kind is Kind.BOOLEAN and not attribute.policy.collects
-        return pd.Series(values, dtype="boolean").array if flags else values
+        dtype = not attribute.policy.collects and attribute.kind.dtype
+        return pd.Series(values, dtype=dtype).array if dtype else values
     # The base's own numbers count too, so that the parts of a table get one type.
     numbers = [*pd.unique(values[pd.notna(values)]), *(network.vocabulary[name].known if numeric else ())]
     if any(isinstance(number, str) or abs(number) >= 2**53 for number in numbers):

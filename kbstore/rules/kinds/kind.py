@@ -55,6 +55,8 @@ class Kind(str, metaclass=_Listed):
     """Whether its values are numbers, which can be added up and are their own places."""
     all_values: tuple[Value, ...] = ()
     """Every value, if there are only a few."""
+    ready_dtypes = ""
+    """The NumPy kinds of column whose numbers a batch may take as facts without reading each."""
     dtype: str | None = None
     """The pandas type of a column of answers, unless they are numbers or plain objects."""
 
@@ -72,8 +74,8 @@ class Kind(str, metaclass=_Listed):
 
     @staticmethod
     def of(value: Value) -> "Kind":
-        """Find the first kind that has this Python value."""
-        return next(kind for kind in Kind if kind.has(value))
+        """Find the first kind that has this Python value. Anything else can stand as text."""
+        return next((kind for kind in Kind if kind.has(value)), Kind.SYMBOLIC)
 
     def __reduce__(self) -> tuple[type["Kind"], tuple[str]]:
         return Kind, (self.value,)

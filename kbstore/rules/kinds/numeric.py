@@ -13,6 +13,7 @@ from kbstore.rules.values import Value, parse_number, quote
 
 class Numeric(Kind):
     is_ordered = is_number = True
+    ready_dtypes = "iuf"
 
     def has(self, value: Value) -> bool:
         return isinstance(value, int | float) and not isinstance(value, bool)

@@ -8,7 +8,7 @@ from kbstore.rules.values import quote
 def attribute_text(attribute: Attribute) -> str:
     clauses = [
         f"ATTRIBUTE {quote(attribute.name)}",
-        not attribute.inferred and attribute.kind.upper(),
+        not attribute.inferred and attribute.kind.name,
         attribute.values and f"VALUES ({', '.join(map(quote, attribute.values))})",
         attribute.range and f"RANGE {attribute.range}",
         attribute.many and "MANY",

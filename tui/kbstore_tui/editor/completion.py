@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kbstore import InputError, Kind, RuleBase
+from kbstore import InputError, RuleBase
 from kbstore.rules import NoneOf, OneOf, Value, quote
 from kbstore.rules.text.tokens import Token, Tokens
 
@@ -41,7 +41,7 @@ class Vocabulary:
         values = {}
         for name, attribute in base.attributes.items():
             commonest = sorted((-count, quote(value)) for value, count in used[name].items())
-            declared = (True, False) if attribute.kind is Kind.BOOLEAN else attribute.values
+            declared = attribute.kind.all_values or attribute.values
             values[name] = [*dict.fromkeys([*map(quote, declared), *(text for _, text in commonest)])]
         return cls(base, values)
 
@@ -81,8 +81,8 @@ class Vocabulary:
         name, last = tokens[start].text, words[-1]
         if start == len(tokens) - 1:
             attribute = self.base.attributes.get(name)
-            numeric = attribute is not None and attribute.kind is Kind.NUMERIC
-            return ["="] if concluding else _COMPARISONS * numeric + _OPERATORS
+            ordered = attribute is not None and attribute.kind.is_ordered
+            return ["="] if concluding else _COMPARISONS * ordered + _OPERATORS
         if last in ("=", "!=", "(", ","):
             listed = {quote(token.text) for token in tokens[start + 1 :]}
             return [value for value in self.values.get(name, []) if value not in listed]

@@ -11,7 +11,6 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
-from kbstore import Kind
 from kbstore.inference import Question
 from kbstore.rules import Interval, Value, quote
 from kbstore_tui.widgets.lists import WrappedList
@@ -69,9 +68,9 @@ class QuestionPane(Vertical):
 
     def ask(self, question: Question) -> None:
         self.question, self._ticked = question, []
-        numeric = question.kind is Kind.NUMERIC and not question.many
+        numeric = question.kind.is_number and not question.many
         others = [OtherReply.DONE] * question.many + [OtherReply.TYPED] * (
-            not numeric and question.kind is not Kind.BOOLEAN
+            not numeric and not question.kind.all_values
         )
         self._replies = [*question.choices[:MOST_CHOICES], *others, OtherReply.UNKNOWN]
         self.border_title = plain("Question", "bold")
