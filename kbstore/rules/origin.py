@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kbstore.errors import InputError
-from kbstore.rules.text.tokens import Tokens
+from kbstore.rules.tokens import Tokens
 from kbstore.rules.values import quote
 
 _SHAPE = re.compile(

@@ -6,7 +6,7 @@ import numpy as np
 
 from kbstore.analysis.measures import Floats, Metric
 from kbstore.analysis.measures.columns import Comparison, Domain, Test, domains, ratio, unequal
-from kbstore.rules import OneOf, Rule, RuleBase
+from kbstore.rules import Rule, RuleBase
 from kbstore.rules.values import canonical
 from kbstore.settings import Settings
 from kbstore.similarity.rule_space import RuleSpace
@@ -42,7 +42,7 @@ def _over_shared(base: RuleBase, settings: Settings) -> Metric:
 
 
 def _is_false(test: Test) -> bool:
-    return all(isinstance(c, OneOf) and {canonical(v).lower() for v in c.values} == {"false"} for c in test)
+    return all(not c.negated and {canonical(v).lower() for v in c.values} == {"false"} for c in test)
 
 
 def gower_filled(base: RuleBase, settings: Settings) -> Metric:

@@ -6,7 +6,7 @@ from math import isfinite
 from random import Random
 
 from kbstore.analysis.measures.columns import columns
-from kbstore.rules import Condition, NoneOf, OneOf, RuleBase, Value
+from kbstore.rules import Condition, RuleBase, Value
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import in_order
 
@@ -46,6 +46,6 @@ def _passing(base: RuleBase, test: Sequence[Condition], others: Sequence[Sequenc
             kind.value_at(n) for end in (0, *ends, *middles) for n in (end - 1, end, end + 1) if isfinite(n)
         }
     else:
-        named = (c.values for other in others for c in other if isinstance(c, OneOf | NoneOf))
+        named = (c.values for other in others for c in other)
         values = set(attribute.values).union(*named, kind.all_values)
     return [value for value in in_order(values) if all(condition.holds((value,)) for condition in test)]

@@ -130,7 +130,7 @@ class Representer:
         if self.base.attributes[name].kind.is_ordered:
             accepted = [interval for test in tests for interval in intervals_of(test)]
             return [in_range(name, accepted)] if accepted else []
-        named = [test.values for test in tests if isinstance(test, OneOf)]
+        named = [test.values for test in tests if test.is_finite and not test.missing]
         return [OneOf(name, frozenset().union(*named))] if len(named) == len(tests) else []
 
     def _entry(self, condition: Condition) -> Entry:

@@ -5,7 +5,8 @@ from functools import partial
 from math import inf
 from typing import NamedTuple
 
-from kbstore.rules import Condition, InRange, Interval, OneOf, in_range
+from kbstore.rules import Condition, Interval, in_range
+from kbstore.rules.conditions import intervals_of
 
 _UNIT = 2**256  # Sums are whole numbers of its inverse, so they do not depend on their order.
 _DIGITS = 6
@@ -66,13 +67,10 @@ FORMS = frozenset(low + high for low in "[(<" for high in "])>")
 
 def averaged(condition: Condition) -> Entry | None:
     """Return the entry of a numeric test for one number or one interval."""
-    if isinstance(condition, OneOf) and len(condition.values) == 1:
-        interval = Interval.point(float(*condition.values))
-    elif isinstance(condition, InRange) and len(condition.intervals) == 1:
-        (interval,) = condition.intervals
-    else:
+    intervals = intervals_of(condition)
+    if len(intervals) != 1 or len(condition.values) > 1 or condition.negated or condition.missing:
         return None
-    low, high, low_closed, high_closed = interval
+    low, high, low_closed, high_closed = intervals[0]
     opening = "<" if low == -inf else "(["[low_closed]
     closing = ">" if high == inf else ")]"[high_closed]
     ends = _whole(low), _whole(high)

@@ -13,7 +13,7 @@ from kbstore.rules.groups import Declaration
 from kbstore.rules.origin import Origin, parse_origin, sole
 from kbstore.rules.rule import Rule
 from kbstore.rules.text import statements
-from kbstore.rules.text.tokens import Tokens
+from kbstore.rules.tokens import Tokens
 from kbstore.rules.values import composed
 
 _PLAIN_RULE = re.compile(r"(?:([\w.-]+): )?IF ([^\"“„#]+) THEN ([^\"“„#]+)")

@@ -6,7 +6,7 @@ from kbstore.errors import InputError, not_found
 from kbstore.rules.rule import Rule
 from kbstore.rules.text import statements
 from kbstore.rules.text.reading import one_line
-from kbstore.rules.text.tokens import Tokens
+from kbstore.rules.tokens import Tokens
 from kbstore.rules.values import quote
 
 _OWN = ("support", "confidence", "priority", "note")

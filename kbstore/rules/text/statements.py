@@ -11,7 +11,7 @@ from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
-from kbstore.rules.text.tokens import Tokens
+from kbstore.rules.tokens import Tokens
 from kbstore.rules.values import Value, parse_number
 
 _KINDS = [kind.name for kind in Kind]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbstore import InputError, RuleBase
 from kbstore.rules import NoneOf, OneOf, Value, quote
-from kbstore.rules.text.tokens import Token, Tokens
+from kbstore.rules.tokens import Token, Tokens
 
 MOST_CHOICES = 200
 _PIECES = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\s=<>!(),:"]+|.', re.DOTALL)

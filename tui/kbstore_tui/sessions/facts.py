@@ -8,7 +8,7 @@ from textual.widgets import Static, TextArea
 
 from kbstore import KBStoreError, Session
 from kbstore.rules import quote
-from kbstore.rules.text.tokens import Tokens
+from kbstore.rules.tokens import Tokens
 from kbstore_tui.editor.area import RuleArea
 from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.wording import BAD, MUTED, plain, sentence
