@@ -12,7 +12,7 @@ from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
 from kbstore.formats.sheets.table import Column, Table
-from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, NoneOf, OneOf, in_range, intervals
+from kbstore.rules import Attribute, Condition, Interval, Missing, NoneOf, OneOf, in_range, intervals
 from kbstore.rules.values import Quoted, is_number
 
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
@@ -80,7 +80,7 @@ class InputColumn:
 
     def conditions(self) -> dict[str, Condition | None]:
         """By the text of a cell. None stands for any value."""
-        symbolic = self._text or (not self._attribute.inferred and self._attribute.kind is not Kind.NUMERIC)
+        symbolic = self._text or not (self._attribute.inferred or self._attribute.kind.is_number)
         bare = {} if symbolic else self._without_measures()
         parsed = self._table.parsed(self._column, lambda text: self._cell(bare.get(text, text)))
         numeric = not symbolic and (

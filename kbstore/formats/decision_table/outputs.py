@@ -9,7 +9,7 @@ from kbstore.formats.decision_table.units import require_one_unit
 from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
 from kbstore.formats.sheets.numbers import Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.table import Column, Table, folded
-from kbstore.rules import Attribute, Conclusion, Kind
+from kbstore.rules import Attribute, Conclusion
 from kbstore.rules.values import Quoted, check_text
 
 _SUPPORTED = re.compile(r'(".*")\s*+\[([^\[\]"]++)\]', re.DOTALL)
@@ -30,7 +30,7 @@ def conclusions_of(
     no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
     if words and words == no_amounts and any(map(cells.is_amount, filled)):
         words = set()
-    numeric = not text and (not words if attribute.inferred else attribute.kind is Kind.NUMERIC)
+    numeric = not text and (not words if attribute.inferred else attribute.kind.is_number)
     if numeric:
         require_one_unit(table, column)
     others = arithmetic.columns - {folded(column.name)}

@@ -219,7 +219,7 @@ class _Reader:
         """One n/a, or a row of units, keeps a whole column from being numeric."""
         for column in (*self._inputs, *self._outputs):
             attribute = base.attributes.get(column.name)
-            symbolic = attribute and attribute.inferred and attribute.kind is Kind.SYMBOLIC
+            symbolic = attribute and attribute.inferred and attribute.kind.is_text
             if not symbolic or column.position in self._text:
                 continue
             texts = [text for text in dict.fromkeys(column.cells) if text not in ANY]

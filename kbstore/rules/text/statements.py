@@ -14,8 +14,6 @@ from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.tokens import Tokens
 from kbstore.rules.values import Value, parse_number
 
-_KINDS = [kind.name for kind in Kind]
-
 
 def rule(tokens: Tokens, line: int | None = None) -> Rule:
     found, _ = rule_so_far(tokens, line)
@@ -142,7 +140,8 @@ def declaration(tokens: Tokens) -> Declaration:
 
 
 def _clause(tokens: Tokens) -> dict[str, Any]:
-    if kind := tokens.take(*_KINDS):
+    kinds = [each.name for each in Kind]
+    if kind := tokens.take(*kinds):
         return {"kind": Kind[kind], "inferred": False}
     if tokens.take("VALUES"):
         return {"values": _declared_values(tokens)}
@@ -159,7 +158,7 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
         return {"default": tokens.text("a value")}
     if tokens.take("GROUP"):
         return {"group": str(tokens.text("the name of a group"))}
-    tokens.expect("ASK", f"{', '.join(_KINDS)}, VALUES, RANGE, MANY, POLICY, DEFAULT, GROUP or ASK")
+    tokens.expect("ASK", f"{', '.join(kinds)}, VALUES, RANGE, MANY, POLICY, DEFAULT, GROUP or ASK")
     return {"question": str(tokens.text("a question in quotes"))}
 
 
