@@ -95,11 +95,7 @@ class Result(Run):
                 return f"the run ended before {label} was decided"
         if values:
             return f"{label} has {len(values)} values ({spelt}); read them from `values`"
-        return (
-            f"{label} does not bear on the goal"
-            if name in self.network.decision
-            else f"{label} was not given"
-        )
+        return f"{label} {'does not bear on the goal' if name in self.network.decision else 'was not given'}"
 
     def _doubts(self) -> str:
         vocabulary = self.network.vocabulary

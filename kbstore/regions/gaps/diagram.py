@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from kbstore.regions.gaps.domains import Cell, Domain
 from kbstore.rules import Condition, Rule, Value
@@ -36,9 +36,7 @@ class Fork:
     arms: "tuple[tuple[tuple[Cell, ...], Fork], ...]" = ()
 
 
-class _Step(NamedTuple):
-    domain: Domain
-    cells: tuple[Cell, ...]
+_Path = tuple[tuple[Domain, tuple[Cell, ...]], ...]
 
 
 class Diagram:
@@ -74,7 +72,7 @@ class Diagram:
     def regions(self, root: Fork) -> Iterator[Region]:
         """Yield the regions, largest first. Each costs one walk down, since a fork knows its largest region."""
         newest = count(0, -1)
-        heap: list[tuple[int, int, Fork, tuple[_Step, ...]]] = [(-root.largest, 0, root, ())]
+        heap: list[tuple[int, int, Fork, _Path]] = [(-root.largest, 0, root, ())]
         while root.undecided and heap:
             size, _, fork, path = heappop(heap)
             if fork.domain is None:
@@ -82,9 +80,9 @@ class Diagram:
                 continue
             for cells, child in reversed(fork.arms):
                 best = size * child.largest * len(cells) // (fork.largest * len(fork.domain.cells))
-                heappush(heap, (best, next(newest), child, (*path, _Step(fork.domain, cells))))
+                heappush(heap, (best, next(newest), child, (*path, (fork.domain, cells))))
 
-    def _region(self, path: tuple[_Step, ...], size: int) -> Region:
+    def _region(self, path: _Path, size: int) -> Region:
         chosen = {name: domain.cells[0] for name, domain in self.domains.items()}
         chosen.update((domain.name, cells[0]) for domain, cells in path)
         example = {name: cell.example for name, cell in chosen.items() if cell.example is not None}

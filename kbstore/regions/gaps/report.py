@@ -1,6 +1,6 @@
 """The gaps of a base are reported for each output that has any."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -11,6 +11,7 @@ from kbstore.errors import InputError
 from kbstore.inference.index import Index
 from kbstore.inference.network import Network
 from kbstore.regions.gaps.diagram import Region
+from kbstore.regions.gaps.domains import Domain
 from kbstore.regions.gaps.search import Search
 from kbstore.rules import RuleBase, quote
 
@@ -54,17 +55,9 @@ class Gaps:
         return f"No gap in {name} was found among {total} input combinations, but {left}"
 
     def to_json(self) -> dict[str, Any]:
-        own = (
-            "attribute",
-            "message",
-            "undecided",
-            "total",
-            "unexplored",
-            "cut_short",
-            "counted",
-            "region_count",
-        )
-        return {name: getattr(self, name) for name in own} | {"regions": [r.to_json() for r in self.regions]}
+        own = "attribute message undecided total unexplored cut_short counted region_count"
+        fields = {name: getattr(self, name) for name in own.split()}
+        return fields | {"regions": [region.to_json() for region in self.regions]}
 
 
 def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gaps]:
@@ -84,9 +77,7 @@ def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gap
         if root.undecided or root.unexplored:
             regions = partial(diagram.regions, root)
             counts = root.undecided, diagram.total, root.unexplored
-            counted = _counted(
-                base, [n for n, d in diagram.domains.items() if d.is_banded], [*diagram.domains]
-            )
+            counted = _counted(base, diagram.domains.values())
             found.append(Gaps(goal, *counts, counted, root.regions, tuple(islice(regions(), limit)), regions))
     return found
 
@@ -99,11 +90,11 @@ def _final_outputs(base: RuleBase) -> list[str]:
     return [a.name for a in outputs if a.default is None and not (a.policy.collects or a.policy.aggregates)]
 
 
-def _counted(base: RuleBase, banded: list[str], inputs: list[str]) -> str:
+def _counted(base: RuleBase, domains: Collection[Domain]) -> str:
     notes = ["A combination gives one value to each input that bears on the attribute."]
-    if banded:
+    if any(domain.is_banded for domain in domains):
         notes.append("For a number, each band between the rules' thresholds counts once, whatever its width.")
-    if any(base.attributes[name].many for name in inputs):
+    if any(base.attributes[domain.name].many for domain in domains):
         notes.append("Cases that give an input several values are not counted.")
     return " ".join(notes)
 
