@@ -7,7 +7,7 @@ from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import without
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.network import Goal, Network
-from kbstore.rules import Condition, OneOf, Value
+from kbstore.rules import Condition, Value
 from kbstore.rules.conditions import is_negative
 
 ORDERS = ("fifo", "lifo")
@@ -52,7 +52,7 @@ class Agenda:
             self._unmet[slot] += 1
             self._waiting[name].add((slot, test))
             if positive:
-                for value in test.values if isinstance(test, OneOf) else [None]:
+                for value in test.values if test.is_finite else [None]:
                     self._wanting[name, value].append((slot, test))
 
     def _learn(self, name: str, values: Values) -> set[_Wait]:

@@ -12,7 +12,7 @@ from copy import copy
 from typing import Any, Self
 
 from kbstore.inference.bitsets import mask_of
-from kbstore.rules import Condition, Value
+from kbstore.rules import Condition, Kind, Value
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import Spelt
 
@@ -36,8 +36,10 @@ class Column:
         self.tested = mask_of([slot for slot, _ in tests])
         self.absent = self.tested ^ mask_of([slot for slot, test in tests if test.missing])
         """The rules that fail while the attribute is unknown."""
-        self.negative = mask_of([slot for slot, test in tests if test.negated or test.only_missing])
+        self.negated = mask_of([slot for slot, test in tests if test.negated])
         """The rules that one wrong value among several fails."""
+        self.negative = self.negated | self.tested ^ self.absent
+        """The rules that may hold until one more value comes."""
         self.never = mask_of(
             [slot for slot, test in tests if not (test.values or test.missing) and test.is_finite]
         )
@@ -48,7 +50,7 @@ class Column:
         raise NotImplementedError
 
     def failing(self, value: Value) -> int:
-        """As `column[value]`, for any value that has been read."""
+        """The same as `column[value]`, for any value that has been read."""
         return self[value]
 
     def rejected(self, offered: Collection[Value], held: Collection[Value]) -> int:
@@ -56,19 +58,20 @@ class Column:
 
         With the attribute's values as both, these are the rules that fail.
         """
-        unsatisfied, offended = self.tested if held else self.absent, 0
+        unsatisfied, offended = self.tested, 0
         for value in offered:
             unsatisfied &= self.failing(value)
         if not self.negative:
             return unsatisfied
         for value in held:
             offended |= self.failing(value)
-        return unsatisfied | offended & self.negative
+        return unsatisfied & (self.absent | offended) | offended & self.negated
 
     def toggled(self, slot: int, test: Condition) -> Self:
         column, change = copy(self), Column([(slot, test)])
         column.tested ^= change.tested
         column.absent ^= change.absent
+        column.negated ^= change.negated
         column.negative ^= change.negative
         column.never ^= change.never
         return column
@@ -83,7 +86,7 @@ class SymbolColumn(Column):
         for slot, test in tests:
             for value in test.values:
                 naming[value].append(slot)
-        self._unnamed = mask_of([slot for slot, test in tests if not test.negated])
+        self._unnamed = self.tested ^ self.negated
         ranked = sorted(naming, key=lambda value: -len(naming[value]))
         self.common = {value: self._unnamed ^ mask_of(naming[value]) for value in ranked[:SYMBOL_MASKS]}
         self._rare = {value: tuple(naming[value]) for value in ranked[SYMBOL_MASKS:]}
@@ -112,8 +115,9 @@ class SymbolColumn(Column):
 class NumberColumn(Column):
     """The number line in segments, each with the mask at its start and the rules that flip inside it."""
 
-    def __init__(self, tests: Tests) -> None:
+    def __init__(self, tests: Tests, kind: Kind) -> None:
         super().__init__(tests)
+        self._kind, self._plain = kind, _NUMBERS if kind.is_number else frozenset()
         flipping: dict[float, list[int]] = defaultdict(list)
         for slot, test in tests:
             for cut in cuts_of(test):
@@ -137,19 +141,23 @@ class NumberColumn(Column):
 
     def __getitem__(self, value: Any) -> int:
         """Raises KeyError for anything but a plain finite number, so that facts can be tried unread."""
-        if type(value) not in _NUMBERS or value - value:
+        if type(value) not in self._plain or value - value:
             raise KeyError(value)
-        segment = bisect_right(self._starts, value)
+        return self._at(value)
+
+    def _at(self, place: float) -> int:
+        segment = bisect_right(self._starts, place)
         mask = self._masks[segment]
         if patch := self._patches[segment // BLOCK]:
             mask ^= patch
         if flips := self._flips[segment]:
-            mask ^= mask_of([slot for cut, slot in flips if cut <= value])
+            mask ^= mask_of([slot for cut, slot in flips if cut <= place])
         return mask
 
     def failing(self, value: Value) -> int:
         # Text comes only where no rule compares, so it fares like a number below all that rules name.
-        return self._masks[0] if isinstance(value, str) else self[value]
+        place = self._kind.place(value)
+        return self._masks[0] if place is None else self._at(place)
 
     def toggled(self, slot: int, test: Condition) -> Self:
         column = super().toggled(slot, test)

@@ -7,7 +7,7 @@ from typing import Self
 
 from kbstore.inference.bitsets import mask_of, slots_of
 from kbstore.inference.columns import Column, NumberColumn, SymbolColumn, Tests
-from kbstore.rules import Condition, Kind, Rule, RuleBase, Value, difference
+from kbstore.rules import Condition, Rule, RuleBase, Value, difference
 
 OUTCOME_MASKS = 32
 """With more values than this, reading the rules that fired is quicker than trying a mask for each value."""
@@ -53,7 +53,8 @@ class Index:
             self.named.setdefault(name, Counter()).update({v: len(slots) for v, slots in values.items()})
 
     def _column(self, name: str, tests: Tests) -> Column:
-        return NumberColumn(tests) if self.base.attributes[name].kind is Kind.NUMERIC else SymbolColumn(tests)
+        kind = self.base.attributes[name].kind
+        return NumberColumn(tests, kind) if kind.is_ordered else SymbolColumn(tests)
 
     def rules(self, mask: int) -> list[tuple[int, Rule]]:
         by_key, keys = self.base.by_key, self.keys

@@ -5,8 +5,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from kbstore.inference.hierarchy import Node
-from kbstore.rules import Condition, InRange, Missing, NoneOf, OneOf, RuleBase, in_range
-from kbstore.rules.conditions import intervals_of
+from kbstore.rules import Condition, NoneOf, RuleBase, in_range
+from kbstore.rules.conditions import either
 
 _WIDEST = 64
 """A test has at most so many values or intervals, or a deep tree's memory would grow with its square."""
@@ -42,23 +42,17 @@ def preconditions(base: RuleBase, nodes: Mapping[int, Node]) -> dict[int, Precon
 
 def _either(first: Condition, second: Condition, single: bool) -> Condition | None:
     """Return a test that holds whenever one of the two does, if there is any."""
-    name = first.attribute
     if first == second:
         return first
-    if isinstance(first, Missing) or isinstance(second, Missing):
+    if first.missing or second.missing:
         return None
-    known = NoneOf(name, frozenset())
-    if isinstance(first, NoneOf) and isinstance(second, NoneOf):
-        return NoneOf(name, first.values & second.values)
-    if isinstance(second, NoneOf):
-        first, second = second, first
-    if isinstance(first, NoneOf):
-        return NoneOf(name, frozenset(v for v in first.values if not second.holds((v,)))) if single else known
-    if isinstance(first, OneOf) and isinstance(second, OneOf):
-        values = first.values | second.values
-        return OneOf(name, values) if len(values) <= _WIDEST else known
-    union = in_range(name, intervals_of(first) + intervals_of(second))
-    if isinstance(union, InRange) and len(union.intervals) > _WIDEST:
+    name, union = first.attribute, either(first, second)
+    if len(union.intervals) > _WIDEST:
         last = union.intervals[-1]
-        union = in_range(name, [union.intervals[0]._replace(high=last.high, high_closed=last.high_closed)])
-    return known if isinstance(union, NoneOf) and not single else union
+        hull = union.intervals[0]._replace(high=last.high, high_closed=last.high_closed)
+        union = in_range(name, [hull], kind=union.kind)
+    if union.negated:
+        # Among several values, one that a positive test accepts may come with one that is refused.
+        return union if single or (first.negated and second.negated) else NoneOf(name, frozenset())
+    is_wide = first.is_finite and second.is_finite and len(union.values) > _WIDEST
+    return NoneOf(name, frozenset()) if is_wide else union

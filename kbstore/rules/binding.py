@@ -105,7 +105,7 @@ class Binder:
             low, high, low_closed, high_closed = typed.intervals[0]
             if -math.inf < low and high < math.inf:
                 ends = Interval(low, low_closed=low_closed), Interval(high=high, high_closed=high_closed)
-                parts = tuple(InRange(typed.attribute, (end,)) for end in ends)
+                parts = tuple(InRange(typed.attribute, (end,), kind=typed.kind) for end in ends)
         self._conditions[raw.text] = parts
         return parts
 
@@ -115,7 +115,7 @@ class Binder:
         if raw.intervals:
             if not attribute.kind.is_ordered:
                 raise InputError(f"{quote(name)} is {attribute.kind}, so it cannot be compared: {raw}")
-            return in_range(name, raw.intervals, raw.missing)
+            return in_range(name, raw.intervals, raw.missing, attribute.kind)
         values = frozenset(map(attribute.typed, raw.values))
         if raw.negated and attribute.kind.all_values and values and name not in self._plural:
             return among(name, frozenset(attribute.kind.all_values) - values, False, raw.missing)

@@ -1,19 +1,20 @@
 """The test that a rule makes on an attribute, in one normal form, and the algebra of such tests."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from math import inf
 
 from kbstore.rules import intervals as numbers
 from kbstore.rules.intervals import Interval, Intervals
+from kbstore.rules.kinds import Kind
 from kbstore.rules.values import Value, canonical, in_order, quote
 
 
 class Condition:
     """A condition accepts the named `values`, or all others if it is `negated`, or else some `intervals`.
 
-    It also says whether it accepts a `missing` value. Every condition has all four fields, so code reads
+    It also says whether it accepts a `missing` value. Every condition has all these fields, so code reads
     them and need not ask for the class. The subclasses are the ways to build one.
     """
 
@@ -22,13 +23,17 @@ class Condition:
     negated: bool = False
     intervals: Intervals = ()
     missing: bool = False
+    kind: Kind = Kind.NUMERIC
+    """The kind on whose number line the intervals lie."""
 
     def holds(self, known: Collection[Value]) -> bool:
         """Whether an attribute passes, given all the values that it has: none when it is unknown."""
         if not known:
             return self.missing
         if self.intervals:
-            return any(not isinstance(v, str) and i.holds(v) for v in known for i in self.intervals)
+            return any(
+                p is not None and i.holds(p) for p in map(self.kind.place, known) for i in self.intervals
+            )
         return self.values.isdisjoint(known) == self.negated
 
     @property
@@ -59,16 +64,19 @@ class Condition:
         if len(self.intervals) == 1:
             low, high, low_closed, high_closed = self.intervals[0]
             ends = [(">=" if low_closed else ">", low), ("<=" if high_closed else "<", high)]
-            sides = [f"{name} {sign} {canonical(end)}" for sign, end in ends if abs(end) != inf]
+            sides = [f"{name} {sign} {self._spelt(end)}" for sign, end in ends if abs(end) != inf]
             if len(sides) < 2 or not self.missing:
                 return " AND ".join(sides)
-        spans = [canonical(i.low) if i.is_point else str(i) for i in self.intervals]
+        spans = [self._spelt(i.low) if i.is_point else i.text(self._spelt) for i in self.intervals]
         listed = ", ".join(spans or map(quote, in_order(self.values)))
         if len(self.values) == 1:
             return f"{name} {'!=' if self.negated else '='} {listed}"
         if self.negated:
             return f"{name} NOT IN ({listed})" if self.values else f"{name} IS KNOWN"
         return f"{name} IN ({listed})"
+
+    def _spelt(self, place: float) -> str:
+        return canonical(place if abs(place) == inf else self.kind.value_at(place))
 
     def __str__(self) -> str:
         return self.text
@@ -100,6 +108,7 @@ class InRange(Condition):
     attribute: str
     intervals: Intervals
     missing: bool = False
+    kind: Kind = field(default=Kind.NUMERIC, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -122,16 +131,18 @@ def among(attribute: str, values: Iterable[Value], negated: bool = False, missin
     return (NoneOf if negated else OneOf)(attribute, named, missing)
 
 
-def in_range(attribute: str, intervals: Iterable[Interval], missing: bool = False) -> Condition:
+def in_range(
+    attribute: str, intervals: Iterable[Interval], missing: bool = False, kind: Kind = Kind.NUMERIC
+) -> Condition:
     """The normal form of the test for some numbers: a set of points, or all but some, where it is that."""
     inside = numbers.union(intervals)
     if all(interval.is_point for interval in inside):
-        return among(attribute, (interval.low for interval in inside), False, missing)
+        return among(attribute, (kind.value_at(interval.low) for interval in inside), False, missing)
     if inside[0].low == -inf and inside[-1].high == inf:
         outside = numbers.complement(inside)
         if all(interval.is_point for interval in outside):
-            return among(attribute, (interval.low for interval in outside), True, missing)
-    return InRange(attribute, inside, missing)
+            return among(attribute, (kind.value_at(interval.low) for interval in outside), True, missing)
+    return InRange(attribute, inside, missing, kind)
 
 
 def is_negative(condition: Condition) -> bool:
@@ -143,7 +154,8 @@ def intervals_of(condition: Condition) -> Intervals:
     """The numbers that a test on an ordered attribute accepts."""
     if condition.intervals:
         return condition.intervals
-    points = numbers.union(Interval.point(v) for v in condition.values if not isinstance(v, str))
+    places = (v if isinstance(v, int | float) else Kind.of(v).place(v) for v in condition.values)
+    points = numbers.union(Interval.point(place) for place in places if place is not None)
     return numbers.complement(points) if condition.negated else points
 
 
@@ -166,7 +178,7 @@ def both(first: Condition, second: Condition) -> Condition | None:
     if len(first.intervals) == len(second.intervals) == 1:
         shared = first.intervals[0].within(second.intervals[0])  # By far the commonest case.
         if shared.low < shared.high:
-            return InRange(name, (shared,), missing)
+            return InRange(name, (shared,), missing, first.kind)
     if first.is_finite:
         merged = among(name, [value for value in first.values if second.holds((value,))], False, missing)
     elif second.is_finite:
@@ -174,7 +186,8 @@ def both(first: Condition, second: Condition) -> Condition | None:
     elif first.negated and second.negated:
         return NoneOf(name, first.values | second.values, missing)
     else:
-        merged = in_range(name, numbers.intersection(intervals_of(first), intervals_of(second)), missing)
+        inside = numbers.intersection(intervals_of(first), intervals_of(second))
+        merged = in_range(name, inside, missing, (first if first.intervals else second).kind)
     return merged if missing or merged.values or not merged.is_finite else None
 
 
@@ -182,13 +195,19 @@ def opposite(condition: Condition) -> Condition:
     """The test that an attribute with at most one value passes exactly when it fails this one."""
     name, missing = condition.attribute, not condition.missing
     if condition.intervals:
-        return in_range(name, numbers.complement(condition.intervals), missing)
+        return in_range(name, numbers.complement(condition.intervals), missing, condition.kind)
     return among(name, condition.values, not condition.negated, missing)
 
 
 def either(first: Condition, second: Condition) -> Condition:
     """The one test that an attribute with at most one value passes when it passes one of two."""
-    return opposite(both(opposite(first), opposite(second)) or among(first.attribute, ()))
+    name, missing = first.attribute, first.missing or second.missing
+    if first.negated or second.negated:
+        return opposite(both(opposite(first), opposite(second)) or among(name, ()))
+    if first.is_finite and second.is_finite:
+        return among(name, first.values | second.values, False, missing)
+    kind = (first if first.intervals else second).kind
+    return in_range(name, intervals_of(first) + intervals_of(second), missing, kind)
 
 
 def implies(first: Condition, second: Condition) -> bool:

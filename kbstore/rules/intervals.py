@@ -1,7 +1,7 @@
 """Sets of numbers, as sorted unions of disjoint intervals."""
 
-from collections.abc import Iterable
-from math import inf, nextafter
+from collections.abc import Callable, Iterable
+from math import inf
 from typing import NamedTuple
 
 from kbstore.rules.values import canonical
@@ -31,14 +31,6 @@ class Interval(NamedTuple):
     def is_point(self) -> bool:
         return self.low == self.high
 
-    @property
-    def extremes(self) -> tuple[float, float]:
-        """The least and the greatest float inside it."""
-        return (
-            float(self.low) if self.low_closed else nextafter(self.low, inf),
-            float(self.high) if self.high_closed else nextafter(self.high, -inf),
-        )
-
     def holds(self, number: float) -> bool:
         above = self.low < number or (self.low_closed and self.low == number)
         return above and (number < self.high or (self.high_closed and self.high == number))
@@ -49,9 +41,12 @@ class Interval(NamedTuple):
         end = self if (self.high, self.high_closed) <= (other.high, other.high_closed) else other
         return Interval(start.low, end.high, start.low_closed, end.high_closed)
 
-    def __str__(self) -> str:
+    def text(self, spell: Callable[[float], str] = canonical) -> str:
         opening, closing = "[" if self.low_closed else "(", "]" if self.high_closed else ")"
-        return f"{opening}{canonical(self.low)}..{canonical(self.high)}{closing}"
+        return f"{opening}{spell(self.low)}..{spell(self.high)}{closing}"
+
+    def __str__(self) -> str:
+        return self.text()
 
 
 Intervals = tuple[Interval, ...]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kbstore.rules.conditions import InRange, Missing, is_negative
+from kbstore.rules.conditions import is_negative
 from kbstore.rules.rule import Rule
 from kbstore.rules.values import Quoted, Value, is_number
 
@@ -29,11 +29,10 @@ class Usage:
             name = condition.attribute
             usage.tested[name] += count
             usage.links[name, output, is_negative(condition)] += count
-            if isinstance(condition, InRange):
+            if condition.intervals:
                 usage.forms[name, "range"] += count
-            elif not isinstance(condition, Missing):
-                for value in condition.values:
-                    usage.forms[name, form_of(value)] += count
+            for value in condition.values:
+                usage.forms[name, form_of(value)] += count
         outputs = Counter((o.attribute, type(o.value), o.value) for r in rules for o in r.conclusions)
         for (name, _, value), count in outputs.items():
             usage.concluded[name] += count

@@ -7,7 +7,7 @@ from math import isfinite
 import numpy as np
 
 from kbstore.errors import InputError
-from kbstore.rules import Attribute, Kind, quote
+from kbstore.rules import Attribute, quote
 from kbstore.similarity.columns import SAME, Column, Floats, NumericColumn, Rows, SymbolicColumn, Whole
 from kbstore.similarity.terms import Term
 
@@ -42,7 +42,7 @@ class PremiseIndex:
         """Put premises in rows that are reserved and empty."""
         for name, (rows, terms) in _by_attribute(premises).items():
             if name not in self.columns:
-                is_numeric = name in attributes and attributes[name].kind is Kind.NUMERIC
+                is_numeric = name in attributes and attributes[name].kind.is_ordered
                 self.columns[name] = (NumericColumn if is_numeric else SymbolicColumn)(self._weight(name))
             testing = np.array(rows)
             self.columns[name].add(testing, terms)

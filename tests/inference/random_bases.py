@@ -1,5 +1,7 @@
 """Seeded random bases and cases, with chains, cycles, intervals, complements, policies and unknown facts."""
 
+from dataclasses import replace
+
 from kbstore.errors import InputError
 from kbstore.inference import Hierarchy, Node
 from kbstore.rules import Kind, Policy, parse_base
@@ -25,6 +27,17 @@ def random_base(rng, rules=10, *, policies=True, negation=True, cycles=True):
         except InputError:  # It would close a cycle that has no single answer.
             continue
         lines.append(line)
+    return base
+
+
+def or_missing(rng, base):
+    """The base with some of its conditions widened to accept a missing value."""
+    for rule in base.rules:
+        tests = [c if c.missing or rng.random() < 0.6 else replace(c, missing=True) for c in rule.conditions]
+        try:
+            base = base.edited([replace(rule, conditions=tuple(tests))])
+        except InputError:  # It would put a negation in a cycle.
+            continue
     return base
 
 

@@ -60,8 +60,8 @@ def _run(base, rules, given, keep, withheld=()):
 
 def _holds(condition, known):
     values = known.get(condition.attribute, set())
-    if isinstance(condition, Missing):
-        return not values
+    if isinstance(condition, Missing) or not values:
+        return condition.missing and not values
     if isinstance(condition, InRange):
         return any(
             (low < v or (low_closed and low == v)) and (v < high or (high_closed and v == high))
@@ -69,7 +69,7 @@ def _holds(condition, known):
             for low, high, low_closed, high_closed in condition.intervals
         )
     named = any(v in condition.values for v in values)
-    return named if isinstance(condition, OneOf) else bool(values) and not named
+    return named if isinstance(condition, OneOf) else not named
 
 
 def winning_rows(base, name, fired):

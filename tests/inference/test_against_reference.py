@@ -14,7 +14,14 @@ from kbstore.inference.batch import cases as batch_cases
 from kbstore.rules import Kind, parse_rule
 from tests import workloads
 from tests.inference import reference
-from tests.inference.random_bases import askable, random_base, random_case, random_hierarchy, random_rule
+from tests.inference.random_bases import (
+    askable,
+    or_missing,
+    random_base,
+    random_case,
+    random_hierarchy,
+    random_rule,
+)
 
 SEEDS = range(int(os.environ.get("KBSTORE_TEST_SEEDS", 80)))
 
@@ -22,6 +29,7 @@ SEEDS = range(int(os.environ.get("KBSTORE_TEST_SEEDS", 80)))
 @pytest.fixture(scope="module")
 def bases():
     made = [random_base(rng, rng.choice([4, 8, 16])) for rng in map(random.Random, SEEDS)]
+    made += [or_missing(random.Random(seed), base) for seed, base in enumerate(made[::3])]
     return [base for base in made if base.outputs]
 
 

@@ -5,7 +5,7 @@ from itertools import product
 from math import inf
 
 from kbstore.rules import Interval, Missing, NoneOf, OneOf, in_range
-from kbstore.rules.conditions import both, implies
+from kbstore.rules.conditions import both, either, implies, opposite
 
 CASES = [(), *((half / 2,) for half in range(-2, 11))]
 
@@ -16,8 +16,8 @@ def conditions():
     made = [Missing("n")]
     for _ in range(25):
         points = frozenset(rng.sample(range(5), rng.randint(1, 3)))
-        made += [OneOf("n", points), NoneOf("n", points)]
-    for _ in range(120):
+        made += [OneOf("n", points, rng.random() < 0.3), NoneOf("n", points, rng.random() < 0.3)]
+    for _ in range(80):
         spans = [
             Interval(*sorted(rng.choices(ends, k=2)), rng.random() < 0.5, rng.random() < 0.5)
             for _ in range(rng.randint(1, 2))
@@ -26,7 +26,7 @@ def conditions():
         assert accepted(condition) == {
             case for case in CASES[1:] if any(span.holds(case[0]) for span in spans)
         }
-        made.append(condition)
+        made.append(in_range("n", spans, missing=rng.random() < 0.3))
     return [condition for condition in made if accepted(condition)]
 
 
@@ -37,9 +37,14 @@ def accepted(condition):
 def test_merging_implication_and_equality_follow_the_accepted_values():
     for (first, a), (second, b) in product([(c, accepted(c)) for c in conditions()], repeat=2):
         assert accepted(both(first, second)) == a & b
+        assert accepted(either(first, second)) == a | b
         assert implies(first, second) == (a <= b)
         assert (first == second) == (first.signature == second.signature) == (a == b)
         assert first != second or hash(first) == hash(second)
+
+
+def test_the_opposite_accepts_all_the_rest():
+    assert all(accepted(opposite(test)) == set(CASES) - accepted(test) for test in conditions())
 
 
 def test_tests_on_several_values():

@@ -55,9 +55,10 @@ def _column(tests: dict[int, Test]) -> Column:
 class Domain:
     """How the whole base uses one attribute."""
 
-    def __init__(self, name: str, numeric: bool, column: Column) -> None:
+    def __init__(self, name: str, kind: Kind, column: Column) -> None:
         self.name = name
-        self.numeric = numeric
+        self.kind = kind
+        self.numeric = numeric = kind.is_ordered
         self.uses = len(column.rows)
         conditions = [condition for test in column.tests for condition in test]
         self.named = frozenset(v for c in conditions for v in c.values)
@@ -109,7 +110,7 @@ class Domain:
             for _, pairs in self.shared(first, second):
                 meet[pairs] = True
             return meet
-        (left, left_starts), (right, right_starts) = _closed(first), _closed(second)
+        (left, left_starts), (right, right_starts) = _closed(first, self.kind), _closed(second, self.kind)
         meet = (left[:, :1] <= right[:, 1]) & (right[:, 0] <= left[:, 1:])
         return np.logical_or.reduceat(np.logical_or.reduceat(meet, left_starts), right_starts, axis=1)
 
@@ -123,18 +124,17 @@ class Domain:
 
 def domains(base: RuleBase) -> dict[str, Domain]:
     return {
-        name: Domain(name, base.attributes[name].kind is Kind.NUMERIC, column)
-        for name, column in columns(base.rules).items()
+        name: Domain(name, base.attributes[name].kind, column) for name, column in columns(base.rules).items()
     }
 
 
-def _closed(tests: Sequence[Test]) -> tuple[Floats, list[int]]:
+def _closed(tests: Sequence[Test], kind: Kind) -> tuple[Floats, list[int]]:
     """Every interval with closed ends, and where each test's begin. "Is missing" is the point at infinity."""
     ends: list[tuple[float, float]] = []
     starts = []
     for test in tests:
         starts.append(len(ends))
-        spans = [interval.extremes for interval in joint_intervals(test)]
+        spans = list(map(kind.ends, joint_intervals(test)))
         ends += spans + [(inf, inf)] * (not spans or all(c.missing for c in test))
     return np.array(ends, dtype=float), starts
 

@@ -94,7 +94,7 @@ class Planes(NamedTuple):
 
     @classmethod
     def coded(cls, codes: Positions, readings: Sequence[Values]) -> "Planes":
-        """From each case's position among the readings, or -1 for none."""
+        """Build them from each case's position among the readings, or -1 for none."""
         one_each = len(readings) <= _FEW and all(len(values) == 1 for values in readings)
         if one_each and 0 < len({*readings}) == len(readings):
             each_code = np.arange(len(readings), dtype=np.int8)[:, None]

@@ -23,9 +23,9 @@ class ConditionTable:
     It is the transpose of the engine's column: a bit here is a case, and there a rule.
     """
 
-    def __init__(self, tests: Sequence[Condition], first_row: int, numeric: bool, single: bool) -> None:
+    def __init__(self, tests: Sequence[Condition], first_row: int, kind: Kind, single: bool) -> None:
         self.rows = slice(first_row, first_row + len(tests))
-        self._numeric, self._single = numeric, single
+        self._kind, self._single = kind, single
         self._negated = np.flatnonzero([test.negated for test in tests])
         self._missing = np.flatnonzero([test.missing for test in tests])
         self._symbols: dict[Value, int] = {}
@@ -34,8 +34,8 @@ class ConditionTable:
         self._cuts = _exact([cut for each in spans for cut in each])
 
     def _spans(self, test: Condition) -> list[float]:
-        """Starts and stops in turn. Symbols are numbered, to be treated alike."""
-        if not self._numeric:
+        """The starts and stops of what a test names, in turn. Symbols are numbered, to be treated alike."""
+        if not self._kind.is_ordered:
             numbers = [self._symbols.setdefault(value, len(self._symbols)) for value in test.values]
             return [cut for number in numbers for cut in (number, number + 1)]
         cuts = cuts_of(OneOf(test.attribute, test.values) if test.negated else test)
@@ -45,8 +45,8 @@ class ConditionTable:
         """Text that no test names falls below every span."""
         if isinstance(values, np.ndarray):
             return values
-        if self._numeric:
-            return _exact([-math.inf if isinstance(value, str) else value for value in values])
+        if self._kind.is_ordered:
+            return _exact([-math.inf if place is None else place for place in map(self._kind.place, values)])
         return _exact([self._symbols.get(value, -1) for value in values])
 
     def passing(self, planes: Planes) -> Bits:
@@ -139,6 +139,8 @@ class RuleTable:
 
 
 class Tables:
+    """The tables of all conditions and all strata of a network."""
+
     def __init__(self, network: Network) -> None:
         base = network.base
         # Rules share most of their condition objects, and hashing each by value would take far longer.
@@ -150,9 +152,9 @@ class Tables:
         self.condition_count = 0
         row_of = {}
         for name, each in tests.items():
-            numeric = base.attributes[name].kind is Kind.NUMERIC
+            kind = base.attributes[name].kind
             self.conditions[name] = ConditionTable(
-                list(each), self.condition_count, numeric, base.holds_one(name)
+                list(each), self.condition_count, kind, base.holds_one(name)
             )
             for row, identities in enumerate(each.values(), self.condition_count):
                 row_of.update(dict.fromkeys(identities, row))
@@ -166,7 +168,7 @@ _COMPILED: WeakKeyDictionary[Network, Tables] = WeakKeyDictionary()
 
 
 def tables_of(network: Network) -> Tables:
-    """Compiled on the first batch, so that an engine that never sees one does not pay."""
+    """The tables are compiled on the first batch, so that an engine that never sees one does not pay."""
     if network not in _COMPILED:
         _COMPILED[network] = Tables(network)
     return _COMPILED[network]

@@ -10,7 +10,7 @@ from kbstore.inference.explanations.steps import Branch, Explanation, Step, Step
 from kbstore.inference.network import Goal
 from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
-from kbstore.rules import Condition, Missing, NoneOf, Rule, equals, quote
+from kbstore.rules import Condition, NoneOf, Rule, equals, quote
 
 _FURTHER_DOWN = 2
 """So many rules are shown for each unmet condition on a concluded attribute."""
@@ -93,9 +93,10 @@ class _Finder:
         if name not in self._run.network.decision:
             return not self._run.known(name)
         bounds = self._run.bounds[name]
-        if isinstance(test, Missing):
-            return not (bounds.certain or name in self._run.network.decision[name].fallback)
-        return bounds.unbounded or any(test.holds((*bounds.certain, value)) for value in bounds.possible)
+        if test.missing and not (bounds.certain or name in self._run.network.decision[name].fallback):
+            return True
+        further = ((*bounds.certain, value) for value in bounds.possible)
+        return (bounds.unbounded and not test.only_missing) or any(map(test.holds, further))
 
     def rule(self, rule: Rule, wanted: str | None = None) -> Branch:
         key, slot = quote(rule.key), self._index.slots[rule.key]
@@ -136,7 +137,7 @@ class _Finder:
             return Branch(step)
         if not concluded:
             return Branch(step, partial(self._doubts, name))
-        if known and isinstance(test, NoneOf | Missing):
+        if known and (test.negated or test.only_missing):
             return Branch(step, partial(self._offenders, test))
         return Branch(step, partial(self._sources, test, _FURTHER_DOWN))
 

@@ -8,7 +8,7 @@ from kbstore.inference.explanations.obstacles import why_not
 from kbstore.inference.explanations.steps import Branch, Explanation, Step, StepKind, more, outline
 from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
-from kbstore.rules import Condition, OneOf, Policy, Rule, Value, quote
+from kbstore.rules import Condition, Policy, Rule, Value, quote
 
 
 def how(run: Run, name: str, most: int) -> Explanation:
@@ -90,7 +90,7 @@ class _Prover:
         for test in rule.conditions:
             name = test.attribute
             known = self._known[name]
-            candidates = known.keys() & test.values if isinstance(test, OneOf) else known
+            candidates = known.keys() & test.values if test.is_finite else known
             value = min((v for v in candidates if test.holds((v,))), key=known.__getitem__, default=None)
             if value is None:
                 yield Branch(Step(StepKind.HOLDS, f"{quote(name)} has no value", name, condition=test.text))

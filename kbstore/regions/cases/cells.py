@@ -3,16 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, reduce
-from itertools import count, pairwise
-from math import inf, isfinite, nextafter
+from itertools import pairwise
+from math import inf
 from operator import or_
 from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.columns import Column
-from kbstore.inference.facts import fold
 from kbstore.inference.network import Network
-from kbstore.rules import Condition, Interval, Kind, Value
+from kbstore.rules import Condition, Interval, Value
 
 REMEMBERED = 4096
 _EVERY_CELL = -1
@@ -43,17 +42,20 @@ class Cells:
         self._ends: list[float] = []
         self.examples: list[Value | None] = list(vocabulary.known)
         """A value from each cell, unless it is too narrow to hold any."""
-        if attribute.kind is Kind.NUMERIC:
+        kind = attribute.kind
+        if kind.is_ordered:
             spans = [span for test in tests for span in test.intervals]
             ends = [end for span in (*spans, attribute.range or Interval()) for end in span[:2]]
-            numbers = [value for value in vocabulary.known if not isinstance(value, str)]
-            self._ends = sorted({*numbers, *ends} - {-inf, inf})
-            stretches = pairwise([-inf, *self._ends, inf])
-            self.examples = [n for low, high in stretches for n in (inside(Interval(low, high)), high)]
-            self.examples.pop()  # Infinity is no value.
-        elif attribute.kind is Kind.SYMBOLIC:
-            self.examples.append(unnamed(vocabulary.known, attribute.kind))
-        self._places = {value: place for place, value in enumerate(self.examples)}
+            places = [place for place in map(kind.place, vocabulary.known) if place is not None]
+            self._ends = sorted({*places, *ends} - {-inf, inf})
+            self.examples = []
+            for low, high in pairwise([-inf, *self._ends, inf]):
+                self.examples.append(kind.example(Interval(low, high)))
+                if high != inf:
+                    self.examples.append(kind.example(Interval.point(high)))
+        elif (other := kind.other(vocabulary.known)) is not None:
+            self.examples.append(other)
+        self._numbers = {value: place for place, value in enumerate(self.examples)}
         self.all = (1 << len(self.examples)) - 1
         self._failing_in: Callable[[Column, int], int] = lru_cache(REMEMBERED)(self._work_out)
 
@@ -64,7 +66,7 @@ class Cells:
         """What a case may give: the declared values, and any others that a rule or the default insists on."""
 
     def of(self, values: Iterable[Value]) -> int:
-        return mask_of({self._place(value) for value in values})
+        return mask_of({self._number(value) for value in values})
 
     def claims(self, test: Condition) -> tuple[Claim, ...]:
         """The claims that all hold exactly where a test does."""
@@ -87,14 +89,16 @@ class Cells:
     def _named(self, test: Condition) -> int:
         return self.of(test.values) | sum(map(self._span, test.intervals))
 
-    def _place(self, value: Value) -> int:
-        if value in self._places:
-            return self._places[value]
-        return len(self.examples) - 1 if isinstance(value, str) else 2 * bisect_left(self._ends, value)
+    def _number(self, value: Value) -> int:
+        if value in self._numbers:
+            return self._numbers[value]
+        place = self._attribute.kind.place(value)
+        return len(self.examples) - 1 if place is None else 2 * bisect_left(self._ends, place)
 
     def _span(self, span: Interval) -> int:
-        first = 0 if span.low == -inf else self._place(span.low) + (not span.low_closed)
-        stop = len(self.examples) if span.high == inf else self._place(span.high) + span.high_closed
+        """Stretches have the even numbers, and the ends between them the odd ones."""
+        first = 0 if span.low == -inf else 2 * bisect_left(self._ends, span.low) + 2 - span.low_closed
+        stop = 2 * bisect_left(self._ends, span.high) + 1 + (span.high_closed and span.high != inf)
         return max(0, (1 << stop) - (1 << first))
 
     def _strays(self, tests: Iterable[Condition], declared: int) -> int:
@@ -117,30 +121,3 @@ class Cells:
         return (failing := self._failing_in(column, cells ^ upper)) and failing & self._failing_in(
             column, upper
         )
-
-
-def unnamed(known: Collection[Value], kind: Kind) -> Value:
-    """A value that is none of the known ones."""
-    if kind is Kind.NUMERIC:
-        return next(number for number in count() if number not in known)
-    taken = {fold(str(value)) for value in known}
-    return next(name for n in count(1) if (name := "other" if n == 1 else f"other-{n}") not in taken)
-
-
-def inside(band: Interval) -> float | None:
-    """A plain number in a band, unless it is too narrow to hold any."""
-    low, high = band.low, band.high
-    middle = low / 2 + high / 2
-    rounded = [round(middle), *(round(middle, digits) for digits in range(1, 7))] if isfinite(middle) else []
-    candidates = [
-        low,
-        high,
-        *rounded,
-        low + 1,
-        high - 1,
-        0,
-        middle,
-        nextafter(low, inf),
-        nextafter(high, -inf),
-    ]
-    return next((number for number in candidates if band.holds(number)), None)

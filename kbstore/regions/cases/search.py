@@ -13,7 +13,7 @@ from kbstore.inference.network import Stratum
 from kbstore.inference.result import Result
 from kbstore.regions.cases.regions import Case, Demand, Region, Space
 from kbstore.regions.cases.totals import Terms
-from kbstore.rules import Kind, Policy
+from kbstore.rules import Policy
 
 _WORK_PER_STEP = 20
 """So many strata, demands and fired rules cost about as much as one split."""
@@ -115,7 +115,7 @@ class Search:
         attribute = decision.attributes[name]
         fired &= decision.rules
         idle = decision.rules ^ fired
-        adds_up = decision.policy in (Policy.SUM, Policy.COUNT) and attribute.kind is Kind.NUMERIC
+        adds_up = decision.policy in (Policy.SUM, Policy.COUNT) and attribute.kind.is_number
         if not (adds_up and needs) or (
             attribute.default is not None and self._space.falls_back_into(name, allowed)
         ):

@@ -52,7 +52,7 @@ class Terms:
         """For each value that the attribute may have, the rules that it lets fire."""
         if name is None:
             return [rules]
-        allowed, needs = self._space.demand(region, name)
+        allowed, needs, _ = self._space.demand(region, name)
         examples = self._space.cells(name).examples
         known = [[value] for cell in slots_of(allowed) if (value := examples[cell]) is not None]
         self._spend(len(known))

@@ -24,7 +24,7 @@ class Cell(NamedTuple):
 class Domain:
     def __init__(self, vocabulary: Vocabulary, tests: Collection[Condition]) -> None:
         attribute = vocabulary.attribute
-        self.name = attribute.name
+        self.name, self._kind = attribute.name, attribute.kind
         self.is_banded = attribute.kind.is_ordered and vocabulary.is_continuous
         if self.is_banded:
             self.cells = _bands(attribute.kind, tests, attribute.range or Interval())
@@ -32,7 +32,7 @@ class Domain:
             self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
             if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
                 self.cells.append(Cell(attribute.kind.other(vocabulary.known), is_rest=True))
-        if any(isinstance(test, Missing) for test in tests):
+        if any(test.missing for test in tests):
             self.cells.append(Cell(None))
         self.facts = [() if cell.example is None else (cell.example,) for cell in self.cells]
 
@@ -41,7 +41,7 @@ class Domain:
         if cells[0].example is None:
             return Missing(self.name)
         if self.is_banded:
-            return in_range(self.name, [cell.band for cell in cells if cell.band])
+            return in_range(self.name, [cell.band for cell in cells if cell.band], kind=self._kind)
         if any(cell.is_rest for cell in cells):
             return NoneOf(self.name, _examples(self.cells) - _examples(cells))
         return OneOf(self.name, _examples(cells))
@@ -55,7 +55,7 @@ def _implies_more(named: Collection[Value], kind: Kind, tests: Iterable[Conditio
     """A lone `fever = yes` implies a case without it, `zone != north` another zone, and 3 and 7 a 5."""
     if kind.all_values:
         return False
-    if len(named) < 2 or any(isinstance(test, NoneOf) for test in tests):
+    if len(named) < 2 or any(test.negated for test in tests):
         return True
     places = sorted(place for value in named if (place := kind.place(value)) is not None)
     return any(b - a != 1 for a, b in pairwise(places))

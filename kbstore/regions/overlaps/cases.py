@@ -1,11 +1,9 @@
 """Finds facts that pass a set of conditions."""
 
-import math
 from collections.abc import Mapping, Sequence
-from itertools import count
 
 from kbstore.regions.overlaps.spans import domain
-from kbstore.rules import Attribute, Condition, Interval, Kind, RuleBase, Value
+from kbstore.rules import Attribute, Condition, Interval, RuleBase, Value
 from kbstore.rules.conditions import both, intervals_of
 from kbstore.rules.intervals import intersection
 from kbstore.rules.values import in_order
@@ -85,18 +83,7 @@ def _value(attribute: Attribute, test: Condition) -> Value | None:
         return next(iter(in_order(test.values)), None)
     if listed:
         return declared
-    if test.negated and attribute.kind is Kind.SYMBOLIC:
-        taken = {str(value).strip().casefold() for value in test.values}
-        names = (f"other{number or ''}" for number in count())
-        return next(name for name in names if name not in taken)
+    if not attribute.kind.is_ordered:
+        return attribute.kind.other(test.values)
     accepted = intersection(intervals_of(test), (attribute.range or Interval(),))
-    return next((n for interval in accepted for n in _plain_numbers(interval) if interval.holds(n)), None)
-
-
-def _plain_numbers(interval: Interval) -> list[float]:
-    """Numbers that may lie in an interval, the easiest to read first."""
-    low, high = interval.low, interval.high
-    if low == -math.inf:
-        return [0] if high == math.inf else [high, math.ceil(high) - 1, math.nextafter(high, low)]
-    whole = int(low) if low == int(low) else low
-    return [whole, math.floor(low) + 1, round(low / 2 + high / 2, 6), low / 2 + high / 2]
+    return next((value for value in map(attribute.kind.example_at_edge, accepted) if value is not None), None)

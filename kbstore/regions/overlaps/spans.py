@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from math import inf, nextafter
 
-from kbstore.rules import Attribute, Condition, Interval, Kind, Value, intervals
+from kbstore.rules import Attribute, Condition, Interval, Value, intervals
 
 Spans = tuple[tuple[float, float], ...]
 """Closed stretches, sorted and apart. Infinity stands for a missing value."""
@@ -19,19 +19,18 @@ class Line:
 
     def __init__(self, attribute: Attribute) -> None:
         self._attribute = attribute
-        self._numeric = attribute.kind is Kind.NUMERIC
         self._symbols: dict[Value, float] = {}
 
     def place(self, value: Value) -> float:
-        if self._numeric and not isinstance(value, str):
-            return float(value)
+        if (place := self._attribute.kind.place(value)) is not None:
+            return float(place)
         return self._symbols.setdefault(value, float(len(self._symbols)))
 
     def spans(self, condition: Condition) -> Spans:
         return self._accepted(condition) + MISSING * condition.missing
 
     def points(self, values: Iterable[Value]) -> Spans:
-        return tuple((place, place) for place in sorted(set(map(self.place, values))))
+        return tuple(self._stretch(place, place) for place in sorted(set(map(self.place, values))))
 
     def _accepted(self, condition: Condition) -> Spans:
         if condition.is_finite:
@@ -43,12 +42,17 @@ class Line:
         )
         if self._attribute.range:
             accepted = intervals.intersection(accepted, (self._attribute.range,)) or accepted
-        return tuple(interval.extremes for interval in accepted)
+        ends = map(self._attribute.kind.ends, accepted)
+        return tuple(self._stretch(first, last) for first, last in ends if first <= last)
+
+    def _stretch(self, first: float, last: float) -> tuple[float, float]:
+        """It runs up to the next value, so that 4 and 5 leave no gap among whole numbers."""
+        return float(first), nextafter(self._attribute.kind.step(float(last), inf), -inf)
 
 
 def domain(attribute: Attribute) -> tuple[Value, ...]:
     """All the values that an attribute can take, or none if they are not listed."""
-    return attribute.values or ((False, True) if attribute.kind is Kind.BOOLEAN else ())
+    return attribute.values or attribute.kind.all_values[::-1]
 
 
 def common(first: Spans, second: Spans) -> Spans:

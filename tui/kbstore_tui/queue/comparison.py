@@ -14,7 +14,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from kbstore import KnowledgeBase, NotFoundError, QueueItem, Rule
-from kbstore.rules import InRange, quote
+from kbstore.rules import quote
 from kbstore_tui.wording import key_of, one_line
 
 MOST_RULES = 6
@@ -56,7 +56,7 @@ def cells_of(rule: Rule) -> dict[Row, str]:
     for condition in rule.conditions:
         name = quote(condition.attribute)
         test = condition.text.removeprefix(f"{name} ")
-        if isinstance(condition, InRange):
+        if condition.intervals:
             test = test.replace(f" AND {name} ", ", ").replace("<=", "≤").replace(">=", "≥")
         tests.setdefault(("IF", name), []).append(test.removeprefix("= "))
     for conclusion in rule.conclusions:
