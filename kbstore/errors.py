@@ -68,6 +68,13 @@ def not_among(what: str, name: str, choices: Collection[str]) -> NotFoundError:
     )
 
 
+def one_of(what: str, name: str, choices: Collection[str]) -> str:
+    """Return the name in lower case, and refuse one that is not among the choices."""
+    if name.lower() not in choices:
+        raise not_among(what, name, choices)
+    return name.lower()
+
+
 def _suggestion(name: str, known: Iterable[str]) -> str:
     by_lower = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.5)

@@ -1,1 +1,1 @@
-"""The public API to a store: thin, typed, and one transaction to a call. `kbstore` exports its names."""
+"""This package is the public API: every use case, typed, one transaction a change. `kbstore` exports its names."""

@@ -5,14 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from kbstore import formats
-from kbstore.errors import InputError
+from kbstore.errors import InputError, one_of
 from kbstore.findings.contradictions import folded
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.regions.gaps import Gaps, find_gaps
 from kbstore.review.checking import RIGHT, check
-from kbstore.review.queue import chosen
 from kbstore.rules import Rule
 
 if TYPE_CHECKING:
@@ -63,7 +62,7 @@ def check_report(
     **options: Any,
 ) -> CheckReport:
     """Check a stored base, or a file that is read with the `options` and heeds the `verdicts` of a base."""
-    least = Severity(chosen("severity", severity, tuple(Severity)))
+    least = Severity(one_of("severity", severity, tuple(Severity)))
     if isinstance(source, str | os.PathLike):
         name, is_file, base = os.fspath(source), True, formats.read(source, **options)
         items = (verdicts.check if verdicts else check)(base, progress, effort=effort)

@@ -1,4 +1,4 @@
-"""A base's cluster tree, for browsing and for inference over it."""
+"""This module gives a base's cluster tree, for browsing and for inference over it."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -15,32 +15,32 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Cluster:
-    """A node of the tree. Those of the base's own cut keep their ids across edits."""
+    """A cluster is a node of the tree. Those of the base's own cut keep their ids across edits."""
 
     id: int
     size: int
     height: float
     representative: str
-    """Conditions in rule text, joined by AND."""
+    """It holds conditions in rule text, joined by AND."""
     flagged: int
-    """How many of its rules have a finding."""
+    """This many of its rules have a finding."""
     rule: Rule | None
-    """For a leaf."""
+    """Only a leaf has a rule."""
     members: tuple[str, ...]
-    """The keys of its rules, with like rules side by side."""
+    """These are the keys of its rules, with like rules side by side."""
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "rule": self.rule and self.rule.key}
 
 
 class Clusters:
-    """It shows the analysis as stored, which `kb.status().lag` may say is behind."""
+    """This is the cluster tree as it is stored, which `kb.status().lag` may say is behind."""
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
 
     def clusters(self, count: int | None = None, *, representative: str | None = None) -> list[Cluster]:
-        """Largest first. Another cut or representative method is only shown, not saved."""
+        """Return the clusters of a cut, largest first. Another cut or representative is only shown, not saved."""
         with self._analysis() as analysis:
             return [_cluster(analysis, node, representative) for node in analysis.tree.cut(count)]
 
@@ -57,7 +57,7 @@ class Clusters:
             return analysis.tree.cluster_of(key)
 
     def quality(self, count: int | None = None) -> dict[str, Any]:
-        """The seven `indices` of a cut, how many rules they were `measured` on, the `linkage` and its `drift`."""
+        """Return the `indices` of a cut, how many rules they were `measured` on, the `linkage` and its `drift`."""
         with self._analysis() as analysis:
             return {
                 **analysis.quality(count),
@@ -66,7 +66,7 @@ class Clusters:
             }
 
     def search(self, count: int | None = None) -> TreeSearch:
-        """Inference by the strategies `guided` and `pruned`, over the newest rules."""
+        """Prepare inference by the strategies `guided` and `pruned`, over the newest rules."""
         self._handle.maintainer.catch_up()
         with self._analysis() as analysis:
             return TreeSearch(Engine(analysis.base), analysis.tree.hierarchy(), analysis.tree.cut(count))

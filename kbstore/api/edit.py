@@ -1,4 +1,4 @@
-"""Several changes that become one revision, or none."""
+"""An edit gathers several changes, which become one revision or none."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -40,7 +40,7 @@ class Edit:
         self._seen: dict[str, Rule] = {}
 
     def add(self, rule: str | Rule) -> None:
-        """At the end of the base. Without a key, it gets the next number when the edit is committed."""
+        """Add a rule at the end of the base. Without a key, it gets the next number when the edit is committed."""
         self._added.append(_parsed(rule))
 
     def replace(self, old: str | Rule, new: str | Rule, *, whole: bool = False) -> None:
@@ -77,11 +77,11 @@ class Edit:
             self.replace(rule, fix.replacement)
 
     def result(self) -> RuleBase:
-        """The base as it would be. This raises whatever a commit would."""
-        return self._handle.foresee(self._applied)[1]
+        """Return the base as it would be. This raises whatever a commit would."""
+        return self._handle.try_plan(self._applied)[1]
 
     def preview(self) -> EditReport:
-        """What a commit would change, and the findings that it would open or close."""
+        """Report what a commit would change, and the findings that it would open or close."""
         return self._handle.commit(self._applied, dry_run=True)
 
     def commit(self, progress: Progress = silent) -> EditReport:

@@ -1,4 +1,4 @@
-"""What the parts of a `KnowledgeBase` share: one base in one database, and the way to change it."""
+"""A handle is what the parts of a `KnowledgeBase` share: one stored base, and the way to change it."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("kbstore")
 
 Plan = Callable[[Connection, Head, RuleBase], RuleBase]
-"""Gives the next state of a base from the newest one, under the base's lock."""
+"""A plan gives the next state of a base from the newest one, under the base's lock."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Handle:
 
     @cached_property
     def maintainer(self) -> "Maintainer":
-        """It brings NumPy and all the analysis, which a program that only reads or infers never needs."""
+        """The maintainer is loaded late, since a program that only reads or infers never needs its NumPy."""
         from kbstore.maintenance.maintainer import Maintainer
 
         return Maintainer(self.database, self.id, self.snapshots)
@@ -60,7 +60,7 @@ class Handle:
 
     @contextmanager
     def read_analysis(self) -> Iterator[tuple[Connection, Head]]:
-        """As `read`, after catching up where an inline analysis was cut short."""
+        """Open a view as `read` does, after catching up where an inline analysis was cut short."""
         with self.read() as (connection, head):
             if head.deferred or is_current(head):
                 yield connection, head
@@ -96,14 +96,14 @@ class Handle:
         return engine
 
     def trials(self) -> Trials:
-        """Kept until the rules change, so that each fix is tried once."""
+        """The trials are kept until the rules change, so that each fix is tried once."""
         engine, trials = self.engine(), self._trials
         if trials is None or trials.base is not engine.base:
             trials = self._trials = Trials(engine)
         return trials
 
-    def foresee(self, plan: Plan) -> tuple[RuleBase, RuleBase]:
-        """The newest base, and what a plan would make of it."""
+    def try_plan(self, plan: Plan) -> tuple[RuleBase, RuleBase]:
+        """Return the newest base, and what a plan would make of it."""
         with self.read() as (connection, head):
             old = self.snapshots.at(connection, head.revision)
             return old, plan(connection, head, old)
@@ -113,7 +113,7 @@ class Handle:
     ) -> EditReport:
         """Write one revision, unless nothing changes, and then analyse it. A dry run only reports."""
         if dry_run:
-            old, new = self.foresee(plan)
+            old, new = self.try_plan(plan)
             if not (changes := changes_between(old, new)):
                 return EditReport(None, changes)
             return EditReport(None, changes, True, *findings_moved(self.maintainer.preview(old, new)))
@@ -151,7 +151,7 @@ def revision_in(head: Head, at: int | None) -> int:
 
 
 def changes_between(old: RuleBase, new: RuleBase) -> Difference:
-    """The difference, and also rules that only read differently, as with their conditions in another order."""
+    """Return the difference, and also rules that only read differently, as with their conditions in another order."""
     changes = difference(old, new)
     return replace(changes, changed=(*changes.changed, *changes.reworded), reworded=())
 

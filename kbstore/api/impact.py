@@ -1,4 +1,4 @@
-"""Which decisions an edit changes."""
+"""This module finds which decisions an edit changes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,12 +14,16 @@ if TYPE_CHECKING:
 
 
 class Decision(NamedTuple):
+    """A decision is the values and the status that one attribute gets."""
+
     values: tuple[Value, ...] = ()
     status: str = Status.NO_RULE
 
 
 @dataclass(frozen=True)
 class SessionChange:
+    """One attribute of a stored session is decided differently after a change."""
+
     session: int
     title: str
     attribute: str
@@ -36,7 +40,7 @@ class Impact:
     sessions: tuple[SessionChange, ...]
     sessions_checked: int
     cases: "pd.DataFrame | None" = None
-    """A row for each case and attribute that changes, with its value and status before and after."""
+    """There is a row for each case and attribute that changes, with its value and status before and after."""
     cases_checked: int = 0
     changed_cases: int = 0
     unmatched_columns: tuple[str, ...] = ()

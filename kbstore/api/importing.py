@@ -8,10 +8,10 @@ from kbstore import formats
 from kbstore.api.knowledge_base import KnowledgeBase
 from kbstore.api.reports import BaseStatus
 from kbstore.api.store import Store
-from kbstore.errors import InputError
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase, printable, quote
+from kbstore.storage.bases import name_taken
 
 if TYPE_CHECKING:
     pass
@@ -52,7 +52,7 @@ def import_rules(
         message = message or f"Import {printable(Path(source).name)}"
     base = source if isinstance(source, RuleBase) else formats.read(source, **options)
     if name in store:
-        raise InputError(f"there is already a base {name!r}; choose another name, or import with --update")
+        raise name_taken(name)
     kb = None if dry_run else store.create(name, base, message=message, deferred=deferred, progress=progress)
     twins = (
         f"These {f'values of {quote(attribute)}' if attribute else 'attributes'} differ only in letter case, "

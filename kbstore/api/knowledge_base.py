@@ -1,4 +1,4 @@
-"""One base in a store."""
+"""A `KnowledgeBase` is one base in a store."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,14 +15,13 @@ from kbstore.api.reviewing import Reviewing
 from kbstore.api.sessions import Sessions
 from kbstore.api.undoing import without_change
 from kbstore.api.updating import Update
-from kbstore.errors import InputError, StaleError, not_found
+from kbstore.errors import InputError, StaleError, not_found, one_of
 from kbstore.findings.reasons import Fix
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
 from kbstore.maintenance.recipe import settings_of
 from kbstore.progress import Progress, silent
 from kbstore.review.items import QueueItem
-from kbstore.review.queue import chosen
 from kbstore.rules import Attribute, Difference, Rule, RuleBase, difference, printable, quote
 from kbstore.rules.exports import stamp
 from kbstore.rules.origin import Origin
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
 
 
 class KnowledgeBase(Reviewing):
-    """Safe to share between threads and to keep for long: each call sees everyone's edits."""
+    """A stored base is safe to share between threads and to keep for long: each call sees everyone's edits."""
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
@@ -58,7 +57,7 @@ class KnowledgeBase(Reviewing):
         return self._handle.head().revision
 
     def base(self, at: int | None = None) -> RuleBase:
-        """The rules and attributes as an immutable value, now or at a revision."""
+        """Return the rules and attributes as an immutable value, now or at a revision."""
         return self._handle.base(at)
 
     def rules(self, at: int | None = None, *, keys: Sequence[str] = (), search: str = "") -> list[Rule]:
@@ -71,7 +70,7 @@ class KnowledgeBase(Reviewing):
             return self._handle.rule(connection, head._replace(revision=revision_in(head, at)), key)
 
     def engine(self, at: int | None = None) -> Engine:
-        """An immutable snapshot that needs no database. Calling this again after an edit is cheap."""
+        """Return an immutable snapshot that needs no database. Calling this again after an edit is cheap."""
         return self._handle.engine(at)
 
     def export(self, path: FilePath, *, format: str | None = None, at: int | None = None) -> tuple[str, ...]:
@@ -88,7 +87,7 @@ class KnowledgeBase(Reviewing):
     # Editing: each call is one revision. Passing a Rule for a key refuses the edit if that rule has changed.
 
     def edit(self, message: str = "", *, since: int | None = None) -> Edit:
-        """Several changes as one revision. `since` is the revision that the user saw, if not the newest."""
+        """Gather several changes as one revision. `since` is the revision that the user saw, if not the newest."""
         return Edit(self._handle, self.base(since), message)
 
     def add(self, rule: str | Rule, message: str = "") -> Rule:
@@ -138,7 +137,7 @@ class KnowledgeBase(Reviewing):
             raise InputError(f"no fix is evident for {key}; change it with `kbstore edit`")
         if kind:
             fixes = {reason.kind: reason.fix for reason in reversed(now.reasons) if reason.fix}
-            fix = fixes[chosen("fix of the kind", kind, tuple(fixes))]
+            fix = fixes[one_of("fix of the kind", kind, tuple(fixes))]
         if fix not in (reason.fix for reason in now.reasons):
             raise StaleError(f"the base has changed, and this fix no longer applies to {quote(key)}")
         edit = Edit(self._handle, None, message or f"Fix {quote(key)}: {fix.description[:200]}")
@@ -173,7 +172,7 @@ class KnowledgeBase(Reviewing):
     # History
 
     def log(self, limit: int | None = None, *, offset: int = 0, key: str | None = None) -> list[Revision]:
-        """Newest first; with a key, only the revisions that touched that rule."""
+        """List the revisions, newest first; with a key, only those that touched that rule."""
         if min(limit or 0, offset) < 0:
             raise InputError("a limit or offset cannot be negative")
         with self._handle.read() as (connection, head):
@@ -183,7 +182,7 @@ class KnowledgeBase(Reviewing):
         return found
 
     def diff(self, old: int | None = None, new: int | None = None) -> Difference:
-        """From one revision to another. `new` is by default the newest, and `old` the one before `new`."""
+        """Compare two revisions. `new` is by default the newest, and `old` the one before `new`."""
         new = revision_in(self._handle.head(), new)
         old = new - 1 if old is None else old
         before = self.base(old) if old else RuleBase.of(())
@@ -212,7 +211,7 @@ class KnowledgeBase(Reviewing):
         new: int | RuleBase | FilePath | None = None,
         **options: Any,
     ) -> Impact:
-        """Which decisions differ, over the cases and the stored sessions.
+        """Find which decisions differ, over the cases and the stored sessions.
 
         `new` is a revision, by default the newest, an uncommitted `edit.result()`, or a file as `update` would
         apply it with these options. `old` is by default the revision before it.
@@ -222,7 +221,7 @@ class KnowledgeBase(Reviewing):
             old = max(new - 1, 1) if old is None else old
             return impact((old, new), self.engine(old), self.engine(new), cases, self.sessions.list())
         if not isinstance(new, RuleBase):
-            _, new = self._handle.foresee(Update(self._handle, new, options).plan)
+            _, new = self._handle.try_plan(Update(self._handle, new, options).plan)
         before = self.engine(old := revision_in(self._handle.head(), old))
         return impact((old, None), before, before.updated(new), cases, self.sessions.list())
 

@@ -1,4 +1,4 @@
-"""Plain values that say what happened, or how things stand."""
+"""These plain values say what an edit did, and how a base stands."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -12,23 +12,27 @@ if TYPE_CHECKING:
 
 
 class Finding(NamedTuple):
+    """A finding is a reason, with the key of the rule that it is about."""
+
     key: str
     reason: Reason
 
 
 @dataclass(frozen=True)
 class EditReport:
+    """A report says what an edit changed, and which findings that opened or closed."""
+
     revision: int | None
-    """None if nothing was written: nothing changed, or this is a preview."""
+    """It is None if nothing was written: nothing changed, or this is a preview."""
     changes: Difference
     analysed: bool = False
-    """False while the analysis is left to a worker; the fields below are then empty."""
+    """It is false while the analysis is left to a worker; the fields below are then empty."""
     opened: tuple[Finding, ...] = ()
     closed: tuple[Finding, ...] = ()
     clusters: Mapping[str, int] = field(default_factory=dict)
-    """The cluster of each added or changed rule."""
+    """This gives the cluster of each added or changed rule."""
     merged_from: int | None = None
-    """The revision that an applied file was exported from, if its edits were merged with later ones."""
+    """This is the revision that an applied file was exported from, if its edits were merged with later ones."""
 
     def to_json(self) -> dict[str, Any]:
         def listed(findings: tuple[Finding, ...]) -> list[dict[str, str]]:
@@ -41,7 +45,7 @@ class EditReport:
 
 
 def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """The findings that opened, and those that closed, each with the strongest first. Untried fixes are left out."""
+    """Return the findings that opened and those that closed, strongest first. Untried fixes are left out."""
 
     def only_in(first: Assessment | None, second: Assessment | None) -> list[Finding]:
         kinds = {reason.kind for reason in second.reasons} if second else set()
@@ -59,18 +63,18 @@ def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, 
 
 @dataclass(frozen=True)
 class BaseStatus:
-    """How a base stands. It is quick to get at any size, and changes with each edit, analysis or verdict."""
+    """A status says how a base stands. It is quick at any size, and changes with each edit, analysis or verdict."""
 
     name: str
     rules: int
     revision: int
     analysed: int
-    """The revision that the analysis reflects; 0 if there is none yet."""
+    """This is the revision that the analysis reflects, or 0 if there is none yet."""
     deferred: bool
     flagged: int
-    """Rules with a finding, reviewed or not."""
+    """This many rules have a finding, reviewed or not."""
     reviewed: Mapping[str, int]
-    """How many of those each verdict holds."""
+    """This says how many of those each verdict holds."""
 
     @property
     def open(self) -> int:
@@ -78,7 +82,7 @@ class BaseStatus:
 
     @property
     def lag(self) -> int:
-        """How many revisions the analysis is behind."""
+        """The lag is how many revisions the analysis is behind."""
         return self.revision - self.analysed
 
     def to_json(self) -> dict[str, Any]:

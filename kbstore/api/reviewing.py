@@ -1,4 +1,4 @@
-"""The review half of a `KnowledgeBase`: the queue, and verdicts on it."""
+"""This is the review half of a `KnowledgeBase`: the queue, and verdicts on it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kbstore.api.edit import require_unchanged
 from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
-from kbstore.errors import InputError, NotFoundError
+from kbstore.errors import InputError, NotFoundError, one_of
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.formats import Format, table_writers, write_table
 from kbstore.formats.files import FilePath
@@ -51,7 +51,7 @@ class Reviewing:
         severity: Severity | str | None = None,
         search: str | None = None,
     ) -> list[QueueItem]:
-        """Open items, most suspicious first; with `all`, every rule.
+        """List the open items, most suspicious first; with `all`, every rule.
 
         `status` is `open`, `accept`, `explore`, `defer`, `clear`, or `any` for every flagged rule. `kind` and
         `severity` ask for a reason of that kind, and at least that grave. `search` asks for words in the rule.
@@ -74,13 +74,13 @@ class Reviewing:
         severity: Severity | str | None = None,
         search: str | None = None,
     ) -> int:
-        """The length of `queue` with these filters. It reads every candidate; `status` is the quick way."""
+        """Return the length of `queue` with these filters. It reads every candidate; `status` is the quick way."""
         which = queue.selection(all, status, kind, severity, search)
         with self._handle.read_analysis() as (connection, head):
             return ranking.count(connection, head.id, which)
 
     def item(self, key: str) -> QueueItem:
-        """Any rule with its score, reasons and last verdict, whether or not it is in the queue."""
+        """Return any rule with its score, reasons and last verdict, whether or not it is in the queue."""
         return self._tried([self._stored_item(key)])[0]
 
     def _stored_item(self, key: str) -> QueueItem:
@@ -95,24 +95,24 @@ class Reviewing:
         return list(map(self._handle.trials().tried, items))
 
     def neighbours(self, key: str) -> list[tuple[Rule, float]]:
-        """The nearest rules, each with its distance from 0 to 1."""
+        """Return the nearest rules, each with its distance from 0 to 1."""
         nearest = self._stored_item(key).neighbours
         with self._handle.read() as (connection, head):
             rules = snapshots.some_rules(connection, head.id, head.revision, (near.key for near in nearest))
         return [(rules[near], distance) for near, distance in nearest if near in rules]
 
     def reason_kinds(self) -> dict[str, int]:
-        """How many rules have each kind of reason."""
+        """Count how many rules have each kind of reason."""
         with self._handle.read_analysis() as (connection, head):
             return ranking.kinds(connection, head.id)
 
     def scores(self) -> list[float]:
-        """Every rule's score, in no order."""
+        """Return every rule's score, in no order."""
         with self._handle.read_analysis() as (connection, head):
             return ranking.scores(connection, head.id)
 
     def gaps(self, limit: int = 10) -> "list[Gaps]":
-        """For each output that has them, the inputs that no rule decides, with the `limit` largest regions."""
+        """Find each output's inputs that no rule decides, with the `limit` largest regions."""
         from kbstore.regions.gaps import find_gaps
 
         return find_gaps(self._handle.base(), limit)
@@ -120,7 +120,7 @@ class Reviewing:
     def check(
         self, rules: RuleBase | None = None, progress: Progress = silent, *, effort: int = 1
     ) -> list[QueueItem]:
-        """As `kbstore.check`, for this base or for other rules.
+        """Check this base, or other rules, as `kbstore.check` does.
 
         Those get the verdicts that stand here on equal rules with no further kind of reason.
         """
@@ -144,7 +144,7 @@ class Reviewing:
 
         Pass the `Rule` or `QueueItem` that the reviewer saw, and the verdict is refused if the rule has changed.
         """
-        verdict, note = queue.chosen("verdict", verdict, VERDICTS), check_text(note, "note")
+        verdict, note = one_of("verdict", verdict, VERDICTS), check_text(note, "note")
         seen = subject.rule if isinstance(subject, QueueItem) else subject
         key = seen if isinstance(seen, str) else seen.key
         reasons = subject.reasons if isinstance(subject, QueueItem) else self._reasons(key)
@@ -153,9 +153,8 @@ class Reviewing:
 
         def record(connection: Connection, head: Head) -> None:
             if isinstance(seen, Rule):
-                require_unchanged(
-                    seen, snapshots.some_rules(connection, head.id, head.revision, [key]).get(key)
-                )
+                now = snapshots.some_rules(connection, head.id, head.revision, [key])
+                require_unchanged(seen, now.get(key))
             self._handle.rule(connection, head, key)
             judgement = {"verdict": verdict, "note": note, "reviewer": self._handle.author}
             recorded.append(verdicts.record(connection, head.id, key, shown, **judgement))
@@ -176,18 +175,15 @@ class Reviewing:
         key = check_name(verdict, "key") if isinstance(verdict, str) else verdict.key
         undone: list[Verdict] = []
 
-        def standing(connection: Connection, head: Head) -> Verdict:
-            for candidate in verdicts.history(connection, head.id, key):
-                if not candidate.undone_at and (
-                    isinstance(verdict, str) or candidate.number == verdict.number
-                ):
-                    return candidate
-            raise NotFoundError(f"there is no verdict on {quote(key)} to undo")
-
         def mark(connection: Connection, head: Head) -> None:
-            undone.append(
-                verdicts.undo(connection, head.id, standing(connection, head).number, self._handle.author)
-            )
+            number = standing(connection, head).number
+            undone.append(verdicts.undo(connection, head.id, number, self._handle.author))
+
+        def standing(connection: Connection, head: Head) -> Verdict:
+            for given in verdicts.history(connection, head.id, key):
+                if not given.undone_at and (isinstance(verdict, str) or given.number == verdict.number):
+                    return given
+            raise NotFoundError(f"there is no verdict on {quote(key)} to undo")
 
         def restore(connection: Connection, head: Head, base: RuleBase) -> RuleBase:
             mark(connection, head)
@@ -203,7 +199,7 @@ class Reviewing:
         return undone[0]
 
     def verdicts(self, key: str | None = None) -> list[Verdict]:
-        """All that were ever given, undone ones too, newest first."""
+        """List every verdict that was ever given, undone ones too, newest first."""
         with self._handle.read() as (connection, head):
             if key is not None and not revisions.log(connection, head.id, 1, 0, check_name(key, "key")):
                 self._handle.rule(connection, head, key)  # It refuses a key that never was.
@@ -222,9 +218,7 @@ class Reviewing:
         if suffix in tables:
             write_table(report.COLUMNS, report.table_rows(items, given), path)
             return
-        stale = (
-            "" if head.analysed == head.revision else f" The findings are those of revision {head.analysed}."
-        )
+        stale = f" The findings are those of revision {head.analysed}." * (head.analysed != head.revision)
         standing = f"Revision {head.revision}, with {head.rule_count:,} rules.{stale}"
         write_atomically(path, report.html(head.name, standing, items, given).encode())
 
@@ -236,6 +230,5 @@ class Reviewing:
 
 def status_of(connection: Connection, head: Head) -> BaseStatus:
     progress = head.revision, head.analysed or 0, head.deferred
-    return BaseStatus(
-        head.name, head.rule_count, *progress, head.flagged or 0, ranking.settled(connection, head.id)
-    )
+    reviewed = ranking.settled(connection, head.id)
+    return BaseStatus(head.name, head.rule_count, *progress, head.flagged or 0, reviewed)

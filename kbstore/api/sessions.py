@@ -1,6 +1,5 @@
-"""Inference sessions that are stored, and can be resumed."""
+"""Inference sessions are stored at each step, and can be resumed."""
 
-import builtins
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,7 +13,7 @@ from kbstore.storage.sessions import SessionRecord
 
 
 class Session:
-    """A consultation with one revision of a base. Each step is stored, and later edits do not change it."""
+    """A session consults one revision of a base. Each step is stored, and later edits do not change it."""
 
     def __init__(self, handle: Handle, record: SessionRecord) -> None:
         self.record = record
@@ -27,7 +26,7 @@ class Session:
 
     @property
     def question(self) -> Question | None:
-        """What to ask next; None once no unknown fact can change the answer."""
+        """This is what to ask next; None once no unknown fact can change the answer."""
         return self.consultation.question
 
     @property
@@ -63,18 +62,13 @@ class Sessions:
     def start(
         self, goal: str | None = None, facts: Mapping[str, Any] | None = None, title: str = ""
     ) -> Session:
-        """On the newest revision. Without a goal, it asks about every conclusion."""
+        """Start a session on the newest revision. Without a goal, it asks about every conclusion."""
         check_text(title, "title")
         revision = self._handle.head().revision
         consultation = Consultation(self._handle.engine(revision), goal, tuple((facts or {}).items()))
-        columns = {
-            "revision": revision,
-            "goal": consultation.goal,
-            "title": title,
-            "author": self._handle.author,
-        }
+        columns = {"goal": consultation.goal, "title": title, "author": self._handle.author}
         with self._handle.write() as (connection, head):
-            number = sessions.create(connection, head.id, consultation.answers, **columns)
+            number = sessions.create(connection, head.id, consultation.answers, revision=revision, **columns)
         return self.resume(number)
 
     def resume(self, number: int) -> Session:
@@ -82,8 +76,8 @@ class Sessions:
             record = _record(connection, head.id, number)
         return Session(self._handle, record)
 
-    def list(self) -> builtins.list[SessionRecord]:
-        """Newest first."""
+    def list(self) -> list[SessionRecord]:
+        """List the sessions, newest first."""
         with self._handle.read() as (connection, head):
             return sessions.read(connection, head.id)
 

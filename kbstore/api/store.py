@@ -1,4 +1,4 @@
-"""A database of rule bases."""
+"""A store is a database of rule bases."""
 
 import getpass
 import json
@@ -53,11 +53,11 @@ class Store:
 
     @property
     def location(self) -> str:
-        """The path or URL, without any password."""
+        """The location is the path or URL, without any password."""
         return self._database.location.name
 
     def bases(self) -> list[BaseStatus]:
-        """By name. Empty if the store does not exist yet."""
+        """List the bases by name, or none if the store does not exist yet."""
         if not self._database.exists():
             return []
         with self._database.read() as connection:
@@ -76,7 +76,7 @@ class Store:
         progress: Progress = silent,
         **options: Any,
     ) -> KnowledgeBase:
-        """A new base from a file, named after the file by default. The options are those of `kbstore.read`."""
+        """Make a base from a file, by default named after it. The options are those of `kbstore.read`."""
         message = message or f"Import {printable(Path(path).name)}"
         name = Path(path).stem if name is None else name
         base = formats.read(path, **options)
@@ -91,7 +91,7 @@ class Store:
         deferred: bool = False,
         progress: Progress = silent,
     ) -> KnowledgeBase:
-        """A new base, empty or with the given rules. `deferred` leaves its analysis to `kbstore worker`."""
+        """Make a new base, empty or with the given rules. `deferred` leaves its analysis to `kbstore worker`."""
         check_name(name, "name of the base")
         message = check_text(message, "message") or "Create the base"
         empty = RuleBase.of(())
@@ -101,9 +101,8 @@ class Store:
         progress("Saving the rules", 0, 1)
         self._database.create()
         with self._database.write() as connection:
-            head = bases.head(
-                connection, bases.create(connection, name, json.dumps(asdict(Settings())), deferred)
-            )
+            base_id = bases.create(connection, name, json.dumps(asdict(Settings())), deferred)
+            head = bases.head(connection, base_id)
             revisions.record(connection, head, base, difference(empty, base), self.author, message)
         handle = self._handle(head.id)
         handle.snapshots.keep(1, base)
@@ -139,14 +138,12 @@ class Store:
     def doctor(
         self, name: str | None = None, *, repair: bool = False, progress: Progress = silent
     ) -> list["Fault"]:
-        """What is wrong with one base, or with all; empty when sound. `repair` rebuilds faulty derived data."""
+        """List what is wrong with one base, or with all. `repair` rebuilds faulty derived data."""
         from kbstore.maintenance.doctor import Fault, examine
 
         self._require()
         with self._database.read() as connection:
-            faults = [
-                Fault(None, message, derived=False) for message in integrity.database_faults(connection)
-            ]
+            faults = [Fault(None, text, derived=False) for text in integrity.database_faults(connection)]
         for head in self._heads() if name is None else [self._head(name)]:
             with self._database.read() as connection:
                 found = examine(connection, head.id, progress)

@@ -1,4 +1,4 @@
-"""Takes back one revision, and keeps all that was done after it."""
+"""This module takes back one revision, and keeps all that was done after it."""
 
 from kbstore.errors import StaleError
 from kbstore.rules import RuleBase, quote
@@ -6,7 +6,7 @@ from kbstore.rules.merge import merge
 
 
 def without_change(before: RuleBase, after: RuleBase, now: RuleBase) -> RuleBase:
-    """Returns `now` without the change from `before` to `after`, unless a later change touched the same thing."""
+    """Return `now` without the change from `before` to `after`, unless a later change touched the same thing."""
     base, clashes = merge(after, now, before)
     for clash in clashes:
         if clash.what == "order":

@@ -1,4 +1,4 @@
-"""How an edited file becomes the next state of its base."""
+"""This module decides how an edited file becomes the next state of its base."""
 
 import shlex
 from typing import Any
@@ -25,7 +25,7 @@ _LONGEST_ORDER = 300
 
 
 class Update:
-    """A file that is to be applied to a base. All that is slow happens here, before `plan` runs under the lock."""
+    """An update applies a file to a base. All that is slow happens here, before `plan` runs under the lock."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Update:
             self._exported = self._format.carried(self._origin)
 
     def _find_start(self) -> int | None:
-        """The revision of this base that the file is an edit of, if it says so."""
+        """Find the revision of this base that the file is an edit of, if it says so."""
         origin, head = self._file.origin, self._handle.head()
         if origin is None:
             return None

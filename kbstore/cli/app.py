@@ -1,4 +1,4 @@
-"""The table of commands. Each is built only when it is named, from a plain function and its docstring."""
+"""This module lists the commands. Each is built only when it is named, from a plain function and its docstring."""
 
 import inspect
 from collections import Counter
@@ -114,7 +114,7 @@ class _Command(TyperCommand):
 
 
 def manual(name: str) -> tuple[str, str]:
-    """A command's description, and its examples."""
+    """Return a command's description, and its examples."""
     description, _, examples = (inspect.getdoc(_function(name)) or "").partition("Examples:")
     return description.strip(), examples
 

@@ -1,4 +1,4 @@
-"""How a command ends."""
+"""An exit code says how a command ends."""
 
 from enum import IntEnum
 

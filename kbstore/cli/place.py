@@ -1,10 +1,9 @@
-"""The store that a command works on, and the form of its answer."""
+"""These options say which store a command works on, and in which form it answers."""
 
 import os
 import shlex
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import kbstore
 from kbstore.cli.options.common import Database, Json
@@ -12,9 +11,6 @@ from kbstore.cli.options.values import store_named
 from kbstore.cli.output.lines import Part, emit, say, warn
 from kbstore.cli.output.words import counted
 from kbstore.passwords import could_be_server
-
-if TYPE_CHECKING:
-    from kbstore import BaseStatus, KnowledgeBase, Store
 
 
 @dataclass
@@ -26,22 +22,22 @@ class Place:
         self._held: list[object] = [self]
 
     @cached_property
-    def store(self) -> "Store":
+    def store(self) -> "kbstore.Store":
         return kbstore.open(store_named(self.db))
 
-    def kb(self, name: str) -> "KnowledgeBase":
+    def kb(self, name: str) -> "kbstore.KnowledgeBase":
         self._held.append(kb := self.store.kb(name))
         return kb
 
     def command(self, *words: object) -> str:
-        """A command to suggest, which can be pasted. A URL is left for the user to fill in."""
+        """Return a command to suggest, which can be pasted. A URL is left for the user to fill in."""
         line = shlex.join(["kbstore", *map(str, words)])
         if self.db is None or self.db == os.environ.get("KBSTORE_DB"):
             return line
         return f"{line} --db {'URL' if could_be_server(self.db) else shlex.quote(self.db)}"
 
-    def status(self, kb: "KnowledgeBase") -> "BaseStatus":
-        """To be called once analysis has been read, and before it is shown: it warns if that is stale."""
+    def status(self, kb: "kbstore.KnowledgeBase") -> "kbstore.BaseStatus":
+        """Return a base's status, and warn if its analysis is stale. Call this after reading that analysis."""
         status = kb.status()
         if status.lag:
             behind = f"is {counted(status.lag, 'revision')} behind" if status.analysed else "is not there yet"
@@ -55,7 +51,7 @@ class Place:
 
 @dataclass
 class Call(Place):
-    """For a command that reports."""
+    """These are the options of a command that reports, in text or in JSON."""
 
     json: Json = False
 

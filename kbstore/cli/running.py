@@ -1,4 +1,4 @@
-"""Runs one command line, and turns whatever goes wrong into one message and an exit code."""
+"""This module runs one command line, and turns whatever goes wrong into one message and an exit code."""
 
 import io
 import logging

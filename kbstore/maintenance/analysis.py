@@ -14,7 +14,7 @@ from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase, difference
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
-from kbstore.storage.assessments import DAMAGED, Stored
+from kbstore.storage.assessments import DAMAGED, StoredAssessments
 
 if TYPE_CHECKING:
     from kbstore.analysis.trees import TreeQuality
@@ -56,7 +56,7 @@ class Analysis:
         cls,
         base: RuleBase,
         settings: Settings,
-        assessments: Stored,
+        assessments: StoredAssessments,
         nodes: list[Node],
         summary: Mapping[str, Any],
     ) -> "Analysis":

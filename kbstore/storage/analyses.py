@@ -1,4 +1,4 @@
-"""Reads and writes a base's derived data as a whole."""
+"""This module reads and writes a base's derived data as a whole."""
 
 import json
 from collections import defaultdict
@@ -25,7 +25,7 @@ _DELETE = {
 
 
 class Patch:
-    """The rows that move stored analysis on. They are made beforehand, so that the lock is held briefly."""
+    """A patch is the rows that update a stored analysis. They are made beforehand, so that the lock is held briefly."""
 
     def __init__(self, base_id: int, *, whole: bool) -> None:
         self._id = base_id
@@ -52,7 +52,7 @@ class Patch:
             self._outdated[table] += [*removed, *(node.id for node in nodes)]
 
     def apply(self, connection: sa.Connection, expected: str | None, **header: Any) -> str | None:
-        """Write on top of the analysis with the expected token, and give the new one. None if it has moved on."""
+        """Write over the analysis with the expected token. Return the new token, or None if that has changed."""
         if expected is None:
             bases.lock(connection, self._id)  # There may be no row of its own to lock yet.
         if connection.scalar(_LOCK, {"base": self._id}) != expected:

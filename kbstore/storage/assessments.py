@@ -1,4 +1,4 @@
-"""Assessments as rows of three tables, and back."""
+"""This module turns assessments into rows of three tables, and back."""
 
 import json
 from bisect import bisect_left, bisect_right
@@ -42,7 +42,7 @@ PARTS: dict[sa.Table, tuple[Callable[[Assessment], object], Callable[[Assessment
     neighbours: (attrgetter("lof", "neighbours"), _neighbour_rows),
     findings: (attrgetter("reasons"), _finding_rows),
 }
-"""For each table: the part of an assessment that it holds, and that part as rows, after their base and key."""
+"""Each table holds one part of an assessment. These give that part, and its rows after their base and key."""
 
 
 def _details(reason: Reason) -> dict[str, Any]:
@@ -63,19 +63,19 @@ def _reason(kind: str, severity: str, strength: float, message: str, text: str) 
     return Reason(kind, message, Severity(severity), strength, marked, others, details.get("example"), fix)
 
 
-class Listed(NamedTuple):
+class ListedNeighbours(NamedTuple):
     neighbours: list[tuple[str, float]]
     lof: float
 
 
-class NeighbourLists(Mapping[str, Listed]):
-    """Each rule's neighbours as plain pairs, which are several times quicker to decode than its assessment."""
+class NeighbourLists(Mapping[str, ListedNeighbours]):
+    """These are the rules' neighbours as plain pairs, which decode several times quicker than assessments."""
 
     def __init__(self, found: Mapping[str, Row]) -> None:
         self._rows = found
 
     def radii(self) -> dict[str, float]:
-        """The distance of each rule's last neighbour, read from the end of the JSON alone."""
+        """Return the distance of each rule's last neighbour, read from the end of the JSON alone."""
         try:
             return {
                 key: float(text[text.rfind(",") + 1 :].strip("[]") or 0)
@@ -84,9 +84,9 @@ class NeighbourLists(Mapping[str, Listed]):
         except ValueError as error:
             raise StoreError(DAMAGED) from error
 
-    def __getitem__(self, key: str) -> Listed:
+    def __getitem__(self, key: str) -> ListedNeighbours:
         _, lof, text = self._rows[key]
-        return Listed(json.loads(text), lof)
+        return ListedNeighbours(json.loads(text), lof)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._rows)
@@ -95,8 +95,8 @@ class NeighbourLists(Mapping[str, Listed]):
         return len(self._rows)
 
 
-class Stored(Mapping[str, Assessment]):
-    """Assessments as they were read, each decoded when it is asked for: an edit needs few of them."""
+class StoredAssessments(Mapping[str, Assessment]):
+    """These are assessments as they were read, each decoded when it is asked for: an edit needs few of them."""
 
     def __init__(self, read: Callable[[sa.Table], list[Row]]) -> None:
         self._ranks = {row[0]: row for row in read(assessments)}
@@ -130,6 +130,6 @@ class Stored(Mapping[str, Assessment]):
         return len(self._ranks)
 
 
-def load(connection: sa.Connection, base_id: int, keys: Collection[str] | None = None) -> Stored:
-    """The assessments of the keys' rules, or of all."""
-    return Stored(lambda table: rows.select(connection, table, base_id, keys))
+def load(connection: sa.Connection, base_id: int, keys: Collection[str] | None = None) -> StoredAssessments:
+    """Read the assessments of the keys' rules, or of all."""
+    return StoredAssessments(lambda table: rows.select(connection, table, base_id, keys))

@@ -1,4 +1,4 @@
-"""The list of bases."""
+"""This module keeps the list of bases."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from kbstore.storage.schema import analyses, bases, metadata
 
 
 class Head(NamedTuple):
-    """A base's own row, and its analysis's if it has one."""
+    """A head is a base's own row, and its analysis's if it has one."""
 
     id: int
     name: str

@@ -1,4 +1,4 @@
-"""Copies a whole store, between any two databases."""
+"""This module copies a whole store, between any two databases."""
 
 import sqlalchemy as sa
 

@@ -1,8 +1,8 @@
-"""Connections and transactions, with the same guarantees on SQLite and Postgres."""
+"""This module gives connections and transactions, with the same guarantees on SQLite and Postgres."""
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import sqlalchemy as sa
 
@@ -41,7 +41,7 @@ class Database:
         return self.location.path is None
 
     def exists(self) -> bool:
-        """Whether there is a store yet. An older one is upgraded, and anything else is refused."""
+        """Say whether there is a store yet. An older one is upgraded, and anything else is refused."""
         if not self._ready and not self._is_absent():
             with self.read() as connection:
                 version = versions.current(connection, self.location.name)
@@ -55,21 +55,17 @@ class Database:
             self._migrate()
             self._ready = True
 
-    @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
-        """One consistent view, which never waits for a writer."""
-        with self._transaction(write=False) as connection:
-            yield connection
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """Open one consistent view, which never waits for a writer."""
+        return self._transaction(write=False)
 
-    @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """All or nothing. On Postgres, the caller locks the row of what it changes."""
-        with self._transaction(write=True) as connection:
-            yield connection
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        """Open a transaction that writes all or nothing. On Postgres, the caller locks the row that it changes."""
+        return self._transaction(write=True)
 
     @contextmanager
     def session(self) -> Iterator[sa.Connection]:
-        """A Postgres connection outside any transaction, closed afterwards with its locks and channels."""
+        """Open a Postgres connection outside any transaction, closed afterwards with its locks and channels."""
         with self._connect() as connection:
             try:
                 yield connection.execution_options(isolation_level="AUTOCOMMIT")

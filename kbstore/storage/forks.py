@@ -1,4 +1,4 @@
-"""Lets a store stay open across a fork.
+"""This module lets a store stay open across a fork.
 
 SQLite notes in memory which locks its process holds, and a child inherits those notes but not the locks.
 Even a new connection in the child then goes unprotected: the parent takes itself for the last user, and
@@ -25,15 +25,15 @@ _WAIT_SECONDS = 60.0
 _GIVE_WAY_SECONDS = 1.0
 
 
-class Heir(Protocol):
-    """An object that holds something which a child cannot use, such as a socket or another thread's lock."""
+class ForkListener(Protocol):
+    """Such an object holds something that a child cannot use, such as a socket or another thread's lock."""
 
     def after_fork(self) -> None:
-        """Runs in the child, before anything else uses the object."""
+        """This runs in the child, before anything else uses the object."""
 
 
 class Forks:
-    """Knows what this process has open, and acts before and after each fork."""
+    """This object knows what this process has open, and acts before and after each fork."""
 
     def __init__(self) -> None:
         self._process = os.getpid()
@@ -41,15 +41,15 @@ class Forks:
         self._waiting = 0
         self._busy: list[tuple[int, Path]] = []
         """For each block that delays a fork: its thread, and the file that it uses."""
-        self._heirs: WeakSet[Heir] = WeakSet()
+        self._listeners: WeakSet[ForkListener] = WeakSet()
         self._pools: WeakKeyDictionary[QueuePool, Path] = WeakKeyDictionary()
         self._inherited: dict[QueuePool, Path] = {}
         """Pools whose file was open at a fork after all. Holding them keeps Python from closing them."""
 
-    def notify(self, heir: Heir) -> None:
+    def notify(self, listener: ForkListener) -> None:
         """Have an object called in each child."""
         with self._changed:
-            self._heirs.add(heir)
+            self._listeners.add(listener)
 
     def empty_first(self, pool: QueuePool, file: Path) -> None:
         """Have the connections to an SQLite file closed before each fork."""
@@ -57,7 +57,7 @@ class Forks:
             self._pools[pool] = file
 
     def is_inherited(self, file: Path) -> bool:
-        """Whether a connection to the file came through a fork, so that this process cannot lock it."""
+        """Say whether a connection to the file came through a fork, so that this process cannot lock it."""
         return file in self._inherited.values()
 
     def notice(self) -> None:
@@ -83,7 +83,7 @@ class Forks:
                 self._changed.notify_all()
 
     def before(self) -> None:
-        """Waits until a fork is safe. No other thread starts on a file until the fork is over."""
+        """Wait until a fork is safe. No other thread starts on a file until the fork is over."""
         thread, deadline = threading.get_ident(), time.monotonic() + _WAIT_SECONDS
         self._changed.acquire()
         self._waiting += 1
@@ -98,23 +98,23 @@ class Forks:
             time.sleep(0.005)
 
     def in_parent(self) -> None:
-        """Lets the other threads go on."""
+        """Let the other threads go on."""
         self._changed.notify_all()
         self._changed.release()
 
     def in_child(self) -> None:
-        """Replaces the locks of the threads that are gone, and notes the files that were still open."""
+        """Replace the locks of the threads that are gone, and note the files that were still open."""
         self._process, self._changed, self._waiting = os.getpid(), threading.Condition(), 0
         in_use = {file for _, file in self._busy}
         self._inherited |= {p: file for p, file in self._pools.items() if file in in_use or p.checkedin()}
         self._busy = [block for block in self._busy if block[0] == threading.get_ident()]
         _unlock_cached_properties()
-        for heir in list(self._heirs):
-            heir.after_fork()
+        for listener in list(self._listeners):
+            listener.after_fork()
 
 
 def _is_importing_elsewhere() -> bool:
-    """Whether kbstore is loading a library in another thread. A child would wait for that import for ever."""
+    """Say whether kbstore is loading a library in another thread. A child would wait for that import for ever."""
     for thread, frame in sys._current_frames().items():
         packages = [
             str(each.f_globals.get("__name__")).split(".")[0] for each, _ in traceback.walk_stack(frame)

@@ -1,4 +1,4 @@
-"""Checks that the user's data is whole."""
+"""This module checks that the user's data is whole."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def database_faults(connection: sa.Connection) -> Iterator[str]:
 
 
 def base_faults(connection: sa.Connection, head: Head, base: RuleBase) -> Iterator[str]:
-    """Compares the rules, read from their text, with all else that was written beside them."""
+    """Compare the rules, read from their text, with all else that was written beside them."""
     numbers = connection.scalars(sa.select(revisions.c.number).where(revisions.c.base_id == head.id))
     if sorted(numbers) != list(range(1, head.revision + 1)):
         yield f"its revisions do not run from 1 to {head.revision}"

@@ -1,4 +1,4 @@
-"""Where a store is, and how to name it without giving a password away."""
+"""This module says where a store is, and how to name it without giving a password away."""
 
 import os
 import re
@@ -21,13 +21,13 @@ _LAST_PORT = 65_535
 
 @dataclass(frozen=True)
 class Location:
-    """An SQLite file or a Postgres database."""
+    """A location is an SQLite file or a Postgres database."""
 
     url: URL = field(repr=False)
     name: str = field(repr=False)
-    """Safe to show. For Postgres that holds once the server has accepted it; until then, see `unreachable`."""
+    """The name is safe to show. Until a Postgres server has accepted it, use `unreachable`."""
     path: Path | None = field(default=None, repr=False)
-    """The file, for SQLite."""
+    """Only an SQLite store has a path."""
 
     @classmethod
     def of(cls, place: str | os.PathLike[str]) -> "Location":
@@ -58,7 +58,7 @@ class Location:
         raise InputError(f"the database URL cannot be read; write it as {_URL_FORM}")
 
     def unreachable(self, cause: str) -> str:
-        """The message for a failure to connect, when a slip may have put the password in any part of the URL."""
+        """Return the message for a failure to connect, when a slip may have put the password in any part of the URL."""
         url, name = self.url, self._cautious_name()
         given = f"{url.username} {url.password} {url.host} {url.port} {url.database} {dict(url.query)}"
         secret = set(_WORD.findall(given)) - set(_WORD.findall(name)) - _OPTION_WORDS

@@ -1,4 +1,4 @@
-"""How workers on Postgres hear of edits, and keep out of each other's way."""
+"""Workers on Postgres hear of edits through this module, and keep out of each other's way."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ def announce(connection: sa.Connection) -> None:
 
 @contextmanager
 def listen(database: Database) -> Iterator[Callable[[float], bool]]:
-    """Gives a function that waits some seconds for an announcement, and says whether one came."""
+    """Yield a function that waits some seconds for an announcement, and says whether one came."""
     with database.session() as connection:
         connection.exec_driver_sql(f"LISTEN {_CHANNEL}")
         driver: Any = connection.connection.driver_connection
@@ -28,7 +28,7 @@ def listen(database: Database) -> Iterator[Callable[[float], bool]]:
 
 @contextmanager
 def claim(database: Database, base_id: int) -> Iterator[bool]:
-    """Whether this worker alone has the base. The claim ends with the connection, even after kill -9."""
+    """Say whether this worker alone has the base. The claim ends with the connection, even after kill -9."""
     if not database.is_postgres:
         yield True  # An analysis is only ever written on top of the one that it came from, so none is needed.
         return

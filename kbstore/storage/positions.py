@@ -1,4 +1,4 @@
-"""Positions that let a rule be put between two others without moving the rest."""
+"""Positions let a rule be put between two others without moving the rest."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 
 def place(keys: Sequence[str], old: Mapping[str, float]) -> dict[str, float]:
-    """Increasing positions for the keys, which keep as many of the old ones as they can."""
+    """Return increasing positions for the keys, which keep as many of the old ones as they can."""
     kept = _longest_increasing([(index, old[key]) for index, key in enumerate(keys) if key in old])
     first = (-1, kept[0][1] - kept[0][0] - 1 if kept else 0.0)
     last_index, last_position = kept[-1] if kept else first

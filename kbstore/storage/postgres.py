@@ -1,4 +1,4 @@
-"""Connections to a Postgres server, whatever its defaults, and what its errors mean."""
+"""This module connects to a Postgres server, whatever its defaults, and explains its errors."""
 
 import os
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ _CAUSES = {
 
 
 class Postgres:
-    """The connections to one database. A forked child lets go of its parent's, and makes its own."""
+    """These are the connections to one database. A forked child lets go of its parent's, and makes its own."""
 
     def __init__(self, location: Location, lock_wait: float) -> None:
         self._location, self._lock_wait = location, lock_wait
@@ -70,7 +70,7 @@ class Postgres:
         self._engine.dispose()
 
     def explain(self, error: BaseException) -> str | None:
-        """What a known error says of the store."""
+        """Return what a known error says of the store."""
         return _CAUSES.get(getattr(error, "sqlstate", ""))
 
     def after_fork(self) -> None:

@@ -1,4 +1,4 @@
-"""Pages of the ranking, with the verdicts that still stand."""
+"""This module reads pages of the ranking, with the verdicts that still stand."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from kbstore.storage.schema import assessments, findings, rule_versions, verdict
 
 @dataclass(frozen=True)
 class Selection:
-    """What None leaves open is not filtered on."""
+    """A selection filters the queue. A field that is None filters nothing."""
 
     status: str | None = None
     flagged: bool | None = None
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     key: str
     status: str
     verdict: int | None
-    """The number of the rule's last verdict, even if it no longer stands."""
+    """This is the number of the rule's last verdict, even if it no longer stands."""
 
 
 def _same_rule(table: sa.FromClause) -> sa.ColumnElement[bool]:
@@ -76,7 +76,7 @@ def count(connection: sa.Connection, base_id: int, chosen: Selection) -> int:
 
 
 def settled(connection: sa.Connection, base_id: int) -> dict[str, int]:
-    """How many flagged rules each verdict holds. It reads only the rules that were ever judged."""
+    """Count how many flagged rules each verdict holds. It reads only the rules that were ever judged."""
     query = sa.select(_STATUS, assessments.c.flagged).select_from(_RANKED)
     found = connection.execute(query.where(assessments.c.base_id == base_id, _was_judged(base_id)))
     statuses = [status for status, flagged in found if flagged]
@@ -84,7 +84,7 @@ def settled(connection: sa.Connection, base_id: int) -> dict[str, int]:
 
 
 def kinds(connection: sa.Connection, base_id: int) -> dict[str, int]:
-    """How many rules have each kind of reason."""
+    """Count how many rules have each kind of reason."""
     rules = sa.func.count(findings.c.rule_key.distinct())
     query = sa.select(findings.c.kind, rules).where(findings.c.base_id == base_id).group_by(findings.c.kind)
     return dict(sorted((kind, number) for kind, number in connection.execute(query)))
@@ -124,6 +124,6 @@ def _filters(base_id: int, chosen: Selection) -> list[Any]:
 
 
 def _in_any_case(word: str) -> str:
-    """A pattern that both databases read alike. Their own `lower` may know only ASCII."""
+    """Return a pattern that both databases read alike. Their own `lower` may know only ASCII."""
     forms = (sorted(form for form in {c, c.lower(), c.upper()} if len(form) == 1) for c in word)
     return "".join("[" + "".join(f"\\U{ord(form):08x}" for form in same) + "]" for same in forms)

@@ -1,4 +1,4 @@
-"""Writes a revision, and lists those written."""
+"""This module writes a revision, and lists those written."""
 
 import re
 from collections import Counter
@@ -43,7 +43,7 @@ class Revision:
 def log(
     connection: sa.Connection, base_id: int, limit: int | None, offset: int, key: str | None
 ) -> list[Revision]:
-    """Newest first; with a key, only the revisions that touched that rule."""
+    """List the revisions, newest first; with a key, only those that touched that rule."""
     query = sa.select(*(revisions.c[name] for name in Revision.__dataclass_fields__))
     if key is not None:
         query = query.where(
@@ -58,7 +58,7 @@ def log(
 
 
 def past_digests(connection: sa.Connection, base_id: int, keys: Iterable[str]) -> dict[str, set[str]]:
-    """For each of the keys that was ever used, the contents that it has had."""
+    """Return the contents that each of the keys has had, if it was ever used."""
     digests: dict[str, set[str]] = {}
     for chunk in rows.chunks(keys):
         for key, digest in connection.execute(_PAST, {"base": base_id, "keys": chunk}):
@@ -67,7 +67,7 @@ def past_digests(connection: sa.Connection, base_id: int, keys: Iterable[str]) -
 
 
 def undone(connection: sa.Connection, base_id: int, changes: Difference) -> dict[str, Revision]:
-    """For each rule that the changes would put back as it once was, the revision that this takes back.
+    """Find the revision that the changes would take back, for each rule that they put back as it once was.
 
     Removing a rule counts only together with all that were added with it.
     """
@@ -117,7 +117,7 @@ def record(
 def _placed(
     connection: sa.Connection, base_id: int, new: RuleBase, changes: Difference
 ) -> list[tuple[Rule, float]]:
-    """The rules that need a new version, each with its position."""
+    """Return the rules that need a new version, each with its position."""
     if changes.reordered:
         old = dict(connection.execute(_POSITIONS, {"base": base_id}).all())
         changed = {rule.key for rule in changes.incoming}

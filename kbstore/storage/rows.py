@@ -1,4 +1,4 @@
-"""Many rows at once, and the JSON that some of their columns hold."""
+"""This module reads and writes many rows at once, and the JSON that some of their columns hold."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,7 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> N
 def select(
     connection: sa.Connection, table: sa.Table, base_id: int, keys: Iterable[str] | None = None
 ) -> list[Row]:
-    """A base's rows without their `base_id`, or only those of some keys. Plain tuples are twice as quick."""
+    """Read a base's rows without their `base_id`, or those of some keys. Plain tuples are twice as quick."""
     mark = "?" if connection.dialect.name == "sqlite" else "%s"
     columns = ", ".join(f'"{column.name}"' for column in list(table.columns)[1:])
     query = f"SELECT {columns} FROM {table.name} WHERE base_id = {mark}"
@@ -45,12 +45,12 @@ def select(
 
 
 def chunks(items: Iterable[T]) -> Iterator[list[T]]:
-    """Pieces short enough for an IN list on any build of either database."""
+    """Cut the items into pieces short enough for an IN list on any build of either database."""
     listed = list(items)
     return (listed[start : start + 900] for start in range(0, len(listed), 900))
 
 
 def next_number(connection: sa.Connection, table: sa.Table, base_id: int) -> int:
-    """The caller holds the base's lock."""
+    """Return the next free number of a base's rows in a table. The caller holds the base's lock."""
     last = connection.scalar(sa.select(sa.func.max(table.c.number)).where(table.c.base_id == base_id))
     return int(last or 0) + 1

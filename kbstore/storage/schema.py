@@ -1,4 +1,4 @@
-"""The tables, as the migrations leave them. docs/schema.md explains each."""
+"""These are the tables, as the migrations leave them. docs/schema.md explains each."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -17,7 +17,7 @@ metadata = sa.MetaData(
 
 
 class Time(sa.TypeDecorator[datetime]):
-    """Always UTC, though SQLite keeps no zone and Postgres answers in the session's."""
+    """A time is always UTC, though SQLite keeps no zone and Postgres answers in the session's."""
 
     impl = sa.DateTime(timezone=True)
     cache_ok = True
@@ -35,7 +35,7 @@ def _required(name: str, kind: Any) -> Column[Any]:
 
 
 def _part_of(parent: str, **columns: str) -> sa.ForeignKeyConstraint:
-    """A foreign key within one base. Only deleting the base removes users' rows."""
+    """Make a foreign key within one base. Only deleting the base removes users' rows."""
     targets = ["id" if parent == "bases" else "base_id", *columns.values()]
     return sa.ForeignKeyConstraint(
         ["base_id", *columns], [f"{parent}.{target}" for target in targets], ondelete="CASCADE"

@@ -1,4 +1,4 @@
-"""Inference sessions: a revision, a goal and the answers in order, from which all else follows."""
+"""A stored session is a revision, a goal and the answers in order, from which all else follows."""
 
 import json
 from collections import defaultdict
@@ -28,7 +28,7 @@ class SessionRecord:
 
 
 def create(connection: sa.Connection, base_id: int, answers: Sequence[Answer], **columns: Any) -> int:
-    """The caller holds the base's lock."""
+    """Store a new session, and return its number. The caller holds the base's lock."""
     number, now = rows.next_number(connection, sessions, base_id), datetime.now(UTC)
     connection.execute(
         sessions.insert(), {"base_id": base_id, "number": number, "started": now, "updated": now, **columns}
@@ -52,7 +52,7 @@ def delete(connection: sa.Connection, base_id: int, number: int) -> None:
 
 
 def read(connection: sa.Connection, base_id: int, number: int | None = None) -> list[SessionRecord]:
-    """One session, or all with the newest first."""
+    """Read one session, or all with the newest first."""
     chosen = sessions.c.base_id == base_id if number is None else _one(base_id, number)
     given = sa.select(*session_answers.c["session", "attribute", "value"]).join_from(
         session_answers, sessions

@@ -1,4 +1,4 @@
-"""Reads a base as it was at any revision."""
+"""This module reads a base as it was at any revision."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ class _StoredAttributes(dict[str, Attribute]):
 
 
 class Snapshots:
-    """Remembers a few revisions of one base, so that a later one costs only what changed since."""
+    """This cache holds a few revisions of one base, so that a later one costs only what changed since."""
 
     def __init__(self, base_id: int) -> None:
         self._id = base_id
@@ -52,7 +52,7 @@ class Snapshots:
         return base
 
     def keep(self, revision: int, base: RuleBase) -> None:
-        """Only for a committed revision. The newest always stays, and the rest go by last use.
+        """Remember a committed revision. The newest always stays, and the rest go by last use.
 
         It needs no lock: where two threads race, one revision is merely not remembered.
         """
@@ -119,13 +119,13 @@ def _advance(connection: sa.Connection, base_id: int, old: RuleBase, start: int,
 def some_rules(
     connection: sa.Connection, base_id: int, revision: int, keys: Iterable[str]
 ) -> dict[str, Rule]:
-    """Those of the keys' rules that exist at a revision, without reading the other rules."""
+    """Read those of the keys' rules that exist at a revision, without reading the other rules."""
     listed = (rule_versions.c.rule_key.in_(chunk) for chunk in rows.chunks(keys))
     return {rule.key: rule for some in listed for rule in _rules(connection, base_id, revision, some)}
 
 
 def with_rule_back(connection: sa.Connection, base_id: int, base: RuleBase, key: str) -> RuleBase:
-    """The newest base with a removed rule as it last was, in its old place."""
+    """Return the newest base with a removed rule as it last was, in its old place."""
     own = rule_versions.c.base_id == base_id
     last = sa.select(*rule_versions.c["text", "position"]).where(own, rule_versions.c.rule_key == key)
     text, position = connection.execute(last.order_by(rule_versions.c.since.desc()).limit(1)).one()

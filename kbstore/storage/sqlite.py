@@ -1,4 +1,4 @@
-"""Connections to an SQLite file, and what its errors mean."""
+"""This module connects to an SQLite file, and explains its errors."""
 
 import sqlite3
 import tempfile
@@ -32,7 +32,7 @@ _PROBE_BYTES = 65_536
 
 
 class SQLite:
-    """The connections to one file, none of which crosses a fork."""
+    """These are the connections to one file, none of which crosses a fork."""
 
     def __init__(self, location: Location, path: Path, lock_wait: float) -> None:
         self._name, self._file, self._lock_wait = location.name, path.resolve(), lock_wait
@@ -76,7 +76,7 @@ class SQLite:
                 self._engine.pool.dispose()  # The pool itself stays, since it is the one that a fork empties.
 
     def explain(self, error: BaseException) -> str | None:
-        """What a known error says of the store."""
+        """Return what a known error says of the store."""
         code = getattr(error, "sqlite_errorcode", 0)
         if code & 0xFF in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) and _is_full(self._file.parent):
             return FULL

@@ -1,4 +1,4 @@
-"""Experts' verdicts. They are never deleted: undoing one marks it."""
+"""This module keeps experts' verdicts. They are never deleted: undoing one marks it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -23,9 +23,9 @@ class Verdict:
     undone_by: str | None
     undone_at: datetime | None
     rule_text: str
-    """The version of the rule that was judged."""
+    """This is the version of the rule that was judged."""
     reasons: Mapping[str, str]
-    """The message of each kind of reason that the reviewer saw."""
+    """This holds the message of each kind of reason that the reviewer saw."""
 
     def to_json(self) -> dict[str, Any]:
         return {name: v.isoformat() if isinstance(v, datetime) else v for name, v in vars(self).items()}
@@ -55,7 +55,7 @@ def undo(connection: sa.Connection, base_id: int, number: int, reviewer: str) ->
 
 
 def history(connection: sa.Connection, base_id: int, key: str | None = None) -> list[Verdict]:
-    """Newest first."""
+    """List the verdicts, newest first."""
     return _read(connection, base_id, sa.true() if key is None else verdicts.c.rule_key == key)
 
 

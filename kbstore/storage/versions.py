@@ -1,4 +1,4 @@
-"""Which version of the schema a database has, and the way to the newest."""
+"""This module finds the version of a database's schema, and upgrades it to the newest."""
 
 from functools import cache
 from importlib.resources import files
@@ -10,12 +10,12 @@ from kbstore.storage.schema import metadata
 
 _SCRIPTS = "kbstore.migrations"
 _INDEXES_ONLY = {"0002"}
-"""The migrations that only make a store quicker."""
+"""These are the migrations that only make a store quicker."""
 
 
 @cache
 def known() -> list[str]:
-    """Read from the scripts' names, such as v0001_first_schema.py, because Alembic is slow to import."""
+    """Read the versions from the scripts' names, such as v0001_first_schema.py, as Alembic is slow to import."""
     names = (script.name for script in (files(_SCRIPTS) / "versions").iterdir())
     return sorted(name[1:5] for name in names if name.startswith("v"))
 
@@ -25,12 +25,12 @@ def newest() -> str:
 
 
 def has_newest_tables(version: str) -> bool:
-    """Whether a store of this version works without its upgrade."""
+    """Say whether a store of this version works without its upgrade."""
     return all(later in _INDEXES_ONLY for later in known() if later > version)
 
 
 def current(connection: sa.Connection, name: str) -> str | None:
-    """None where a store can be created. Raises for someone else's database, or a newer store."""
+    """Return the schema's version, or None where a store can be created. Refuse a foreign or newer database."""
     tables = set(sa.inspect(connection).get_table_names())
     if {"alembic_version", "rule_versions"} <= tables:
         version = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())

@@ -1,8 +1,9 @@
-"""Inference sessions: the rules ask, and each answer is stored."""
+"""These commands run inference sessions, in which the rules ask and each answer is stored."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import kbstore
 from kbstore.cli.options.common import Facts, Goal, Limit, Name
 from kbstore.cli.options.declaring import flag, option, whole, whole_argument
 from kbstore.cli.options.values import facts_of, names, refuse
@@ -13,9 +14,6 @@ from kbstore.cli.output.words import Id, local
 from kbstore.cli.place import Call
 from kbstore.cli.views.answers import show_explanation, show_result
 from kbstore.cli.views.dialogue import converse, show_answers
-
-if TYPE_CHECKING:
-    from kbstore import SessionRecord
 
 
 def ask(
@@ -49,9 +47,8 @@ def ask(
             if given or retract:
                 session.amend(given, names(retract))
     if call.json:
-        emit(
-            {"session": session.number, "revision": session.record.revision, **session.consultation.to_json()}
-        )
+        where = {"session": session.number, "revision": session.record.revision}
+        emit(where | session.consultation.to_json())
         return
     newer = "" if session.record.revision == kb.revision else f" (the newest is {kb.revision})"
     say((f"Session {session.number} on {name}, at revision {session.record.revision}{newer}", "bold"))
@@ -103,7 +100,7 @@ def sessions(
         show_result(session.result)
 
 
-def _list(call: Call, name: str, records: list["SessionRecord"]) -> None:
+def _list(call: Call, name: str, records: list["kbstore.SessionRecord"]) -> None:
     if call.json:
         emit([asdict(record) for record in records])
     elif records:

@@ -1,8 +1,9 @@
-"""Bases and their rules, as they stand."""
+"""These commands show bases and their rules, as they stand."""
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import At, Key, Limit, Name, Search
 from kbstore.cli.options.declaring import argument, flag
@@ -16,9 +17,6 @@ from kbstore.cli.views.findings import show_item, verdict_text
 from kbstore.cli.views.history import show_log
 from kbstore.cli.views.rules import differing, show_rule
 from kbstore.errors import InputError
-
-if TYPE_CHECKING:
-    from kbstore import Rule, RuleBase
 
 _NEAREST = 5
 
@@ -90,11 +88,11 @@ def rules(
         tell((f"{len(chosen) - limit:,} more are not shown.", "dim"))
 
 
-def _rule_json(rule: "Rule") -> dict[str, str]:
+def _rule_json(rule: "kbstore.Rule") -> dict[str, str]:
     return {"rule": rule.key, "text": rule.text}
 
 
-def _report_attributes(call: Call, base: "RuleBase") -> None:
+def _report_attributes(call: Call, base: "kbstore.RuleBase") -> None:
     from kbstore.rules import attribute_text
 
     described: list[dict[str, Any]] = [

@@ -1,4 +1,4 @@
-"""Checks for a rule repository's own CI."""
+"""These commands check bases and files, as a rule repository's own CI would."""
 
 import os
 from dataclasses import replace
@@ -11,12 +11,12 @@ from kbstore.cli.options import completion
 from kbstore.cli.options.common import SEVERITIES, At
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RuleFile
-from kbstore.cli.options.values import one_of, refuse
+from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
 from kbstore.cli.views.checks import show_check, show_gaps
-from kbstore.errors import LimitError
+from kbstore.errors import LimitError, one_of
 
 _MOST_REGIONS = 100_000
 """JSON is built in memory, and a base can have more regions than any memory holds."""

@@ -1,7 +1,8 @@
-"""A base's cluster tree."""
+"""This command shows a base's cluster tree."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import kbstore
 from kbstore.cli.options.common import Limit, Name
 from kbstore.cli.options.declaring import flag, whole_argument
 from kbstore.cli.options.methods import Cut, Representative
@@ -12,9 +13,6 @@ from kbstore.cli.output.tables import fields, table
 from kbstore.cli.output.words import Id, counted
 from kbstore.cli.place import Call
 from kbstore.cli.views.rules import show_rule
-
-if TYPE_CHECKING:
-    from kbstore import Cluster
 
 
 def clusters(
@@ -68,6 +66,6 @@ def clusters(
             show_rule(base.rule(key))
 
 
-def _show(clusters: list["Cluster"]) -> None:
+def _show(clusters: list["kbstore.Cluster"]) -> None:
     rows = [(Id(c.id), c.size, c.flagged, c.representative or "(nothing in common)") for c in clusters]
-    table(("Cluster", "Rules", "Flagged", "Representative"), rows)
+    table(("kbstore.Cluster", "Rules", "Flagged", "Representative"), rows)

@@ -1,9 +1,10 @@
-"""Changes to rules. Each command is one revision."""
+"""These commands change rules. Each command is one revision."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import DryRun, Key, Message, Name, Seen
 from kbstore.cli.options.declaring import argument
@@ -13,9 +14,6 @@ from kbstore.cli.place import Call
 from kbstore.cli.views.edits import report_edit
 from kbstore.errors import not_found
 
-if TYPE_CHECKING:
-    from kbstore import Edit
-
 Text = Annotated[str, argument("TEXT", "The rule, in quotes: IF ... THEN ...")]
 
 
@@ -24,7 +22,7 @@ class Change(Call):
     message: Message = ""
     dry_run: DryRun = False
 
-    def make(self, name: str, change: Callable[["Edit"], None], since: int | None = None) -> None:
+    def make(self, name: str, change: Callable[["kbstore.Edit"], None], since: int | None = None) -> None:
         with working("Editing the base") as progress:
             draft = self.kb(name).edit(self.message, since=since)
             change(draft)
@@ -69,7 +67,7 @@ def remove(
       kbstore remove demo price-spring-offer -m "The offer has ended"
     """
 
-    def remove_all(draft: "Edit") -> None:
+    def remove_all(draft: "kbstore.Edit") -> None:
         for key in dict.fromkeys(keys):
             draft.remove(key)
 

@@ -1,4 +1,4 @@
-"""Rules from files, and into them."""
+"""These commands read rules from files, and write them to files."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A base's revisions."""
+"""These commands list, compare and restore a base's revisions."""
 
 from dataclasses import asdict
 from typing import Annotated

@@ -1,6 +1,6 @@
-"""Which decisions a change alters."""
+"""This command shows which decisions a change alters."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import kbstore
 from kbstore.cli.options import completion
@@ -14,9 +14,6 @@ from kbstore.cli.output.words import listed
 from kbstore.cli.place import Call
 from kbstore.cli.views.impact import show_impact
 from kbstore.errors import InputError
-
-if TYPE_CHECKING:
-    from kbstore import KnowledgeBase, RuleBase
 
 _PROPOSED = "A proposed change, which is not saved"
 
@@ -56,7 +53,7 @@ def impact(
         refuse("is for --file", **rule_columns.options)
     kb = call.kb(name)
     with working("Comparing the decisions"):
-        after: int | str | RuleBase | None = new
+        after: int | str | kbstore.RuleBase | None = new
         if file is not None:
             refuse("does not go with --file", edit=edit, add=add, remove=remove, declare=declare)
             after = file
@@ -79,8 +76,8 @@ def impact(
 
 
 def _proposed(
-    kb: "KnowledgeBase", edit: list[str], add: list[str], remove: list[str], declare: list[str]
-) -> "RuleBase":
+    kb: "kbstore.KnowledgeBase", edit: list[str], add: list[str], remove: list[str], declare: list[str]
+) -> "kbstore.RuleBase":
     draft = kb.edit()
     for rule in map(kbstore.parse_rule, edit):
         if not rule.key:

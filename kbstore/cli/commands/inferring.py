@@ -1,4 +1,4 @@
-"""Answers to one case, or to a file of them."""
+"""This command answers one case, or a file of them."""
 
 from typing import Annotated
 
@@ -7,13 +7,13 @@ from kbstore.cli.options import completion
 from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name
 from kbstore.cli.options.declaring import flag, option, whole
 from kbstore.cli.options.files import RecordFile
-from kbstore.cli.options.values import facts_of, names, one_of, refuse
+from kbstore.cli.options.values import facts_of, names, refuse
 from kbstore.cli.output.lines import emit
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
 from kbstore.cli.views.answers import show_explanation, show_result, show_search
 from kbstore.cli.views.batches import report_cases
-from kbstore.errors import InputError
+from kbstore.errors import InputError, one_of
 
 _ONE = "One case"
 _MANY = "A file of cases"

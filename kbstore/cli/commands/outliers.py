@@ -1,4 +1,4 @@
-"""One detector, or several compared, on a base or on a table of records."""
+"""This command runs one detector, or compares several, on a base or on a table of records."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 

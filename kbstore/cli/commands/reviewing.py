@@ -1,4 +1,4 @@
-"""The review queue, and verdicts on it."""
+"""These commands show the review queue, and record verdicts on it."""
 
 from typing import Annotated
 

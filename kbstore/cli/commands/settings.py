@@ -1,8 +1,9 @@
-"""The methods that are saved with a base."""
+"""This command shows and changes the methods that are saved with a base."""
 
 from dataclasses import asdict
 from typing import Annotated
 
+import kbstore
 from kbstore.cli.options.common import Name
 from kbstore.cli.options.declaring import flag, real
 from kbstore.cli.options.methods import SETTINGS, Detector, Methods, Representative
@@ -37,10 +38,9 @@ def configure(
       kbstore configure demo --clusters 12 --weight zone=2
       kbstore configure demo --reset --inline
     """
-    from kbstore import Settings
-
     kb = call.kb(name)
-    changes = asdict(Settings()) | methods.changes(Settings()) if reset else methods.changes(kb.settings)
+    start = kbstore.Settings() if reset else kb.settings
+    changes = (asdict(start) if reset else {}) | methods.changes(start)
     own = {"representative": representative, "threshold": threshold, "share": share}
     changes |= {setting: value for setting, value in own.items() if value is not None}
     if detector is not None:

@@ -1,4 +1,4 @@
-"""The demo and the TUI."""
+"""These commands start the demo and the TUI."""
 
 import gc
 from contextlib import suppress
@@ -42,7 +42,7 @@ def demo(call: Call) -> ExitCode:
 
 
 def _copied(source: Path) -> Path:
-    """A copy in the current folder, or the original if that name is another file's."""
+    """Return a copy in the current folder, or the original if that name is another file's."""
     copy, data = Path("demo-cases.csv"), source.read_bytes()
     with suppress(OSError), copy.open("xb") as file:
         file.write(data)

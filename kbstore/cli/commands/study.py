@@ -1,4 +1,4 @@
-"""The published experiments, on stored bases."""
+"""This command runs the published experiments on stored bases."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +8,12 @@ import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.methods import Detectors, Methods, Representative, Shares, Tuning, shares_of
-from kbstore.cli.options.values import names, one_of, refuse
+from kbstore.cli.options.values import names, refuse
 from kbstore.cli.output.lines import emit, tell, write_data
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
 from kbstore.cli.views.studies import show_tables
-from kbstore.errors import InputError
+from kbstore.errors import InputError, one_of
 
 if TYPE_CHECKING:
     from kbstore.analysis.study import Report

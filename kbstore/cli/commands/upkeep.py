@@ -1,4 +1,4 @@
-"""Looking after a store and its analysis."""
+"""These commands look after a store and its analysis."""
 
 import gc
 import logging

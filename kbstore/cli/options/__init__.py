@@ -1,1 +1,1 @@
-"""The parameters of commands: how they are declared, read and completed."""
+"""This package declares, reads and completes the parameters of commands."""

@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share, so that each has one name and one meaning."""
+"""Several commands share these arguments and options, so that each has one name and one meaning."""
 
 from typing import Annotated
 

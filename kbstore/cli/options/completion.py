@@ -1,4 +1,4 @@
-"""What the shell offers on Tab. It never fails, and never creates a store."""
+"""This module finds what the shell offers on Tab. It never fails, and never creates a store."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -36,6 +36,6 @@ def among(words: str) -> Callable[[], list[str]]:
 
 
 def registered(path: str) -> Callable[[], list[str]]:
-    """The names in a registry such as `formats.FORMATS`, those of plugins too."""
+    """Offer the names in a registry such as `formats.FORMATS`, those of plugins too."""
     module, _, name = f"kbstore.{path}".rpartition(".")
     return lambda: list(getattr(import_module(module), name))

@@ -1,4 +1,4 @@
-"""Short ways to declare a parameter to Typer. Numbers have our own parsers, whose messages are plainer."""
+"""These are short ways to declare a parameter to Typer. Numbers have our own parsers, whose messages are plainer."""
 
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from kbstore.cli.options.values import number, whole_number
 
 
 def option(flags: str, metavar: str, help: str, section: str | None = None, **more: Any) -> Any:
-    """An option that takes a value. `flags` are its names, with spaces between."""
+    """Declare an option that takes a value. `flags` are its names, with spaces between."""
     return Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=section, **more)
 
 

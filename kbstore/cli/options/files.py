@@ -1,4 +1,4 @@
-"""What a file may leave unsaid about itself."""
+"""These options give what a file may leave unsaid about itself."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -36,7 +36,7 @@ class _Layout:
 
 @dataclass
 class RuleColumns:
-    """How a file's contents become rules."""
+    """These options say how a file's contents become rules."""
 
     outputs: Annotated[
         list[str] | None, option("--outputs", "A,B", "A table's output columns. Default: the last.", _FILE)
@@ -68,12 +68,12 @@ class RuleColumns:
 
 @dataclass
 class RuleFile(RuleColumns, _Layout):
-    """The options of `kbstore.read`."""
+    """These are the options of `kbstore.read`."""
 
 
 @dataclass
 class RecordFile(_Layout):
-    """The options of `kbstore.read_table`."""
+    """These are the options of `kbstore.read_table`."""
 
     columns: Annotated[
         list[str] | None,

@@ -1,17 +1,15 @@
-"""The choice of methods, and their parameters."""
+"""These options choose methods, and give their parameters."""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.declaring import option, real, whole
 from kbstore.cli.options.values import names, number, pair
-
-if TYPE_CHECKING:
-    from kbstore import Settings
 
 SETTINGS = "Methods (default: the base's settings)"
 _OWN = "Parameters of some detectors"
@@ -76,7 +74,7 @@ class Methods:
         int | None, whole("--neighbours --neighbors", "How many neighbours count.", SETTINGS, least=1)
     ] = None
 
-    def changes(self, old: "Settings") -> dict[str, Any]:
+    def changes(self, old: "kbstore.Settings") -> dict[str, Any]:
         given = {name: value for name, value in asdict(self).items() if value is not None}
         if "clusters" in given:
             given["clusters"] = self.clusters or None
@@ -85,7 +83,7 @@ class Methods:
             given["weights"] = {name: weight for name, weight in weights.items() if weight != 1}
         return given
 
-    def applied(self, old: "Settings", attributes: Iterable[str]) -> "Settings":
+    def applied(self, old: "kbstore.Settings", attributes: Iterable[str]) -> "kbstore.Settings":
         return replace(old, **self.changes(old)).checked([*attributes, *old.weights])
 
 

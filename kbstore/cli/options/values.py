@@ -1,16 +1,16 @@
-"""Reads what was typed as an option's value."""
+"""This module reads what was typed as an option's value."""
 
 import csv
 import math
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 
-from kbstore.errors import InputError, not_among
+from kbstore.errors import InputError
 
 _LARGEST = 2**31 - 1
-"""What both databases take as an integer."""
+"""This is the largest integer that both databases take."""
 
 
 def store_named(db: str | None) -> str:
@@ -18,7 +18,7 @@ def store_named(db: str | None) -> str:
 
 
 def names(given: Iterable[str] | None) -> list[str]:
-    """From an option that may be repeated, or hold a list as in CSV."""
+    """Read the names from an option that may be repeated, or hold a list as in CSV."""
     rows = (
         next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), []) for text in given or ()
     )
@@ -44,7 +44,7 @@ def facts_of(given: Iterable[str] | None) -> dict[str, str | list[str]]:
 
 
 def number(text: str | float, name: str) -> float:
-    """As in 0.1 or 10%."""
+    """Read a number such as 0.1 or 10%."""
     digits = str(text).removesuffix("%")
     with suppress(ValueError):
         if math.isfinite(value := float(digits)):
@@ -57,12 +57,6 @@ def whole_number(text: str | int, name: str, least: int = 0) -> int:
         if least <= int(text) <= _LARGEST:
             return int(text)
     raise InputError(f"{name} takes a whole number from {least} to {_LARGEST:,}, not {text!r}")
-
-
-def one_of(what: str, name: str, choices: Collection[str]) -> str:
-    if name.lower() not in choices:
-        raise not_among(what, name, choices)
-    return name.lower()
 
 
 def refuse(reason: str, **given: object) -> None:

@@ -1,1 +1,1 @@
-"""Puts text on a terminal or in a pipe. Whatever users wrote stays text."""
+"""This package puts text on a terminal or in a pipe. Whatever users wrote stays text."""

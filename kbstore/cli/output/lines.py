@@ -1,4 +1,4 @@
-"""Lines of text: wrapped and coloured on a terminal, and whole and plain in a pipe."""
+"""Lines of text are wrapped and coloured on a terminal, and whole and plain in a pipe."""
 
 import json
 import logging
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 Part = str | tuple[str, str]
-"""Text, or text and its Rich style. It is never read as markup."""
+"""A part is text, or text and its Rich style. It is never read as markup."""
 
 _OPERATOR = re.compile(r" ([<>!]?=|[<>]|IN) ")
 _GLUE = "\N{BRAILLE PATTERN BLANK}"
-"""Keeps a condition on one line while text is wrapped. Rich would break at a no-break space."""
+"""This keeps a condition on one line while text is wrapped. Rich would break at a no-break space."""
 
 
 class OutputError(Exception):
@@ -51,7 +51,7 @@ def width() -> float:
 
 
 def say(*parts: Part, indent: int = 0, hang: int = 0) -> None:
-    """A paragraph of the answer. Its later lines are indented by `hang` more."""
+    """Print a paragraph of the answer. Its later lines are indented by `hang` more."""
     write(_rendered(sys.stdout, parts, indent, hang))
 
 
@@ -69,12 +69,12 @@ def heading(text: str) -> None:
 
 
 def hint(label: str, command: str) -> None:
-    """A command to try next. It is not wrapped, so that it can be copied."""
+    """Print a command to try next. It is not wrapped, so that it can be copied."""
     write(_rendered(sys.stdout, ((f"{label}: ", "dim"), (command, "cyan")), 0, 0, wrap=False))
 
 
 def tell(*parts: Part) -> None:
-    """A message beside the answer, on standard error."""
+    """Print a message beside the answer, on standard error."""
     safe = [(passwords.hidden(text), style) for text, style in map(styled, parts)]
     with suppress(OSError, OutputError):
         if is_terminal(sys.stdout):
@@ -93,18 +93,18 @@ def warn(message: str) -> None:
 
 
 def emit(value: Any) -> None:
-    """Strict JSON in ASCII, so that any reader and any terminal can take it."""
+    """Print strict JSON in ASCII, so that any reader and any terminal can take it."""
     indent = 2 if is_terminal(sys.stdout) else None
     write(json.dumps(_plain(value), indent=indent, allow_nan=False) + "\n")
 
 
 def write_data(text: str) -> None:
-    """CSV, which only a terminal gets with its control characters escaped."""
+    """Print CSV, which only a terminal gets with its control characters escaped."""
     write(safe(text.replace("\r\n", "\n"), sys.stdout) if is_terminal(sys.stdout) else text)
 
 
 def write_bytes(data: bytes) -> None:
-    """A whole file, which a pipe gets byte for byte."""
+    """Print a whole file, which a pipe gets byte for byte."""
     if is_terminal(sys.stdout):
         write_data(data.decode("utf-8-sig", "replace"))
     elif sys.stdout:
@@ -123,7 +123,7 @@ def flush() -> None:
 
 
 class LogHandler(logging.Handler):
-    """Shows the library's log as warnings, unless it is given a format."""
+    """This handler shows the library's log as warnings, unless it is given a format."""
 
     def emit(self, record: logging.LogRecord) -> None:
         text = passwords.hidden(self.format(record), anywhere=bool(record.exc_info))
@@ -143,7 +143,7 @@ def _writing() -> Iterator[None]:
 
 
 def safe(text: str, stream: TextIO | None) -> str:
-    """With control characters, and those that the stream cannot encode, as escapes."""
+    """Return the text with control characters, and those that the stream cannot encode, as escapes."""
     if text.isascii() and text.isprintable():
         return text
     from kbstore.rules import printable

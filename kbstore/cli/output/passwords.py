@@ -1,4 +1,4 @@
-"""Keeps a database password out of messages, even where a location was typed in the wrong place."""
+"""This module keeps a database password out of messages, even where a location was typed in the wrong place."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ _RULE = re.compile(r"\bIF\s.*\sTHEN\s", re.IGNORECASE | re.DOTALL)
 _locations: list[str] = []
 _passwords: list[str] = []
 _misplaced: list[str] = []
-"""Passwords that a message may quote apart from their location."""
+"""These are passwords that a message may quote apart from their location."""
 
 
 def learn(arguments: Sequence[str], default_store: str) -> None:

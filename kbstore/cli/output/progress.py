@@ -1,4 +1,4 @@
-"""Shows that long work is under way."""
+"""This module shows that long work is under way."""
 
 import sys
 import threading
@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 0.6
 
 @contextmanager
 def working(stage: str) -> Iterator[Progress]:
-    """A bar on standard error, if that is a terminal. Quick work shows none, and none is left behind."""
+    """Show a bar on standard error, if that is a terminal. Quick work shows none, and none is left behind."""
     if not is_terminal(sys.stderr):
         yield silent
         return

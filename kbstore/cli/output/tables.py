@@ -1,4 +1,4 @@
-"""Aligned columns. No cell is ever cut short."""
+"""This module prints aligned columns. No cell is ever cut short."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ _GAP = "  "
 _WIDEST = 48
 """A longer cell pushes the rest of its own row along, and no other."""
 _NARROWEST = 20
-"""The room that a last column of text needs in order to wrap within itself."""
+"""This is the room that a last column of text needs in order to wrap within itself."""
 
 
 def table(
@@ -41,7 +41,7 @@ def first_rows(header: Sequence[str], rows: Sequence[Sequence[object]], most: in
 
 
 def fields(rows: Iterable[tuple[str, object]], *, indent: int = 0) -> None:
-    """Labels, each with its value beside it."""
+    """Print labels, each with its value beside it."""
     table(("", ""), [(label, figure(value)) for label, value in rows], indent=indent)
 
 

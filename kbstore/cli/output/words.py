@@ -1,11 +1,11 @@
-"""Numbers, times and lists in words."""
+"""This module puts numbers, times and lists in words."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 
 class Share(float):
-    """A number that is shown as a percentage, which is 0% or 100% only if it is exactly that."""
+    """A share is a number that is shown as a percentage, which is 0% or 100% only if it is exactly that."""
 
     def __str__(self) -> str:
         percent = min(max(100 * self, 0.1), 99.9) if 0 < self < 1 else 100 * self
@@ -13,7 +13,7 @@ class Share(float):
 
 
 class Id(int):
-    """A number that names a row or a revision, and so is shown without commas."""
+    """An id is a number that names a row or a revision, and so is shown without commas."""
 
 
 def share(value: float | None) -> Share | None:
@@ -33,7 +33,7 @@ def local(time: datetime) -> str:
 
 
 def figure(value: object) -> str:
-    """A cell of a table."""
+    """Return the text of a cell of a table."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int) and not isinstance(value, Id):

@@ -1,1 +1,1 @@
-"""How results read, for people."""
+"""This package words results for people."""

@@ -1,4 +1,4 @@
-"""The answer to one case, and its explanations."""
+"""This module shows the answer to one case, and its explanations."""
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
@@ -49,7 +49,7 @@ def show_result(result: "Result") -> None:
 
 
 def _show_hits(rows: Sequence[Mapping[str, "Value"]]) -> None:
-    """Which outputs of a decision table belong together, where several of its rows hit."""
+    """Show which outputs of a decision table belong together, where several of its rows hit."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     if sum(len(row) > 1 for row in rows) > 1:
         cells = [[values_text(row[name]) if name in row else None for name in names] for row in rows]
@@ -110,7 +110,7 @@ def show_example(case: Mapping[str, "Value | list[Value]"], indent: int) -> None
 
 
 def fact_words(case: Mapping[str, "Value | list[Value]"]) -> list[str]:
-    """A case as `kbstore infer` takes it."""
+    """Spell a case as `kbstore infer` takes it."""
     from kbstore.rules.values import spell
 
     return [

@@ -1,4 +1,4 @@
-"""The answers to a file of cases, and how they compare with what it expects."""
+"""This module shows the answers to a file of cases, and how they compare with what it expects."""
 
 import sys
 from collections.abc import Container

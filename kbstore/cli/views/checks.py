@@ -1,18 +1,15 @@
-"""Findings as a compiler would list them, and the inputs that no rule decides."""
+"""This module shows findings as a compiler would list them, and the inputs that no rule decides."""
 
 import re
-from typing import TYPE_CHECKING
 
+import kbstore
 from kbstore.cli.output.lines import say
 from kbstore.cli.output.words import counted
 from kbstore.cli.views.answers import show_example
 from kbstore.cli.views.findings import SEVERITY_STYLES
 
-if TYPE_CHECKING:
-    from kbstore import CheckReport, Gaps
 
-
-def show_check(report: "CheckReport") -> None:
+def show_check(report: "kbstore.CheckReport") -> None:
     for one in report.findings:
         where = f"{one.source}:{one.line}" if one.line else one.source
         _finding(where, one.reason.severity, f"{one.rule.key}: {one.reason.message}", one.reason.kind)
@@ -31,7 +28,7 @@ def _finding(where: str, severity: str, message: str, kind: str) -> None:
     say((f"{where}: ", "bold"), level, f": {message}", (f" [{kind}]", "dim"), hang=4)
 
 
-def show_gaps(source: str, found: list["Gaps"], *, all: bool) -> None:
+def show_gaps(source: str, found: list["kbstore.Gaps"], *, all: bool) -> None:
     for gap in found:
         say((gap.message, "bold"))
         for region in gap.all_regions() if all else gap.regions:

@@ -1,4 +1,4 @@
-"""A session at the prompt."""
+"""This module holds a session at the prompt."""
 
 import sys
 from contextlib import suppress
@@ -31,7 +31,7 @@ def show_answers(session: "Session") -> None:
 
 
 def _ask(session: "Session", question: "Question") -> None:
-    """Returns once the session has moved on, or back."""
+    """Ask until the session has moved on, or back."""
     from kbstore.rules.values import spell
 
     choices = [spell(value) for value in question.choices]

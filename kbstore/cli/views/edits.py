@@ -1,4 +1,4 @@
-"""What an edit did, or would do."""
+"""This module shows what an edit did, or would do."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Items of the queue. What is probably wrong never reads like what is merely rare."""
+"""This module shows items of the queue. What is probably wrong never reads like what is merely rare."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

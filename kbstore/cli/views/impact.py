@@ -1,18 +1,16 @@
-"""The decisions that a change alters."""
+"""This module shows the decisions that a change alters."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import kbstore
 from kbstore.cli.output.lines import say
 from kbstore.cli.output.tables import first_rows
 from kbstore.cli.output.words import Id, counted
 from kbstore.cli.views.answers import decision_text
 
-if TYPE_CHECKING:
-    from kbstore import Impact
 
-
-def show_impact(found: "Impact", limit: int) -> None:
+def show_impact(found: "kbstore.Impact", limit: int) -> None:
     if found.cases is not None:
         _show_cases(found, limit)
     if found.sessions_checked:
@@ -21,7 +19,7 @@ def show_impact(found: "Impact", limit: int) -> None:
         say("There is nothing to compare: the base has no stored sessions. Give --cases FILE.")
 
 
-def _show_cases(found: "Impact", limit: int) -> None:
+def _show_cases(found: "kbstore.Impact", limit: int) -> None:
     say(f"{found.changed_cases:,} of {counted(found.cases_checked, 'case')} change.")
     rows = [
         (Id(c["case"]), c["attribute"], *(decision_text(c[w], c[f"{w}_status"]) for w in ("before", "after")))
@@ -33,7 +31,7 @@ def _show_cases(found: "Impact", limit: int) -> None:
     _changes("Row", rows, limit)
 
 
-def _show_sessions(found: "Impact", limit: int) -> None:
+def _show_sessions(found: "kbstore.Impact", limit: int) -> None:
     if found.changed_cases:
         say()
     changed = len({change.session for change in found.sessions})

@@ -1,21 +1,23 @@
-"""Rule text, broken between its conditions where a terminal is too narrow."""
+"""This module shows rule text, broken between its conditions where a terminal is too narrow."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+import kbstore
 from kbstore.cli.output.lines import Part, say, styled, width
-
-if TYPE_CHECKING:
-    from kbstore import Difference, Rule
 
 _KEYWORD = "blue"
 _HANG = 4
 
 
 def show_rule(
-    rule: "Rule", *, keyed: bool = True, sign: Part = "", marked: Collection[str] = (), indent: int = 0
+    rule: "kbstore.Rule",
+    *,
+    keyed: bool = True,
+    sign: Part = "",
+    marked: Collection[str] = (),
+    indent: int = 0,
 ) -> None:
     """In a pipe it is one line of rule text. The `marked` attributes stand out."""
     from kbstore.rules import quote
@@ -35,8 +37,8 @@ def show_rule(
         say(*line, indent=indent + hang * bool(number), hang=_HANG)
 
 
-def show_difference(changes: "Difference", most: int | None = None) -> None:
-    """With `most`, only so many rules of each kind of change."""
+def show_difference(changes: "kbstore.Difference", most: int | None = None) -> None:
+    """Show the changes; with `most`, only so many rules of each kind of change."""
     gone, new = ("- ", "red"), ("+ ", "green")
     for texts in changes.declarations:
         for sign, text in zip((gone, new), texts, strict=True):
@@ -59,8 +61,8 @@ def show_difference(changes: "Difference", most: int | None = None) -> None:
         say("Rules are inserted or moved." if changes.added else "The order of the rules changes.")
 
 
-def differing(first: "Rule", second: "Rule") -> set[str]:
-    """The attributes on which two rules differ."""
+def differing(first: "kbstore.Rule", second: "kbstore.Rule") -> set[str]:
+    """Return the attributes on which two rules differ."""
     parts = {*first.conditions, *first.conclusions} ^ {*second.conditions, *second.conclusions}
     return {part.attribute for part in parts}
 
@@ -71,7 +73,7 @@ def _clauses(keyword: str, parts: list[tuple[str, str]], marked: Collection[str]
 
 
 def _filled(line: list[Part], clauses: list[list[Part]], room: float, hang: int) -> Iterator[list[Part]]:
-    """As many clauses to a line as fit. Lines after the first have `hang` less room."""
+    """Put as many clauses to a line as fit. Lines after the first have `hang` less room."""
     line, used, gap = list(line), _length(line), ""
     for clause in clauses:
         if used and used + len(gap) + _length(clause) > room:

@@ -1,4 +1,4 @@
-"""The tables of a study, or of detectors compared."""
+"""This module shows the tables of a study, or of detectors compared."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
