@@ -1,6 +1,6 @@
 """`make weights` fits the ranking's weights to planted faults, and writes them to the module that holds them.
 
-Each suspicion is a logistic model of one kind of fault. They are fitted together, so that a damaged rule
+Each statistical finding is a logistic model of one kind of fault. They are fitted together, so that a damaged rule
 outranks the sound rules of its base. The benchmark's seeds and its unseen bases take no part.
 """
 
@@ -20,6 +20,7 @@ from scipy.special import expit
 from benchmarks import small_bases
 from kbstore.findings.ranking import Assessor
 from kbstore.findings.ranking import weights as weights_module
+from kbstore.findings.ranking.norms import OVERLAP
 from kbstore.formats import read
 from kbstore.rules import RuleBase
 from kbstore.similarity.neighbourhood import Neighbourhood
@@ -69,7 +70,7 @@ def observe(family, base, planted):
     found, surprise = assessor.assessments.values(), assessor.norms.surprise
     return Trial(
         family,
-        assessor.norms.customs.overlap,
+        OVERLAP in assessor.norms.usual,
         np.array([[surprise.get((name, each.evidence.get(name)), 0) for name in NAMES] for each in found]),
         np.array([-sum(log(1 - r.strength) for r in each.reasons if r.kind not in FAULTS) for each in found]),
         [planted.get(each.key, "") for each in found],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from kbstore.errors import KBStoreError, not_among
 
@@ -17,6 +17,7 @@ class Registry(Generic[T]):
         self.kind = kind
         self._built_in = {name: EntryPoint(name, path, kind) for name, path in built_in.items()}
         self._group = group
+        self._loaded: dict[str, T] = {}
 
     @cached_property
     def _plugins(self) -> dict[str, EntryPoint]:
@@ -33,11 +34,26 @@ class Registry(Generic[T]):
                 return known
         raise not_among(self.kind, name, list(self))
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._built_in or name in self._plugins
+
     def __getitem__(self, name: str) -> T:
-        name = self.resolve(name)
-        entry = self._built_in.get(name) or self._plugins[name]
-        try:
-            loaded: T = entry.load()
-        except (ImportError, AttributeError) as error:
-            raise KBStoreError(f"the {self.kind} {name!r} cannot be loaded: {error}") from error
-        return loaded
+        if name not in self._loaded:
+            known = self.resolve(name)
+            entry = self._built_in.get(known) or self._plugins[known]
+            try:
+                self._loaded[name] = self._made(known, entry.load())
+            except Exception as error:  # Importing runs another package's code.
+                raise KBStoreError(f"the {self.kind} {known!r} cannot be loaded: {error}") from error
+        return self._loaded[name]
+
+    def _made(self, name: str, loaded: Any) -> T:
+        """What the registry holds for an imported object."""
+        made: T = loaded
+        return made
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """Each name with the version of the package that adds it, which is empty for a built-in one."""
+        added = {name: entry.dist.version for name, entry in self._plugins.items() if entry.dist}
+        return added | dict.fromkeys(self._built_in, "")

@@ -46,7 +46,7 @@ def import_rules(
     **options: Any,
 ) -> ImportReport:
     """Make a base from rules, or from a file that is read with the `options`, and report on it."""
-    from kbstore.findings.ranking import case_variants
+    from kbstore.findings.checks.spelling import case_variants
 
     if not isinstance(source, RuleBase):
         message = message or f"Import {printable(Path(source).name)}"

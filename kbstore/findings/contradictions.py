@@ -1,19 +1,19 @@
-"""Some facts put an attribute in conflict, and no finding on a single rule stands for it. It is said once."""
+"""Searches for facts that put an attribute in conflict where no reason on a single rule shows that yet."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from kbstore.findings.checks.many_values import policy_fix
-from kbstore.findings.reasons import Fix, Reason, Severity
+from kbstore.findings.checks.unproved import Unproved
+from kbstore.findings.fixes import settling_fix
+from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import MANY, NAMED, facts, listed, shown
 from kbstore.regions.cases import BoundReachedError, ConflictSearch, Witness
-from kbstore.rules import Policy, RuleBase
+from kbstore.rules import RuleBase
 
 STEPS = 200_000
-"""For each attribute."""
-UNPROVED = "unproved"
+"""The search takes at most so many steps for each attribute."""
 _ABOUT_CONFLICTS = ("conflict", "many-values")
 _Carrier = TypeVar("_Carrier")
 
@@ -38,7 +38,7 @@ def contradictions(
         try:
             witness = search.find(name, steps)
         except BoundReachedError:
-            yield _unproved(base, name)
+            yield Unproved().of(base, name)
         else:
             if witness:
                 groups.add(group)
@@ -83,7 +83,7 @@ def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reas
     key, *others = keys
     message, fix, strength = _told(witness), None, 0.6
     if rivalled > MANY:
-        fix = _settling(base, name)
+        fix = settling_fix(base, name)
         total = sum(any(c.attribute == name for c in rule.conclusions) for rule in base)
         message += (
             f" {rivalled:,} of the {total:,} rules for {shown(name)} overlap a rival, and this one is only an example."
@@ -118,23 +118,3 @@ def _told(witness: Witness) -> str:
 def _proved(key: str, many_values: Reason, witness: Witness) -> tuple[str, Reason]:
     message = f"{many_values.message} {_told(witness)}"
     return key, replace(many_values, message=message, severity=Severity.ERROR, example=witness.case)
-
-
-def _settling(base: RuleBase, name: str) -> Fix:
-    """A vote or a priority can still tie. `first` cannot, unless one rule gives two values or is in a cycle."""
-    attribute = base.attributes[name]
-    stratum = next(set(names) for names in base.strata if name in names)
-    is_cycle = any(tested in stratum and concluded in stratum for tested, concluded, _ in base.usage.links)
-    offers = Counter((r.key, c.attribute) for r in base for c in r.conclusions if c.attribute in stratum)
-    keeps_all = attribute.many or is_cycle or max(offers.values()) > 1
-    return policy_fix(base, name, Policy.COLLECT if keeps_all else Policy.FIRST)
-
-
-def _unproved(base: RuleBase, name: str) -> tuple[str, Reason]:
-    rules = (rule for rule in base if any(c.attribute == name for c in rule.conclusions))
-    message = (
-        f"The search for a conflict in {shown(name)} reached its bound, so one may remain. This rule is only"
-        " one of those that conclude it. Search longer with --effort, or declare a policy that cannot tie."
-    )
-    reason = Reason(UNPROVED, message, Severity.ERROR, 0.0, (name,), fix=_settling(base, name))
-    return min(rules, key=lambda rule: (rule.signature, rule.key)).key, reason

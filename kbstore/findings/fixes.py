@@ -1,22 +1,49 @@
-"""A rule's text with one value or name put right."""
+"""The fixes that several findings propose."""
 
+from collections import Counter
 from dataclasses import replace
 
-from kbstore.rules import Condition, InRange, Missing, Rule, Value
+from kbstore.findings.reasons import Fix
+from kbstore.findings.wording import MANY, listed, shown
+from kbstore.rules import Condition, InRange, Missing, Policy, Rule, RuleBase, Value, attribute_text
 
 
-def with_value(rule: Rule, name: str, wrong: Value, right: Value) -> str:
+def value_fix(rule: Rule, name: str, wrong: Value, right: Value) -> Fix:
     conditions = [_revalued(c, wrong, right) if c.attribute == name else c for c in rule.conditions]
     conclusions = [
         replace(c, value=right) if (c.attribute, c.value) == (name, wrong) else c for c in rule.conclusions
     ]
-    return replace(rule, conditions=tuple(conditions), conclusions=tuple(conclusions)).text
+    return _change(wrong, right, replace(rule, conditions=tuple(conditions), conclusions=tuple(conclusions)))
 
 
-def with_name(rule: Rule, wrong: str, right: str) -> str:
+def name_fix(rule: Rule, wrong: str, right: str) -> Fix:
     conditions = [replace(c, attribute=right) if c.attribute == wrong else c for c in rule.conditions]
     conclusions = [replace(c, attribute=right) if c.attribute == wrong else c for c in rule.conclusions]
-    return replace(rule, conditions=tuple(conditions), conclusions=tuple(conclusions)).text
+    return _change(wrong, right, replace(rule, conditions=tuple(conditions), conclusions=tuple(conclusions)))
+
+
+def policy_fix(base: RuleBase, name: str, policy: Policy) -> Fix:
+    """Declares `collect` or `first`. The outputs of one table must change their policy together."""
+    attributes, group = base.attributes, base.attributes[name].group
+    members = sorted(n for n, other in attributes.items() if n == name or (group and other.group == group))
+    lines = [attribute_text(replace(attributes[member], policy=policy)) for member in members]
+    who = listed([shown(member) for member in members[:MANY]], len(members))
+    what = "collect all values" if policy.collects else "follow the first rule that fires"
+    return Fix(f"Let {who} {what}", declaration="\n".join(lines))
+
+
+def settling_fix(base: RuleBase, name: str) -> Fix:
+    """A vote or a priority can still tie. `first` cannot, unless one rule gives two values or is in a cycle."""
+    attribute = base.attributes[name]
+    stratum = next(set(names) for names in base.strata if name in names)
+    is_cycle = any(tested in stratum and concluded in stratum for tested, concluded, _ in base.usage.links)
+    offers = Counter((r.key, c.attribute) for r in base for c in r.conclusions if c.attribute in stratum)
+    keeps_all = attribute.many or is_cycle or max(offers.values()) > 1
+    return policy_fix(base, name, Policy.COLLECT if keeps_all else Policy.FIRST)
+
+
+def _change(wrong: Value, right: Value, mended: Rule) -> Fix:
+    return Fix(f"Change {shown(wrong)} to {shown(right)}", mended.text)
 
 
 def _revalued(condition: Condition, wrong: Value, right: Value) -> Condition:

@@ -32,6 +32,8 @@ class Fix:
 
 @dataclass(frozen=True, slots=True)
 class Reason:
+    """One thing that a finding says about one rule. Its `kind` is the finding's name."""
+
     kind: str
     message: str
     severity: Severity
@@ -48,7 +50,7 @@ class Reason:
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
-    """Every rule has one. The rule is in the queue if it has a reason."""
+    """A rule's score, reasons and neighbours. The rule is in the queue if a reason is more than `info`."""
 
     key: str
     score: float

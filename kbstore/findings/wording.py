@@ -1,7 +1,9 @@
 """The pieces from which reasons are written."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
+from kbstore.findings.reasons import Reason
 from kbstore.rules import Rule, Value, quote
 
 NAMED = 3
@@ -44,3 +46,11 @@ def facts(case: Mapping[str, Value | list[Value]]) -> str:
     ]
     texts = [f"{shown(name)} = {shown(value)}" for name, value in pairs[:5]]
     return ", ".join(texts + ["…"] * (len(pairs) > len(texts))) or "no facts are given"
+
+
+def said_once(rules: list[Rule], reason: Reason, order: Callable[[Rule], str]) -> list[tuple[Rule, Reason]]:
+    """Gives each rule the reason, unless they are many: then the first one carries it for them all."""
+    if len(rules) <= NAMED:
+        return [(rule, reason) for rule in rules]
+    message = f"{reason.message} The same goes for {rule_count(len(rules) - 1, 'other ')}."
+    return [(min(rules, key=order), replace(reason, message=message))]

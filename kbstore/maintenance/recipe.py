@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 
+from kbstore.findings import FINDINGS
 from kbstore.settings import Settings
 from kbstore.storage.bases import Head
 
@@ -15,7 +16,8 @@ def settings_of(head: Head) -> Settings:
 
 
 def recipe(settings: Settings) -> str:
-    return json.dumps({"version": VERSION, **asdict(settings)}, sort_keys=True)
+    """It names the findings, so that adding, removing or upgrading one rebuilds what is stored."""
+    return json.dumps({"version": VERSION, "findings": FINDINGS.versions, **asdict(settings)}, sort_keys=True)
 
 
 def is_usable(head: Head) -> bool:

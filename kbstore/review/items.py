@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from kbstore.findings import FINDINGS
 from kbstore.findings.reasons import Assessment, Fix, Reason, Severity
 from kbstore.rules import Rule
 from kbstore.similarity.neighbour import Neighbour
@@ -15,30 +16,12 @@ VERDICTS = {
     "retire": "Wrong: remove the rule",
 }
 STATUSES = ("open", "accept", "explore", "defer", "clear")
-LOGIC = (
-    "unsatisfiable",
-    "conflict",
-    "shadowed",
-    "duplicate",
-    "subsumed",
-    "unreachable",
-    "many-values",
-    "cycle",
-)
-KINDS = (*LOGIC, "unproved", "spelling", "number", "undeclared", "dissent", "general", "rare", "lone-value")
 _HEADLINES = {
     Severity.ERROR: "wrong by logic",
     Severity.WARNING: "probably wrong",
     Severity.RARE: "rare",
     Severity.INFO: "worth knowing",
     None: "nothing unusual",
-}
-_HEADLINES_BY_KIND = {
-    "conflict": "in conflict",
-    "duplicate": "redundant",
-    "subsumed": "redundant",
-    "many-values": "about the whole base",
-    "unproved": "not fully checked",
 }
 
 
@@ -68,7 +51,8 @@ class QueueItem:
     def headline(self) -> str:
         """A few words on what is amiss, which blame the rule no more than the reasons do."""
         severity = self.severity
-        own = {_HEADLINES_BY_KIND.get(reason.kind) for reason in self.reasons if reason.severity is severity}
+        gravest = (FINDINGS.get(reason.kind) for reason in self.reasons if reason.severity is severity)
+        own = {finding.headline if finding else "" for finding in gravest}
         agreed = own.pop() if len(own) == 1 and severity is not Severity.INFO else None
         return agreed or _HEADLINES[severity]
 

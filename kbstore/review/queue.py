@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from kbstore import limits
 from kbstore.errors import InputError, not_among
-from kbstore.findings.reasons import Severity
+from kbstore.findings import FINDINGS, Severity
 from kbstore.inference import Engine
 from kbstore.methods import DETECTORS
 from kbstore.progress import Progress, silent
-from kbstore.review.items import KINDS, STATUSES, QueueItem
+from kbstore.review.items import STATUSES, QueueItem
 from kbstore.review.trials import Trials, may_have_fix
 from kbstore.rules import RuleBase
 from kbstore.rules.values import check_text
@@ -40,9 +40,9 @@ def chosen(what: str, name: str, choices: Collection[str]) -> str:
 
 def _kind(name: str) -> str:
     """A stored detector gives reasons under its own name."""
-    if check_text(name, "kind").lower() in KINDS:
+    if check_text(name, "kind").lower() in FINDINGS:
         return name.lower()
-    kinds = {kind.lower(): kind for kind in (*KINDS, *DETECTORS)}
+    kinds = {kind.lower(): kind for kind in (*FINDINGS, *DETECTORS)}
     return kinds[chosen("kind of reason", name, kinds)]
 
 

@@ -7,10 +7,11 @@ from itertools import islice
 
 from kbstore.errors import InputError
 from kbstore.findings.context.meeting import linked, meeting, peers
+from kbstore.findings.finding import Finding
 from kbstore.findings.reasons import Fix, Reason, Severity
+from kbstore.findings.registry import FINDINGS, results
 from kbstore.inference import Engine
-from kbstore.review.fixes.direction import reversals
-from kbstore.review.items import LOGIC, QueueItem
+from kbstore.review.items import QueueItem
 from kbstore.rules import Rule, RuleBase, parse_attribute, parse_rule
 
 WHOLE = 150
@@ -23,18 +24,20 @@ Findings = set[tuple[str, str]]
 
 
 def may_have_fix(item: QueueItem) -> bool:
-    return any(reason.fix or _is_clash(reason) for reason in item.reasons)
+    return any(reason.fix or _proposer(reason) for reason in item.reasons)
 
 
-def _is_clash(reason: Reason) -> bool:
-    return reason.kind == "conflict" and reason.severity is not Severity.INFO
+def _proposer(reason: Reason) -> Finding | None:
+    """The reason's finding, if that has more fixes to propose."""
+    finding = None if reason.severity is Severity.INFO else FINDINGS.get(reason.kind)
+    return finding if finding and finding.defines("propose_fixes") else None
 
 
 class Trials:
-    """For one state of a base. A fix works if it opens no finding, and leaves its rule in no conflict."""
+    """Tries fixes on one state of a base. A fix works if it opens no finding and leaves its rule in no conflict."""
 
     def __init__(self, engine: Engine) -> None:
-        self.base = engine.base
+        self._engine, self.base = engine, engine.base
         self._index = engine.network.index
         self._outcomes: dict[tuple[str, Fix], bool] = {}
 
@@ -46,9 +49,8 @@ class Trials:
 
     def _fix(self, rule: Rule, reason: Reason) -> Fix | None:
         if reason.kind == "conflict" and reason.fix and reason.fix.declaration:
-            return (
-                reason.fix
-            )  # It settles every conflict of a crowd, though it may show that some rules never win.
+            # It settles every conflict of a crowd, though it may show that some rules never win.
+            return reason.fix
         for fix in self._candidates(rule, reason):
             if (rule.key, fix) not in self._outcomes:
                 self._outcomes[rule.key, fix] = self._works(rule, fix)
@@ -59,8 +61,8 @@ class Trials:
     def _candidates(self, rule: Rule, reason: Reason) -> Iterator[Fix]:
         if reason.fix:
             yield reason.fix
-        if _is_clash(reason) and reason.others and (rival := self.base.by_key.get(reason.others[0])):
-            yield from reversals(self._index, rule, rival)
+        if finding := _proposer(reason):
+            yield from results(finding, lambda: finding.propose_fixes(rule, reason, self._engine))
 
     def _works(self, rule: Rule, fix: Fix) -> bool:
         try:
@@ -95,7 +97,7 @@ class Trials:
         chain = list(islice(meeting(index, new, linked(index, new)), _EXCERPT + 1))
         before = self._excerpt([rule, *(chain if len(chain) <= _EXCERPT else near.values())])
         after = _findings(_fixed(before, rule, fix))
-        after = {(key, kind) for key, kind in after if kind in LOGIC or kind == "undeclared"}
+        after = {(key, kind) for key, kind in after if FINDINGS[kind].exact}
         return not after or _mends(_findings(before), after, rule)
 
     def _excerpt(self, rules: Iterable[Rule]) -> RuleBase:

@@ -116,7 +116,7 @@ def play(make, seed, steps):
 def tier(request, monkeypatch):
     """Lowers the sizes at which a base counts as large or crowded, so that small ones take those paths."""
     if request.param != "small":
-        monkeypatch.setattr(assessor, "LARGEST_BASE", 0)
+        monkeypatch.setattr(assessor, "SMALL_BASE", 0)
     if request.param == "crowded":
         monkeypatch.setattr(crowding, "_CROWD", 6)
         monkeypatch.setattr(crowding, "_CHAINED_RULES", 0)
@@ -144,7 +144,7 @@ def test_workloads_stay_exact_and_edits_stay_local(workload):
 
 
 def test_a_long_history_outlives_the_order_of_the_index(monkeypatch):
-    monkeypatch.setattr(assessor, "LARGEST_BASE", 0)
+    monkeypatch.setattr(assessor, "SMALL_BASE", 0)
     rng = random.Random(2)
     history = History(parse_base("\n".join(sparse(rng) for _ in range(60))))
     for _ in range(43):

@@ -5,7 +5,7 @@ import pytest
 import kbstore
 from kbstore import Severity, example, parse_base
 from kbstore.api import reviewing
-from kbstore.review.items import KINDS
+from kbstore.findings import FINDINGS
 from kbstore.review.trials import WHOLE
 
 PAINT = [f"IF colour = yellow AND size = {n} THEN price = {n}" for n in range(12)]
@@ -78,7 +78,7 @@ def test_a_page_of_a_large_base_leaves_fixes_to_its_items(create, monkeypatch):
 
 def test_every_fix_in_the_example_works(store):
     kb = store.create("demo", kbstore.read(example.RULES))
-    assert set(kb.reason_kinds()) <= set(KINDS)
+    assert set(kb.reason_kinds()) <= set(FINDINGS)
     items = [item for item in kb.queue() if item.fix]
     assert len(items) >= 4
     for item in items:

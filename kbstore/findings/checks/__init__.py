@@ -1,1 +1,4 @@
-"""What logic alone says about a rule. Each check is a module; the rest is what they search with."""
+"""Each file here is one kind of finding, which the registry knows by the file's name.
+
+Reading a stored queue loads these files, so they import no heavy library at the top.
+"""

@@ -1,92 +1,130 @@
-"""Some case makes two rules disagree, and the policy does not settle it."""
-
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
+from kbstore.findings import (
+    Finding,
+    Fix,
+    Reason,
+    RuleContext,
+    Severity,
+    UnlessUsual,
+)
 from kbstore.findings.checks.shadowed import rank
-from kbstore.findings.context.comparison import Relations, Survey
-from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings.context.meeting import may_meet, meeting, peers
 from kbstore.findings.wording import concluded, facts, rule_count, shown
+from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
+from kbstore.inference.index import Index
 from kbstore.regions.overlaps.cases import Case, Tests, case_for
-from kbstore.rules import OneOf, Policy, Rule
-from kbstore.rules.conditions import is_negative
+from kbstore.rules import Condition, InRange, Interval, OneOf, Policy, Rule
+from kbstore.rules.conditions import intervals_of, is_negative
 
 _RIVALS_TRIED = 8
 _CASES_TRIED = 8
 _STRENGTHS = (0.1, 0.3, 0.6)
-"""By closeness. Two rules share each conflict, so the other signs must say which one is at fault."""
+"""They go by closeness. Two rules share each conflict, so the other signs must say which one is at fault."""
 _BYSTANDER = 0.04
 
 
-class Clash(NamedTuple):
+class _Clash(NamedTuple):
     """A conflict, before it is known what is normal in the base."""
 
-    finding: Reason
+    reason: Reason
     closeness: int = 0
-    """0 where the two rules merely overlap, 1 where one lies inside the other, and 2 for equal premises."""
+    """It is 0 where the two rules merely overlap, 1 where one lies inside the other, and 2 for equal premises."""
 
 
-def conflict(survey: Survey, relations: Relations) -> Clash | None:
-    """The rule's plainest conflict."""
-    found = [clash for name in relations.rivals if (clash := _over(survey, relations, name))]
-    return max(found, key=lambda clash: (clash.closeness, clash.finding.strength), default=None)
+class Conflict(Finding):
+    """The rule disagrees with another in some case, or ties with it under its policy.
+
+    Where a comparison seems to point the wrong way, the fix turns it round.
+
+    Bad:
+        IF weight <= 5 THEN carrier = post
+        IF weight >= 5 THEN carrier = courier
+
+    Good:
+        IF weight <= 5 THEN carrier = post
+        IF weight > 5 THEN carrier = courier
+    """
+
+    name = "conflict"
+    severity = Severity.ERROR
+    headline = "in conflict"
+    local = exact = True
+
+    def check_rule(self, context: RuleContext) -> Iterator[Reason | UnlessUsual]:
+        if found := [clash for name in context.relations.rivals if (clash := _over(context, name))]:
+            reason, closeness = max(found, key=lambda clash: (clash.closeness, clash.reason.strength))
+            # Equal premises with different conclusions are never normal.
+            yield (
+                reason if closeness == 2 else UnlessUsual(reason, f"crowd:{closeness}:{reason.attributes[0]}")
+            )
+
+    def propose_fixes(self, rule: Rule, reason: Reason, engine: Engine) -> Iterator[Fix]:
+        if reason.others and (rival := engine.base.by_key.get(reason.others[0])):
+            yield from _reversals(engine.network.index, rule, rival)
 
 
-def _over(survey: Survey, relations: Relations, name: str) -> Clash | None:
-    rule, index = relations.rule, survey.index
-    policy = survey.base.attributes[name].policy
-    rivals = relations.rivals[name]
+def _over(context: RuleContext, name: str) -> _Clash | None:
+    rule, index = context.rule, context.index
+    policy = context.base.attributes[name].policy
+    rivals = context.relations.rivals[name]
     if policy is Policy.UNIQUE:
-        rivals = relations.overlapping & index.concluding(name)
+        rivals = context.relations.overlapping & index.concluding(name)
     elif policy in (Policy.PRIORITY, Policy.PREFERENCE):
-        own = rank(survey, rule, name)
-        rivals = sum(index.bit(other) for other in index.rules(rivals) if rank(survey, other, name) == own)
+        own = rank(context, rule, name)
+        rivals = sum(index.bit(other) for other in index.rules(rivals) if rank(context, other, name) == own)
     elif policy is not Policy.CONFLICT:
         return None
-    for other in islice(_plainest_first(survey, relations, rivals), _RIVALS_TRIED):
-        if (case := _example(survey, relations, other, name)) is not None:
-            return _between(survey, relations, other, name, case, rivals.bit_count() - 1)
+    for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED):
+        if (case := _example(context, other, name)) is not None:
+            return _between(context, other, name, case, rivals.bit_count() - 1)
     torn = len(rule.conclusions) > 1 and len({c.value for c in rule.conclusions if c.attribute == name}) > 1
-    if torn and (case := _example(survey, relations, rule, name)) is not None:
+    if torn and (case := _example(context, rule, name)) is not None:
         message = (
             f"It concludes {shown(name)} = {concluded(rule, name)} at once, so it conflicts with itself."
         )
-        return Clash(Reason("conflict", message, Severity.ERROR, 0.2, (name,), example=case))
+        return _Clash(Reason(Conflict.name, message, Severity.ERROR, 0.2, (name,), example=case))
     return None
 
 
-def _plainest_first(survey: Survey, relations: Relations, rivals: int) -> Iterator[Rule]:
-    for group in (relations.wider & relations.narrower, relations.wider, relations.narrower, rivals):
+def _plainest_first(context: RuleContext, rivals: int) -> Iterator[Rule]:
+    for group in (
+        context.relations.wider & context.relations.narrower,
+        context.relations.wider,
+        context.relations.narrower,
+        rivals,
+    ):
         while group := group & rivals:
-            yield (other := survey.index.shortest(group))
-            rivals = without(rivals, survey.index.bit(other))
+            yield (other := context.index.shortest(group))
+            rivals = without(rivals, context.index.bit(other))
 
 
-def _example(survey: Survey, relations: Relations, other: Rule, name: str) -> Case | None:
-    for tests in islice(survey.derivations.together(relations.rule, other), _CASES_TRIED):
-        case = case_for(survey.base, tests)
+def _example(context: RuleContext, other: Rule, name: str) -> Case | None:
+    for tests in islice(context.comparison.derivations.together(context.rule, other), _CASES_TRIED):
+        case = case_for(context.base, tests)
         if case is None:
             continue
-        if _is_certain(survey, tests, name):
+        if _is_certain(context, tests, name):
             return case
-        relations.ran_engine = True
-        clash = survey.engine().infer(case).conflicts.get(name)
-        if clash and {relations.rule.key, other.key} <= {
-            key for keys in clash.sides.values() for key in keys
-        }:
+        context.relations.ran_engine = True
+        clash = context.comparison.engine().infer(case).conflicts.get(name)
+        if clash and {context.rule.key, other.key} <= {key for keys in clash.sides.values() for key in keys}:
             return case
     return None
 
 
-def _is_certain(survey: Survey, tests: Tests, name: str) -> bool:
+def _is_certain(context: RuleContext, tests: Tests, name: str) -> bool:
     """Whether no third rule can keep the two from firing, or overrule them."""
-    base = survey.base
+    base = context.base
     return not base.attributes[name].policy.picks and not any(
         base.attributes[tested].settles or any(map(is_negative, conditions))
         for tested, conditions in tests.items()
-        if tested in survey.outputs
+        if tested in context.comparison.outputs
     )
 
 
@@ -96,11 +134,11 @@ def _telling(rule: Rule, case: Case) -> Case:
     return {name: value for name, value in case.items() if name not in fixed} or case
 
 
-def _between(survey: Survey, relations: Relations, other: Rule, name: str, case: Case, more: int) -> Clash:
-    bit, key = survey.index.bit(other), shown(other.key)
-    mine, theirs = concluded(relations.rule, name), concluded(other, name)
-    wider, narrower = relations.wider & bit, relations.narrower & bit
-    if mine == theirs and not relations.rivals[name] & bit:
+def _between(context: RuleContext, other: Rule, name: str, case: Case, more: int) -> _Clash:
+    bit, key = context.index.bit(other), shown(other.key)
+    mine, theirs = concluded(context.rule, name), concluded(other, name)
+    wider, narrower = context.relations.wider & bit, context.relations.narrower & bit
+    if mine == theirs and not context.relations.rivals[name] & bit:
         message = f"{key} fires too when {facts(case)}, and {shown(name)} allows only one rule to."
     else:
         clash = f"concludes {shown(name)} = {theirs}, not {mine}"
@@ -111,14 +149,45 @@ def _between(survey: Survey, relations: Relations, other: Rule, name: str, case:
         elif narrower:
             message = f"It covers every case of {key}, which {clash}."
         else:
-            message = f"When {facts(_telling(relations.rule, case))}, {key} fires too and {clash}."
+            message = f"When {facts(_telling(context.rule, case))}, {key} fires too and {clash}."
     if more:
         message += f" It also clashes with {rule_count(more, 'other ')}."
     closeness = bool(wider) + bool(narrower)
     strength, severity = _STRENGTHS[closeness], Severity.ERROR
-    if closeness < 2 and survey.is_bystander(relations):
+    if closeness < 2 and context.comparison.is_bystander(context.relations):
         strength = _BYSTANDER
-        if survey.is_bystander(relations, of_crowd=True):
+        if context.comparison.is_bystander(context.relations, of_crowd=True):
             severity = Severity.INFO
             message += f" {key} clashes with many more."
-    return Clash(Reason("conflict", message, severity, strength, (name,), (other.key,), case), closeness)
+    return _Clash(Reason(Conflict.name, message, severity, strength, (name,), (other.key,), case), closeness)
+
+
+def _reversals(index: Index, rule: Rule, rival: Rule) -> Iterator[Fix]:
+    """Each way to turn one comparison round that parts a rule from its rival."""
+    for test in rule.conditions:
+        for bound, opposite in _opposites(test):
+            turned = replace(rule, conditions=tuple(opposite if c is test else c for c in rule.conditions))
+            if not may_meet(index.base, turned, rival) and _is_out_of_line(index, rule, test, bound):
+                yield Fix(f"Change {test} to {opposite}", turned.text)
+
+
+def _opposites(test: Condition) -> Iterator[tuple[float, InRange]]:
+    """The bound with the mirrored comparison, and then with the one that differs from that at the bound."""
+    if isinstance(test, InRange) and len(test.intervals) == 1:
+        low, high, low_closed, high_closed = test.intervals[0]
+        if low == -inf or high == inf:
+            sign, bound = ("<", low) if high == inf else (">", high)
+            closed = low_closed or high_closed
+            for operator in (sign + "=" * closed, sign + "=" * (not closed)):
+                yield bound, InRange(test.attribute, (Interval.compared(operator, bound),))
+
+
+def _is_out_of_line(index: Index, rule: Rule, test: Condition, bound: float) -> bool:
+    """Whether it runs into a band or shares its bound. A ladder such as `> 10`, `> 50` points as it should."""
+    return any(
+        bound in (low, high) or -inf < low < high < inf
+        for other in meeting(index, rule, peers(index, rule))
+        for condition in other.conditions
+        if condition.attribute == test.attribute
+        for low, high, _, _ in intervals_of(condition)
+    )

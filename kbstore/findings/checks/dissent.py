@@ -1,10 +1,13 @@
-"""A conclusion that the rule's near neighbours do not share."""
-
 from collections import defaultdict
 from functools import partial
 from math import log2
 
-from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
+from kbstore.findings import (
+    RuleContext,
+    Severity,
+)
+from kbstore.findings.finding import StatisticalFinding
+from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, concluded, shown
 from kbstore.rules import Rule, Value
 
@@ -12,13 +15,40 @@ _DOUBT = 0.05
 """Added to both sides, so that a few distant neighbours count for little."""
 
 
-def dissent(scene: Scene) -> Hint:
+class Dissent(StatisticalFinding):
+    """The rule has a conclusion that the rules around it do not share.
+
+    Bad, with one rule for each choice in braces:
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = large THEN box = crate
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = small THEN box = bag
+        IF kind = lamp AND zone = {east|west|north} AND size = large THEN box = crate
+        IF kind = lamp AND zone = {east|west|north|south} AND size = small THEN box = bag
+        IF kind = lamp AND zone = south AND size = large THEN box = bag
+
+    Good, with one rule for each choice in braces:
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = large THEN box = crate
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = small THEN box = bag
+        IF kind = lamp AND zone = {east|west|north} AND size = large THEN box = crate
+        IF kind = lamp AND zone = {east|west|north|south} AND size = small THEN box = bag
+        IF kind = lamp AND zone = south AND size = large THEN box = crate
+    """
+
+    name = "dissent"
+    severity = Severity.WARNING
+    ceiling, shown_from = 0.9, 0.15
+    explained_by = ("dissent", "exception", "analogy", "island")
+
+    def signals(self, context: RuleContext) -> dict[str, Signal]:
+        return {"dissent": _dissent(context)}
+
+
+def _dissent(context: RuleContext) -> Signal:
     """The odds against its conclusion, where nearer neighbours count for more."""
     best = NOTHING
-    conclusions = scene.relations.rule.conclusions
-    for name in scene.relations.rivals:
+    conclusions = context.rule.conclusions
+    for name in context.relations.rivals:
         votes: dict[Value, float] = defaultdict(float)
-        for other, distance in scene.near:
+        for other, distance in context.near:
             for conclusion in other.conclusions:
                 if conclusion.attribute == name:
                     votes[conclusion.value] += (1 - distance) ** 3
@@ -29,20 +59,20 @@ def dissent(scene: Scene) -> Hint:
             against = votes[favourite] ** 2 / sum(votes.values())
             level = int(2 * log2((against + _DOUBT) / (own + _DOUBT)) + 2)
             if level > best.level:
-                best = Hint(level, partial(_account, scene, name, favourite))
+                best = Signal(level, partial(_explain, context, name, favourite))
     return best
 
 
-def _account(scene: Scene, name: str, favourite: Value) -> Account | None:
+def _explain(context: RuleContext, name: str, favourite: Value) -> Explanation | None:
     def agrees(rule: Rule) -> bool:
         return any(c.attribute == name and c.value == favourite for c in rule.conclusions)
 
-    others = [other for other, _ in scene.near if agrees(other)]
-    if len(others) < NAMED or len(others) < 0.7 * len(scene.near):
+    others = [other for other, _ in context.near if agrees(other)]
+    if len(others) < NAMED or len(others) < 0.7 * len(context.near):
         return None
-    count = "All" if len(others) == len(scene.near) else len(others)
+    count = "All" if len(others) == len(context.near) else len(others)
     message = (
-        f"{count} of its {len(scene.near)} nearest rules conclude {shown(name)} = {shown(favourite)};"
-        f" this one concludes {concluded(scene.relations.rule, name)}."
+        f"{count} of its {len(context.near)} nearest rules conclude {shown(name)} = {shown(favourite)};"
+        f" this one concludes {concluded(context.rule, name)}."
     )
-    return Account(message, (name,), tuple(others[:NAMED]))
+    return Explanation(message, (name,), tuple(others[:NAMED]))

@@ -1,43 +1,71 @@
-"""A rule much more general than its neighbours, as if conditions had been lost."""
-
 from math import log2
 from statistics import median_low
 
-from kbstore.findings.signals.signal import NOTHING, Account, Hint, Scene
+from kbstore.findings import (
+    RuleContext,
+    Severity,
+)
+from kbstore.findings.finding import StatisticalFinding
+from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, named
 
 
-def covers(scene: Scene) -> Hint:
+class General(StatisticalFinding):
+    """The rule has fewer conditions than the rules around it, as if some had been lost.
+
+    Bad, with one rule for each choice in braces:
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = large THEN box = crate
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = small THEN box = bag
+        IF zone = east THEN box = crate
+
+    Good, with one rule for each choice in braces:
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = large THEN box = crate
+        IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = small THEN box = bag
+        IF kind = lamp AND zone = east AND size = large THEN box = crate
+    """
+
+    name = "general"
+    severity = Severity.WARNING
+    ceiling, shown_from = 0.9, 0.2
+    explained_by = ("covers", "short", "omission")
+
+    def signals(self, context: RuleContext) -> dict[str, Signal]:
+        return {"covers": _covers(context), "short": _short(context)}
+
+
+def _covers(context: RuleContext) -> Signal:
     """Other rules are special cases of it."""
-    relations = scene.relations
+    relations = context.relations
     inside = relations.narrower ^ (relations.narrower & relations.wider)
     if not inside:
         return NOTHING
     count = inside.bit_count()
 
-    def account() -> Account | None:
-        others = scene.survey.index.rules(inside, NAMED)
+    def explain() -> Explanation | None:
+        others = context.index.rules(inside, NAMED)
         message = (
             f"It is more general than the rules around it: it covers every case of {named(others, count)}."
         )
         # A single rival is named by the conflict check.
         return (
-            Account(message, others=tuple(others)) if count > 1 or not inside & relations.opponents else None
+            Explanation(message, others=tuple(others))
+            if count > 1 or not inside & relations.opponents
+            else None
         )
 
-    return Hint(min(count.bit_length(), 4), account)
+    return Signal(min(count.bit_length(), 4), explain)
 
 
-def short(scene: Scene) -> Hint:
+def _short(context: RuleContext) -> Signal:
     """It has fewer conditions than its neighbours."""
-    own = len(scene.relations.rule.conditions)
-    usual = median_low([len(other.conditions) for other, _ in scene.near] or [0])
+    own = len(context.rule.conditions)
+    usual = median_low([len(other.conditions) for other, _ in context.near] or [0])
     if usual <= own:
         return NOTHING
 
-    def account() -> Account | None:
+    def explain() -> Explanation | None:
         message = f"It has {own} condition{'s' * (own != 1)}, where its nearest rules have about {usual}."
-        others = tuple(other for other, _ in scene.near[:NAMED])
-        return Account(message, others=others) if 3 * own <= 2 * usual else None
+        others = tuple(other for other, _ in context.near[:NAMED])
+        return Explanation(message, others=others) if 3 * own <= 2 * usual else None
 
-    return Hint(int(4 * log2(usual / max(own, 0.5))), account)
+    return Signal(int(4 * log2(usual / max(own, 0.5))), explain)

@@ -1,18 +1,35 @@
-"""A value that one rule alone uses, in an attribute whose values otherwise recur."""
+from collections.abc import Iterator
 
-from collections.abc import Mapping
-
-from kbstore.findings.reasons import Severity
-from kbstore.findings.slips.words.oddity import Oddity
+from kbstore.findings import Column, Finding, Severity, Suspect
 from kbstore.findings.wording import shown
-from kbstore.rules import Value
 
 _USES_FOR_EACH = 60
 
 
-def lone_values(name: str, uses: Mapping[Value, int]) -> dict[Value, Oddity]:
-    lone = [value for value, count in uses.items() if count == 1]
-    if not 0 < len(lone) <= 2 or sum(uses.values()) < _USES_FOR_EACH * len(lone):
-        return {}
-    message = "This is the only rule with {} for {}; the other values are used again and again."
-    return {v: Oddity("lone-value", message.format(shown(v), shown(name)), Severity.RARE, 0.08) for v in lone}
+class LoneValue(Finding):
+    """The rule has a value that no other rule uses, in an attribute whose values otherwise recur.
+
+    Bad, with one rule for each choice in braces:
+        IF day = {mon|tue|wed|thu|fri} AND shop = {1|2|3|4|5|6} AND till = {front|back} THEN open = yes
+        IF day = holiday AND shop = 1 THEN open = no
+
+    Good, with one rule for each choice in braces:
+        IF day = {mon|tue|wed|thu|fri} AND shop = {1|2|3|4|5|6} AND till = {front|back} THEN open = yes
+        IF day = holiday AND shop = {1|2} THEN open = no
+    """
+
+    name = "lone-value"
+    severity = Severity.RARE
+
+    def check_values(self, column: Column) -> Iterator[Suspect]:
+        lone = [value for value, count in column.uses.items() if count == 1 and not isinstance(value, bool)]
+        if column.attribute.values or len(lone) > 2 or sum(column.uses.values()) < _USES_FOR_EACH * len(lone):
+            return
+        for value in lone:
+            # A value that decides by itself needs no second rule.
+            if len(column.rules(value)[0].conditions) != 1:
+                message = (
+                    f"This is the only rule with {shown(value)} for {shown(column.name)};"
+                    " the other values are used again and again."
+                )
+                yield Suspect(value, self.reason(message, strength=0.08))

@@ -1,36 +1,47 @@
-"""An attribute is plainly meant to take many values. It is said once, in place of all those conflicts."""
-
 from collections.abc import Iterator
-from dataclasses import replace
 
-from kbstore.findings.context.comparison import Survey
-from kbstore.findings.reasons import Fix, Reason, Severity
-from kbstore.findings.wording import MANY, listed, shown
-from kbstore.rules import Policy, RuleBase, attribute_text
-
-
-def many_values(survey: Survey) -> Iterator[tuple[str, Reason]]:
-    attributes, groups = survey.base.attributes, set()
-    for name in sorted(survey.many_valued):
-        group = attributes[name].group
-        if group and group in groups:
-            continue
-        groups.add(group)
-        message = (
-            f"{shown(name)} plainly takes many values: rules with the same conditions keep concluding different"
-            " ones, and each such case ends in a conflict. The policy collect keeps them all. This rule is only an"
-            " example, and is not at fault."
-        )
-        fix = policy_fix(survey.base, name, Policy.COLLECT)
-        (rule,) = survey.index.rules(survey.index.concluding(name), 1)
-        yield rule.key, Reason("many-values", message, Severity.WARNING, 0.75, (name,), fix=fix)
+from kbstore.findings import (
+    BaseContext,
+    Finding,
+    Reason,
+    Severity,
+)
+from kbstore.findings.fixes import policy_fix
+from kbstore.findings.wording import shown
+from kbstore.rules import Policy, Rule
 
 
-def policy_fix(base: RuleBase, name: str, policy: Policy) -> Fix:
-    """Declares `collect` or `first`. The outputs of one table must change their policy together."""
-    attributes, group = base.attributes, base.attributes[name].group
-    members = sorted(n for n, other in attributes.items() if n == name or (group and other.group == group))
-    lines = [attribute_text(replace(attributes[member], policy=policy)) for member in members]
-    who = listed([shown(member) for member in members[:MANY]], len(members))
-    what = "collect all values" if policy.collects else "follow the first rule that fires"
-    return Fix(f"Let {who} {what}", declaration="\n".join(lines))
+class ManyValues(Finding):
+    """An attribute plainly takes many values, though its policy allows only one.
+
+    It is said once, in place of the conflicts, and becomes an error when a case shows it. The fix declares
+    `collect`.
+
+    Bad, with one rule for each choice in braces:
+        IF trip = {beach|city|hills} THEN pack = {hat|map|boots}
+
+    Good, with one rule for each choice in braces:
+        ATTRIBUTE pack POLICY collect
+        IF trip = {beach|city|hills} THEN pack = {hat|map|boots}
+    """
+
+    name = "many-values"
+    severity = Severity.WARNING
+    headline = "about the whole base"
+    exact = True
+
+    def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
+        attributes, index, groups = context.base.attributes, context.comparison.index, set()
+        for name in sorted(context.comparison.many_valued):
+            group = attributes[name].group
+            if group and group in groups:
+                continue
+            groups.add(group)
+            message = (
+                f"{shown(name)} plainly takes many values: rules with the same conditions keep concluding"
+                " different ones, and each such case ends in a conflict. The policy collect keeps them all."
+                " This rule is only an example, and is not at fault."
+            )
+            fix = policy_fix(context.base, name, Policy.COLLECT)
+            (rule,) = index.rules(index.concluding(name), 1)
+            yield rule, self.reason(message, strength=0.75, attributes=[name], fix=fix)

@@ -1,13 +1,19 @@
-"""A number far outside its attribute's usual range, or one with a slipped decimal point."""
-
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from heapq import nlargest
 from itertools import accumulate
 
-from kbstore.findings.reasons import Severity
-from kbstore.findings.slips.words.oddity import Oddity
+from kbstore.findings import (
+    BaseContext,
+    Column,
+    Finding,
+    Reason,
+    Severity,
+    Suspect,
+)
+from kbstore.findings.context.views import SMALL_BASE
 from kbstore.findings.wording import shown
-from kbstore.rules import Value
+from kbstore.rules import Rule
 
 _LEAST_USES = 4
 _AMPLE_USES = 10
@@ -15,25 +21,58 @@ _RARE = 2
 _TRIMMED = 30
 """One use in this many is left out at each end of the usual range, so that slips do not hide each other."""
 _STRENGTHS = ((5, 0.9), (3, 0.65), (2, 0.1))
-"""By how many times a number would stretch the usual range."""
+"""They go by how many times a number would stretch the usual range."""
+_SELDOM = 2
+"""An attribute is seldom used if it has at most so many other numbers, besides 0."""
+_SEVERAL, _MANY = 5, 20
+"""One attribute may well have larger units than several others, but seldom than so many."""
+_FAINT, _PLAIN = (Severity.INFO, 0.15), (Severity.WARNING, 0.65)
 
 
-def odd_numbers(name: str, uses: Mapping[float, int]) -> dict[Value, Oddity]:
-    if sum(uses.values()) < _LEAST_USES or len(uses) < 2:
-        return {}
-    found = _lone_multiples(name, uses)
-    for sign in (1, -1):
-        for number, oddity in _far(name, uses, sign).items():
-            found[number] = max(oddity, found.get(number, oddity), key=lambda each: each.strength)
-    return found
+class Number(Finding):
+    """The rule has a number far outside its attribute's usual range or the scale of the whole base, or ten
+    times one that recurs.
+
+    The fix takes the number in use that has the same digits, if there is one.
+
+    Bad, with one rule for each choice in braces:
+        IF weight = {10|12|14|16|18} THEN carrier = post
+        IF weight = 200 THEN carrier = courier
+
+    Good, with one rule for each choice in braces:
+        IF weight = {10|12|14|16|18} THEN carrier = post
+        IF weight = 20 THEN carrier = courier
+    """
+
+    name = "number"
+    severity = Severity.WARNING
+    replaces = ("lone-value",)
+
+    def check_values(self, column: Column) -> Iterator[Suspect]:
+        name, uses = column.name, column.numbers
+        if column.attribute.values or len(uses) < 2 or sum(uses.values()) < _LEAST_USES:
+            return
+        found = {suspect.value: suspect for suspect in _lone_multiples(name, uses)}
+        for far in (*_far(name, uses, 1), *_far(name, uses, -1)):
+            found[far.value] = max(far, found.get(far.value, far), key=lambda each: each.reason.strength)
+        yield from found.values()
+
+    def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
+        base, columns = context.base, context.columns
+        if len(base) > SMALL_BASE:
+            return
+        uses = {name: column.numbers for name, column in columns.items() if name in base.usage.tested}
+        for name, number, reason in _out_of_scale(uses):
+            attribute, (key,) = base.attributes[name], columns[name].keys(number)
+            if not (attribute.values or attribute.range or key in columns[name].suspected):
+                yield base.by_key[key], reason
 
 
-def _lone_multiples(name: str, uses: Mapping[float, int]) -> dict[Value, Oddity]:
+def _lone_multiples(name: str, uses: Mapping[float, int]) -> Iterator[Suspect]:
     """Thresholds and codes recur, so one that does not, and is ten times another, is suspect."""
     lone = [number for number, count in uses.items() if count == 1]
     if len(lone) > 3 or sum(uses.values()) < 6 * len(lone):
-        return {}
-    found: dict[Value, Oddity] = {}
+        return
     for number in lone:
         if (right := _shifted(number, uses, (0.1, 10))) is not None:
             message = (
@@ -42,16 +81,14 @@ def _lone_multiples(name: str, uses: Mapping[float, int]) -> dict[Value, Oddity]
             )
             sure = len(lone) < 3 and 2 * len(lone) <= len(uses)
             severity, strength = (Severity.WARNING, 0.7) if sure else (Severity.INFO, 0.4)
-            found[number] = Oddity("number", message, severity, strength, right)
-    return found
+            yield Suspect(number, Reason(Number.name, message, severity, strength), right)
 
 
-def _far(name: str, uses: Mapping[float, int], sign: int) -> dict[Value, Oddity]:
+def _far(name: str, uses: Mapping[float, int], sign: int) -> Iterator[Suspect]:
     """Looks at the top of the range, or with a sign of -1 at the bottom."""
     ranked = sorted(uses, reverse=sign > 0)
     seen = list(accumulate(map(uses.__getitem__, ranked)))
     trimmed = seen[-1] // _TRIMMED
-    found: dict[Value, Oddity] = {}
     for place, number in enumerate(ranked[:-1]):
         if uses[number] > _RARE or seen[place] > trimmed + _RARE:
             break
@@ -70,8 +107,7 @@ def _far(name: str, uses: Mapping[float, int], sign: int) -> dict[Value, Oddity]
                 Severity.WARNING if strength > (0.5 if seen[-1] >= _AMPLE_USES else 0.8) else Severity.INFO
             )
             right = _shifted(number, uses, (0.1, 0.01, 0.001)) if strength > 0.5 else None
-            found[number] = Oddity("number", message, severity, strength, right)
-    return found
+            yield Suspect(number, Reason(Number.name, message, severity, strength), right)
 
 
 def _strength(number: float, usual: list[float]) -> float:
@@ -92,3 +128,21 @@ def _shifted(number: float, uses: Mapping[float, int], factors: tuple[float, ...
     """A number in use that has the same digits."""
     options = (float(f"{number * factor:.12g}") for factor in factors)
     return next((option for option in options if option != number and option in uses), None)
+
+
+def _out_of_scale(uses: Mapping[str, Mapping[float, int]]) -> Iterator[tuple[str, float, Reason]]:
+    """Finds a large number in an attribute that is too seldom used to have a usual range of its own."""
+    tops = {name: max(numbers) for name, numbers in uses.items() if numbers}
+    runner_up = nlargest(2, [*tops.values(), 0])[-1]
+    for name, top in sorted(tops.items()):
+        own = [abs(number) for number in uses[name] if number and number != top]
+        if uses[name][top] > 1 or len(own) > _SELDOM:
+            continue
+        rest, subject = max([runner_up, *own]), f"{shown(top)} for {shown(name)} is far above"
+        if len(tops) >= _SEVERAL and top >= 1.5 * rest > 0:
+            message = f"{subject} the numbers of all attributes, which otherwise end at {shown(rest)}."
+            weight = _PLAIN if len(tops) >= _MANY and top >= 3 * rest else _FAINT
+            yield name, top, Reason(Number.name, message, *weight, (name,))
+        elif own and top >= 6 * max(own):
+            message = f"{subject} its other numbers, which end at {shown(max(own))}."
+            yield name, top, Reason(Number.name, message, *_FAINT, (name,))

@@ -1,9 +1,12 @@
-"""Under its policy, the rule can never win: rules that outrank it cover all of its cases between them."""
+from collections.abc import Iterator, Sequence
 
-from collections.abc import Sequence
-
-from kbstore.findings.context.comparison import Relations, Survey
-from kbstore.findings.reasons import Fix, Reason, Severity
+from kbstore.findings import (
+    Finding,
+    Fix,
+    Reason,
+    RuleContext,
+    Severity,
+)
 from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.inference.policies import Decision
@@ -19,36 +22,56 @@ _WHY = {
 Box = dict[str, Spans]
 
 
-def shadowed(survey: Survey, relations: Relations) -> Reason | None:
-    rule, attributes = relations.rule, survey.base.attributes
-    if any(attributes[conclusion.attribute].policy not in _WHY for conclusion in rule.conclusions):
-        return None
-    names = sorted({conclusion.attribute for conclusion in rule.conclusions})
-    winners: dict[str, Rule] = {}
-    for name in names:
-        cover = _cover(survey, relations, name)
-        if not cover:
-            return None
-        winners |= {other.key: other for other in cover}
-    others = list(winners.values())[:NAMED]
-    one, several = _WHY[attributes[names[0]].policy]
-    who = named(others, len(winners))
-    why = f"{who} {one} and covers" if len(winners) == 1 else f"{who} {several} and between them cover"
-    keys, fix = tuple(other.key for other in others), Fix("Remove it: no answer changes", remove=True)
-    message = f"It can never win: {why} all of its cases."
-    return Reason("shadowed", message, Severity.ERROR, 0.6, tuple(names), keys, fix=fix)
+class Shadowed(Finding):
+    """The rule can never win under its policy, because better rules cover all its cases between them.
+
+    The fix removes it.
+
+    Bad:
+        ATTRIBUTE discount POLICY first
+        IF total > 100 THEN discount = 5
+        IF total > 200 THEN discount = 10
+
+    Good:
+        ATTRIBUTE discount POLICY first
+        IF total > 200 THEN discount = 10
+        IF total > 100 THEN discount = 5
+    """
+
+    name = "shadowed"
+    severity = Severity.ERROR
+    local = exact = True
+
+    def check_rule(self, context: RuleContext) -> Iterator[Reason]:
+        rule, attributes = context.rule, context.base.attributes
+        if any(attributes[conclusion.attribute].policy not in _WHY for conclusion in rule.conclusions):
+            return
+        names = sorted({conclusion.attribute for conclusion in rule.conclusions})
+        winners: dict[str, Rule] = {}
+        for name in names:
+            cover = _cover(context, name)
+            if not cover:
+                return
+            winners |= {other.key: other for other in cover}
+        others = list(winners.values())[:NAMED]
+        one, several = _WHY[attributes[names[0]].policy]
+        who = named(others, len(winners))
+        why = f"{who} {one} and covers" if len(winners) == 1 else f"{who} {several} and between them cover"
+        fix = Fix("Remove it: no answer changes", remove=True)
+        message = f"It can never win: {why} all of its cases."
+        yield self.reason(message, strength=0.6, attributes=names, others=others, fix=fix)
 
 
-def rank(survey: Survey, rule: Rule, name: str) -> tuple[float, ...]:
+def rank(context: RuleContext, rule: Rule, name: str) -> tuple[float, ...]:
     """How the attribute's policy ranks a rule's best offer. The lowest wins, and a tie is a conflict."""
-    attribute = survey.base.attributes[name]
+    attribute = context.base.attributes[name]
     if attribute.policy is Policy.FIRST:
-        return (survey.position(rule),)
+        return (context.comparison.position(rule),)
     if attribute.policy is Policy.PRIORITY:
         return (-(rule.priority or 0),)
     group = [
         a
-        for a in survey.base.attributes.values()
+        for a in context.base.attributes.values()
         if a is attribute or (a.group and a.group == attribute.group)
     ]
     decision = Decision(group, 1, lambda _: [(0, rule)])
@@ -56,33 +79,33 @@ def rank(survey: Survey, rule: Rule, name: str) -> tuple[float, ...]:
     return best
 
 
-def _cover(survey: Survey, relations: Relations, name: str) -> list[Rule]:
-    index, rule = survey.index, relations.rule
+def _cover(context: RuleContext, name: str) -> list[Rule]:
+    index, rule = context.index, context.rule
     if not index.possible & index.bit(rule):
         return []
-    own, peers = rank(survey, rule, name), index.concluding(name)
-    for other in index.rules(relations.wider & peers):
-        if rank(survey, other, name) < own:
+    own, peers = rank(context, rule, name), index.concluding(name)
+    for other in index.rules(context.relations.wider & peers):
+        if rank(context, other, name) < own:
             return [other]
-    overlapping = without(index.overlapping(relations.tests) & peers, relations.wider)
+    overlapping = without(index.overlapping(context.relations.tests) & peers, context.relations.wider)
     # A case may leave out what this rule does not test, and then only a test for "missing" can hold.
     region = {
         optional: index.test(NoneOf(optional, frozenset()))[2] + MISSING
-        for optional in survey.negated
+        for optional in context.comparison.negated
         if overlapping & index.requiring((optional, False, MISSING))
     }
-    region |= {tested: spans for tested, _, spans in relations.tests}
+    region |= {tested: spans for tested, _, spans in context.relations.tests}
     boxes = [
         (other, box)
         for other in index.rules(overlapping & index.confined(region))
-        if rank(survey, other, name) < own and (box := _box(survey, rule, other)) is not None
+        if rank(context, other, name) < own and (box := _box(context, rule, other)) is not None
     ]
     return _covering(region, boxes)
 
 
-def _box(survey: Survey, rule: Rule, other: Rule) -> Box | None:
+def _box(context: RuleContext, rule: Rule, other: Rule) -> Box | None:
     """What another rule asks beyond this one, if one value of each attribute can settle it."""
-    index, box = survey.index, Box()
+    index, box = context.index, Box()
     for test in index.tests(other):
         name, excludes, spans = test
         if not index.requiring(test) & index.bit(rule):

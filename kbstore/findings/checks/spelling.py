@@ -1,15 +1,23 @@
-"""A name or value that is rare and close to a common one, or differs from another only in letter case."""
-
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kbstore.findings.reasons import Severity
-from kbstore.findings.slips.words.oddity import Oddity
-from kbstore.findings.wording import rule_count, shown
+from kbstore.findings import (
+    BaseContext,
+    Column,
+    Finding,
+    Reason,
+    Severity,
+    Suspect,
+)
+from kbstore.findings.context.columns import users_of
+from kbstore.findings.fixes import name_fix
+from kbstore.findings.wording import rule_count, said_once, shown
+from kbstore.rules import Rule, RuleBase
 
 RARE = 2
 """A word used more often than this is taken as meant."""
@@ -19,18 +27,64 @@ _WORDS_COMPARED = 2000
 _DIGITS = re.compile(r"\d+")
 
 
+class Spelling(Finding):
+    """The rule has a value or an attribute's name that is rare and one character from a commoner one, or
+    differs from it only in letter case.
+
+    The fix takes the other spelling.
+
+    Bad, with one rule for each choice in braces:
+        IF region = north AND size = {small|medium|large} THEN zone = near
+        IF region = nort AND size = huge THEN zone = far
+
+    Good, with one rule for each choice in braces:
+        IF region = north AND size = {small|medium|large} THEN zone = near
+        IF region = north AND size = huge THEN zone = far
+    """
+
+    name = "spelling"
+    severity = Severity.WARNING
+    replaces = ("undeclared", "lone-value")
+
+    def check_values(self, column: Column) -> Iterator[Suspect]:
+        if words := column.words:
+            for word, slip in misspellings(words, [*map(str, column.attribute.values)]).items():
+                yield Suspect(word, slip.reason(word, words, f"{shown(column.name)} = "), slip.right)
+
+    def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
+        base, index = context.base, context.comparison.index
+        uses = base.usage.tested + base.usage.concluded
+        for name, slip in sorted(misspellings(uses).items()):
+            users, others = (index.testing(each) | index.concluding(each) for each in (name, slip.right))
+            # A name that is declared, or stands beside the other in one rule, is meant.
+            if slip.only_case or not (base.attributes[name].is_declared or users & others):
+                reason = replace(slip.reason(name, uses, "The attribute "), attributes=(name,))
+                for rule, said in said_once(index.rules(users), reason, index.order):
+                    yield rule, replace(said, fix=name_fix(base.by_key[rule.key], name, slip.right))
+
+
 class Misspelling(NamedTuple):
+    """The word that was probably meant in place of another."""
+
     right: str
     strength: float
     only_case: bool = False
 
-    def oddity(self, word: str, uses: Mapping[str, int], subject: str) -> Oddity:
+    def reason(self, word: str, uses: Mapping[str, int], subject: str) -> Reason:
         likeness = "differs only in letter case from" if self.only_case else "is one character away from"
         count = uses.get(self.right)
         standing = f"which is used by {rule_count(count)}" if count else "which is declared"
         message = f"{subject}{shown(word)} {likeness} {shown(self.right)}, {standing}."
         severity = Severity.WARNING if self.strength > 0.5 else Severity.INFO
-        return Oddity("spelling", message, severity, self.strength, self.right)
+        return Reason(Spelling.name, message, severity, self.strength)
+
+
+def case_variants(base: RuleBase) -> list[tuple[str | None, tuple[str, ...]]]:
+    """Groups that differ only in letter case: of an attribute's values, or with None of attribute names."""
+    found: list[tuple[str | None, tuple[str, ...]]] = [(None, tuple(g)) for g in case_groups(base.attributes)]
+    for name, users in sorted(users_of(base.rules).items()):
+        found += [(name, tuple(group)) for group in case_groups(v for v in users if isinstance(v, str))]
+    return found
 
 
 def case_groups(words: Iterable[str]) -> list[list[str]]:

@@ -1,30 +1,43 @@
-"""A value outside its attribute's declared values or range."""
+from collections.abc import Iterator
 
-from collections.abc import Iterable
-
-from kbstore.findings.reasons import Severity
-from kbstore.findings.slips.words.oddity import Oddity
+from kbstore.findings import (
+    Column,
+    Finding,
+    Severity,
+    Suspect,
+)
 from kbstore.findings.wording import MANY, listed, shown
-from kbstore.rules import Attribute, Value
 
 
-def undeclared(attribute: Attribute, values: Iterable[Value], compared: bool) -> dict[Value, Oddity]:
-    """`compared` says that some numbers are the bounds of tests, which need not be among listed values."""
-    name, messages = shown(attribute.name), {}
-    if attribute.values and not compared:
-        known = listed([shown(value) for value in attribute.values[:MANY]], len(attribute.values))
-        declared = {*attribute.values, attribute.default}
-        messages = {
-            value: f"{shown(value)} is not among the declared values of {name}: {known}."
-            for value in values
-            if value not in declared
-        }
-    elif span := attribute.range:
-        messages = {
-            value: f"{shown(value)} lies outside the declared range of {name}, {span}."
-            for value in values
-            if not isinstance(value, str) and not span.low <= value <= span.high
-        }
-    return {
-        value: Oddity("undeclared", message, Severity.WARNING, 0.8) for value, message in messages.items()
-    }
+class Undeclared(Finding):
+    """The rule has a value outside its attribute's declared values or range.
+
+    Bad:
+        ATTRIBUTE size VALUES (small, large)
+        IF size = huge THEN box = crate
+
+    Good:
+        ATTRIBUTE size VALUES (small, large)
+        IF size = large THEN box = crate
+    """
+
+    name = "undeclared"
+    severity = Severity.WARNING
+    replaces = ("number", "lone-value")
+    exact = True
+
+    def check_values(self, column: Column) -> Iterator[Suspect]:
+        attribute, name = column.attribute, shown(column.name)
+        # The bound of a range need not be among the listed values.
+        if attribute.values and not column.has_ranges:
+            known = listed([shown(value) for value in attribute.values[:MANY]], len(attribute.values))
+            declared = {*attribute.values, attribute.default}
+            outside = [value for value in column.uses if value not in declared]
+            fault = f"is not among the declared values of {name}: {known}"
+        elif span := attribute.range:
+            outside = [number for number in column.numbers if not span.low <= number <= span.high]
+            fault = f"lies outside the declared range of {name}, {span}"
+        else:
+            return
+        for value in outside:
+            yield Suspect(value, self.reason(f"{shown(value)} {fault}.", strength=0.8))

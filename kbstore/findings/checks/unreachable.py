@@ -1,33 +1,56 @@
-"""The rule tests a concluded attribute for a value that no rule concludes."""
+from collections.abc import Iterator
 
-from kbstore.findings.context.comparison import Relations, Survey
-from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings import (
+    Finding,
+    Reason,
+    RuleContext,
+    Severity,
+)
 from kbstore.findings.wording import listed
 from kbstore.rules import Condition, Missing
 
 
-def unreachable(survey: Survey, relations: Relations) -> Reason | None:
-    concluded = survey.base.usage.concluded
-    unmet = [c for c in relations.rule.conditions if c.attribute in concluded and not _can_hold(survey, c)]
-    if not unmet:
-        return None
-    wanted = listed(sorted(condition.text for condition in unmet))
-    message = f"No rule concludes {wanted}, so it fires only if a case gives that as a fact."
-    names = tuple(sorted({condition.attribute for condition in unmet}))
-    if all(_is_also_given(survey, name) for name in names):
-        return Reason("unreachable", message, Severity.INFO, 0.0, names)
-    return Reason("unreachable", message, Severity.WARNING, 0.4, names)
+class Unreachable(Finding):
+    """The rule tests a concluded attribute for a value that no rule concludes.
+
+    Bad:
+        IF debt > 50 THEN risk = high
+        IF risk = severe THEN loan = refused
+
+    Good:
+        IF debt > 50 THEN risk = high
+        IF risk = high THEN loan = refused
+    """
+
+    name = "unreachable"
+    severity = Severity.WARNING
+    local = exact = True
+
+    def check_rule(self, context: RuleContext) -> Iterator[Reason]:
+        concluded = context.base.usage.concluded
+        unmet = [c for c in context.rule.conditions if c.attribute in concluded and not _can_hold(context, c)]
+        if not unmet:
+            return
+        wanted = listed(sorted(condition.text for condition in unmet))
+        message = f"No rule concludes {wanted}, so it fires only if a case gives that as a fact."
+        names = tuple(sorted({condition.attribute for condition in unmet}))
+        if all(_is_also_given(context, name) for name in names):
+            yield self.reason(message, severity=Severity.INFO, attributes=names)
+        else:
+            yield self.reason(message, strength=0.4, attributes=names)
 
 
-def _is_also_given(survey: Survey, name: str) -> bool:
+def _is_also_given(context: RuleContext, name: str) -> bool:
     """Whether cases are evidently meant to give it, as they must to start a cycle."""
-    return bool(survey.base.attributes[name].question) or any(name in cycle for cycle in survey.cycles)
+    return bool(context.base.attributes[name].question) or any(
+        name in cycle for cycle in context.comparison.cycles
+    )
 
 
-def _can_hold(survey: Survey, condition: Condition) -> bool:
-    attribute = survey.base.attributes[condition.attribute]
+def _can_hold(context: RuleContext, condition: Condition) -> bool:
+    attribute = context.base.attributes[condition.attribute]
     if isinstance(condition, Missing) or attribute.policy.aggregates:
         return True
     if attribute.default is not None and condition.holds((attribute.default,)):
         return True
-    return any(condition.holds((value,)) for value in survey.index.conclusions(attribute.name))
+    return any(condition.holds((value,)) for value in context.index.conclusions(attribute.name))

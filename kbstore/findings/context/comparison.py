@@ -1,4 +1,4 @@
-"""How each rule stands to the others, and which rules an edit can give another standing."""
+"""Works out which rules overlap, contain or contradict a rule, and for which rules an edit changes that."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -52,7 +52,9 @@ class Relations:
         return reduce(or_, self.rivals.values(), 0)
 
 
-class Survey:
+class Comparison:
+    """The logical relations among the rules of a base, kept up through edits."""
+
     def __init__(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
         self.base = base
         self.digests = dict(digests) if digests else {rule.key: digest(rule) for rule in base}
@@ -73,7 +75,7 @@ class Survey:
         """Attributes that are concluded from each other."""
         self.negated: set[str] = set()
         """The attributes that some rule tests negatively."""
-        self._take_stock(base.attributes)
+        self._refresh(base.attributes)
 
     def relations(self, rule: Rule) -> Relations:
         index = self.index
@@ -145,9 +147,9 @@ class Survey:
             self.digests[rule.key] = digest(rule)
             self.twins.add(rule)
         index.add(difference.incoming)
-        rederived = self._take_stock(touched)
+        rederived = self._refresh(touched)
         reached |= self._reach(difference.incoming)
-        reached |= self._onlookers(reached, len(edited))
+        reached |= self._partners(reached, len(edited))
 
         shifted = (crowded ^ self._crowded) | (many_valued ^ self.many_valued)
         shifted |= self._concluded_from(rederived) - self._crowded
@@ -163,7 +165,7 @@ class Survey:
         keys = set(index.keys(reached))
         if index.is_worn:
             self.index = RuleIndex(base, self.digests)
-            self._take_stock(())
+            self._refresh(())
         return keys
 
     def _degree(self, rule: Rule) -> int:
@@ -178,7 +180,7 @@ class Survey:
             reached |= self._candidates(rule) | self.index.bit(rule)
         return reached
 
-    def _onlookers(self, reached: int, edits: int) -> int:
+    def _partners(self, reached: int, edits: int) -> int:
         """The partners of those reached rules whose degree is below the limit, or was before the edit."""
         counted = reached & self.index.everything
         for name in self._crowded:
@@ -236,7 +238,7 @@ class Survey:
             groups = strata({n: replace(self.base.attributes[n], group="") for n in self.outputs}, usage)
         return [names for names in groups if names[1:] or usage.links[names[0], names[0], False]]
 
-    def _take_stock(self, touched: Collection[str]) -> set[str]:
+    def _refresh(self, touched: Collection[str]) -> set[str]:
         """Renew what is known of the whole base. Returns the attributes that are now derived otherwise."""
         index, concluded = self.index, self.base.usage.concluded
         self._degrees.clear()

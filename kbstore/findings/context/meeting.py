@@ -1,4 +1,4 @@
-"""The rules that a change to one rule can bear on."""
+"""Finds the rules that a fix can bear on, with the engine's index, which needs no heavy library."""
 
 from collections.abc import Iterator
 

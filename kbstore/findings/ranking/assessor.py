@@ -1,35 +1,28 @@
 """Assesses every rule, and after an edit only those that the edit can reach."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, MutableMapping
 from dataclasses import replace
-from itertools import chain
 from typing import Any, NamedTuple
 
-from kbstore.findings.checks.conflict import Clash, conflict
-from kbstore.findings.checks.cycle import cycles
-from kbstore.findings.checks.duplicate import duplicate
-from kbstore.findings.checks.many_values import many_values
-from kbstore.findings.checks.shadowed import shadowed
-from kbstore.findings.checks.subsumed import subsumed
-from kbstore.findings.checks.unreachable import unreachable
-from kbstore.findings.checks.unsatisfiable import unsatisfiable
-from kbstore.findings.context.columns import Vocabulary
-from kbstore.findings.context.comparison import Survey
-from kbstore.findings.contradictions import UNPROVED, contradictions, with_finding
+from kbstore.findings.checks.unproved import Unproved
+from kbstore.findings.context.comparison import Comparison
+from kbstore.findings.context.views import SMALL_BASE, RuleContext
+from kbstore.findings.contradictions import contradictions, with_finding
+from kbstore.findings.finding import StatisticalFinding, UnlessUsual
 from kbstore.findings.ledger import Ledger
-from kbstore.findings.ranking.norms import Norms, as_normal, crowd_levels
+from kbstore.findings.ranking.norms import COUNTED, Norms, as_normal, crowd_levels
 from kbstore.findings.ranking.scores import combined, ordered
-from kbstore.findings.reasons import Assessment, Reason, Severity
-from kbstore.findings.signals.signal import Scene
-from kbstore.findings.signals.small_base import SUSPICIONS, Habits, hints
-from kbstore.findings.slips.habits import LARGEST_BASE
+from kbstore.findings.ranking.wide_checks import WideChecks, own
+from kbstore.findings.reasons import Assessment, Reason
+from kbstore.findings.registry import FINDINGS, failure
+from kbstore.findings.signals.rivalry import disputed, rivals
+from kbstore.findings.signals.signal import Signal
+from kbstore.findings.signals.small_base import SmallBaseSignals
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, Policy, RuleBase
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.neighbourhood import Neighbourhood
 
-_CHECKS = (unsatisfiable, unreachable, duplicate, subsumed, shadowed)
 _RAN_ENGINE = "engine"
 _LARGE_EDIT = 0.2
 _QUICK_SEARCH = 2_000
@@ -39,8 +32,8 @@ _STAGE = "Checking rules"
 class _Observation(NamedTuple):
     """What is seen of a rule before it is weighed against the base's norms."""
 
-    reasons: list[Reason]
-    clash: Clash | None
+    reasons: list[tuple[Reason, str]]
+    """Each comes with the pattern that excuses it where that is usual, if any does."""
     evidence: dict[str, int]
     neighbours: tuple[Neighbour, ...]
     lof: float
@@ -52,15 +45,18 @@ class Assessor:
     ):
         """Use `build` or `restore`."""
         self._neighbourhood = neighbourhood
+        self._local = [finding for finding in FINDINGS.defining("check_rule") if finding.local]
+        self._statistical = {
+            name: f for name in FINDINGS if isinstance(f := FINDINGS[name], StatisticalFinding)
+        }
         self._start(base, digests)
 
     def _start(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
         self.assessments: MutableMapping[str, Assessment] = {}
-        self.norms = Norms()
-        self._survey = Survey(base, digests)
-        self._vocabulary = Vocabulary(self._survey.index)
-        self._notices = self._gather_notices()
-        self._habits: Habits | None = None
+        self.norms = Norms(self._statistical.values())
+        self._comparison = Comparison(base, digests)
+        self._wide = WideChecks(self._comparison, self._context)
+        self._small: SmallBaseSignals | None = None
         self._tried: set[str] = set()
         """The rules whose example had to be run, since then an edit to any rule may change their finding."""
 
@@ -81,7 +77,10 @@ class Assessor:
     ) -> "Assessor":
         """Go on from what was stored for this base. The assessments' `tiebreaks` save working them out."""
         self = cls(base, neighbourhood, tiebreaks)
-        self.assessments, self.norms = Ledger(assessments), Norms(summary["levels"])
+        self.assessments, self.norms = (
+            Ledger(assessments),
+            Norms(self._statistical.values(), summary["levels"]),
+        )
         self.norms.settle(base)
         if self.norms.counts[_RAN_ENGINE, 1]:
             self._tried = {key for key, each in self.assessments.items() if _RAN_ENGINE in each.evidence}
@@ -93,7 +92,7 @@ class Assessor:
 
     def update(self, base: RuleBase, difference: Difference, moved: set[str]) -> dict[str, Assessment]:
         """Follow an edit, given what `Neighbourhood.update` returned. Returns the assessments that changed."""
-        old = self._survey.base
+        old = self._comparison.base
         if _reshapes(old, base, difference):
             before = self.assessments
             self._start(base)
@@ -101,44 +100,38 @@ class Assessor:
         for rule in difference.removed:
             self.norms.replace(self.assessments.pop(rule.key).evidence, {})
             self._tried.discard(rule.key)
-        reached = self._survey.update(base, difference) | self._tried
-        self._vocabulary.update(self._survey.index, difference.outgoing, difference.incoming)
-        notices, self._notices = self._notices, self._gather_notices()
-        reached |= {key for key in notices | self._notices if notices.get(key) != self._notices.get(key)}
-        if min(len(old), len(base)) <= LARGEST_BASE:
+        reached = self._comparison.update(base, difference) | self._tried
+        reached |= self._wide.update(difference) | {rule.key for rule, _ in difference.reworded}
+        for asked, _ in difference.attributes:  # Only a question can have changed, which `unreachable` reads.
+            if asked and asked.name in base.usage.concluded:
+                reached.update(self._comparison.index.keys(self._comparison.index.testing(asked.name)))
+        if min(len(old), len(base)) <= SMALL_BASE:
             return self._reassess(base.by_key)
         return self._reassess([key for key in reached | moved if key in base.by_key])
 
-    def _gather_notices(self) -> dict[str, list[Reason]]:
-        """The reasons that come from the base as a whole, by the key of the rule that carries them."""
-        survey, notices = self._survey, defaultdict(list)
-        for key, reason in chain(cycles(survey), many_values(survey), self._vocabulary.reasons(survey.index)):
-            notices[key].append(reason)
-        return notices
-
     def _reassess(self, keys: Collection[str], progress: Progress = silent) -> dict[str, Assessment]:
-        base, norms, assessments = self._survey.base, self.norms, self.assessments
-        self._habits = None
-        scenes: Iterable[Scene] = map(self._scene, keys)
-        if 0 < len(base) <= LARGEST_BASE:
-            scenes = list(scenes)
-            self._habits = Habits(self._survey, scenes)
+        base, norms, assessments = self._comparison.base, self.norms, self.assessments
+        self._small = None
+        contexts: Iterable[RuleContext] = map(self._context, keys)
+        if 0 < len(base) <= SMALL_BASE:
+            contexts = list(contexts)
+            self._small = SmallBaseSignals(self._comparison, contexts)
         seen = {}
-        for done, (key, scene) in enumerate(zip(keys, scenes, strict=True)):
+        for done, (key, context) in enumerate(zip(keys, contexts, strict=True)):
             if done % 1000 == 0:
                 progress(_STAGE, done, len(keys))
-            seen[key] = self._observe(scene)
+            seen[key] = self._observe(context)
             norms.replace(assessments[key].evidence if key in assessments else {}, seen[key].evidence)
 
-        customs = norms.customs
+        usual = norms.usual
         reweighed = norms.settle(base)
-        if reweighed or customs != norms.customs:
+        if reweighed or usual != norms.usual:
             for key in assessments.keys() - seen.keys():
-                if customs != norms.customs or not reweighed.isdisjoint(assessments[key].evidence.items()):
-                    seen[key] = self._observe(self._scene(key))
+                if usual != norms.usual or not reweighed.isdisjoint(assessments[key].evidence.items()):
+                    seen[key] = self._observe(self._context(key))
 
         fresh = {key: self._weigh(key, observation) for key, observation in seen.items()}
-        if len(base) <= LARGEST_BASE:
+        if len(base) <= SMALL_BASE:
             self._add_contradictions(fresh)
         changed = {key: new for key, new in fresh.items() if new != assessments.get(key)}
         assessments.update(changed)
@@ -147,74 +140,74 @@ class Assessor:
 
     def _add_contradictions(self, fresh: dict[str, Assessment]) -> None:
         """A short search for what comparing pairs may miss or play down. It is for `check` to finish it."""
-        survey, base = self._survey, self._survey.base
+        comparison, base = self._comparison, self._comparison.base
         known = [(key, reason) for key, each in fresh.items() for reason in each.reasons]
         doubtful = {
             tested for _, reason in known if reason.kind == "conflict" for tested in reason.attributes
         }
-        doubtful |= {concluded for tested, concluded, _ in base.usage.links if tested in survey.outputs}
+        doubtful |= {concluded for tested, concluded, _ in base.usage.links if tested in comparison.outputs}
         for name in base.usage.concluded:
-            if base.attributes[name].policy.picks or not survey.wants_one(name):
+            if base.attributes[name].policy.picks or not comparison.wants_one(name):
                 doubtful.add(name)
         for key, finding in contradictions(base, doubtful, known, _QUICK_SEARCH // max(1, len(doubtful))):
-            if finding.kind != UNPROVED:
+            if finding.kind != Unproved.name:
                 each = fresh[key]
                 reasons = ordered(with_finding(each.reasons, finding))
                 fresh[key] = replace(each, score=combined(each.score, finding.strength), reasons=reasons)
 
-    def _scene(self, key: str) -> Scene:
-        by_key, neighbours = self._survey.base.by_key, self._neighbourhood.neighbours(key)
-        near = [(by_key[other], distance) for other, distance in neighbours if distance < 1]
-        return Scene(
-            self._survey, self._survey.relations(by_key[key]), neighbours, near, self._neighbourhood.lof(key)
-        )
+    def _context(self, key: str) -> RuleContext:
+        return RuleContext(self._comparison.base.by_key[key], self._comparison, self._neighbourhood)
 
-    def _observe(self, scene: Scene) -> _Observation:
-        relations = scene.relations
-        reasons = [reason for check in _CHECKS if (reason := check(self._survey, relations))]
-        clash = conflict(self._survey, relations)
-        evidence = {name: hint.level for name, hint in hints(scene, self._habits).items() if hint.level}
+    def _signals(self, context: RuleContext) -> dict[str, Signal]:
+        signals = {"disputed": disputed(context), "rivals": rivals(context)}
+        for finding in self._statistical.values():
+            signals |= finding.signals(context)
+        return signals | self._small.signals(context) if self._small else signals
+
+    def _observe(self, context: RuleContext) -> _Observation:
+        relations, reasons = context.relations, []
+        evidence = {name: signal.level for name, signal in self._signals(context).items() if signal.level}
         evidence |= crowd_levels(relations)
-        if any(map(_is_redundancy, reasons)):
-            evidence["subsumed"] = 1
+        for finding in self._local:
+            try:
+                for found in finding.check_rule(context) or ():
+                    reason, pattern = found if isinstance(found, UnlessUsual) else (found, "")
+                    if found is not reason and not pattern:
+                        evidence[pattern := COUNTED + finding.name] = 1
+                    reasons.append((own(finding, reason), pattern))
+            except Exception as error:
+                raise failure(finding, error) from error
         self._tried.discard(relations.rule.key)
         if relations.ran_engine:
             evidence[_RAN_ENGINE] = 1
             self._tried.add(relations.rule.key)
-        return _Observation(reasons, clash, evidence, scene.neighbours, scene.lof)
+        return _Observation(reasons, evidence, context.neighbours, context.lof)
 
     def _weigh(self, key: str, seen: _Observation) -> Assessment:
-        customs, reasons = self.norms.customs, list(self._notices.get(key, ()))
-        for reason in seen.reasons:
-            reasons.append(as_normal(reason) if customs.redundancy and _is_redundancy(reason) else reason)
-        if clash := seen.clash:
-            is_normal = customs.cover(clash.finding.attributes[0], clash.closeness)
-            reasons.append(as_normal(clash.finding) if is_normal else clash.finding)
+        reasons = [as_normal(r) if pattern in self.norms.usual else r for r, pattern in seen.reasons]
+        reasons += self._wide.reasons.get(key, ())
         # Remoteness alone orders the rules against which nothing else speaks.
         unspoken = [sum([distance for _, distance in seen.neighbours]) / 10_000]
-        for kind, strength in self.norms.suspicions(seen.evidence).items():
-            if strength >= SUSPICIONS[kind].shown_from and (
+        for kind, strength in self.norms.strengths(seen.evidence).items():
+            if strength >= self._statistical[kind].shown_from and (
                 worded := self._in_words(key, kind, strength, seen)
             ):
                 reasons.append(worded)
             else:
                 unspoken.append(strength)
-        score, digest = combined(*unspoken, *[r.strength for r in reasons]), self._survey.digests[key]
+        score, digest = combined(*unspoken, *[r.strength for r in reasons]), self._comparison.digests[key]
         return Assessment(key, score, digest, ordered(reasons), seen.neighbours, seen.lof, seen.evidence)
 
     def _in_words(self, key: str, kind: str, strength: float, seen: _Observation) -> Reason | None:
-        """One reason for a suspicion, told by its weightiest sign that can be put plainly."""
-        found = hints(self._scene(key), self._habits)
+        """The reason of a statistical finding, as told by its weightiest signal that can be put plainly."""
+        finding, signals = self._statistical[kind], self._signals(self._context(key))
         shares = self.norms.shares(kind, seen.evidence.items())
-        for name in sorted(shares.keys() & SUSPICIONS[kind].told_by, key=lambda name: (-shares[name], name)):
-            if account := found[name].account():
-                others, severity = tuple(other.key for other in account.others), SUSPICIONS[kind].severity
-                return Reason(kind, account.message, severity, strength, account.attributes, others)
+        for name in sorted(shares.keys() & finding.explained_by, key=lambda name: (-shares[name], name)):
+            if told := signals[name].explain():
+                return finding.reason(
+                    told.message, strength=strength, attributes=told.attributes, others=told.others
+                )
         return None
-
-
-def _is_redundancy(reason: Reason) -> bool:
-    return reason.kind == "subsumed" and reason.severity is not Severity.INFO
 
 
 def _reshapes(old: RuleBase, new: RuleBase, difference: Difference) -> bool:

@@ -1,7 +1,7 @@
-"""How much each sign speaks for each suspicion, as `make weights` writes it."""
+"""How much each signal speaks for each statistical finding, as `make weights` writes it."""
 
 Weights = dict[str, tuple[float, dict[str, float]]]
-"""For each kind of reason: the log odds with no sign at all, and what each bit of a sign's surprise adds."""
+"""For each kind of reason: the log odds with no signal at all, and what each bit of a signal's surprise adds."""
 
 CLEAN: Weights = {
     "dissent": (

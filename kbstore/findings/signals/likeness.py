@@ -1,4 +1,4 @@
-"""How a rule's conditions compare with those of the others."""
+"""Signals of how a rule's conditions compare with those of the others."""
 
 from collections import defaultdict
 
@@ -13,7 +13,7 @@ _PRIOR_RULES = 2
 
 
 def likeness(pairs: Pairs, base: RuleBase) -> dict[str, Levels]:
-    """Each sign's level for each row."""
+    """Each signal's level for each row."""
     sizes, count = pairs.sizes, len(pairs.rules)
     alike = pairs.shared / np.maximum(1, sizes[:, None] + sizes - pairs.shared)
     lead = (alike * pairs.opposed).max(axis=1) - (alike * pairs.agreeing).max(axis=1)

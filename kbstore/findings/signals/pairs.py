@@ -1,4 +1,4 @@
-"""Every rule of a small base against every other, as square tables."""
+"""Compares every rule of a small base with every other, in square tables."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbstore.findings.context.comparison import Relations, Survey
+from kbstore.findings.context.comparison import Comparison, Relations
 from kbstore.inference.bitsets import flags
 from kbstore.rules import Condition
 
@@ -31,8 +31,8 @@ class Use(NamedTuple):
 class Pairs:
     """Rows are in the order of the rules' content, so that no sum depends on their history."""
 
-    def __init__(self, survey: Survey, everyone: Iterable[Relations]) -> None:
-        self._index = index = survey.index
+    def __init__(self, comparison: Comparison, everyone: Iterable[Relations]) -> None:
+        self._index = index = comparison.index
         ordered = sorted(everyone, key=lambda each: (each.rule.support or 0, index.order(each.rule)))
         self.rules = rules = [relations.rule for relations in ordered]
         self._slots = np.array([index.bit(rule).bit_length() - 1 for rule in rules], np.intp)

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from math import log2, sqrt
 
-from kbstore.findings.context.comparison import Survey
-from kbstore.findings.signals.signal import NOTHING, Account, Hint
+from kbstore.findings.context.comparison import Comparison
+from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.rules import Rule
@@ -18,9 +18,9 @@ Step = tuple[frozenset[str], frozenset[str]]
 
 
 class Siblings:
-    def __init__(self, survey: Survey) -> None:
-        base = survey.base
-        self._survey = survey
+    def __init__(self, comparison: Comparison) -> None:
+        base = comparison.base
+        self._comparison = comparison
         self._outcomes = {r.key: " AND ".join(sorted(c.signature for c in r.conclusions)) for r in base}
         self._uses = Counter(self._outcomes.values())
         self._subjects = {r.key: frozenset(c.attribute for c in r.conclusions) for r in base}
@@ -42,29 +42,29 @@ class Siblings:
                 self._across[step, self._outcomes[other.key]][outcome] += 1
                 self._beside[self._outcomes[other.key]][outcome] += 1
 
-    def needless_split(self, rule: Rule) -> Hint:
+    def needless_split(self, rule: Rule) -> Signal:
         """All its siblings conclude the same as it does, where a split otherwise makes a difference."""
         outcomes = {self._outcomes[other.key] for other, _ in self._steps[rule.key]}
-        return Hint(int(outcomes == {self._outcomes[rule.key]}))
+        return Signal(int(outcomes == {self._outcomes[rule.key]}))
 
-    def island(self, rule: Rule) -> Hint:
+    def island(self, rule: Rule) -> Signal:
         """Its siblings agree with each other, and not with it."""
         others = [other for other, _ in self._steps[rule.key]]
         own, around = self._outcomes[rule.key], {self._outcomes[other.key] for other in others}
         if len(others) < 2 or len(around) > 1 or own in around:
             return NOTHING
 
-        def account() -> Account | None:
+        def explain() -> Explanation | None:
             message = (
                 f"All {len(others)} rules that differ from it in one condition"
                 f" conclude {min(around)}; this one concludes {own}."
             )
             marked = tuple(sorted(self._subjects[rule.key]))
-            return Account(message, marked, tuple(others[:NAMED])) if len(others) >= NAMED else None
+            return Explanation(message, marked, tuple(others[:NAMED])) if len(others) >= NAMED else None
 
-        return Hint(min(len(others) - 1, 4), account)
+        return Signal(min(len(others) - 1, 4), explain)
 
-    def analogy(self, rule: Rule) -> Hint:
+    def analogy(self, rule: Rule) -> Signal:
         """Its siblings point to another conclusion, going by what the same steps do elsewhere in the base."""
         own, steps = self._outcomes[rule.key], self._steps[rule.key]
         kinds = self._kinds[self._subjects[rule.key]]
@@ -86,7 +86,7 @@ class Siblings:
         expected = max(fit, key=fit.__getitem__)
         bits = fit[expected] - fit[own]
 
-        def account() -> Account | None:
+        def explain() -> Explanation | None:
             others = tuple(other for other, _ in steps[:NAMED])
             message = (
                 f"It breaks the pattern of the rules that differ from it in one condition"
@@ -94,12 +94,12 @@ class Siblings:
                 f" {expected}; it concludes {own}."
             )
             marked = tuple(sorted(self._subjects[rule.key]))
-            return Account(message, marked, others) if bits >= _PLAIN_BITS else None
+            return Explanation(message, marked, others) if bits >= _PLAIN_BITS else None
 
-        return Hint(min(16, int(2 * bits / sqrt(len(steps) + 1))), account)
+        return Signal(min(16, int(2 * bits / sqrt(len(steps) + 1))), explain)
 
     def _find(self, rule: Rule) -> list[Rule]:
-        index = self._survey.index
+        index = self._comparison.index
         tests = index.tests(rule)
         # The rules that keep every test so far, and those that contradict one and keep the rest.
         keeping, parting = index.confined({test[0] for test in tests}), 0

@@ -1,39 +1,24 @@
-"""What the signs that compare a rule with others take and give."""
+"""A signal is one measurement of how unusual a rule is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from kbstore.findings.context.comparison import Relations, Survey
 from kbstore.rules import Rule
-from kbstore.similarity.neighbour import Neighbour
 
 
-@dataclass(slots=True)
-class Scene:
-    """One rule among the others."""
-
-    survey: Survey
-    relations: Relations
-    neighbours: tuple[Neighbour, ...]
-    near: list[tuple[Rule, float]]
-    """The neighbours that have something in common with it, and their distances."""
-    lof: float
-
-
-class Account(NamedTuple):
-    """A hint in words."""
+class Explanation(NamedTuple):
+    """The sentence that tells an expert what a signal saw, with the attributes and rules that it names."""
 
     message: str
     attributes: tuple[str, ...] = ()
     others: tuple[Rule, ...] = ()
 
 
-class Hint(NamedTuple):
+class Signal(NamedTuple):
     level: int
-    """How marked the sign is, in coarse steps from 0. What a level is worth depends on the base."""
-    account: Callable[[], Account | None] = lambda: None
-    """Gives None unless the sign is plain enough to show to an expert."""
+    """How marked it is, in coarse steps from 0. What a level is worth depends on the base."""
+    explain: Callable[[], Explanation | None] = lambda: None
+    """Gives None unless the signal is plain enough to show to an expert."""
 
 
-NOTHING = Hint(0)
+NOTHING = Signal(0)

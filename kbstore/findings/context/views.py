@@ -1,0 +1,65 @@
+"""What the checks of a rule, a table and a whole base are given."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from kbstore.findings.context.columns import Column
+from kbstore.rules import Attribute, Rule, RuleBase
+from kbstore.similarity.neighbour import Neighbour
+
+if TYPE_CHECKING:
+    from kbstore.findings.context.comparison import Comparison, Relations
+    from kbstore.similarity.neighbourhood import Neighbourhood
+
+SMALL_BASE = 600
+"""Up to so many rules, a base is cheap enough to assess whole after every edit."""
+
+
+class RuleContext:
+    """One rule among the others. Each part is worked out when it is first asked for."""
+
+    def __init__(self, rule: Rule, comparison: "Comparison", neighbourhood: "Neighbourhood") -> None:
+        self.rule, self.base = rule, comparison.base
+        self.comparison, self.index = comparison, comparison.index
+        self._neighbourhood = neighbourhood
+
+    @cached_property
+    def relations(self) -> "Relations":
+        return self.comparison.relations(self.rule)
+
+    @property
+    def rivals(self) -> list[Rule]:
+        """The rules that may fire along with it and conclude otherwise, in the order of their content."""
+        return self.index.rules(self.relations.opponents)
+
+    @cached_property
+    def neighbours(self) -> tuple[Neighbour, ...]:
+        return self._neighbourhood.neighbours(self.rule.key)
+
+    @cached_property
+    def near(self) -> list[tuple[Rule, float]]:
+        """The neighbours that have something in common with it, and their distances."""
+        by_key = self.base.by_key
+        return [(by_key[key], distance) for key, distance in self.neighbours if distance < 1]
+
+    @cached_property
+    def lof(self) -> float:
+        """Its local outlier factor."""
+        return self._neighbourhood.lof(self.rule.key)
+
+
+class Table(NamedTuple):
+    """The rules that conclude one attribute, or one group of outputs, in the order of their content."""
+
+    inputs: list[Attribute]
+    outputs: list[Attribute]
+    rules: list[Rule]
+
+
+class BaseContext(NamedTuple):
+    """A whole base, with what is already known of it."""
+
+    base: RuleBase
+    columns: Mapping[str, Column]
+    comparison: "Comparison"

@@ -1,1 +1,0 @@
-"""Slips in single names, values and numbers, found by how the rest of the base uses an attribute."""
