@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from math import isfinite
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from kbstore.rules import Condition, InRange, Missing, Rule, RuleBase, Value
+
+if TYPE_CHECKING:
+    from kbstore.findings.context.comparison import Comparison
 
 Users = dict[Value, list[str]]
 """For each value, a rule's key for each time that the rule names it."""
@@ -14,10 +17,11 @@ Users = dict[Value, list[str]]
 class Column:
     """The uses of one attribute, in conditions and conclusions. The bounds of a range count as values."""
 
-    def __init__(self, base: RuleBase, name: str, users: Users) -> None:
+    def __init__(self, comparison: "Comparison", name: str, users: Users) -> None:
+        base = comparison.base
         self.attribute, self.name = base.attributes[name], name
         self.has_ranges = bool(base.usage.forms[name, "range"])
-        self._users, self._by_key = users, base.by_key
+        self._users, self._comparison = users, comparison
         values: Iterable[Value] = users
         first = next(iter(users))
         is_numeric = not isinstance(first, str | bool)
@@ -35,7 +39,7 @@ class Column:
 
     def rules(self, value: Value) -> list[Rule]:
         """The rules that name a value."""
-        return [self._by_key[key] for key in self.keys(value)]
+        return [self._comparison.base.by_key[key] for key in self.keys(value)]
 
 
 def users_of(rules: Iterable[Rule]) -> dict[str, Users]:

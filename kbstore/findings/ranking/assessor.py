@@ -55,7 +55,7 @@ class Assessor:
         self.assessments: MutableMapping[str, Assessment] = {}
         self.norms = Norms(self._statistical.values())
         self._comparison = Comparison(base, digests)
-        self._wide = WideChecks(self._comparison, self._context)
+        self._wide = WideChecks(self._comparison, self._neighbourhood)
         self._small: SmallBaseSignals | None = None
         self._tried: set[str] = set()
         """The rules whose example had to be run, since then an edit to any rule may change their finding."""

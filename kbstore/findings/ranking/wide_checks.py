@@ -16,14 +16,17 @@ from kbstore.findings.reasons import Reason
 from kbstore.findings.registry import FINDINGS, results
 from kbstore.findings.wording import said_once
 from kbstore.rules import Difference, Rule, Value
+from kbstore.similarity.neighbourhood import Neighbourhood
 
 Found = list[tuple[str, Reason]]
 """Reasons, each with the key of its rule."""
 
 
 class WideChecks:
-    def __init__(self, comparison: Comparison, context_of: Callable[[str], RuleContext]) -> None:
-        self._comparison, self._context_of = comparison, context_of
+    """The reasons that come from columns, tables and the whole base."""
+
+    def __init__(self, comparison: Comparison, neighbourhood: Neighbourhood) -> None:
+        self._comparison, self._neighbourhood = comparison, neighbourhood
         self._users = users_of(comparison.base.rules)
         self._columns: dict[str, Column] = {}
         self._by_column: dict[str, Found] = {}
@@ -55,7 +58,7 @@ class WideChecks:
         base = self._comparison.base
         for name in named:
             if self._users[name]:
-                column = self._columns[name] = Column(base, name, self._users[name])
+                column = self._columns[name] = Column(self._comparison, name, self._users[name])
                 self._by_column[name] = list(self._check_values(column))
                 column.suspected = {key for key, _ in self._by_column[name]}
             elif name in self._columns:
@@ -112,11 +115,11 @@ class WideChecks:
         return Table([base.attributes[n] for n in inputs], [base.attributes[n] for n in outputs], rules)
 
     def _check_every_rule(self, finding: Finding) -> Iterator[tuple[str, Reason]]:
-        for key in self._comparison.base.by_key:
-            for reason in finding.check_rule(self._context_of(key)) or ():
+        for rule in self._comparison.base:
+            for reason in finding.check_rule(RuleContext(rule, self._comparison, self._neighbourhood)) or ():
                 if isinstance(reason, UnlessUsual):
                     raise TypeError("only a finding with local = True can yield UnlessUsual")
-                yield key, own(finding, reason)
+                yield rule.key, own(finding, reason)
 
     def _ask(self, method: str, subject: Table | BaseContext) -> Found:
         def keyed(finding: Finding) -> Iterable[tuple[str, Reason]]:
