@@ -20,7 +20,7 @@ SECTIONS = {
     "Start here": {"starting": "demo tui"},
     "Rules in and out": {"files": "import export induce", "browsing": "list rules show"},
     "Edit": {"editing": "add edit remove declare"},
-    "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps"},
+    "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps", "findings": "findings"},
     "Answer cases": {"inferring": "infer", "asking": "ask sessions"},
     "History": {"history": "log diff revert", "impact": "impact"},
     "Analyse": {"outliers": "outliers", "clusters": "clusters", "study": "study", "settings": "configure"},

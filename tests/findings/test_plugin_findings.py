@@ -46,6 +46,10 @@ def install(tmp_path, monkeypatch):
     forget_plugins()
 
 
+def is_current(kb):
+    return kb.status().analysed == kb.status().revision
+
+
 def base_of(count):
     rng = random.Random(0)
     return kbstore.parse_base("\n".join(sparse(rng) for _ in range(count)))
@@ -71,7 +75,8 @@ def test_each_edit_from_a_cold_start_leaves_what_a_rebuild_would(install, tmp_pa
     ]
     for edit in edits:
         with kbstore.open(tmp_path / "s.db") as store:
-            assert edit(store.kb("b")).analysed
+            edit(kb := store.kb("b"))
+            assert is_current(kb)
             assert store.doctor() == []
 
 
@@ -91,11 +96,13 @@ def test_a_failing_finding_is_named_and_loses_no_edit(install, tmp_path, caplog,
     install("brittle")
     with kbstore.open(tmp_path / "s.db") as store:
         kb = store.create("b", base_of(8))
-        assert not kb.add(f"new: IF a = v9 THEN out = p WITH note = {note}").analysed
+        kb.add(f"new: IF a = v9 THEN out = p WITH note = {note}")
+        assert not is_current(kb)
         assert re.search(f"'brittle' failed.*{cause}", caplog.text) and kb.rule("new").note == note
         with pytest.raises(kbstore.KBStoreError, match="'brittle' failed"):
             kb.check()
-        assert kb.remove("new").analysed and store.doctor() == []
+        kb.remove("new")
+        assert is_current(kb) and store.doctor() == []
 
 
 def test_a_finding_that_cannot_be_loaded_is_named_and_loses_no_import(install, tmp_path, caplog):

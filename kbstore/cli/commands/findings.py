@@ -11,7 +11,9 @@ from kbstore.cli.place import Call
 
 def findings(
     call: Call,
-    kind: Annotated[str | None, argument("[KIND]", "The one to explain.", autocompletion=completion.kinds)] = None,
+    kind: Annotated[
+        str | None, argument("[KIND]", "The one to explain.", autocompletion=completion.kinds)
+    ] = None,
 ) -> None:
     """List the kinds of finding, or explain one.
 
@@ -33,5 +35,7 @@ def findings(
             else:
                 say(" ".join(paragraph.split()))
     else:
-        table(("Kind", "Severity", "Means"), [(n, FINDINGS[n].severity, FINDINGS[n].summary) for n in FINDINGS])
+        table(
+            ("Kind", "Severity", "Means"), [(n, FINDINGS[n].severity, FINDINGS[n].summary) for n in FINDINGS]
+        )
         hint("For examples", "kbstore findings KIND")

@@ -36,7 +36,15 @@ def queue(
             autocompletion=completion.among("open accept explore defer any clear"),
         ),
     ] = None,
-    kind: Annotated[str | None, option("--kind", "KIND", "Only with such a reason, as in conflict.")] = None,
+    kind: Annotated[
+        str | None,
+        option(
+            "--kind",
+            "KIND",
+            "Only with such a reason; see `kbstore findings`.",
+            autocompletion=completion.kinds,
+        ),
+    ] = None,
     severity: Annotated[
         str | None,
         option("--severity", "LEVEL", "At least info, rare, warning or error.", autocompletion=SEVERITIES),
@@ -135,7 +143,10 @@ def fix(
     change: Change,
     name: Name,
     key: Key,
-    kind: Annotated[str | None, option("--kind", "KIND", "Take the fix of this kind of reason.")] = None,
+    kind: Annotated[
+        str | None,
+        option("--kind", "KIND", "Take the fix of this kind of reason.", autocompletion=completion.kinds),
+    ] = None,
     revision: Seen = None,
 ) -> None:
     """Apply the fix that the queue suggests for a rule.

@@ -39,3 +39,6 @@ def registered(path: str) -> Callable[[], list[str]]:
     """Offer the names in a registry such as `formats.FORMATS`, those of plugins too."""
     module, _, name = f"kbstore.{path}".rpartition(".")
     return lambda: list(getattr(import_module(module), name))
+
+
+kinds = registered("findings.FINDINGS")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import TYPE_CHECKING, cast
 
-from kbstore.rules import Condition, InRange, Missing, Rule, RuleBase, Value
+from kbstore.rules import Condition, InRange, Missing, Rule, Value
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison

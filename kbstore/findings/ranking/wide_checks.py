@@ -1,7 +1,7 @@
 """Runs the checks that look at many rules at once, and after an edit only those whose subject it touched."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain

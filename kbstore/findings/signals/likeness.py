@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from kbstore.findings.signals.pairs import Floats, Levels, Pairs, Use, steps
-from kbstore.rules import Kind, RuleBase
+from kbstore.rules import RuleBase
 from kbstore.rules.conditions import intervals_of
 
 _CLOSE_IN_RANK = 0.3
@@ -49,7 +49,7 @@ def _odds_against(pairs: Pairs, base: RuleBase) -> Floats:
     bits = np.zeros(own.shape)
     for name, uses in by_attribute.items():
         tallies = np.array([votes[use.rows].sum(axis=0) for use in uses])
-        if base.attributes[name].kind is Kind.NUMERIC and 3 < len(uses) <= count:
+        if base.attributes[name].kind.is_ordered and 3 < len(uses) <= count:
             tallies = _closeness(uses) @ tallies
         rows = np.concatenate([use.rows for use in uses])
         seen = np.repeat(tallies, [len(use.rows) for use in uses], axis=0) - votes[rows]
