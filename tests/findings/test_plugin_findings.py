@@ -71,7 +71,7 @@ def test_each_edit_from_a_cold_start_leaves_what_a_rebuild_would(install, tmp_pa
         lambda kb: kb.remove("r40"),
         lambda kb: kb.add("IF a = v1 AND b = v1 AND c = v1 AND d = v1 AND e = v1 AND f = v1 THEN new = p"),
         lambda kb: kb.replace("r5", replace(rule, note="Checked")),
-        lambda kb: kb.declare('ATTRIBUTE a QUESTION "Which?"'),
+        lambda kb: kb.declare('ATTRIBUTE a ASK "Which?"'),
     ]
     for edit in edits:
         with kbstore.open(tmp_path / "s.db") as store:

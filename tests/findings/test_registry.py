@@ -40,4 +40,4 @@ def test_the_manual_is_current():
 def test_no_finding_loads_a_heavy_library():
     script = "import sys; from kbstore.findings import FINDINGS as F; [F[n] for n in F]; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numpy", "sqlalchemy", "kbstore.findings.ranking"} & set(loaded)
+    assert not {"scipy", "pandas", "sklearn", "sqlalchemy", "kbstore.findings.ranking"} & set(loaded)

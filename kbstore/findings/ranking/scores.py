@@ -14,10 +14,14 @@ def combined(*strengths: float) -> float:
 def ordered(reasons: list[Reason]) -> tuple[Reason, ...]:
     """The strongest first, and mere information last."""
     if len(reasons) > 1:
-        reasons.sort(
-            key=lambda reason: (reason.severity == "info", -reason.strength, reason.kind, reason.message)
-        )
+        reasons.sort(key=_place)
     return tuple(reasons)
+
+
+def _place(r: Reason) -> tuple[object, ...]:
+    """Equal messages are told apart too, or their order would depend on past edits."""
+    fix = r.fix.description if r.fix else ""
+    return r.severity == "info", -r.strength, r.kind, r.message, r.attributes, r.others, fix
 
 
 def with_reason(assessment: Assessment, reason: Reason) -> Assessment:
