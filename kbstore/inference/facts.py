@@ -74,7 +74,7 @@ class Vocabulary:
         """What to tell a user about a value that the base does not know."""
         name = quote(self.name)
         if self.attribute.is_outside_range(value):
-            return f"{quote(value)} is outside the range {self.attribute.range} of {name}"
+            return f"{quote(value)} is outside the range {self.attribute.range_text} of {name}"
         words = {fold(word): word for word in self.known if isinstance(word, str)}
         nearest = get_close_matches(fold(self.attribute.kind.spell(value)), words, n=1)
         hint = f", but knows {quote(words[nearest[0]])}" if nearest else ""

@@ -67,6 +67,11 @@ class Attribute:
         """Whether its value is known only once every rule that concludes it has had its turn."""
         return self.policy.picks or self.policy.aggregates or self.default is not None
 
+    @property
+    def range_text(self) -> str:
+        """The declared range as rule text, or nothing if there is none."""
+        return self.range.text(self.kind.spell_place) if self.range else ""
+
     def is_outside_range(self, value: Value) -> bool:
         """Say whether a value lies outside the declared range, if there is one."""
         return bool(self.range and (at := self.kind.place(value)) is not None and not self.range.holds(at))

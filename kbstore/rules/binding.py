@@ -65,7 +65,7 @@ def _checked(attribute: Attribute) -> Attribute:
     if attribute.policy in (Policy.SUM, Policy.MIN, Policy.MAX) and not attribute.kind.is_number:
         raise InputError(f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}")
     if attribute.range and attribute.range.is_empty:
-        raise InputError(f"the range {attribute.range} of {name} is empty")
+        raise InputError(f"the range {attribute.range_text} of {name} is empty")
     default = None if attribute.default is None else attribute.typed(attribute.default)
     values = tuple(dict.fromkeys(map(attribute.typed, attribute.values)))
     return replace(attribute, values=values, default=default)

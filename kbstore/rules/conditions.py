@@ -64,19 +64,19 @@ class Condition:
         if len(self.intervals) == 1:
             low, high, low_closed, high_closed = self.intervals[0]
             ends = [(">=" if low_closed else ">", low), ("<=" if high_closed else "<", high)]
-            sides = [f"{name} {sign} {self._spelt(end)}" for sign, end in ends if abs(end) != inf]
+            sides = [f"{name} {sign} {self.kind.spell_place(end)}" for sign, end in ends if abs(end) != inf]
             if len(sides) < 2 or not self.missing:
                 return " AND ".join(sides)
-        spans = [self._spelt(i.low) if i.is_point else i.text(self._spelt) for i in self.intervals]
+        spans = [
+            self.kind.spell_place(i.low) if i.is_point else i.text(self.kind.spell_place)
+            for i in self.intervals
+        ]
         listed = ", ".join(spans or map(quote, in_order(self.values)))
         if len(self.values) == 1:
             return f"{name} {'!=' if self.negated else '='} {listed}"
         if self.negated:
             return f"{name} NOT IN ({listed})" if self.values else f"{name} IS KNOWN"
         return f"{name} IN ({listed})"
-
-    def _spelt(self, place: float) -> str:
-        return canonical(place if abs(place) == inf else self.kind.value_at(place))
 
     def __str__(self) -> str:
         return self.text

@@ -7,9 +7,11 @@ from typing import NamedTuple, NoReturn
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules.intervals import Interval, union
-from kbstore.rules.values import NUMBER, Quoted, parse_number
+from kbstore.rules.kinds import Kind
+from kbstore.rules.values import Quoted, parse_number
 
-_END = rf"(?:{NUMBER}|[+-]?inf)"
+_ORDERED = [kind for kind in Kind if kind.is_ordered]
+_END = rf"(?:{'|'.join(kind.literal for kind in _ORDERED)}|[+-]?inf)"
 _TOKEN = re.compile(
     rf"""\s*+(?:
         (?P<range>(?P<opening>[\[(])\s*(?P<low>{_END})\s*\.\.\s*(?P<high>{_END})\s*(?P<closing>[\])]))
@@ -83,6 +85,14 @@ class Tokens:
         self.next()
         return number
 
+    def place(self, wanted: str) -> float:
+        """A value that can be compared, as its place on the number line."""
+        place = place_of(self.peek().text)
+        if place is None:
+            self.fail(wanted)
+        self.next()
+        return place
+
     def interval(self) -> Interval:
         interval = self.peek().interval
         if interval is None:
@@ -119,5 +129,15 @@ def _token(match: re.Match[str]) -> Token:
 
 
 def _end(text: str) -> float:
-    number = parse_number(text)
-    return float(text) if number is None else number
+    place = place_of(text)
+    return float(text) if place is None else place
+
+
+def place_of(text: str) -> float | None:
+    """Find a literal's place, by the first ordered kind that can parse it."""
+    for kind in _ORDERED:
+        try:
+            return kind.place(kind.parse(text, ""))
+        except InputError:
+            continue
+    return None

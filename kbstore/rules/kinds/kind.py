@@ -5,7 +5,7 @@ from math import inf, nextafter
 from typing import ClassVar, Protocol
 
 from kbstore.rules.intervals import Interval
-from kbstore.rules.values import GAPS, Value, check_text, spell
+from kbstore.rules.values import GAPS, Value, canonical, check_text, spell
 
 _KINDS: dict[str, "Kind"] = {}
 
@@ -53,6 +53,8 @@ class Kind(str, metaclass=_Listed):
     """Whether its values have places on a number line, so that they can be compared and measured."""
     is_number = False
     """Whether its values are numbers, which can be added up and are their own places."""
+    literal = ""
+    """A regular expression for its values at the ends of a range in rule text."""
     all_values: tuple[Value, ...] = ()
     """Every value, if there are only a few."""
     ready_dtypes = ""
@@ -115,6 +117,10 @@ class Kind(str, metaclass=_Listed):
     def value_at(self, place: float) -> Value:
         """Undo `place`."""
         return place
+
+    def spell_place(self, place: float) -> str:
+        """Write an end of a range, in the same way for all equal ends."""
+        return canonical(place if abs(place) == inf else self.value_at(place))
 
     def step(self, place: float, towards: float) -> float:
         """Find the next place that has a value, going towards `inf` or `-inf`. Nothing lies between."""

@@ -8,11 +8,12 @@ from kbstore.errors import InputError
 from kbstore.rules.amounts import parse_amount
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds.kind import Context, Kind
-from kbstore.rules.values import Value, parse_number, quote
+from kbstore.rules.values import NUMBER, Value, parse_number, quote
 
 
 class Numeric(Kind):
     is_ordered = is_number = True
+    literal = NUMBER
     ready_dtypes = "iuf"
 
     def has(self, value: Value) -> bool:

@@ -11,8 +11,8 @@ from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
-from kbstore.rules.tokens import Tokens
-from kbstore.rules.values import Value, parse_number
+from kbstore.rules.tokens import Tokens, place_of
+from kbstore.rules.values import Value
 
 
 def rule(tokens: Tokens, line: int | None = None) -> Rule:
@@ -67,7 +67,7 @@ def condition(tokens: Tokens) -> Condition:
     if tokens.take("!="):
         return NoneOf(name, frozenset([tokens.text("a value")]))
     if sign := tokens.take("<", "<=", ">", ">="):
-        return in_range(name, [Interval.compared(sign, tokens.number(f"a number after {sign}"))])
+        return in_range(name, [Interval.compared(sign, tokens.place(f"a number after {sign}"))])
     if tokens.take("IS"):
         negated = bool(tokens.take("NOT"))
         state = tokens.take("MISSING", "KNOWN") or tokens.fail("MISSING or KNOWN", "compare values with =")
@@ -85,7 +85,7 @@ def _membership(tokens: Tokens, name: str, negated: bool) -> Condition:
         return (NoneOf if negated else OneOf)(name, frozenset(values))
     spans = [member for member in members if isinstance(member, Interval)]
     for value in values:
-        number = parse_number(value)
+        number = place_of(value)
         if number is None:
             raise InputError(f"{value[:60]!r} is not a number, so it cannot be listed beside a range")
         spans.append(Interval.point(number))
