@@ -86,7 +86,7 @@ def test_the_other_cells_settle_what_one_leaves_open(cells, meaning):
         ("<1.500", ";", "may be 1.500 or 1500", {"decimal": ","}, "a < 1500"),
         ("cut on a leg, deep", ",", "one value or a list", {"text": ["A"]}, 'a = "cut on a leg, deep"'),
         ("cut on a leg, deep", ",", "one value or a list", {"lists": ["a"]}, 'a IN ("cut on a leg", deep)'),
-        (">50K", ",", "is not a test", {"text": ["a"]}, 'a = ">50K"'),
+        (">B2", ",", "is not a test", {"text": ["a"]}, 'a = ">B2"'),
     ],
 )
 def test_an_ambiguous_cell_is_named_and_an_option_settles_it(cell, separator, cause, options, meaning):

@@ -178,6 +178,8 @@ def test_prose_in_an_output_is_one_value():
         (["3+ claims", "1-2 claims"], "region >= 3"),
         ([">=7.5 mmol/L"], "region >= 7.5"),
         (["10 to 20 percent"], "region >= 0.1 AND region <= 0.2"),
+        (["10k-20k", "30K+"], "region >= 10000 AND region <= 20000"),
+        (["4k", "8k"], "region = 4k"),
         (["5 kg", "10 kg"], 'region = "5 kg"'),
         (["20s-30s", "3G-4G"], "region = 20s-30s"),
         (["1-2 days", "never", "always"], 'region = "1-2 days"'),
@@ -240,7 +242,7 @@ def test_amounts_show_the_decimal_mark():
 EVERY = [
     *(cell for cells in (*READ.values(), *UNREAD.values()) for cell in cells if '"' not in cell),
     *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "Y", "N", "Y/N", "kg"),
-    *("0-5 kg", "under 5 kg", "65+ years", "n/a", "free"),
+    *("0-5 kg", "under 5 kg", "65+ years", "n/a", "free", "10k-20k", "30k+"),
 ]
 
 

@@ -10,7 +10,7 @@ from string import ascii_letters
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import wording
-from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.decision_table.unread import AS_TEXT, refusal
 from kbstore.formats.decision_table.wording import NUMBER
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import FAILED_FORMULA
@@ -94,7 +94,7 @@ def without_negation(text: str) -> tuple[str, bool]:
         return text, False
     inner = (match[1] or match[2] or "").strip()
     if not inner or (match[1] and re.match(r'[^()"]*+\)', inner) and ".." not in inner):
-        raise InputError(f"{text[:60]!r} cannot be read; write not(a, b), and {AS_TEXT}")
+        raise refusal(text, "cannot be read; write not(a, b)")
     return inner, True
 
 
@@ -184,7 +184,7 @@ def _bound(text: str, numbers: Numbers) -> Interval | None:
 
 
 def is_amount(text: str) -> bool:
-    return bool(Amount.of(text) or _SCALED.fullmatch(text))
+    return bool(Amount.of(text) or (text[:1] in "$£€" and _SCALED.fullmatch(text)))
 
 
 def amount(text: str, numbers: Numbers) -> str | None:
@@ -192,7 +192,7 @@ def amount(text: str, numbers: Numbers) -> str | None:
     if not _SCALED.fullmatch(text):
         return numbers.amount(text)
     figures = text.rstrip(ascii_letters)
-    return canonical(float(Decimal(figures[1:]).scaleb(_POWERS[text[len(figures)].lower()])))
+    return canonical(float(Decimal(figures.lstrip("$£€")).scaleb(_POWERS[text[len(figures)].lower()])))
 
 
 def _number(text: str, numbers: Numbers) -> float:
@@ -208,9 +208,7 @@ def _ends(low: str, high: str, numbers: Numbers) -> tuple[float, float]:
     """In 10 to 20%, the sign is for both."""
     shared = "%" if high.endswith("%") and is_written_number(low) else ""
     if _SCALED.fullmatch(high) and not _SCALED.fullmatch(low) and 0 < _number(low, numbers) < 1000:
-        raise InputError(
-            f"{low[:60]} may be in the same thousands or millions as {high[:60]}; write both in full"
-        )
+        raise InputError(f"{low[:60]} may be in the same thousands as {high[:60]}; write both in full")
     return _number(low + shared, numbers), _number(high, numbers)
 
 

@@ -69,10 +69,8 @@ def require_last_as_output(table: Table, columns: Sequence[Column]) -> None:
 
 def refuse_bounds(table: Table, inputs: Sequence[Column]) -> None:
     """Min age and Max age are the ends of one range. As two inputs, they would match no case."""
-    numeric = [
-        column for column in inputs if _LOW.search(folded(column.name)) or _HIGH.search(folded(column.name))
-    ]
-    numeric = [column for column in numeric if _holds_bare_numbers(column)]
+    named = [column for column in inputs if _LOW.search(name := folded(column.name)) or _HIGH.search(name)]
+    numeric = list(filter(_holds_bare_numbers, named))
     lows = {_LOW.sub("", folded(c.name)).strip(): c for c in numeric if _LOW.search(folded(c.name))}
     for high in numeric:
         low = lows.get(_HIGH.sub("", folded(high.name)).strip())

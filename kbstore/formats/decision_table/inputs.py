@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, unread, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
+from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
 from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
-from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
+from kbstore.formats.decision_table.unread import AS_TEXT, refusal
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
-from kbstore.formats.sheets.table import Column, Table
-from kbstore.rules import Attribute, Condition, Interval, Missing, NoneOf, OneOf, in_range, intervals
+from kbstore.formats.sheets.table import Column
+from kbstore.rules import Attribute, Condition, Interval, Missing, in_range, intervals
+from kbstore.rules.conditions import among
 from kbstore.rules.values import Quoted, is_number
 
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
@@ -53,39 +55,27 @@ def _numbers_in(text: str) -> list[str]:
 
 def _spaces_joined(text: str) -> str:
     """In a range such as 1 000 - 5 000, a space groups thousands."""
-    is_range = _ONLY_NUMBERS.fullmatch(text) and re.search(
-        "[-–<>≤≥+]|to", text[1:] if text[0] == "-" else text
-    )
+    is_range = _ONLY_NUMBERS.fullmatch(text) and re.search("[-–<>≤≥+]|to", text.removeprefix("-"))
     return re.sub(r"(?<=[0-9]) (?=[0-9]{3}\b)", "\u00a0", text) if is_range and text[0] != "+" else text
 
 
 class InputColumn:
-    def __init__(
-        self,
-        table: Table,
-        column: Column,
-        attribute: Attribute,
-        numbers: Numbers,
-        arithmetic: Arithmetic,
-        *,
-        text: bool,
-        lists: bool,
-    ) -> None:
-        self._table, self._column, self._attribute, self._numbers = table, column, attribute, numbers
-        self._text, self._lists = text, lists
-        self._arithmetic = arithmetic
+    """An input column, whose cells become conditions."""
+
+    def __init__(self, context: Context, column: Column, attribute: Attribute) -> None:
+        self._table, self._numbers, self._arithmetic = context.table, context.numbers, context.arithmetic
+        self._column, self._attribute = column, attribute
+        self._text, self._lists = column.position in context.text, column.position in context.lists
         self._assumed: dict[str, str] = {}
         """By what was assumed, the first cell that it was assumed for."""
         self._phrases = Phrases(column, attribute, self._assumed)
 
     def conditions(self) -> dict[str, Condition | None]:
-        """By the text of a cell. None stands for any value."""
+        """What each text tests. None stands for any value."""
         symbolic = self._text or not (self._attribute.inferred or self._attribute.kind.is_number)
         bare = {} if symbolic else self._without_measures()
         parsed = self._table.parsed(self._column, lambda text: self._cell(bare.get(text, text)))
-        numeric = not symbolic and (
-            bool(bare) or self._is_numeric([cell for cell in parsed.values() if cell])
-        )
+        numeric = bool(bare) or (not symbolic and self._is_numeric(list(filter(None, parsed.values()))))
         if numeric:
             require_one_unit(self._table, self._column)
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
@@ -97,17 +87,13 @@ class InputColumn:
 
     def _without_measures(self) -> dict[str, str]:
         """What is left of each cell that has a unit, if the column holds bands such as 0-5 kg."""
-        texts = dict.fromkeys(self._column.cells)
+        texts = [text for text in dict.fromkeys(self._column.cells) if not _PLAIN.fullmatch(text)]
         bare = {text: rest for text in texts if (rest := without_measure(text)) != text}
         band = next((text for text in bare if cells.is_band(bare[text], self._numbers)), None)
-        words = (
-            t for t in texts if t not in ANY and t not in bare and t[0].isalpha() and not wording.is_any(t)
-        )
+        words = (t for t in texts if t[:1].isalpha() and t not in bare and not wording.is_any(t))
         if band is None or sum(not cells.is_band(word, self._numbers) for word in words) > len(bare):
             return {}
-        self._assumed["a range, so give facts in its unit; name its column with --text if it is a label"] = (
-            band
-        )
+        self._assumed["a range of numbers in that unit; name its column with --text if it is a label"] = band
         return bare
 
     def _is_numeric(self, found: list[Cell]) -> bool:
@@ -133,9 +119,7 @@ class InputColumn:
             return Cell((Quoted(cells.literal(text)),))
         if isinstance(text, DateText):
             raise InputError(f"it holds the date {text}, as a range such as 1-2 may have become; {AS_TEXT}")
-        if isinstance(text, NumberText):
-            return Cell((cells.value(text, self._numbers),))
-        if _PLAIN.fullmatch(text):
+        if isinstance(text, NumberText) or _PLAIN.fullmatch(text):
             item = cells.item(text, self._numbers) if text[0] in "<>[(" else cells.value(text, self._numbers)
             return Cell((item,)) if isinstance(item, str) else Cell(ranges=item)
         if wording.is_any(text, self._column.name):
@@ -147,7 +131,8 @@ class InputColumn:
         if stated := cells.state(text):
             return stated
         if set(text).isdisjoint('"“„'):
-            unread.refuse_date_range(text)
+            if unread.is_date_range(text):
+                raise refusal(text, "is a range of dates, which a rule cannot test; write dates as 20250601")
             self._arithmetic.refuse(text)
         inner, negated = self._phrases.without_negation(_spaces_joined(narrowed(text)))
         parts = self._phrases.choices(self._items(inner, text, negated), text, negated)
@@ -176,9 +161,7 @@ class InputColumn:
     def _numeric_items(self, text: str, whole: str) -> list[str]:
         """A comma between two digits may separate items, mark a decimal, or group thousands."""
         spaced = [part.strip() for part in re.split(r";|,(?![0-9])|(?<![0-9]),", text)]
-        return [
-            item for part in spaced for item in (part.split(",") if self._separates(part, whole) else [part])
-        ]
+        return [item for p in spaced for item in (p.split(",") if self._separates(p, whole) else [p])]
 
     def _separates(self, text: str, whole: str) -> bool:
         numbers = self._numbers
@@ -218,9 +201,9 @@ class InputColumn:
         if not cell.ranges and (not numeric or all(map(is_number, values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in values):
                 self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)
-            return (NoneOf if cell.negated else OneOf)(name, frozenset(values))
-        accepted = intervals.union([*cell.ranges, *(self._interval(value, text) for value in values)])
-        return in_range(name, intervals.complement(accepted) if cell.negated else accepted)
+            return among(name, frozenset(values), cell.negated)
+        named = [*cell.ranges, *(self._interval(value, text) for value in values)]
+        return in_range(name, intervals.complement(intervals.union(named)) if cell.negated else named)
 
     def _interval(self, value: str, whole: str) -> Interval:
         if loose := cells.loose_range(value, self._numbers):
@@ -232,6 +215,4 @@ class InputColumn:
             fix = "name the column with --text if its cells are labels"
             if wording.NOTHING.fullmatch(value):
                 fix = f"write - if it means any, or is missing for no value, or {fix}"
-            raise InputError(
-                f"{error.cause}, but other cells of its column compare numbers; {fix}"
-            ) from error
+            raise InputError(f"{error.cause}, but other cells of its column compare numbers; {fix}") from None

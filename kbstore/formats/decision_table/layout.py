@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from kbstore.errors import InputError, not_found
 from kbstore.formats.decision_table import cells
+from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
-from kbstore.formats.sheets.table import Column, Table, folded, named_columns
+from kbstore.formats.sheets.numbers import Numbers
+from kbstore.formats.sheets.table import Column, Table, folded, is_count, named_columns
 from kbstore.rules import Attribute, Policy, parse_attribute
 from kbstore.rules.origin import Origin, parse_origin
 
@@ -70,9 +73,7 @@ class Layout:
         for name in names:
             columns = self.table.columns
             exact = [column for column in columns if column.name == _unmarked(name)]
-            matches = exact or [
-                column for column in columns if folded(column.name) == folded(_unmarked(name))
-            ]
+            matches = exact or [c for c in columns if folded(c.name) == folded(_unmarked(name))]
             if not matches:
                 raise not_found("column", name, [column.name for column in columns])
             found += matches
@@ -83,6 +84,17 @@ class Layout:
 
     def assign(self, columns: Iterable[Column], role: Role) -> None:
         self.roles.update((column.position, role) for column in columns)
+
+
+class Context(NamedTuple):
+    """What the whole table and the options say about how to read a column."""
+
+    table: Table
+    numbers: Numbers
+    arithmetic: Arithmetic
+    text: set[int]
+    """The positions of the columns that --text names, as `lists` has those of --lists."""
+    lists: set[int]
 
 
 def header_score(row: Sequence[str], options: ReadOptions) -> int:
@@ -140,16 +152,11 @@ def _read_corner(layout: Layout) -> None:
     skip = int(corner.cells[0] in ("", corner.name))
     numbers = corner.cells[skip:]
     lettered = len(corner.name) == 1 and all(len(column.name) == 1 for column in others)
-    if corner.name.upper() not in _HIT_POLICIES or lettered or numbers[:1] != ("1",) or not _counts(numbers):
+    if corner.name.upper() not in _HIT_POLICIES or lettered or numbers[:1] != ("1",) or not is_count(numbers):
         return
     layout.policy = _HIT_POLICIES[corner.name.upper()]
     layout.roles[corner.position] = Role.KEY
     layout.notes.append(f"{corner.name!r} in the corner is the hit policy, so the policy is {layout.policy}.")
     if skip:
         layout.allowed = {c.position: c.cells[0] for c in others if c.cells[0] not in ("", c.name)}
-        columns = [replace(column, cells=column.cells[1:]) for column in table.columns]
-        layout.table = replace(table, columns=columns, rows=table.rows[1:])
-
-
-def _counts(numbers: Sequence[str]) -> bool:
-    return all(map(str.isdigit, numbers)) and len(set(numbers)) == len(numbers)
+        layout.table = table.without_first_row()

@@ -2,29 +2,23 @@
 
 import re
 
-from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, wording
 from kbstore.formats.decision_table.cells import ANY
+from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.units import require_one_unit
-from kbstore.formats.decision_table.unread import AS_TEXT, Arithmetic
-from kbstore.formats.sheets.numbers import Numbers, is_written_number, narrowed
-from kbstore.formats.sheets.table import Column, Table, folded
+from kbstore.formats.decision_table.unread import refusal
+from kbstore.formats.sheets.numbers import is_written_number, narrowed
+from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import Attribute, Conclusion
 from kbstore.rules.values import Quoted, check_text
 
 _SUPPORTED = re.compile(r'(".*")\s*+\[([^\[\]"]++)\]', re.DOTALL)
 
 
-def conclusions_of(
-    table: Table,
-    column: Column,
-    attribute: Attribute,
-    numbers: Numbers,
-    arithmetic: Arithmetic,
-    *,
-    text: bool,
-) -> dict[str, Conclusion | None]:
+def conclusions_of(context: Context, column: Column, attribute: Attribute) -> dict[str, Conclusion | None]:
     """What each text concludes. Among amounts n/a is a blank, and among other words an amount stays text."""
+    table, numbers, arithmetic = context.table, context.numbers, context.arithmetic
+    text = column.position in context.text
     filled = set(column.cells) - ANY
     words = {cell for cell in filled if not (is_written_number(narrowed(cell)) or cells.is_amount(cell))}
     no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
@@ -50,7 +44,7 @@ def conclusions_of(
         if cell in words:
             arithmetic.refuse(cell)
             if copies:
-                raise InputError(f"{cell[:60]!r} names a column, whose value a rule cannot copy; {AS_TEXT}")
+                raise refusal(cell, "names a column, whose value a rule cannot copy; give the value")
         amount = cells.amount(cell, numbers) if numeric else None
         return Conclusion(column.name, amount or check_text(cells.value(cell, numbers)))
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, unread, wording
 from kbstore.formats.decision_table.units import without_measure
-from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.decision_table.unread import refusal
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute
@@ -77,14 +77,9 @@ class Phrases:
             return False
         if wording.STOCK_LABEL.fullmatch(cells.alternatives(cells.split(text)[0])[0]):
             return True
-        if (
-            wording.STATE.fullmatch(denied)
-            and (self._named or " " in denied)
-            and not wording.OR.search(denied)
-        ):
-            raise InputError(
-                f"{text[:60]!r} may be a label or a negation; write not(a) for any value but a, and {AS_TEXT}"
-            )
+        is_state = wording.STATE.fullmatch(denied) and not wording.OR.search(denied)
+        if is_state and (self._named or " " in denied):
+            raise refusal(text, "may be a label or a negation; write not(a) for any value but a")
         return False
 
     def _spelling(self, denied: str) -> str:
@@ -120,13 +115,11 @@ class Phrases:
             found = [*(number + last[1] for number in found[:-1]), found[-1]]  # 24 or 36 months
         if negated:
             if re.search(r"\sor\s++not\b", whole, re.IGNORECASE):
-                raise InputError(f"{whole[:60]!r} cannot be read; write not(a, b), and {AS_TEXT}")
+                raise refusal(whole, "cannot be read; write not(a, b)")
             return [self._spelling(_without(_NOT, choice)) for choice in found]
         mixed = any(wording.NEGATION.fullmatch(c) and not wording.STOCK_LABEL.fullmatch(c) for c in found)
         if len(found) > 1 and (mixed or re.search(r"\sand\s++not\s", whole, re.IGNORECASE)):
-            raise InputError(
-                f"{whole[:60]!r} mixes values with a negation; write a, b or not(a, b), and {AS_TEXT}"
-            )
+            raise refusal(whole, "mixes values with a negation; write a, b or not(a, b)")
         return found
 
     def _alternatives(self, item: str, whole: str) -> list[str]:
@@ -136,20 +129,18 @@ class Phrases:
             return [item]
         if match := wording.OPEN_ENDED.fullmatch(item):
             if not match[1][0].isdigit() and (match[1] in self._alone or _GRADE.fullmatch(match[1])):
-                raise InputError(f"{item[:60]!r} needs an order of the values; list them, and {AS_TEXT}")
+                raise refusal(item, "needs an order of the values; list them")
             self._assumed.setdefault("a label; list the values if it stands for several", whole)
             return [item]
         if _EITHER.fullmatch(item) and self._alone.issuperset(map(str.strip, item.split("/"))):
-            raise InputError(f"{item[:60]!r} may be one value or a choice; write a or b, and {AS_TEXT}")
+            raise refusal(item, "may be one value or a choice; write a or b")
         parts = cells.alternatives(item)
         if len(parts) == 1 or not all(parts):
             return [item]
         words = [part for part in parts if part[0].isalpha()]
         if self._alone.isdisjoint(parts) and words:
             if any(len(part.split()) > _CHOICE_WORDS for part in words):
-                raise InputError(
-                    f'{item[:60]!r} may be one value or a choice; write "a" or "b", and {AS_TEXT}'
-                )
+                raise refusal(item, 'may be one value or a choice; write "a" or "b"')
             self._assumed.setdefault("a choice of values; name its column with --text if it is one", whole)
         return parts
 
@@ -158,12 +149,10 @@ class Phrases:
         if isinstance(value, Quoted):
             return
         if wording.ELSEWHERE.fullmatch(value):
-            raise InputError(
-                f"{value[:60]!r} depends on other rows; write the values, or - in a last row with "
-                f"--policy first, and {AS_TEXT}"
-            )
-        if not (value == "A*" and not self._named.isdisjoint("ABC")):  # The grade above A.
-            unread.refuse_pattern(value)
+            raise refusal(value, "depends on other rows; list values, or end with - and use --policy first")
+        is_grade = value == "A*" and not self._named.isdisjoint("ABC")
+        if not is_grade and unread.is_pattern(value):
+            raise refusal(value, "is a pattern, which a rule cannot test; list the values")
 
 
 def _without(start: re.Pattern[str], text: str) -> str:

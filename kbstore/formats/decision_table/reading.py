@@ -1,10 +1,10 @@
 """Turns the rows of a decision table into rules."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from math import inf
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
-from kbstore.formats.decision_table.layout import OWN_FIGURES, Layout, Role
+from kbstore.formats.decision_table.layout import OWN_FIGURES, Context, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.roles import layout_of
 from kbstore.formats.decision_table.rows import refuse_totals
@@ -23,19 +23,7 @@ from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, Table, folded
-from kbstore.rules import (
-    Attribute,
-    Conclusion,
-    Condition,
-    Interval,
-    Kind,
-    NoneOf,
-    OneOf,
-    Policy,
-    Rule,
-    RuleBase,
-)
-from kbstore.rules.conditions import InRange
+from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase
 from kbstore.rules.intervals import union
 from kbstore.rules.origin import sole
 from kbstore.rules.values import Value
@@ -54,7 +42,7 @@ def rule_base(table: Table, options: ReadOptions) -> RuleBase:
 
 
 def _check_size(layout: Layout) -> None:
-    """Before any cell is parsed, so that a refusal is quick."""
+    """Check the limits before any cell is parsed, so that a refusal is quick."""
     limits.require(len(layout.table.rows), limits.RULES, "rules in one base")
     inputs = [column.cells for column in layout.columns(Role.INPUT)]
     if len(inputs) > limits.CONDITIONS:
@@ -67,28 +55,24 @@ class _Reader:
     def __init__(self, layout: Layout, options: ReadOptions) -> None:
         self._layout, self._table = layout, layout.table
         self._inputs, self._outputs = layout.columns(Role.INPUT), layout.columns(Role.OUTPUT)
-        self._text = {column.position for column in layout.named(options.text)}
-        self._lists = {column.position for column in layout.named(options.lists)}
-        single = chain(
-            *(single_numbers(c) for c in self._inputs if c.position not in self._text | self._lists),
-            *(
-                set(c.cells)
-                for c in (*self._outputs, *layout.columns(Role.FIGURE))
-                if c.position not in self._text
-            ),
-        )
-        self._numbers = Numbers.of(single, self._table.sheet.separator, options.decimal)
+        text, lists = ({c.position for c in layout.named(names)} for names in (options.text, options.lists))
+        tested = (single_numbers(c) for c in self._inputs if c.position not in text | lists)
+        results = (*self._outputs, *layout.columns(Role.FIGURE))
+        given = (set(column.cells) for column in results if column.position not in text)
+        self._numbers = Numbers.of(chain(*tested, *given), self._table.sheet.separator, options.decimal)
         self._attributes = self._declarations()
-        self._arithmetic = Arithmetic(column.name for column in (*self._inputs, *self._outputs))
+        arithmetic = Arithmetic(column.name for column in (*self._inputs, *self._outputs))
+        self._context = Context(self._table, self._numbers, arithmetic, text, lists)
         self._notes = [*self._table.notes, *layout.notes, *self._numbers.notes]
 
     def base(self) -> RuleBase:
         tests = [self._conditions(column) for column in self._inputs]
-        results = [self._conclusions(column) for column in self._outputs]
-        self._find_booleans(tests, results)
+        results = [conclusions_of(self._context, c, self._attribute(c.name)) for c in self._outputs]
+        concluded = [conclusion for column in results for conclusion in column.values() if conclusion]
+        self._find_booleans((test for column in tests for test in column.values() if test), concluded)
         rules, undecided = [], set()
         # This stands in for what an undecided row lacks, until its tests have been compared with the others.
-        stand_in = tuple(islice(filter(None, chain(*(result.values() for result in results))), 1))
+        stand_in = tuple(concluded[:1])
         parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
         rows = zip(self._table.rows, *parts, self._figures(), self._rule_notes(), strict=False)
         for at, (row, key, conditions, conclusions, figures, note) in enumerate(rows):
@@ -101,16 +85,14 @@ class _Reader:
             extras = support, confidence, priority, note, tuple(named.items())
             rules.append(Rule(key, conditions, conclusions or stand_in, *extras, row))
         refuse_totals(self._table, self._inputs)
-        base = RuleBase.of(
-            rules, self._attributes.values(), notes=self._notes, origin=sole(self._layout.origins)
-        )
+        origin = sole(self._layout.origins)
+        base = RuleBase.of(rules, self._attributes.values(), notes=self._notes, origin=origin)
         if undecided:
             base = without_undecided(base, undecided, self._table, self._outputs[0])
         return replace(base, notes=(*base.notes, *self._words_among_numbers(base)))
 
-    def _across(
-        self, columns: list[Column], meanings: list[dict[str, _T | None]]
-    ) -> Iterator[tuple[_T, ...]]:
+    @staticmethod
+    def _across(columns: list[Column], meanings: list[dict[str, _T | None]]) -> Iterator[tuple[_T, ...]]:
         """For each row, what its cells in these columns mean, without the blanks."""
         read = [map(meaning.__getitem__, c.cells) for c, meaning in zip(columns, meanings, strict=True)]
         return (tuple(filter(None, row)) for row in zip(*read, strict=True)) if columns else repeat(())
@@ -128,15 +110,14 @@ class _Reader:
         attributes |= {name: Attribute(name, inferred=True, policy=policy, group=group) for name in outputs}
         for column in (*self._inputs, *self._outputs):
             if layout.allowed.get(column.position, "") not in ANY:
-                attributes[column.name] = self._allowing(attributes.get(column.name), column)
+                attribute = attributes.get(column.name) or Attribute(column.name, inferred=True)
+                attributes[column.name] = self._allowing(attribute, column)
         return attributes
 
-    def _allowing(self, attribute: Attribute | None, column: Column) -> Attribute:
-        attribute = attribute or Attribute(column.name, inferred=True)
+    def _allowing(self, attribute: Attribute, column: Column) -> Attribute:
         text = self._layout.allowed[column.position]
-        spaced = (
-            re.split(r",\s|;", text) if self._numbers.mark == "," and '"' not in text else cells.split(text)
-        )
+        has_decimal_commas = self._numbers.mark == "," and '"' not in text
+        spaced = re.split(r",\s|;", text) if has_decimal_commas else cells.split(text)
         try:
             items = [cells.item(part.strip(), self._numbers) for part in spaced if part]
         except InputError as error:
@@ -148,40 +129,27 @@ class _Reader:
         bounded = not values and len(spans) == 1 and spans[0] != Interval(-inf, inf)
         return replace(attribute, range=spans[0] if bounded else None)
 
+    def _attribute(self, name: str) -> Attribute:
+        return self._attributes.get(name) or Attribute(name, inferred=True)
+
     def _conditions(self, column: Column) -> dict[str, Condition | None]:
-        attribute = self._attributes.get(column.name) or Attribute(column.name, inferred=True)
-        text, lists = column.position in self._text, column.position in self._lists
-        reader = InputColumn(
-            self._table, column, attribute, self._numbers, self._arithmetic, text=text, lists=lists
-        )
+        reader = InputColumn(self._context, column, self._attribute(column.name))
         conditions = reader.conditions()
         self._notes += reader.notes()
         return conditions
 
-    def _conclusions(self, column: Column) -> dict[str, Conclusion | None]:
-        attribute = self._attributes.get(column.name) or Attribute(column.name, inferred=True)
-        text = column.position in self._text
-        return conclusions_of(self._table, column, attribute, self._numbers, self._arithmetic, text=text)
-
-    def _find_booleans(
-        self, tests: list[dict[str, Condition | None]], results: list[dict[str, Conclusion | None]]
-    ) -> None:
+    def _find_booleans(self, tests: Iterable[Condition], results: Iterable[Conclusion]) -> None:
         """A spreadsheet respells true as TRUE, so an attribute with only such values is boolean."""
         values: dict[str, list[Value]] = {}
-        for condition in (condition for column in tests for condition in column.values()):
-            if isinstance(condition, OneOf | NoneOf | InRange):
-                found = [0] if isinstance(condition, InRange) else condition.values
-                values.setdefault(condition.attribute, []).extend(found)
-        for conclusion in filter(None, (conclusion for column in results for conclusion in column.values())):
+        for test in tests:
+            values.setdefault(test.attribute, []).extend([0] if test.intervals else test.values)
+        for conclusion in results:
             values.setdefault(conclusion.attribute, []).append(conclusion.value)
         for name, used in values.items():
-            attribute = self._attributes.get(name) or Attribute(name, inferred=True)
+            attribute = self._attribute(name)
             used += attribute.values
-            if (
-                attribute.inferred
-                and used
-                and all(type(v) is str and v.lower() in ("true", "false") for v in used)
-            ):
+            are_truths = all(type(v) is str and v.lower() in ("true", "false") for v in used)
+            if attribute.inferred and used and are_truths:
                 self._attributes[name] = replace(attribute, kind=Kind.BOOLEAN, inferred=False)
 
     def _keys(self) -> Iterator[str]:
@@ -220,7 +188,7 @@ class _Reader:
         for column in (*self._inputs, *self._outputs):
             attribute = base.attributes.get(column.name)
             symbolic = attribute and attribute.inferred and attribute.kind.is_text
-            if not symbolic or column.position in self._text:
+            if not symbolic or column.position in self._context.text:
                 continue
             texts = [text for text in dict.fromkeys(column.cells) if text not in ANY]
             amounts = set(filter(cells.is_amount, texts))

@@ -12,6 +12,8 @@ from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules.values import parse_number
 
+_NEAR = 100
+"""So many rows are enough to show what a column holds."""
 _ABOUT = re.compile(r"[(\[][^0-9]+[)\]]|text|string|number|integer|code|y(?:es)?/no?", re.IGNORECASE)
 _NUMERIC = re.compile(
     r"[^A-Za-z]*[0-9].*|(?:[A-Z]{3}|under|over|up to|between|from) ?\W?[0-9].*", re.IGNORECASE
@@ -25,17 +27,11 @@ _MARKED = re.compile(r"(?:in|out|note|input|output|if|then)\s*:.+", re.IGNORECAS
 def without_units(table: Table) -> Table:
     """The table without a row of units under its header. One that may also be a rule is refused."""
     filled = [column for column in table.columns if not _is_blank(column.cells[0])]
-    measured = [
-        column for column in filled if not _NUMERIC.fullmatch(column.cells[0]) and _holds_numbers(column)
-    ]
+    measured = [c for c in filled if not _NUMERIC.fullmatch(c.cells[0]) and _holds_numbers(c)]
     units = [column for column in measured if is_unit(column.cells[0])]
     if units and all(is_unit(c.cells[0]) or _ABOUT.fullmatch(c.cells[0]) for c in filled):
-        return replace(
-            table,
-            columns=[replace(column, cells=column.cells[1:]) for column in table.columns],
-            rows=table.rows[1:],
-            notes=(*table.notes, f"Row {table.rows[0]} gives units, and is no rule."),
-        )
+        notes = (*table.notes, f"Row {table.rows[0]} gives units, and is no rule.")
+        return replace(table.without_first_row(), notes=notes)
     words = [c for c in measured if _NAME.fullmatch(c.cells[0]) and not _NO_NUMBER.fullmatch(c.cells[0])]
     has_number = any(_NUMERIC.fullmatch(column.cells[0]) for column in filled)
     is_keyed = folded(table.columns[0].name) == "key" and table.columns[0].cells[0]
@@ -52,7 +48,7 @@ def _is_blank(text: str) -> bool:
 
 def _holds_numbers(column: Column) -> bool:
     """Whether most cells below the first do."""
-    below = [text for text in column.cells[1:100] if not _is_blank(text)]
+    below = [text for text in column.cells[1:_NEAR] if not _is_blank(text)]
     return 2 * sum(bool(_NUMERIC.fullmatch(text)) for text in below) > len(below)
 
 
@@ -60,31 +56,27 @@ def refuse_second_table(table: Table) -> None:
     """A header is a row of names that its columns do not hold elsewhere, with more rows straight below."""
     taken = {row.number for row in table.sheet.rows}.union(table.sheet.struck)
     last = table.columns[-1]
-    uses: list[Counter[str]] = []
+    uses: dict[int, Counter[str]] = {}
     for index, row in enumerate(table.rows[1:-1], start=1):
         apart = row - 1 not in taken and row + 1 in taken
         if not (apart or last.cells[index] == last.name or ":" in last.cells[index]):
             continue
-        uses = uses or [Counter(column.cells) for column in table.columns]
-        filled = [
-            (c, c.cells[index], used) for c, used in zip(table.columns, uses, strict=True) if c.cells[index]
-        ]
-        names = all(_is_name(text) and used[text] == 1 for _, text, used in filled)
-        marked = all(_MARKED.fullmatch(text) for _, text, _ in filled)
-        names = names and (last.cells[index] == last.name or (apart and not _goes_on(table, index)))
+        uses = uses or {column.position: Counter(column.cells) for column in table.columns}
+        filled = [column for column in table.columns if column.cells[index]]
+        is_new = all(_is_name(c.cells[index]) and uses[c.position][c.cells[index]] == 1 for c in filled)
+        marked = all(_MARKED.fullmatch(column.cells[index]) for column in filled)
+        names = is_new and (last.cells[index] == last.name or (apart and not _goes_on(table, index)))
         if len(filled) > 1 and (marked or names):
             fix = "delete the empty row above it" if apart else 'put this cell in "quotes"'
             cause = "a second table seems to begin here; give each a sheet or file of its own"
-            raise table.error(filled[0][0], f"{cause}, or {fix} if the row is a rule", row)
+            raise table.error(filled[0], f"{cause}, or {fix} if the row is a rule", row)
 
 
 def _goes_on(table: Table, index: int) -> bool:
     """Whether the rows around a row of new words show it to be one more rule."""
     header = {folded(column.name.rpartition(":")[2]) for column in table.columns}
-    near = [
-        (c.cells[max(0, index - 100) : index], c.cells[index], c.cells[index + 1 : index + 100])
-        for c in table.columns
-    ]
+    top, end = max(0, index - _NEAR), index + _NEAR
+    near = [(c.cells[top:index], c.cells[index], c.cells[index + 1 : end]) for c in table.columns]
     if any(text and (folded(text) in header or _NUMERIC.fullmatch(below[0])) for _, text, below in near):
         return False
     shared = (text for above, _, below in near for text in set(above).intersection(below))

@@ -45,7 +45,7 @@ def require_one_unit(table: Table, column: Column) -> None:
     """For a column that is read as numbers."""
     texts = dict.fromkeys(column.cells)
     units: dict[str, str] = {}
-    for text in texts:
+    for text in filter(_SIGN.search, texts):
         for measure in _AFTER_NUMBER.findall(text):
             units.setdefault(measure.lower().removesuffix("s"), text)
         for amount in filter(None, map(Amount.of, amounts_in(text))):
@@ -57,7 +57,5 @@ def require_one_unit(table: Table, column: Column) -> None:
         raise table.error(column, f"{cause}, and {AS_TEXT}", table.row_of(column, second))
     for text in texts if "%" in units else ():
         if abs(parse_number(text.lstrip("<>=≤≥ ")) or 0) > 1:
-            cause = (
-                f"{text[:60]!r} stands among percentages such as {units['%'][:60]!r}; give it a % sign too"
-            )
+            cause = f"{text[:60]!r} stands among percentages such as {units['%'][:60]!r}; give it a % sign"
             raise table.error(column, f"{cause}, and {AS_TEXT}", table.row_of(column, text))

@@ -42,8 +42,14 @@ _TOKEN = re.compile(
     rf"|(?P<number>(?:{AMOUNT}|{WRITTEN})(?!\w))|(?P<name>\0|\w[\w.-]*)|[\s()]|(?P<other>.)",
     re.IGNORECASE | re.DOTALL,
 )
+_SHAPES: dict[str | None, str] = {"operator": "o", "other": "?"}
 _CALL = re.compile(r"=?(?:min|max|sum|abs|round|floor|ceiling|if)\(.+\)|=[\w$(].*[*/+(].*", re.IGNORECASE)
 _SIGN = re.compile(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times) ", re.IGNORECASE)
+
+
+def refusal(text: str, cause: str) -> InputError:
+    """The error for a cell that cannot be read, which ends with how to keep it as text."""
+    return InputError(f"{text[:60]!r} {cause}, and {AS_TEXT}")
 
 
 def is_date_range(text: str) -> bool:
@@ -73,7 +79,7 @@ class Arithmetic:
         tokens = [token for token in _TOKEN.finditer(text) if token.lastgroup]
         if len(tokens) > 3 and tokens[-2]["number"] and tokens[-1]["name"] and self._known(tokens):
             tokens.pop()  # The unit in weight x 10 mg.
-        if not re.fullmatch("n(?:on)+", "".join(map(_shape, tokens))):
+        if not re.fullmatch("n(?:on)+", "".join(_SHAPES.get(token.lastgroup, "n") for token in tokens)):
             return False
         operators = {token[0].lower() for token in tokens[1::2]}
         numbers = [token[0] for token in tokens if token["number"]]
@@ -87,39 +93,12 @@ class Arithmetic:
             return True
         # Whole numbers are common in labels, as in "Tier - 1", and so are bands such as 1.5 - 2.5.
         is_rate = bool(names) and not all(map(str.isdigit, numbers)) and "/" not in operators
-        return " + " in text or (
-            is_rate and (bool(operators - {"-"}) or (" - " in text and _ends_in_rate(tokens)))
-        )
+        is_margin = " - " in text and tokens[-1][0].endswith("%")  # As in prime - 0.5%, but not Gold - $40.
+        return " + " in text or (is_rate and (is_margin or operators != {"-"}))
 
     def _known(self, tokens: list[re.Match[str]]) -> list[str]:
         return [t[0] for t in tokens if t["name"] and (t[0] == _COLUMN or folded(t[0]) in self.columns)]
 
     def refuse(self, text: str) -> None:
         if self.is_in(text):
-            raise InputError(
-                f"{text[:60]!r} is arithmetic, which a rule cannot hold; give its result, and {AS_TEXT}"
-            )
-
-
-def _shape(token: re.Match[str]) -> str:
-    return {"operator": "o", "other": "?"}.get(token.lastgroup or "", "n")
-
-
-def _ends_in_rate(tokens: list[re.Match[str]]) -> bool:
-    """As prime - 0.5% does, and "Gold - $40" does not."""
-    return tokens[-1][0].endswith("%")
-
-
-def refuse_date_range(text: str) -> None:
-    if is_date_range(text):
-        raise InputError(
-            f"{text[:60]!r} is a range of dates, which a rule cannot test; write dates as numbers such as "
-            f"20250601, and {AS_TEXT}"
-        )
-
-
-def refuse_pattern(text: str) -> None:
-    if is_pattern(text):
-        raise InputError(
-            f"{text[:60]!r} is a pattern, which a rule cannot test; list the values, and {AS_TEXT}"
-        )
+            raise refusal(text, "is arithmetic, which a rule cannot hold; give its result")

@@ -5,8 +5,8 @@ import re
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
 from kbstore.formats.sheets.table import folded
 
-SCALED = r"[$£€][0-9]++(?:\.[0-9]{1,2})?(?i:k|mm?|bn)\b"
-"""A sum of money such as $50k."""
+SCALED = r"(?:[$£€]N(?i:k|mm?|bn)|N[kK])\b".replace("N", r"[0-9]++(?:\.[0-9]{1,2})?")
+"""A number such as $1.5m or 50k."""
 NUMBER = rf"(?:{SCALED}|{AMOUNT}|{WRITTEN})"
 
 
@@ -47,10 +47,7 @@ BOUNDS = [
     for sign, pattern in (
         ("<", "(?:under|below|(?:less|fewer|lower|younger) than) #"),
         (">", "(?:over|above|exceeds|(?:more|greater|higher|older) than) #"),
-        (
-            "<=",
-            r"(?:up to(?: and including)?|at most|max(?:imum|\.)?|less than or equal to) #",
-        ),
+        ("<=", r"(?:up to(?: and including)?|at most|max(?:imum|\.)?|less than or equal to) #"),
         ("<=", "(?:not? more than|not (?:over|above|exceeding)) #"),
         (">=", r"(?:from|at least|not? less than|min(?:imum|\.)?|greater than or equal to) #"),
         ("<=", "# (?:or|and|&) (?:less|fewer|under|below|lower|younger)"),

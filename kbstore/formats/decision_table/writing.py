@@ -16,19 +16,7 @@ from kbstore.formats.sheets.guard import is_fragile
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS
 from kbstore.formats.sheets.table import folded
 from kbstore.formats.sheets.writing import CELL_CHARACTERS
-from kbstore.rules import (
-    Conclusion,
-    Condition,
-    InRange,
-    Interval,
-    Missing,
-    OneOf,
-    Rule,
-    RuleBase,
-    Value,
-    attribute_text,
-    quote,
-)
+from kbstore.rules import Conclusion, Condition, Interval, Rule, RuleBase, Value, attribute_text, quote
 from kbstore.rules.values import canonical, composed, in_order, quoted, spell
 
 Cell = str | float | None
@@ -111,11 +99,8 @@ def _placed(columns: dict[tuple[str, int], int], parts: list[tuple[str, Cell]]) 
 
 
 def _name(text: str) -> str:
-    return (
-        text
-        if text == composed(text.strip()) and text.isprintable() and text[0] not in '"“„#'
-        else quoted(text)
-    )
+    is_bare = text == composed(text.strip()) and text.isprintable() and text[0] not in '"“„#'
+    return text if is_bare else quoted(text)
 
 
 def _text(text: str) -> str:
@@ -146,22 +131,19 @@ def _result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:
 
 
 def _test(arithmetic: Arithmetic, condition: Condition) -> Cell:
-    if isinstance(condition, Missing):
+    if condition.only_missing:
         return "is missing"
-    if isinstance(condition, InRange):
+    if condition.intervals:
         return ", ".join(map(_range, condition.intervals))
     values = in_order(condition.values)
     if not values:
-        return "()" if isinstance(condition, OneOf) else "is known"
+        return "is known" if condition.negated else "()"
     [first, *others] = values
-    if (
-        isinstance(condition, OneOf)
-        and not others
-        and not (isinstance(first, str) and (_TEST_SYNTAX.search(first) or not is_plain(first)))
-    ):
+    needs_quotes = isinstance(first, str) and (_TEST_SYNTAX.search(first) or not is_plain(first))
+    if not (condition.negated or others or needs_quotes):
         return _single(arithmetic, first)
     listed = ", ".join(quoted(value) if isinstance(value, str) else spell(value) for value in values)
-    return listed if isinstance(condition, OneOf) else f"not({listed})"
+    return f"not({listed})" if condition.negated else listed
 
 
 def _range(interval: Interval) -> str:

@@ -39,9 +39,8 @@ def read_delimited(text: str, note: str, options: ReadOptions, limit: RowLimit) 
     for number, record in enumerate(_records(with_plain_spaces(text), separator), start=1):
         limits.require(len(record), COLUMNS, "columns in one table")
         cells = [cell.strip() for cell in record]
-        if any(cells) and not (
-            (len(cells) == 1 or separator == "|") and _MARKDOWN.fullmatch("|".join(cells))
-        ):
+        is_markdown = (len(cells) == 1 or separator == "|") and _MARKDOWN.fullmatch("|".join(cells))
+        if any(cells) and not is_markdown:
             rows.append(Row(number, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]))
             limit.require(len(rows))
     separated = f"Cells are separated by {_SEPARATORS.get(separator, repr(separator))}."
@@ -95,8 +94,6 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
             taken.clear()
     except csv.Error as error:
         if "limit" in str(error):
-            cause = (
-                f"a cell has over {csv.field_size_limit():,} characters, or a quotation mark is never closed"
-            )
-            raise LimitError(cause, line=first_line) from error
+            cause = f"a cell has over {csv.field_size_limit():,} characters"
+            raise LimitError(f"{cause}, or a quotation mark is never closed", line=first_line) from error
         raise InputError("a quotation mark is never closed", line=first_line) from error

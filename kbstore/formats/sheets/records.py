@@ -145,6 +145,5 @@ def _settled(cell: str, numbers: Numbers) -> str | None:
             return None
     if len(figures.partition(".")[2]) == 3:
         figures += "0"  # Three decimals could again be taken for thousands.
-    return (
-        f"{amount.unit}{figures}" if amount.unit_leads and amount.unit != "%" else f"{figures} {amount.unit}"
-    )
+    leads = amount.unit_leads and amount.unit != "%"
+    return f"{amount.unit}{figures}" if leads else f"{figures} {amount.unit}"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeVar
 
@@ -53,6 +53,10 @@ class Table:
                 placed = self.error(column, error.cause, self.row_of(column, cell))
                 raise type(error)(placed.cause, line=placed.line, column=placed.column) from error
         return meanings
+
+    def without_first_row(self) -> "Table":
+        columns = [replace(column, cells=column.cells[1:]) for column in self.columns]
+        return replace(self, columns=columns, rows=self.rows[1:])
 
     def row_of(self, column: Column, cell: str) -> int:
         return self.rows[column.cells.index(cell)]
@@ -121,12 +125,15 @@ def columns_of(names: Sequence[str], rows: list[Row]) -> Iterator[Column]:
         yield Column(position, " ".join(name.split()) if "\n" in name else str(name), cells)
 
 
+def is_count(cells: Sequence[str]) -> bool:
+    """Whether the cells are distinct whole numbers, as those of rows are."""
+    return all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
+
+
 def named_columns(table: Table) -> list[Column]:
     """The columns without the row numbers that pandas and R save. Any other column needs a name."""
     first = table.columns[0]
-    numbered = (
-        not first.name and all(map(str.isdigit, first.cells)) and len(set(first.cells)) == len(first.cells)
-    )
+    numbered = not first.name and is_count(first.cells)
     columns = table.columns[numbered:]
     for column in columns:
         if not column.name:
