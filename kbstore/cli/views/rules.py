@@ -63,8 +63,8 @@ def show_difference(changes: "kbstore.Difference", most: int | None = None) -> N
 
 def differing(first: "kbstore.Rule", second: "kbstore.Rule") -> set[str]:
     """Return the attributes on which two rules differ."""
-    parts = {*first.conditions, *first.conclusions} ^ {*second.conditions, *second.conclusions}
-    return {part.attribute for part in parts}
+    tested = {condition.attribute for condition in {*first.conditions} ^ {*second.conditions}}
+    return tested | {conclusion.attribute for conclusion in {*first.conclusions} ^ {*second.conclusions}}
 
 
 def _clauses(keyword: str, parts: list[tuple[str, str]], marked: Collection[str]) -> Iterator[list[Part]]:
