@@ -51,11 +51,10 @@ def _revalued(condition: Condition, wrong: Value, right: Value) -> Condition:
         return condition
     if not isinstance(condition, InRange):
         return replace(condition, values=frozenset(right if v == wrong else v for v in condition.values))
-    assert not isinstance(right, str)
+    old, new = condition.kind.place(wrong), condition.kind.place(right)
+    assert new is not None
     intervals = (
-        each._replace(
-            low=right if each.low == wrong else each.low, high=right if each.high == wrong else each.high
-        )
+        each._replace(low=new if each.low == old else each.low, high=new if each.high == old else each.high)
         for each in condition.intervals
     )
     return replace(condition, intervals=tuple(intervals))

@@ -127,9 +127,9 @@ class Representer:
 
     def _any_of(self, name: str, tests: list[Condition]) -> list[Condition]:
         """Return one test that accepts what any of them does, if that can be said."""
-        if self.base.attributes[name].kind.is_ordered:
+        if (kind := self.base.attributes[name].kind).is_ordered:
             accepted = [interval for test in tests for interval in intervals_of(test)]
-            return [in_range(name, accepted)] if accepted else []
+            return [in_range(name, accepted, kind=kind)] if accepted else []
         named = [test.values for test in tests if test.is_finite and not test.missing]
         return [OneOf(name, frozenset().union(*named))] if len(named) == len(tests) else []
 

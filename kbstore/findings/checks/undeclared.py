@@ -35,8 +35,9 @@ class Undeclared(Finding):
             outside = [value for value in column.uses if value not in declared]
             fault = f"is not among the declared values of {name}: {known}"
         elif span := attribute.range:
-            outside = [number for number in column.numbers if not span.low <= number <= span.high]
-            fault = f"lies outside the declared range of {name}, {span}"
+            places = ((value, attribute.kind.place(value)) for value in column.uses)
+            outside = [value for value, at in places if at is not None and not span.low <= at <= span.high]
+            fault = f"lies outside the declared range of {name}, {attribute.range_text}"
         else:
             return
         for value in outside:

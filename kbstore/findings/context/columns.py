@@ -23,14 +23,15 @@ class Column:
         self.has_ranges = bool(base.usage.forms[name, "range"])
         self._users, self._comparison = users, comparison
         values: Iterable[Value] = users
-        first = next(iter(users))
-        is_numeric = not isinstance(first, str | bool)
-        if is_numeric:  # 2.5 and 2.50 are one number, and a message must not depend on which was seen first.
+        kind = self.attribute.kind
+        if (
+            kind.is_number
+        ):  # 2.5 and 2.50 are one number, and a message must not depend on which was seen first.
             values = [number if type(number) is int else float(number) for number in users]
         self.uses: Mapping[Value, int] = dict(zip(values, map(len, users.values()), strict=True))
         """How often each value is named. Its order depends on past edits, so a check must not."""
-        self.numbers = cast(Mapping[float, int], self.uses if is_numeric else {})
-        self.words = cast(Mapping[str, int], self.uses if isinstance(first, str) else {})
+        self.numbers = cast(Mapping[float, int], self.uses if kind.is_number else {})
+        self.words = cast(Mapping[str, int], self.uses if kind.is_text else {})
         self.suspected: set[str] = set()
         """The keys of the rules to which `check_values` gave a reason here. It is for `check_base` to read."""
 
@@ -59,5 +60,5 @@ def users_of(rules: Iterable[Rule]) -> dict[str, Users]:
 
 def _named(condition: Condition) -> Iterable[Value]:
     if isinstance(condition, InRange):
-        return {end for interval in condition.intervals for end in interval[:2] if isfinite(end)}
+        return {condition.kind.value_at(e) for span in condition.intervals for e in span[:2] if isfinite(e)}
     return () if isinstance(condition, Missing) else condition.values
