@@ -50,7 +50,8 @@ class Tokens:
                 break
 
     def peek(self, ahead: int = 0) -> Token:
-        return self._tokens[min(self._at + ahead, len(self._tokens) - 1)]
+        at = self._at + ahead
+        return self._tokens[at if at < len(self._tokens) else -1]
 
     def at(self, *expected: str, ahead: int = 0) -> bool:
         """Whether one of these signs, or keywords in any letter case, comes next."""
