@@ -14,7 +14,7 @@ def _within(module: str, names: str) -> dict[str, str]:
 MEASURES: Registry[Any] = Registry(
     "measure",
     _within("analysis.measures.gower", "gower gower-filled")
-    | _within("analysis.measures.matching", "smc wsmc")
+    | _within("analysis.measures.similarity", "smc wsmc")
     | _within("analysis.measures.frequency", "of iof goodall1 goodall2 goodall3 goodall4")
     | _within("analysis.measures.geometric", "euclidean city-block minkowski chebyshev hamming"),
     group="kbstore.measures",

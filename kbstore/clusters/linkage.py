@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import groupby
 from math import inf
+from operator import itemgetter
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def average_linkage(
         local = agglomerate(space.matrix([rules[item] for item in block]), sizes[block])
         merges += [(height, block[first], block[second]) for height, first, second in local]
     # A block's last merges are its worst, since it could not see its neighbours. They are made anew.
-    merges = sorted(merges, key=_height)[: len(rules) - max(PIECES, len(blocks))]
+    merges = sorted(merges, key=itemgetter(0))[: len(rules) - max(PIECES, len(blocks))]
     pieces = _components(merges, len(rules))
     piece_sizes = np.array([sizes[piece].sum() for piece in pieces])
     floor = merges[-1][0]
@@ -116,11 +117,7 @@ def agglomerate(distances: Floats, sizes: Floats) -> list[Merge]:
         sizes[kept] += sizes[gone]
         distances[kept] = distances[:, kept] = mean / sizes[kept]
         merged_away[gone] = inf
-    return sorted(merges, key=_height)
-
-
-def _height(merge: Merge) -> float:
-    return merge[0]
+    return sorted(merges, key=itemgetter(0))
 
 
 def _components(merges: Sequence[Merge], count: int) -> list[list[int]]:

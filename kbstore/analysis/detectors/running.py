@@ -8,12 +8,11 @@ import numpy as np
 
 from kbstore import methods
 from kbstore.analysis.detectors.detection import Detection, Outlier, Scores, standing_out
-from kbstore.analysis.detectors.parameters import checked
 from kbstore.analysis.detectors.sample import Sample
 from kbstore.errors import InputError, KBStoreError
 from kbstore.registry import Registry
 from kbstore.rules import RuleBase
-from kbstore.settings import Settings
+from kbstore.settings import Settings, exponent, fraction, linkage_name, whole
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -22,6 +21,20 @@ Detector = Callable[..., Scores]
 """A detector takes a sample with at least two different rows. Its keyword-only arguments are its parameters."""
 
 DETECTORS: Registry[Detector] = methods.DETECTORS
+
+_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    "share": fraction,
+    "small": fraction,
+    "theta": fraction,
+    "neighbours": whole,
+    "clusters": whole,
+    "restarts": whole,
+    "min_support": whole,
+    "seed": lambda value, name: whole(value, name, least=0),
+    "power": exponent,
+    "linkage": lambda value, name: linkage_name(value),
+}
+"""These check the built-in detectors' parameters. A plugin's own names pass unchecked."""
 
 
 def detect(base: RuleBase, method: str, settings: Settings | None = None, **parameters: Any) -> Detection:
@@ -67,7 +80,7 @@ class Run:
             if name not in self._parameters:
                 taken = ", ".join(self._parameters)
                 raise InputError(f"{self.method} has no parameter {name!r}; it takes {taken}")
-            self._parameters[name] = checked(name, value)
+            self._parameters[name] = _CHECKS[name](value, name) if name in _CHECKS else value
         self._share = self._parameters.pop("share")
         if len(sample.distinct.first) < 2:
             alike = f"It is no different from any other {sample.noun}."

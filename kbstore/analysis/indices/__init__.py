@@ -21,11 +21,12 @@ class Index:
     title: str
     better: Literal["higher", "lower"]
     compute: Callable[[Partition], float | None]
+    rates_cut: bool = True
 
     def __call__(self, partition: Partition) -> float | None:
         """Return None where the index is undefined, as for one cluster or for identical rules."""
         with np.errstate(all="ignore"):
-            value = self.compute(partition)
+            value = None if self.rates_cut and not partition.is_proper else self.compute(partition)
         return float(value) if value is not None and isfinite(value) else None
 
     def gain(self, before: float, after: float) -> float:

@@ -9,9 +9,7 @@ import numpy as np
 from kbstore.analysis.indices import Index, Partition
 
 
-def _davies_bouldin(p: Partition) -> float | None:
-    if not p.is_proper:
-        return None
+def _davies_bouldin(p: Partition) -> float:
     variances = p.mean_squares.diagonal() / 2
     apart = np.sqrt((p.mean_squares - variances[:, None] - variances).round(12))
     np.fill_diagonal(apart, np.inf)
@@ -19,9 +17,7 @@ def _davies_bouldin(p: Partition) -> float | None:
     return float(((scatter[:, None] + scatter) / apart).max(axis=1).mean())
 
 
-def _pseudo_f(p: Partition) -> float | None:
-    if not p.is_proper:
-        return None
+def _pseudo_f(p: Partition) -> float:
     size, count = len(p.labels), len(p.sizes)
     total = p.sizes @ p.mean_squares @ p.sizes / (2 * size)
     within = p.sizes @ p.mean_squares.diagonal() / 2

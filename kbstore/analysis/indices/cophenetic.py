@@ -19,4 +19,4 @@ def _cpcc(p: Partition) -> float | None:
     return float(distances @ heights / (np.linalg.norm(distances) * np.linalg.norm(heights)))
 
 
-cpcc = Index("CPCC", "higher", _cpcc)
+cpcc = Index("CPCC", "higher", _cpcc, rates_cut=False)

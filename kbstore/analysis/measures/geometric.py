@@ -1,6 +1,7 @@
 """These measures are norms of the attributes' differences. Numbers keep their units, and a mismatch is 1."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -9,27 +10,6 @@ from kbstore.analysis.measures import Floats, Metric
 from kbstore.analysis.measures.columns import Comparison, Domain, Term, Test, domains, unequal
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
-
-
-def euclidean(base: RuleBase, settings: Settings) -> Metric:
-    return _norm(base, settings, 2)
-
-
-def city_block(base: RuleBase, settings: Settings) -> Metric:
-    return _norm(base, settings, 1)
-
-
-def minkowski(base: RuleBase, settings: Settings) -> Metric:
-    return _norm(base, settings, settings.power)
-
-
-def chebyshev(base: RuleBase, settings: Settings) -> Metric:
-    return _norm(base, settings, inf)
-
-
-def hamming(base: RuleBase, settings: Settings) -> Metric:
-    """The distance is the number of attributes on which two rules differ at all."""
-    return _norm(base, settings, 1, unequal)
 
 
 def _difference(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
@@ -58,3 +38,13 @@ def _norm(base: RuleBase, settings: Settings, power: float, term: Term = _differ
         return total if power == inf else total ** (1 / power)
 
     return metric
+
+
+def minkowski(base: RuleBase, settings: Settings) -> Metric:
+    return _norm(base, settings, settings.power)
+
+
+euclidean = partial(_norm, power=2)
+city_block = partial(_norm, power=1)
+chebyshev = partial(_norm, power=inf)
+hamming = partial(_norm, power=1, term=unequal)

@@ -1,9 +1,10 @@
-"""This module holds what the measures share that sum a likeness over the attributes of both rules."""
+"""A similarity sums a likeness over the attributes of both rules. Simple matching is the plainest."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from kbstore.analysis.measures import Floats
-from kbstore.analysis.measures.columns import Comparison, Term, domains, ratio
+from kbstore.analysis.measures.columns import Comparison, Domain, Term, Test, domains, ratio
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
 
@@ -32,3 +33,12 @@ class Similarity:
         return comparison.sum_over_shared(
             lambda domain, left, right: self._weights.get(domain.name, 1.0) * self._term(domain, left, right)
         )
+
+
+def _matches(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
+    """In simple matching, an attribute counts 1 if some value passes both rules' tests."""
+    return domain.overlap(first, second).astype(float)
+
+
+smc = partial(Similarity, term=_matches, whole_base=True)
+wsmc = partial(Similarity, term=_matches)

@@ -3,6 +3,7 @@
 from kbstore.analysis.study.inference import inference_study
 from kbstore.analysis.study.pictures import picture, plot
 from kbstore.analysis.study.removal import study
-from kbstore.analysis.study.report import Report, Study
+from kbstore.analysis.study.trials import Study
+from kbstore.analysis.tables import Report
 
 __all__ = ["Report", "Study", "inference_study", "picture", "plot", "study"]

@@ -11,8 +11,7 @@ from kbstore.analysis.linkages import LINKAGES
 from kbstore.analysis.linkages.by_representatives import LIMIT
 from kbstore.analysis.measures import require_matrix
 from kbstore.analysis.study.cases import made_up
-from kbstore.analysis.study.report import Report
-from kbstore.analysis.tables import Table
+from kbstore.analysis.tables import Report, Table
 from kbstore.analysis.trees import DendrogramTree
 from kbstore.clusters import ClusterTree
 from kbstore.inference import Engine, Search, TreeSearch

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kbstore.analysis.detectors import DETECTORS
 from kbstore.analysis.study.removal import study
-from kbstore.analysis.study.report import Study
+from kbstore.analysis.study.trials import Study
 from kbstore.errors import InputError, KBStoreError
 from kbstore.rules import RuleBase
 from kbstore.saving import write_atomically

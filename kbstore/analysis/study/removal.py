@@ -8,9 +8,8 @@ import numpy as np
 from kbstore.analysis.detectors import DETECTORS, Sample
 from kbstore.analysis.detectors.running import runs_of
 from kbstore.analysis.measures import require_matrix
-from kbstore.analysis.study.report import Study
 from kbstore.analysis.study.summaries import summaries
-from kbstore.analysis.study.trials import Baseline, Quality, Trial
+from kbstore.analysis.study.trials import Baseline, Quality, Study, Trial
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings, fraction, whole

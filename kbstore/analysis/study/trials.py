@@ -1,13 +1,14 @@
 """A baseline is one base's clustering, and a trial is the same again with some rules left out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from kbstore.analysis.detectors import Sample
 from kbstore.analysis.indices import INDICES, quality
 from kbstore.analysis.linkages import FEW_CLUSTERS, Dendrogram, cut, grow
+from kbstore.analysis.tables import Report
 
 Quality = Mapping[str, float | None]
 
@@ -75,3 +76,10 @@ class Trial:
     after: Quality
     controls: Sequence[Quality]
     """These follow the removal of as many rules at random. Equal removals from one base share them."""
+
+
+@dataclass(frozen=True)
+class Study(Report):
+    """Its tables are `bases`, `runs`, `indices`, `detectors` and `tests`."""
+
+    trials: tuple[Trial, ...] = field(repr=False)
