@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from kbstore.findings.reasons import Fix
 from kbstore.findings.wording import MANY, listed, shown
-from kbstore.rules import Condition, InRange, Missing, Policy, Rule, RuleBase, Value, attribute_text
+from kbstore.rules import Condition, InRange, Policy, Rule, RuleBase, Value, attribute_text
+from kbstore.rules.conditions import among
 
 
 def value_fix(rule: Rule, name: str, wrong: Value, right: Value) -> Fix:
@@ -17,7 +18,7 @@ def value_fix(rule: Rule, name: str, wrong: Value, right: Value) -> Fix:
 
 
 def name_fix(rule: Rule, wrong: str, right: str) -> Fix:
-    conditions = [replace(c, attribute=right) if c.attribute == wrong else c for c in rule.conditions]
+    conditions = [_renamed(c, right) if c.attribute == wrong else c for c in rule.conditions]
     conclusions = [replace(c, attribute=right) if c.attribute == wrong else c for c in rule.conclusions]
     return _change(wrong, right, replace(rule, conditions=tuple(conditions), conclusions=tuple(conclusions)))
 
@@ -46,15 +47,18 @@ def _change(wrong: Value, right: Value, mended: Rule) -> Fix:
     return Fix(f"Change {shown(wrong)} to {shown(right)}", mended.text)
 
 
-def _revalued(condition: Condition, wrong: Value, right: Value) -> Condition:
-    if isinstance(condition, Missing):
-        return condition
-    if not isinstance(condition, InRange):
-        return replace(condition, values=frozenset(right if v == wrong else v for v in condition.values))
-    old, new = condition.kind.place(wrong), condition.kind.place(right)
-    assert new is not None
-    intervals = (
-        each._replace(low=new if each.low == old else each.low, high=new if each.high == old else each.high)
-        for each in condition.intervals
-    )
-    return replace(condition, intervals=tuple(intervals))
+def _renamed(old: Condition, name: str) -> Condition:
+    if old.intervals:
+        return InRange(name, old.intervals, old.missing, old.kind)
+    return among(name, old.values, old.negated, old.missing)
+
+
+def _revalued(old: Condition, wrong: Value, right: Value) -> Condition:
+    if not old.intervals:
+        return among(
+            old.attribute, (right if v == wrong else v for v in old.values), old.negated, old.missing
+        )
+    start, end = old.kind.place(wrong), old.kind.place(right)
+    moved = {} if end is None else {start: end}
+    spans = (i._replace(low=moved.get(i.low, i.low), high=moved.get(i.high, i.high)) for i in old.intervals)
+    return InRange(old.attribute, tuple(spans), old.missing, old.kind)

@@ -40,10 +40,8 @@ def chosen(what: str, name: str, choices: Collection[str]) -> str:
 
 def _kind(name: str) -> str:
     """A stored detector gives reasons under its own name."""
-    if check_text(name, "kind").lower() in FINDINGS:
-        return name.lower()
-    kinds = {kind.lower(): kind for kind in (*FINDINGS, *DETECTORS)}
-    return kinds[chosen("kind of reason", name, kinds)]
+    kinds: dict[str, str] = {kind.lower(): kind for kind in (*FINDINGS, *DETECTORS)}
+    return kinds[chosen("kind of reason", check_text(name, "kind"), kinds)]
 
 
 def read(

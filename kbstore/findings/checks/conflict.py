@@ -4,14 +4,7 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
-from kbstore.findings import (
-    Finding,
-    Fix,
-    Reason,
-    RuleContext,
-    Severity,
-    UnlessUsual,
-)
+from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity, UnlessUsual
 from kbstore.findings.checks.shadowed import rank
 from kbstore.findings.context.meeting import may_meet, meeting, peers
 from kbstore.findings.wording import concluded, facts, rule_count, shown
@@ -19,7 +12,7 @@ from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
 from kbstore.inference.index import Index
 from kbstore.regions.overlaps.cases import Case, Tests, case_for
-from kbstore.rules import Condition, InRange, Interval, OneOf, Policy, Rule
+from kbstore.rules import Condition, InRange, Interval, Policy, Rule
 from kbstore.rules.conditions import intervals_of, is_negative
 
 _RIVALS_TRIED = 8
@@ -130,7 +123,7 @@ def _is_certain(context: RuleContext, tests: Tests, name: str) -> bool:
 
 def _telling(rule: Rule, case: Case) -> Case:
     """The facts that the rule does not itself spell out."""
-    fixed = {c.attribute for c in rule.conditions if isinstance(c, OneOf) and len(c.values) == 1}
+    fixed = {c.attribute for c in rule.conditions if c.is_finite and len(c.values) == 1}
     return {name: value for name, value in case.items() if name not in fixed} or case
 
 
@@ -173,13 +166,16 @@ def _reversals(index: Index, rule: Rule, rival: Rule) -> Iterator[Fix]:
 
 def _opposites(test: Condition) -> Iterator[tuple[float, InRange]]:
     """The bound with the mirrored comparison, and then with the one that differs from that at the bound."""
-    if isinstance(test, InRange) and len(test.intervals) == 1:
+    if len(test.intervals) == 1:
         low, high, low_closed, high_closed = test.intervals[0]
         if low == -inf or high == inf:
             sign, bound = ("<", low) if high == inf else (">", high)
             closed = low_closed or high_closed
             for operator in (sign + "=" * closed, sign + "=" * (not closed)):
-                yield bound, InRange(test.attribute, (Interval.compared(operator, bound),))
+                yield (
+                    bound,
+                    InRange(test.attribute, (Interval.compared(operator, bound),), test.missing, test.kind),
+                )
 
 
 def _is_out_of_line(index: Index, rule: Rule, test: Condition, bound: float) -> bool:

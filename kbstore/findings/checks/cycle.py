@@ -1,11 +1,6 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    BaseContext,
-    Finding,
-    Reason,
-    Severity,
-)
+from kbstore.findings import BaseContext, Finding, Reason, Severity
 from kbstore.findings.wording import MANY, listed, shown
 from kbstore.rules import Rule
 

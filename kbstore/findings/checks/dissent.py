@@ -2,10 +2,7 @@ from collections import defaultdict
 from functools import partial
 from math import log2
 
-from kbstore.findings import (
-    RuleContext,
-    Severity,
-)
+from kbstore.findings import RuleContext, Severity
 from kbstore.findings.finding import StatisticalFinding
 from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, concluded, shown

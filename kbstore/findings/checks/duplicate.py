@@ -1,12 +1,6 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    Finding,
-    Fix,
-    Reason,
-    RuleContext,
-    Severity,
-)
+from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity
 from kbstore.findings.wording import NAMED, named
 from kbstore.rules import Policy
 

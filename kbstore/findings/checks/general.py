@@ -1,10 +1,7 @@
 from math import log2
 from statistics import median_low
 
-from kbstore.findings import (
-    RuleContext,
-    Severity,
-)
+from kbstore.findings import RuleContext, Severity
 from kbstore.findings.finding import StatisticalFinding
 from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, named

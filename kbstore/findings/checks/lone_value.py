@@ -22,8 +22,9 @@ class LoneValue(Finding):
     severity = Severity.RARE
 
     def check_values(self, column: Column) -> Iterator[Suspect]:
-        lone = [value for value, count in column.uses.items() if count == 1 and not isinstance(value, bool)]
-        if column.attribute.values or len(lone) > 2 or sum(column.uses.values()) < _USES_FOR_EACH * len(lone):
+        lone = [value for value, count in column.uses.items() if count == 1]
+        is_closed = column.attribute.values or column.attribute.kind.all_values
+        if is_closed or len(lone) > 2 or sum(column.uses.values()) < _USES_FOR_EACH * len(lone):
             return
         for value in lone:
             # A value that decides by itself needs no second rule.

@@ -1,11 +1,6 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    BaseContext,
-    Finding,
-    Reason,
-    Severity,
-)
+from kbstore.findings import BaseContext, Finding, Reason, Severity
 from kbstore.findings.fixes import policy_fix
 from kbstore.findings.wording import shown
 from kbstore.rules import Policy, Rule

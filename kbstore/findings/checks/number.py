@@ -3,14 +3,7 @@ from collections.abc import Iterator, Mapping
 from heapq import nlargest
 from itertools import accumulate
 
-from kbstore.findings import (
-    BaseContext,
-    Column,
-    Finding,
-    Reason,
-    Severity,
-    Suspect,
-)
+from kbstore.findings import BaseContext, Column, Finding, Reason, Severity, Suspect
 from kbstore.findings.context.views import SMALL_BASE
 from kbstore.findings.wording import shown
 from kbstore.rules import Rule

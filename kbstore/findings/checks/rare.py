@@ -1,7 +1,4 @@
-from kbstore.findings import (
-    RuleContext,
-    Severity,
-)
+from kbstore.findings import RuleContext, Severity
 from kbstore.findings.finding import StatisticalFinding
 from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, named

@@ -6,14 +6,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kbstore.findings import (
-    BaseContext,
-    Column,
-    Finding,
-    Reason,
-    Severity,
-    Suspect,
-)
+from kbstore.findings import BaseContext, Column, Finding, Reason, Severity, Suspect
 from kbstore.findings.context.columns import users_of
 from kbstore.findings.fixes import name_fix
 from kbstore.findings.wording import rule_count, said_once, shown

@@ -1,13 +1,6 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    Finding,
-    Fix,
-    Reason,
-    RuleContext,
-    Severity,
-    UnlessUsual,
-)
+from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity, UnlessUsual
 from kbstore.findings.checks.duplicate import is_picked, repeats_count
 from kbstore.findings.wording import shown
 from kbstore.inference.bitsets import without

@@ -1,11 +1,6 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    Column,
-    Finding,
-    Severity,
-    Suspect,
-)
+from kbstore.findings import Column, Finding, Severity, Suspect
 from kbstore.findings.wording import MANY, listed, shown
 
 

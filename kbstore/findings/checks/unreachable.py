@@ -1,13 +1,8 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    Finding,
-    Reason,
-    RuleContext,
-    Severity,
-)
+from kbstore.findings import Finding, Reason, RuleContext, Severity
 from kbstore.findings.wording import listed
-from kbstore.rules import Condition, Missing
+from kbstore.rules import Condition
 
 
 class Unreachable(Finding):
@@ -49,7 +44,7 @@ def _is_also_given(context: RuleContext, name: str) -> bool:
 
 def _can_hold(context: RuleContext, condition: Condition) -> bool:
     attribute = context.base.attributes[condition.attribute]
-    if isinstance(condition, Missing) or attribute.policy.aggregates:
+    if condition.missing or attribute.policy.aggregates:
         return True
     if attribute.default is not None and condition.holds((attribute.default,)):
         return True

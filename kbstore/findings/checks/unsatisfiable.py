@@ -1,11 +1,6 @@
 from collections.abc import Iterator
 
-from kbstore.findings import (
-    Finding,
-    Reason,
-    RuleContext,
-    Severity,
-)
+from kbstore.findings import Finding, Reason, RuleContext, Severity
 from kbstore.findings.wording import listed, shown
 from kbstore.regions.overlaps.cases import passing
 from kbstore.rules.conditions import by_attribute

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import TYPE_CHECKING, cast
 
-from kbstore.rules import Condition, InRange, Missing, Rule, Value
+from kbstore.rules import Condition, Rule, Value
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
@@ -22,12 +22,9 @@ class Column:
         self.attribute, self.name = base.attributes[name], name
         self.has_ranges = bool(base.usage.forms[name, "range"])
         self._users, self._comparison = users, comparison
-        values: Iterable[Value] = users
         kind = self.attribute.kind
-        if (
-            kind.is_number
-        ):  # 2.5 and 2.50 are one number, and a message must not depend on which was seen first.
-            values = [number if type(number) is int else float(number) for number in users]
+        # 2.5 and 2.50 are one number, and a message must not depend on which was seen first.
+        values = [n if type(n) is int else float(n) for n in users] if kind.is_number else list(users)
         self.uses: Mapping[Value, int] = dict(zip(values, map(len, users.values()), strict=True))
         """How often each value is named. Its order depends on past edits, so a check must not."""
         self.numbers = cast(Mapping[float, int], self.uses if kind.is_number else {})
@@ -59,6 +56,5 @@ def users_of(rules: Iterable[Rule]) -> dict[str, Users]:
 
 
 def _named(condition: Condition) -> Iterable[Value]:
-    if isinstance(condition, InRange):
-        return {condition.kind.value_at(e) for span in condition.intervals for e in span[:2] if isfinite(e)}
-    return () if isinstance(condition, Missing) else condition.values
+    ends = {end for interval in condition.intervals for end in interval[:2] if isfinite(end)}
+    return map(condition.kind.value_at, ends) if ends else condition.values

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kbstore.inference.bitsets import without
 from kbstore.inference.index import Index
-from kbstore.rules import Condition, InRange, OneOf, Rule, RuleBase
+from kbstore.rules import Condition, Rule, RuleBase
 from kbstore.rules.conditions import both
 
 
@@ -19,9 +19,9 @@ def may_meet(base: RuleBase, first: Rule, second: Rule) -> bool:
 
 
 def _overlap(first: Condition, second: Condition) -> bool:
-    if isinstance(first, InRange) and isinstance(
-        second, InRange
-    ):  # Far quicker than working out what they share.
+    if (
+        first.intervals and second.intervals and not first.missing
+    ):  # Far quicker than finding what they share.
         return any(not one.within(other).is_empty for one in first.intervals for other in second.intervals)
     return both(first, second) is not None
 
@@ -42,7 +42,7 @@ def meeting(index: Index, rule: Rule, among: int) -> Iterator[Rule]:
     """Those of some other rules that may fire along with it."""
     tests = {c.attribute: c for c in rule.conditions if _is_single(index.base, c.attribute)}
     for name, test in tests.items():
-        if isinstance(test, OneOf) and len(test.values) == 1:
+        if test.is_finite and not test.missing and len(test.values) == 1:
             among = without(among, index.rejected(name, test.values, test.values))
 
     def allows(condition: Condition) -> bool:
@@ -55,7 +55,7 @@ def meeting(index: Index, rule: Rule, among: int) -> Iterator[Rule]:
 
 def linked(index: Index, rule: Rule) -> int:
     """The rules that it feeds or is fed by, and so on along the chain."""
-    names = {part.attribute for part in (*rule.conditions, *rule.conclusions)}
+    names = {c.attribute for c in rule.conditions} | {c.attribute for c in rule.conclusions}
     links = [{tested, concluded} for tested, concluded, _ in index.base.usage.links]
     links = [link for link in links if link <= index.concluding.keys()]
     while more := {name for link in links if link & names for name in link} - names:

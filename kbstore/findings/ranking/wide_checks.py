@@ -27,6 +27,7 @@ class WideChecks:
 
     def __init__(self, comparison: Comparison, neighbourhood: Neighbourhood) -> None:
         self._comparison, self._neighbourhood = comparison, neighbourhood
+        self._of_values = FINDINGS.defining("check_values")
         self._users = users_of(comparison.base.rules)
         self._columns: dict[str, Column] = {}
         self._by_column: dict[str, Found] = {}
@@ -82,7 +83,7 @@ class WideChecks:
                 yield Suspect(value, own(finding, reason), meant), column.rules(value)
 
         by_value: dict[Value, list[tuple[Finding, Suspect, list[Rule]]]] = defaultdict(list)
-        for finding in FINDINGS.defining("check_values"):
+        for finding in self._of_values:
             for suspect, rules in results(finding, partial(suspects, finding)):
                 by_value[suspect.value].append((finding, suspect, rules))
         for found in by_value.values():
