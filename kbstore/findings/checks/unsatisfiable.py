@@ -21,13 +21,13 @@ class Unsatisfiable(Finding):
     local = exact = True
 
     def check_rule(self, context: RuleContext) -> Iterator[Reason]:
-        rule = context.rule
-        impossible = {name for name, _, spans in context.relations.tests if not spans}
-        if not context.comparison.outputs.isdisjoint([test[0] for test in context.relations.tests]):
-            for name, tests in by_attribute(rule.conditions).items():
+        rule, tests = context.rule, context.relations.tests
+        impossible = {name for name, _, spans in tests if not spans}
+        if not context.comparison.outputs.isdisjoint([test[0] for test in tests]):
+            for name, own in by_attribute(rule.conditions).items():
                 attribute = context.base.attributes[name]
                 has_one = (attribute.policy.picks or attribute.policy.aggregates) and not attribute.many
-                if has_one and len(tests) > 1 and passing(attribute, tests, many=False) is None:
+                if has_one and len(own) > 1 and passing(attribute, own, many=False) is None:
                     impossible.add(name)
         if not impossible:
             return

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbstore.findings.context.columns import Column
 from kbstore.rules import Attribute, Rule, RuleBase
-from kbstore.similarity.neighbour import Neighbour
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison, Relations
@@ -17,12 +16,15 @@ SMALL_BASE = 600
 
 
 class RuleContext:
-    """One rule among the others. Each part is worked out when it is first asked for."""
+    """One rule among the others."""
 
     def __init__(self, rule: Rule, comparison: "Comparison", neighbourhood: "Neighbourhood") -> None:
         self.rule, self.base = rule, comparison.base
         self.comparison, self.index = comparison, comparison.index
-        self._neighbourhood = neighbourhood
+        self.neighbours, by_key = neighbourhood.neighbours(rule.key), self.base.by_key
+        self.near = [(by_key[key], distance) for key, distance in self.neighbours if distance < 1]
+        """The neighbours that have something in common with it, and their distances."""
+        self.lof = neighbourhood.lof(rule.key)
 
     @cached_property
     def relations(self) -> "Relations":
@@ -32,21 +34,6 @@ class RuleContext:
     def rivals(self) -> list[Rule]:
         """The rules that may fire along with it and conclude otherwise, in the order of their content."""
         return self.index.rules(self.relations.opponents)
-
-    @cached_property
-    def neighbours(self) -> tuple[Neighbour, ...]:
-        return self._neighbourhood.neighbours(self.rule.key)
-
-    @cached_property
-    def near(self) -> list[tuple[Rule, float]]:
-        """The neighbours that have something in common with it, and their distances."""
-        by_key = self.base.by_key
-        return [(by_key[key], distance) for key, distance in self.neighbours if distance < 1]
-
-    @cached_property
-    def lof(self) -> float:
-        """Its local outlier factor."""
-        return self._neighbourhood.lof(self.rule.key)
 
 
 class Table(NamedTuple):
