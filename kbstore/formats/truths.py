@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from kbstore.rules import Attribute, Condition, Kind, NoneOf, OneOf, Policy, Rule, RuleBase, Value
+from kbstore.rules import Attribute, Condition, Kind, Policy, Rule, RuleBase, Value
 
 Spellings = dict[str, dict[Value, Value]]
 """For some attributes, what stands in the place of each value."""
@@ -15,8 +15,7 @@ def truths(base: RuleBase) -> Spellings:
     used: dict[str, set[Value]] = defaultdict(set)
     for rule in base:
         for condition in rule.conditions:
-            if isinstance(condition, OneOf | NoneOf):
-                used[condition.attribute] |= condition.values
+            used[condition.attribute] |= condition.values
         for conclusion in rule.conclusions:
             used[conclusion.attribute].add(conclusion.value)
     found = {}
@@ -64,7 +63,7 @@ def respelt(rule: Rule, spellings: Spellings) -> Rule:
         return spellings.get(name, {}).get(value, value)
 
     def test(condition: Condition) -> Condition:
-        if not isinstance(condition, OneOf | NoneOf) or condition.attribute not in spellings:
+        if not condition.values or condition.attribute not in spellings:
             return condition
         return replace(condition, values=frozenset(spelt(condition.attribute, v) for v in condition.values))
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute, Policy
-from kbstore.rules.conditions import Condition, InRange, among, both, in_range
+from kbstore.rules.conditions import Condition, InRange, among, both, by_attribute, in_range
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
@@ -122,11 +122,8 @@ class Binder:
         return among(name, values, raw.negated, raw.missing)
 
     def merged(self, conditions: Iterable[Condition]) -> list[Condition]:
-        by_attribute: dict[str, list[Condition]] = {}
-        for condition in dict.fromkeys(conditions):
-            by_attribute.setdefault(condition.attribute, []).append(condition)
-        result = []
-        for name, tests in by_attribute.items():
+        result: list[Condition] = []
+        for name, tests in by_attribute(dict.fromkeys(conditions)).items():
             merged: Condition | None = None if name in self._plural else tests[0]
             for test in tests[1:]:
                 merged = merged and both(merged, test)

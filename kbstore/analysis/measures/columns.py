@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kbstore.analysis.measures import Floats, Integers
 from kbstore.rules import Condition, Kind, Rule, RuleBase, Value
-from kbstore.rules.conditions import intervals_of, joint_intervals
+from kbstore.rules.conditions import by_attribute, intervals_of, joint_intervals
 from kbstore.rules.intervals import Intervals
 
 Test = tuple[Condition, ...]
@@ -37,12 +37,8 @@ def columns(rules: Sequence[Rule]) -> dict[str, Column]:
     """By attribute, in the order of their names."""
     made: defaultdict[str, dict[int, Test]] = defaultdict(dict)
     for row, rule in enumerate(rules):
-        for condition in rule.conditions:
-            tests = made[condition.attribute]
-            if row in tests:
-                tests[row] = tuple(sorted((*tests[row], condition), key=lambda c: c.signature))
-            else:
-                tests[row] = (condition,)
+        for name, test in by_attribute(rule.conditions).items():
+            made[name][row] = tuple(sorted(test, key=lambda c: c.signature)) if test[1:] else test
     return {name: _column(made[name]) for name in sorted(made)}
 
 

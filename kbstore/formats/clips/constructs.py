@@ -8,7 +8,7 @@ from kbstore.errors import InputError
 from kbstore.formats.clips.runtime import RUNTIME
 from kbstore.formats.decisions import Table, exporting, require_testable, tables
 from kbstore.inference.policies import Hit
-from kbstore.rules import Condition, InRange, Interval, Missing, OneOf, Policy, Rule, RuleBase, Value
+from kbstore.rules import Condition, Interval, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import is_negative
 from kbstore.rules.values import canonical, in_order
 
@@ -105,11 +105,11 @@ class Translator:
         require_testable(self._base.attributes[name])
         if is_negative(condition) and name in self._table:
             yield self._settled(name)
-        if isinstance(condition, Missing):
+        if condition.only_missing:
             yield f"(not {self._fact(name)})"
-        elif isinstance(condition, InRange):
+        elif condition.intervals:
             yield f"(exists {self._fact(name, _numeric([*map(_within, condition.intervals)]))})"
-        elif isinstance(condition, OneOf):
+        elif condition.is_finite:
             yield f"(exists {self._fact(name, self._among(name, condition.values))})"
         else:
             yield f"(exists {self._fact(name)})"

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.rules import Condition, InRange, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
+from kbstore.rules import Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
 from kbstore.rules.intervals import complement, union
 from kbstore.rules.values import Quoted, canonical, composed, in_order, parse_number
 
@@ -162,11 +162,11 @@ def interval_text(interval: Interval) -> str:
 
 
 def condition_text(condition: Condition) -> str:
-    if isinstance(condition, Missing):
+    if condition.only_missing:
         return "null"
-    if isinstance(condition, InRange):
+    if condition.intervals:
         return ", ".join(map(interval_text, condition.intervals))
     literals = [literal_text(value) for value in in_order(condition.values)]
-    if isinstance(condition, NoneOf):
+    if condition.negated:
         return f"not({', '.join([*literals, 'null'])})"
     return ", ".join(literals) or "[]"

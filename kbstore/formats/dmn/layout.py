@@ -10,7 +10,7 @@ from kbstore.formats.dmn import feel
 from kbstore.formats.dmn.document import MOST_ELEMENTS
 from kbstore.formats.dmn.vocabulary import HIT_POLICIES, RANKED
 from kbstore.inference.policies import Hit
-from kbstore.rules import Condition, InRange, Policy, Rule, RuleBase, quote
+from kbstore.rules import Condition, Policy, Rule, RuleBase, quote
 from kbstore.rules.conditions import both
 
 Column = tuple[str, int]
@@ -94,15 +94,13 @@ class Layout:
 
 def _between(first: Condition | None, second: Condition) -> Condition | None:
     """A lower and an upper bound as the one range that they were written as."""
-    if (
-        isinstance(first, InRange)
-        and isinstance(second, InRange)
-        and len(first.intervals + second.intervals) == 2
-    ):
+    if first and len(first.intervals) == len(second.intervals) == 1:
         merged = both(first, second)
-        if isinstance(merged, InRange) and {*merged.text.split(" AND ")} == {first.text, second.text} != {
-            merged.text
-        }:
+        if (
+            merged
+            and merged.intervals
+            and {*merged.text.split(" AND ")} == {first.text, second.text} != {merged.text}
+        ):
             return merged
     return None
 

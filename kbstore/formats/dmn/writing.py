@@ -15,7 +15,7 @@ from kbstore.formats.dmn.layout import Column, Layout, Sheet
 from kbstore.formats.dmn.vocabulary import EXTENSION, HIT_POLICIES, LONGEST_KEY, TYPES
 from kbstore.formats.truths import truths, with_booleans
 from kbstore.inference.policies import Hit
-from kbstore.rules import Attribute, Condition, OneOf, RuleBase, attribute_text, quote
+from kbstore.rules import Attribute, Condition, RuleBase, attribute_text, quote
 from kbstore.rules.values import canonical
 
 _NAMESPACES = {
@@ -191,7 +191,7 @@ def _with_undeclared_values(base: RuleBase) -> set[str]:
     """The attributes to which a rule or a default gives a value outside their declared values or range."""
     used = {(c.attribute, c.value) for rule in base for c in rule.conclusions}
     used |= {(a.name, a.default) for a in base.attributes.values() if a.default is not None}
-    tests = {c for rule in base for c in rule.conditions if isinstance(c, OneOf)}
+    tests = {c for rule in base for c in rule.conditions if c.is_finite and c.values}
     outputs = set(base.outputs)
     used |= {(c.attribute, value) for c in tests if c.attribute not in outputs for value in c.values}
     declared = {name: set(attribute.values) for name, attribute in base.attributes.items()}

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import inf
 
 from kbstore.errors import InputError
-from kbstore.rules import Condition, InRange, Interval, Missing, OneOf, Value
+from kbstore.rules import Condition, Interval, Value
 from kbstore.rules.values import canonical, in_order
 
 _DIGITS = 28
@@ -42,29 +42,29 @@ def cell(conditions: Sequence[Condition], *, is_list: bool) -> str:
     only, *others = conditions
     if others:
         return "$ == null and $ != null"  # Tests on one value stay apart only if nothing passes them all.
-    if isinstance(only, OneOf) and only.values and _JOINT not in (listed := _listed(only.values)):
+    if only.is_finite and only.values and _JOINT not in (listed := _listed(only.values)):
         return listed[1:-1]
     return _on_value(only)
 
 
 def _on_value(condition: Condition) -> str:
-    if isinstance(condition, Missing):
+    if condition.only_missing:
         return "$ == null"
-    if isinstance(condition, OneOf | InRange):
+    if not condition.negated:
         return _accepts("$", condition)
     return f"$ != null and $ not in {_listed(condition.values)}" if condition.values else "$ != null"
 
 
 def _on_list(condition: Condition) -> str:
-    if isinstance(condition, Missing):
+    if condition.only_missing:
         return "len($) == 0"
-    if isinstance(condition, OneOf | InRange):
+    if not condition.negated:
         return f"some($, {_accepts('#', condition)})"
     return f"len($) > 0 and none($, # in {_listed(condition.values)})"
 
 
-def _accepts(subject: str, condition: OneOf | InRange) -> str:
-    if isinstance(condition, OneOf):
+def _accepts(subject: str, condition: Condition) -> str:
+    if condition.is_finite:
         return f"{subject} in {_listed(condition.values)}"
     # A cell cannot hold parentheses, except around a range or a function's arguments.
     return " or ".join(_within(subject, interval) for interval in condition.intervals)

@@ -7,10 +7,7 @@ from math import isinf
 from kbstore.rules import (
     Attribute,
     Condition,
-    InRange,
     Interval,
-    Missing,
-    OneOf,
     Policy,
     Rule,
     RuleBase,
@@ -85,14 +82,12 @@ def _range(interval: Interval) -> object:
 
 def _condition(condition: Condition) -> object:
     test: dict[str, object]
-    if isinstance(condition, Missing):
+    if condition.only_missing:
         test = {"missing": True}
-    elif isinstance(condition, InRange):
+    elif condition.intervals:
         test = {"ranges": [_range(interval) for interval in condition.intervals]}
     else:
-        test = {
-            "in" if isinstance(condition, OneOf) else "not_in": [*map(_value, in_order(condition.values))]
-        }
+        test = {"in" if condition.is_finite else "not_in": [*map(_value, in_order(condition.values))]}
     return {"attribute": condition.attribute, **test}
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import inf
 
 from kbstore.errors import InputError
-from kbstore.rules import Condition, InRange, Missing, OneOf, Policy, Rule, RuleBase, Value, quote
+from kbstore.rules import Condition, Policy, Rule, RuleBase, Value, quote
 from kbstore.rules.values import canonical, spell
 
 _BARE = re.compile(r"[\w.+/<%-]+")
@@ -71,9 +71,9 @@ def _decimals(base: RuleBase) -> dict[str, int]:
     places = {name: 0 for name, attribute in base.attributes.items() if attribute.kind.is_number}
     numbers = {(c.attribute, c.value) for rule in base for c in rule.conclusions}
     for condition in {condition for rule in base for condition in rule.conditions}:
-        if isinstance(condition, OneOf):
+        if condition.is_finite:
             numbers.update((condition.attribute, value) for value in condition.values)
-        elif isinstance(condition, InRange):
+        elif condition.intervals:
             numbers.update((condition.attribute, end) for end in condition.intervals[0][:2] if abs(end) < inf)
     for name, number in numbers:
         if name in places:
@@ -98,11 +98,11 @@ def _rule(rule: Rule) -> str:
 
 
 def _test(condition: Condition) -> str:
-    if isinstance(condition, Missing):
+    if condition.only_missing:
         return "MISSING"
-    if isinstance(condition, OneOf) and len(condition.values) == 1:
+    if condition.is_finite and len(condition.values) == 1:
         return _word(*condition.values)
-    if isinstance(condition, InRange) and len(condition.intervals) == 1:
+    if len(condition.intervals) == 1:
         low, high, low_closed, high_closed = condition.intervals[0]
         ends = f"{canonical(low)},{canonical(high)}".replace("inf", "Inf")
         return f'"{"[" if low_closed else "("}{ends}{"]" if high_closed else ")"}"'

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kbstore import InputError, RuleBase
-from kbstore.rules import NoneOf, OneOf, Value, quote
+from kbstore.rules import Value, quote
 from kbstore.rules.tokens import Token, Tokens
 
 MOST_CHOICES = 200
@@ -34,8 +34,7 @@ class Vocabulary:
         used: dict[str, Counter[Value]] = defaultdict(Counter)
         for rule in base:
             for condition in rule.conditions:
-                if isinstance(condition, OneOf | NoneOf):
-                    used[condition.attribute].update(condition.values)
+                used[condition.attribute].update(condition.values)
             for conclusion in rule.conclusions:
                 used[conclusion.attribute][conclusion.value] += 1
         values = {}
