@@ -5,8 +5,6 @@ import json
 import clips
 import zen
 
-from kbstore.rules import InRange
-
 
 def zen_table(base):
     """One `collect` decision table. Rows of a table do not chain."""
@@ -37,7 +35,7 @@ def zen_table(base):
 
 
 def _zen_cell(test):
-    if isinstance(test, InRange):
+    if test.intervals:
         return f"[{test.intervals[0].low}..{test.intervals[0].high}]"
     (value,) = test.values
     return json.dumps(value)

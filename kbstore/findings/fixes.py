@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from kbstore.findings.reasons import Fix
 from kbstore.findings.wording import MANY, listed, shown
-from kbstore.rules import Condition, InRange, Policy, Rule, RuleBase, Value, attribute_text
-from kbstore.rules.conditions import among
+from kbstore.rules import Condition, Policy, Rule, RuleBase, Value, attribute_text
 
 
 def value_fix(rule: Rule, name: str, wrong: Value, right: Value) -> Fix:
@@ -18,7 +17,7 @@ def value_fix(rule: Rule, name: str, wrong: Value, right: Value) -> Fix:
 
 
 def name_fix(rule: Rule, wrong: str, right: str) -> Fix:
-    conditions = [_renamed(c, right) if c.attribute == wrong else c for c in rule.conditions]
+    conditions = [replace(c, attribute=right) if c.attribute == wrong else c for c in rule.conditions]
     conclusions = [replace(c, attribute=right) if c.attribute == wrong else c for c in rule.conclusions]
     return _change(wrong, right, replace(rule, conditions=tuple(conditions), conclusions=tuple(conclusions)))
 
@@ -47,18 +46,10 @@ def _change(wrong: Value, right: Value, mended: Rule) -> Fix:
     return Fix(f"Change {shown(wrong)} to {shown(right)}", mended.text)
 
 
-def _renamed(old: Condition, name: str) -> Condition:
-    if old.intervals:
-        return InRange(name, old.intervals, old.missing, old.kind)
-    return among(name, old.values, old.negated, old.missing)
-
-
 def _revalued(old: Condition, wrong: Value, right: Value) -> Condition:
     if not old.intervals:
-        return among(
-            old.attribute, (right if v == wrong else v for v in old.values), old.negated, old.missing
-        )
+        return replace(old, values=frozenset(right if v == wrong else v for v in old.values))
     start, end = old.kind.place(wrong), old.kind.place(right)
     moved = {} if end is None else {start: end}
     spans = (i._replace(low=moved.get(i.low, i.low), high=moved.get(i.high, i.high)) for i in old.intervals)
-    return InRange(old.attribute, tuple(spans), old.missing, old.kind)
+    return replace(old, intervals=tuple(spans))

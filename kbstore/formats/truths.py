@@ -67,7 +67,7 @@ def respelt(rule: Rule, spellings: Spellings) -> Rule:
             return condition
         return replace(condition, values=frozenset(spelt(condition.attribute, v) for v in condition.values))
 
-    if not any(part.attribute in spellings for part in (*rule.conditions, *rule.conclusions)):
+    if not any(part.attribute in spellings for part in rule.parts):
         return rule
     conclusions = tuple(replace(c, value=spelt(c.attribute, c.value)) for c in rule.conclusions)
     return replace(rule, conditions=tuple(map(test, rule.conditions)), conclusions=conclusions)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.errors import InputError
-from kbstore.rules import Attribute, Condition, Interval, Kind, Missing, Value, equals, in_range, quote
+from kbstore.rules import Attribute, Condition, Interval, Kind, Value, equals, in_range, quote
 from kbstore.rules.amounts import amounts_among
 from kbstore.rules.values import GAPS, UNKNOWN, in_order, is_number, spell
 
@@ -68,7 +68,7 @@ class Test(NamedTuple):
     def condition(self) -> Condition:
         column, values = self.column, self.column.values
         if self.low == MISSING:
-            return Missing(column.name)
+            return Condition(column.name, missing=True)
         if not column.kind.is_ordered:
             return equals(column.name, values[self.low])
         if self.low > 0:

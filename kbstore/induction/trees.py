@@ -9,7 +9,7 @@ import numpy as np
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.rules import Attribute, Conclusion, Interval, Kind, Missing, Policy, Rule, RuleBase, in_range
+from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, in_range
 from kbstore.rules.intervals import Intervals, complement, intersection, union
 
 _LEAF = -1
@@ -106,7 +106,9 @@ class _Model:
 
     def rule(self, key: str, tree: Any, node: int, path: dict[int, _Allowed]) -> Rule:
         tests = ((self.features[feature], allowed.numbers) for feature, allowed in path.items())
-        conditions = tuple(in_range(name, numbers) if numbers else Missing(name) for name, numbers in tests)
+        conditions = tuple(
+            in_range(name, numbers) if numbers else Condition(name, missing=True) for name, numbers in tests
+        )
         shares, weight = tree.value[node], float(tree.weighted_n_node_samples[node])
         values, confidence = shares[:, 0].tolist(), None
         if self.classes:

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from kbstore.inference.hierarchy import Node
-from kbstore.rules import Condition, NoneOf, RuleBase, in_range
+from kbstore.rules import Condition, RuleBase, in_range
 from kbstore.rules.conditions import either
 
 _WIDEST = 64
@@ -53,6 +53,6 @@ def _either(first: Condition, second: Condition, single: bool) -> Condition | No
         union = in_range(name, [hull], kind=union.kind)
     if union.negated:
         # Among several values, one that a positive test accepts may come with one that is refused.
-        return union if single or (first.negated and second.negated) else NoneOf(name, frozenset())
+        return union if single or (first.negated and second.negated) else Condition(name, negated=True)
     is_wide = first.is_finite and second.is_finite and len(union.values) > _WIDEST
-    return NoneOf(name, frozenset()) if is_wide else union
+    return Condition(name, negated=True) if is_wide else union

@@ -12,7 +12,7 @@ from kbstore.inference.hierarchy import Hierarchy, Node
 from kbstore.inference.network import Goal
 from kbstore.inference.preconditions import Precondition, preconditions
 from kbstore.inference.result import Result
-from kbstore.rules import Condition, OneOf, Rule, Value
+from kbstore.rules import Condition, Rule, Value
 
 STRATEGIES = ("guided", "pruned")
 
@@ -180,7 +180,7 @@ class TreeSearch:
         nodes, similarity = self._nodes, self._similarity
         if similarity is None:
             return lambda number: _share_matching(known, nodes[number].representative)
-        as_rule = tuple(OneOf(name, frozenset(values)) for name, values in known.items())
+        as_rule = tuple(Condition(name, frozenset(values)) for name, values in known.items())
         return lambda number: similarity(as_rule, nodes[number].representative)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.base import RuleBase
-from kbstore.rules.conditions import Condition, InRange, Missing, NoneOf, OneOf, equals, in_range
+from kbstore.rules.conditions import Condition, equals, in_range
 from kbstore.rules.difference import Difference, difference
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
@@ -16,12 +16,8 @@ __all__ = [
     "Conclusion",
     "Condition",
     "Difference",
-    "InRange",
     "Interval",
     "Kind",
-    "Missing",
-    "NoneOf",
-    "OneOf",
     "Policy",
     "Rule",
     "RuleBase",

@@ -93,7 +93,7 @@ class RuleBase:
         }
         if reshaped:
             for key, rule in by_key.items():
-                if any(part.attribute in reshaped for part in (*rule.conditions, *rule.conclusions)):
+                if any(part.attribute in reshaped for part in rule.parts):
                     by_key[key] = binder.bind(rule)
         rules = tuple(by_key.values())
         usage = Usage.of(rules) if reshaped else kept.changed(added=bound)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute, Policy
-from kbstore.rules.conditions import Condition, InRange, among, both, by_attribute, in_range
+from kbstore.rules.conditions import Condition, both, by_attribute, in_range
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
@@ -105,7 +105,7 @@ class Binder:
             low, high, low_closed, high_closed = typed.intervals[0]
             if -math.inf < low and high < math.inf:
                 ends = Interval(low, low_closed=low_closed), Interval(high=high, high_closed=high_closed)
-                parts = tuple(InRange(typed.attribute, (end,), kind=typed.kind) for end in ends)
+                parts = tuple(replace(typed, intervals=(end,)) for end in ends)
         self._conditions[raw.text] = parts
         return parts
 
@@ -118,8 +118,8 @@ class Binder:
             return in_range(name, raw.intervals, raw.missing, attribute.kind)
         values = frozenset(map(attribute.typed, raw.values))
         if raw.negated and attribute.kind.all_values and values and name not in self._plural:
-            return among(name, frozenset(attribute.kind.all_values) - values, False, raw.missing)
-        return among(name, values, raw.negated, raw.missing)
+            return Condition(name, frozenset(attribute.kind.all_values) - values, missing=raw.missing)
+        return Condition(name, values, raw.negated, raw.missing)
 
     def merged(self, conditions: Iterable[Condition]) -> list[Condition]:
         result: list[Condition] = []

@@ -11,19 +11,22 @@ from kbstore.rules.kinds import Kind
 from kbstore.rules.values import Value, canonical, in_order, quote
 
 
+@dataclass(frozen=True)
 class Condition:
-    """A condition accepts the named `values`, or all others if it is `negated`, or else some `intervals`.
+    """A test that accepts some values of an attribute, and perhaps its absence.
 
-    It also says whether it accepts a `missing` value. Every condition has all these fields, so code reads
-    them and need not ask for the class. The subclasses are the ways to build one.
+    It accepts the named `values`, or all others if it is `negated`, or else some `intervals`. An attribute
+    with several values passes if any is accepted, but fails a negated test if any is named. So `x IS KNOWN`
+    is `Condition("x", negated=True)`, and `x IS MISSING` is `Condition("x", missing=True)`.
     """
 
     attribute: str
     values: frozenset[Value] = frozenset()
     negated: bool = False
-    intervals: Intervals = ()
     missing: bool = False
-    kind: Kind = Kind.NUMERIC
+    intervals: Intervals = ()
+    """They are never mere points, nor all but some points. `in_range` sees to that."""
+    kind: Kind = field(default=Kind.NUMERIC, compare=False, repr=False)
     """The kind on whose number line the intervals lie."""
 
     def holds(self, known: Collection[Value]) -> bool:
@@ -58,7 +61,7 @@ class Condition:
         if not self.values:
             return self.text
         plain = frozenset(value if isinstance(value, str) else canonical(value) for value in self.values)
-        return among(self.attribute, plain, self.negated, self.missing).text
+        return Condition(self.attribute, plain, self.negated, self.missing).text
 
     def _text(self, name: str) -> str:
         if len(self.intervals) == 1:
@@ -82,53 +85,8 @@ class Condition:
         return self.text
 
 
-@dataclass(frozen=True)
-class OneOf(Condition):
-    """Some value of the attribute is in the set."""
-
-    attribute: str
-    values: frozenset[Value]
-    missing: bool = False
-
-
-@dataclass(frozen=True)
-class NoneOf(Condition):
-    """The attribute is known, and none of its values is in the set. With no set, it is just known."""
-
-    attribute: str
-    values: frozenset[Value]
-    missing: bool = False
-    negated = True
-
-
-@dataclass(frozen=True)
-class InRange(Condition):
-    """Some value of the attribute lies in one of the intervals. Build it with `in_range`."""
-
-    attribute: str
-    intervals: Intervals
-    missing: bool = False
-    kind: Kind = field(default=Kind.NUMERIC, compare=False, repr=False)
-
-
-@dataclass(frozen=True)
-class Missing(Condition):
-    """The attribute has no value."""
-
-    attribute: str
-    missing = True
-
-
-def equals(attribute: str, value: Value) -> OneOf:
-    return OneOf(attribute, frozenset((value,)))
-
-
-def among(attribute: str, values: Iterable[Value], negated: bool = False, missing: bool = False) -> Condition:
-    """The normal form of the test for some values, or for all others."""
-    named = frozenset(values)
-    if missing and not (named or negated):
-        return Missing(attribute)
-    return (NoneOf if negated else OneOf)(attribute, named, missing)
+def equals(attribute: str, value: Value) -> Condition:
+    return Condition(attribute, frozenset((value,)))
 
 
 def in_range(
@@ -137,12 +95,14 @@ def in_range(
     """The normal form of the test for some numbers: a set of points, or all but some, where it is that."""
     inside = numbers.union(intervals)
     if all(interval.is_point for interval in inside):
-        return among(attribute, (kind.value_at(interval.low) for interval in inside), False, missing)
+        return Condition(attribute, frozenset(kind.value_at(i.low) for i in inside), missing=missing)
     if inside[0].low == -inf and inside[-1].high == inf:
         outside = numbers.complement(inside)
         if all(interval.is_point for interval in outside):
-            return among(attribute, (kind.value_at(interval.low) for interval in outside), True, missing)
-    return InRange(attribute, inside, missing, kind)
+            return Condition(
+                attribute, frozenset(kind.value_at(i.low) for i in outside), negated=True, missing=missing
+            )
+    return Condition(attribute, missing=missing, intervals=inside, kind=kind)
 
 
 def is_negative(condition: Condition) -> bool:
@@ -178,13 +138,13 @@ def both(first: Condition, second: Condition) -> Condition | None:
     if len(first.intervals) == len(second.intervals) == 1:
         shared = first.intervals[0].within(second.intervals[0])  # By far the commonest case.
         if shared.low < shared.high:
-            return InRange(name, (shared,), missing, first.kind)
+            return Condition(name, missing=missing, intervals=(shared,), kind=first.kind)
     if first.is_finite:
-        merged = among(name, [value for value in first.values if second.holds((value,))], False, missing)
+        merged = Condition(name, frozenset(v for v in first.values if second.holds((v,))), missing=missing)
     elif second.is_finite:
         return both(second, first)
     elif first.negated and second.negated:
-        return NoneOf(name, first.values | second.values, missing)
+        return Condition(name, first.values | second.values, negated=True, missing=missing)
     else:
         inside = numbers.intersection(intervals_of(first), intervals_of(second))
         merged = in_range(name, inside, missing, (first if first.intervals else second).kind)
@@ -196,16 +156,16 @@ def opposite(condition: Condition) -> Condition:
     name, missing = condition.attribute, not condition.missing
     if condition.intervals:
         return in_range(name, numbers.complement(condition.intervals), missing, condition.kind)
-    return among(name, condition.values, not condition.negated, missing)
+    return Condition(name, condition.values, not condition.negated, missing)
 
 
 def either(first: Condition, second: Condition) -> Condition:
     """The one test that an attribute with at most one value passes when it passes one of two."""
     name, missing = first.attribute, first.missing or second.missing
     if first.negated or second.negated:
-        return opposite(both(opposite(first), opposite(second)) or among(name, ()))
+        return opposite(both(opposite(first), opposite(second)) or Condition(name))
     if first.is_finite and second.is_finite:
-        return among(name, first.values | second.values, False, missing)
+        return Condition(name, first.values | second.values, missing=missing)
     kind = (first if first.intervals else second).kind
     return in_range(name, intervals_of(first) + intervals_of(second), missing, kind)
 

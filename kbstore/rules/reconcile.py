@@ -82,5 +82,5 @@ def paired(
 
 
 def _resemble(first: Rule, second: Rule) -> bool:
-    a, b = ({part.signature for part in (*rule.conditions, *rule.conclusions)} for rule in (first, second))
+    a, b = ({part.signature for part in rule.parts} for rule in (first, second))
     return 2 * len(a & b) >= max(len(a), len(b))

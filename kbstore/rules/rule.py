@@ -45,6 +45,11 @@ class Rule:
     """The line or row of the file that it was read from. It is no part of the value."""
 
     @property
+    def parts(self) -> tuple[Condition | Conclusion, ...]:
+        """Its conditions and then its conclusions."""
+        return *self.conditions, *self.conclusions
+
+    @property
     def content(self) -> tuple[object, ...]:
         """Everything but the key."""
         logic = frozenset(self.conditions), frozenset(self.conclusions)

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from math import isfinite
 
-from kbstore.rules import Conclusion, InRange, Kind, Missing, RuleBase, in_range
+from kbstore.rules import Conclusion, Kind, RuleBase, in_range
 from kbstore.rules.values import in_order
 
 SHARE = 0.02
@@ -94,7 +94,7 @@ def _with_value(rule, rng, fits, change):
         return None
     place, value = rng.choice(options)
     condition, new = rule.conditions[place], change(value)
-    if isinstance(condition, InRange):
+    if condition.intervals:
         ends = [
             interval._replace(**{end: new for end in ("low", "high") if getattr(interval, end) == value})
             for interval in condition.intervals
@@ -106,6 +106,6 @@ def _with_value(rule, rng, fits, change):
 
 
 def _values(condition):
-    if isinstance(condition, InRange):
+    if condition.intervals:
         return [end for interval in condition.intervals for end in interval[:2]]
-    return [] if isinstance(condition, Missing) else in_order(condition.values)
+    return [] if condition.only_missing else in_order(condition.values)

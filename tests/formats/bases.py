@@ -9,11 +9,9 @@ from kbstore.errors import InputError
 from kbstore.rules import (
     Attribute,
     Conclusion,
+    Condition,
     Interval,
     Kind,
-    Missing,
-    NoneOf,
-    OneOf,
     Policy,
     Rule,
     RuleBase,
@@ -126,12 +124,16 @@ def _interval(rng):
 def _condition(rng, name, kind, texts, repeated):
     roll = rng.random()
     if roll < 0.1:
-        return rng.choice([Missing(name), NoneOf(name, frozenset())])
+        return rng.choice([Condition(name, missing=True), Condition(name, negated=True)])
     if kind is Kind.NUMERIC and roll < 0.6 and repeated:
         return in_range(name, [Interval.compared(rng.choice(["<", ">="]), rng.choice(NUMBERS))])
     if kind is Kind.NUMERIC and roll < 0.6:
         return in_range(name, [_interval(rng) for _ in range(rng.randint(1, 2))])
-    return rng.choice([OneOf, OneOf, NoneOf])(name, frozenset(_values(rng, kind, texts, rng.choice([1, 3]))))
+    return Condition(
+        name,
+        negated=rng.choice([False, False, True]),
+        values=frozenset(_values(rng, kind, texts, rng.choice([1, 3]))),
+    )
 
 
 def _attribute(rng, name, kind, texts, output):
@@ -186,7 +188,7 @@ def random_rses_base(seed):
 
     def condition(name):
         if rng.random() < 0.1:
-            return Missing(name)
+            return Condition(name, missing=True)
         if kinds[name] is Kind.NUMERIC and rng.random() < 0.5:
             return in_range(name, [_interval(rng)._replace(low=-5)])
         return equals(name, _values(rng, kinds[name], texts, 1)[0])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from kbstore.rules import InRange, Kind, Missing, OneOf
+from kbstore.rules import Kind
 
 PICKS = ("first", "priority", "preference", "vote")
 TOTALS = ("sum", "min", "max", "count")
@@ -60,16 +60,16 @@ def _run(base, rules, given, keep, withheld=()):
 
 def _holds(condition, known):
     values = known.get(condition.attribute, set())
-    if isinstance(condition, Missing) or not values:
-        return condition.missing and not values
-    if isinstance(condition, InRange):
+    if not values:
+        return condition.missing
+    if condition.intervals:
         return any(
             (low < v or (low_closed and low == v)) and (v < high or (high_closed and v == high))
             for v in values
             for low, high, low_closed, high_closed in condition.intervals
         )
     named = any(v in condition.values for v in values)
-    return named if isinstance(condition, OneOf) else not named
+    return named != condition.negated
 
 
 def winning_rows(base, name, fired):

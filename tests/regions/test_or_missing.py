@@ -11,13 +11,15 @@ from kbstore.regions.cases import ConflictSearch
 from kbstore.regions.overlaps.cases import passing
 from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.rules import Conclusion, Interval, Rule, RuleBase, in_range, parse_attribute
-from kbstore.rules.conditions import among
+from kbstore.rules.conditions import Condition
 from kbstore.similarity.rule_space import RuleSpace
 from tests.findings.test_contradictions import first_conflicts, random_base
 from tests.inference.random_bases import or_missing
 
 SETS = ["", "x", "y", "xy", "yz"]
-SYMBOL_TESTS = [among("a", *parts) for parts in product(SETS, [False, True], [False, True])][1:]
+SYMBOL_TESTS = [
+    Condition("a", *parts) for parts in product(map(frozenset, SETS), [False, True], [False, True])
+][1:]
 SPANS = [Interval(high=1), Interval(1, 2, True, True), Interval(2), Interval.point(2), Interval()]
 NUMBER_TESTS = [in_range("a", [span], missing) for span in SPANS for missing in (False, True)]
 ONE_SYMBOL = [(), *"xyzw"]

@@ -4,7 +4,7 @@ import random
 from itertools import product
 from math import inf
 
-from kbstore.rules import Interval, Missing, NoneOf, OneOf, in_range
+from kbstore.rules import Condition, Interval, in_range
 from kbstore.rules.conditions import both, either, implies, opposite
 
 CASES = [(), *((half / 2,) for half in range(-2, 11))]
@@ -13,10 +13,10 @@ CASES = [(), *((half / 2,) for half in range(-2, 11))]
 def conditions():
     rng = random.Random(3)
     ends = [-inf, 0, 1, 2, 3, 4, inf]
-    made = [Missing("n")]
+    made = [Condition("n", missing=True)]
     for _ in range(25):
         points = frozenset(rng.sample(range(5), rng.randint(1, 3)))
-        made += [OneOf("n", points, rng.random() < 0.3), NoneOf("n", points, rng.random() < 0.3)]
+        made += [Condition("n", points, negated, rng.random() < 0.3) for negated in (False, True)]
     for _ in range(80):
         spans = [
             Interval(*sorted(rng.choices(ends, k=2)), rng.random() < 0.5, rng.random() < 0.5)
@@ -49,7 +49,7 @@ def test_the_opposite_accepts_all_the_rest():
 
 def test_tests_on_several_values():
     tags = ("a", "b")
-    assert OneOf("t", frozenset("a")).holds(tags)
-    assert not NoneOf("t", frozenset("a")).holds(tags)
-    assert NoneOf("t", frozenset("c")).holds(tags)
-    assert not NoneOf("t", frozenset("c")).holds(())
+    assert Condition("t", frozenset("a")).holds(tags)
+    assert not Condition("t", frozenset("a"), negated=True).holds(tags)
+    assert Condition("t", frozenset("c"), negated=True).holds(tags)
+    assert not Condition("t", frozenset("c"), negated=True).holds(())

@@ -8,12 +8,9 @@ from kbstore.errors import InputError, KBStoreError, LimitError
 from kbstore.rules import (
     Attribute,
     Conclusion,
-    InRange,
+    Condition,
     Interval,
     Kind,
-    Missing,
-    NoneOf,
-    OneOf,
     Policy,
     Rule,
     RuleBase,
@@ -38,9 +35,9 @@ def test_the_designs_example():
     )
     rule = only_rule(text)
     assert rule.conditions == (
-        InRange("age", (Interval(18, 65, True, False),)),
-        OneOf("risk", frozenset({"low", "medium"})),
-        NoneOf("region", frozenset({"north"})),
+        Condition("age", intervals=(Interval(18, 65, True, False),)),
+        Condition("risk", frozenset({"low", "medium"})),
+        Condition("region", frozenset({"north"}), negated=True),
     )
     assert rule.conclusions == (Conclusion("offer", "standard"), Conclusion("review", "no"))
     assert str(rule) == text
@@ -66,7 +63,7 @@ def test_other_spellings_give_the_same_rule(typed, clean):
 
 
 def test_missing_is_a_test_and_also_a_legal_value():
-    assert only_rule("IF a IS MISSING THEN c = z").conditions == (Missing("a"),)
+    assert only_rule("IF a IS MISSING THEN c = z").conditions == (Condition("a", missing=True),)
     assert only_rule("IF a = missing THEN c = z").conditions == (equals("a", "missing"),)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from kbstore.errors import InputError
-from kbstore.rules import Kind, Missing, parse_base
+from kbstore.rules import Kind, parse_base
 from kbstore.rules.conditions import intervals_of
 from kbstore.similarity.rule_space import RuleSpace
 from tests.clusters.random_rules import random_base, shuffled
@@ -72,7 +72,7 @@ def likeness(first, second, attribute, span):
     """The definition in docs/clusters.md, for two single tests."""
     if first == second:
         return 1
-    if isinstance(first, Missing) or isinstance(second, Missing):
+    if first.only_missing or second.only_missing:
         return 0
     if attribute.kind is not Kind.NUMERIC:
         universe = {*first.values, *second.values, "something else"}

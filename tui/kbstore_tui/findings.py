@@ -14,7 +14,6 @@ from kbstore_tui.wording import (
     changed_text,
     key_hint,
     kind_name,
-    parts_of,
     plain,
     rule_text,
     sentence,
@@ -39,7 +38,7 @@ def examples(item: QueueItem) -> list[Reason]:
 def describe_item(item: QueueItem, *, roomy: bool, keys: bool = True) -> Iterator[Paragraph]:
     """Yields the rule, its last verdict and its reasons."""
     gap, marked = [GAP] * roomy, suspect_attributes(item)
-    parts = [part for part in parts_of(item.rule) if part.attribute in marked]
+    parts = [part for part in item.rule.parts if part.attribute in marked]
     yield Content(), rule_text(item.rule, parts, "\n" if roomy else " ")
     yield from gap
     if item.verdict:

@@ -100,10 +100,6 @@ def sign_of(item: QueueItem) -> tuple[str, str, str]:
     return symbol, item.headline.capitalize(), style
 
 
-def parts_of(rule: Rule) -> tuple[Condition | Conclusion, ...]:
-    return *rule.conditions, *rule.conclusions
-
-
 def rule_text(rule: Rule, marked: Collection[Condition | Conclusion] = (), then: str = " ") -> Content:
     """Shows a rule with some of its parts marked. `then` stands before THEN."""
 
@@ -124,5 +120,5 @@ def changed_text(rule: Rule, other: Rule) -> Content:
     def tests(part: Condition | Conclusion) -> set[str]:
         return set(str(part).split(" AND "))  # A range is one part in a base, and two in a lone rule.
 
-    theirs = {test for part in parts_of(other) for test in tests(part)}
-    return rule_text(rule, [part for part in parts_of(rule) if not tests(part) <= theirs])
+    theirs = {test for part in other.parts for test in tests(part)}
+    return rule_text(rule, [part for part in rule.parts if not tests(part) <= theirs])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kbstore.clusters.representatives.tally import FORMS, Entry, Tally, averaged, mean
 from kbstore.errors import InputError
 from kbstore.methods import REPRESENTATIVES
-from kbstore.rules import Condition, OneOf, Rule, RuleBase, in_range
+from kbstore.rules import Condition, Rule, RuleBase, in_range
 from kbstore.rules.conditions import intervals_of
 
 _MOST_VALUES = 8
@@ -131,7 +131,7 @@ class Representer:
             accepted = [interval for test in tests for interval in intervals_of(test)]
             return [in_range(name, accepted, kind=kind)] if accepted else []
         named = [test.values for test in tests if test.is_finite and not test.missing]
-        return [OneOf(name, frozenset().union(*named))] if len(named) == len(tests) else []
+        return [Condition(name, frozenset().union(*named))] if len(named) == len(tests) else []
 
     def _entry(self, condition: Condition) -> Entry:
         name, signature = condition.attribute, condition.signature

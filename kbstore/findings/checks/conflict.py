@@ -12,7 +12,7 @@ from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
 from kbstore.inference.index import Index
 from kbstore.regions.overlaps.cases import Case, Tests, case_for
-from kbstore.rules import Condition, InRange, Interval, Policy, Rule
+from kbstore.rules import Condition, Interval, Policy, Rule
 from kbstore.rules.conditions import intervals_of, is_negative
 
 _RIVALS_TRIED = 8
@@ -164,7 +164,7 @@ def _reversals(index: Index, rule: Rule, rival: Rule) -> Iterator[Fix]:
                 yield Fix(f"Change {test} to {opposite}", turned.text)
 
 
-def _opposites(test: Condition) -> Iterator[tuple[float, InRange]]:
+def _opposites(test: Condition) -> Iterator[tuple[float, Condition]]:
     """The bound with the mirrored comparison, and then with the one that differs from that at the bound."""
     if len(test.intervals) == 1:
         low, high, low_closed, high_closed = test.intervals[0]
@@ -172,10 +172,7 @@ def _opposites(test: Condition) -> Iterator[tuple[float, InRange]]:
             sign, bound = ("<", low) if high == inf else (">", high)
             closed = low_closed or high_closed
             for operator in (sign + "=" * closed, sign + "=" * (not closed)):
-                yield (
-                    bound,
-                    InRange(test.attribute, (Interval.compared(operator, bound),), test.missing, test.kind),
-                )
+                yield bound, replace(test, intervals=(Interval.compared(operator, bound),))
 
 
 def _is_out_of_line(index: Index, rule: Rule, test: Condition, bound: float) -> bool:

@@ -5,7 +5,7 @@ from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.inference.policies import Decision
 from kbstore.regions.overlaps.spans import MISSING, Spans, common, outside
-from kbstore.rules import NoneOf, Policy, Rule
+from kbstore.rules import Condition, Policy, Rule
 
 _STEPS = 20_000
 _WHY = {
@@ -84,7 +84,7 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
     overlapping = without(index.overlapping(context.relations.tests) & peers, context.relations.wider)
     # A case may leave out what this rule does not test, and then only a test for "missing" can hold.
     region = {
-        optional: index.test(NoneOf(optional, frozenset()))[2] + MISSING
+        optional: index.test(Condition(optional, negated=True))[2] + MISSING
         for optional in context.comparison.negated
         if overlapping & index.requiring((optional, False, MISSING))
     }

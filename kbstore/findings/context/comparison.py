@@ -131,10 +131,9 @@ class Comparison:
         """Follow an edit that leaves every attribute as it was. Returns the rules that may stand otherwise."""
         index = self.index
         edited = (*difference.outgoing, *difference.incoming)
-        concluded = {c.attribute for rule in edited for c in rule.conclusions}
-        touched = concluded | {c.attribute for rule in edited for c in rule.conditions}
+        touched = {part.attribute for rule in edited for part in rule.parts}
         crowded, many_valued, cycles = self._crowded, self.many_valued, self.cycles
-        feeding = concluded & base.usage.tested.keys()
+        feeding = {c.attribute for rule in edited for c in rule.conclusions} & base.usage.tested.keys()
         offered = {name: set(index.conclusions(name)) for name in feeding}
         reached = self._reach(difference.outgoing)
         for rule in difference.outgoing:

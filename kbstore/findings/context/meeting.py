@@ -54,7 +54,7 @@ def meeting(index: Index, rule: Rule, among: int) -> Iterator[Rule]:
 
 def linked(index: Index, rule: Rule) -> int:
     """The rules that it feeds or is fed by, and so on along the chain."""
-    names = {c.attribute for c in rule.conditions} | {c.attribute for c in rule.conclusions}
+    names = {part.attribute for part in rule.parts}
     links = [{tested, concluded} for tested, concluded, _ in index.base.usage.links]
     links = [link for link in links if link <= index.concluding.keys()]
     while more := {name for link in links if link & names for name in link} - names:

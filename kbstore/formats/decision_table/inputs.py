@@ -13,8 +13,7 @@ from kbstore.formats.decision_table.unread import AS_TEXT, refusal
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
 from kbstore.formats.sheets.table import Column
-from kbstore.rules import Attribute, Condition, Interval, Missing, in_range, intervals
-from kbstore.rules.conditions import among
+from kbstore.rules import Attribute, Condition, Interval, in_range, intervals
 from kbstore.rules.values import Quoted, is_number
 
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
@@ -196,12 +195,12 @@ class InputColumn:
         if cell is None:
             return None
         if cell.missing:
-            return Missing(name)
+            return Condition(name, missing=True)
         values = [cells.amount(v, self._numbers) or v for v in cell.values] if numeric else cell.values
         if not cell.ranges and (not numeric or all(map(is_number, values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in values):
                 self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)
-            return among(name, frozenset(values), cell.negated)
+            return Condition(name, frozenset(values), cell.negated)
         named = [*cell.ranges, *(self._interval(value, text) for value in values)]
         return in_range(name, intervals.complement(intervals.union(named)) if cell.negated else named)
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.rules import Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
+from kbstore.rules import Condition, Interval, Kind, Value, in_range
 from kbstore.rules.intervals import complement, union
 from kbstore.rules.values import Quoted, canonical, composed, in_order, parse_number
 
@@ -52,13 +52,19 @@ class Tests:
 
         Null differs from every literal, so it passes not("a"). That counts only where `may_be_null`.
         """
-        known: Condition = (NoneOf if self.negated else OneOf)(name, frozenset(self.values))
+        known = Condition(name, frozenset(self.values), self.negated)
         if self.spans:
             spans = union([*self.spans, *(Interval.point(v) for v in self.values if not isinstance(v, str))])
             known = in_range(name, complement(spans) if self.negated else spans)
         if self.negated:
-            return [known, Missing(name)] if may_be_null and not (self.null or self.spans) else [known]
-        return [known] * bool(self.values or self.spans or not self.null) + [Missing(name)] * self.null
+            return (
+                [known, Condition(name, missing=True)]
+                if may_be_null and not (self.null or self.spans)
+                else [known]
+            )
+        return [known] * bool(self.values or self.spans or not self.null) + [
+            Condition(name, missing=True)
+        ] * self.null
 
 
 def parse_tests(text: str) -> Tests | None:

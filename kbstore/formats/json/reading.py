@@ -13,7 +13,7 @@ from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.json.writing import VERSION
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
-from kbstore.rules.conditions import Missing, NoneOf, OneOf, in_range
+from kbstore.rules.conditions import in_range
 from kbstore.rules.origin import Origin
 from kbstore.rules.values import Quoted, canonical, parse_number
 
@@ -226,11 +226,11 @@ class _RuleReader:
             raise InputError("a condition needs exactly one of in, not_in, ranges and missing")
         [(test, members)] = tests.items()
         if test == "missing":
-            return Missing(name) if members else NoneOf(name, frozenset())
+            return Condition(name, negated=not members, missing=bool(members))
         if test == "ranges":
             return in_range(name, map(_range, members))
         values = frozenset(_value(member, name in self._inferred) for member in members)
-        return (OneOf if test == "in" else NoneOf)(name, values)
+        return Condition(name, values, negated=test != "in")
 
     def _conclusion(self, item: object) -> Conclusion:
         members = _object(item, "a conclusion", "attribute", "value")

@@ -7,7 +7,7 @@ from kbstore import limits
 from kbstore.errors import InputError, not_found
 from kbstore.formats.files import decode, lines_of
 from kbstore.formats.format import ReadOptions
-from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Missing, Rule, RuleBase
+from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Rule, RuleBase
 from kbstore.rules.conditions import equals, in_range
 from kbstore.rules.origin import Origin
 from kbstore.rules.values import NUMBER, Quoted, parse_number
@@ -101,7 +101,7 @@ class _File:
         interval = (attribute.inferred or attribute.kind.is_number) and _interval(_text(value))
         condition: Condition
         if value.strip() == "MISSING":
-            condition = Missing(attribute.name)
+            condition = Condition(attribute.name, missing=True)
         elif interval:
             condition = in_range(attribute.name, [interval])
         else:

@@ -13,7 +13,7 @@ from kbstore.inference.batch.planes import Bits, Planes, Positions, before_each,
 from kbstore.inference.columns import cuts_of
 from kbstore.inference.network import Network, Stratum
 from kbstore.inference.policies import Decision
-from kbstore.rules import Condition, Kind, OneOf, Rule, Value
+from kbstore.rules import Condition, Kind, Rule, Value
 from kbstore.rules.values import in_order
 
 
@@ -38,7 +38,7 @@ class ConditionTable:
         if not self._kind.is_ordered:
             numbers = [self._symbols.setdefault(value, len(self._symbols)) for value in test.values]
             return [cut for number in numbers for cut in (number, number + 1)]
-        cuts = cuts_of(OneOf(test.attribute, test.values) if test.negated else test)
+        cuts = cuts_of(Condition(test.attribute, test.values) if test.negated else test)
         return cuts + [math.inf] * (len(cuts) % 2)
 
     def _keys(self, values: Sequence[Value] | NDArray[Any]) -> NDArray[Any]:

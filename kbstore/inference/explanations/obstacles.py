@@ -10,7 +10,7 @@ from kbstore.inference.explanations.steps import Branch, Explanation, Step, Step
 from kbstore.inference.network import Goal
 from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
-from kbstore.rules import Condition, NoneOf, Rule, equals, quote
+from kbstore.rules import Condition, Rule, equals, quote
 
 _FURTHER_DOWN = 2
 """So many rules are shown for each unmet condition on a concluded attribute."""
@@ -36,7 +36,7 @@ class _Finder:
 
     def conclusion(self, goal: Goal, most: int) -> Branch:
         name, value = goal
-        wanted = NoneOf(name, frozenset()) if value is None else equals(name, value)
+        wanted = Condition(name, negated=True) if value is None else equals(name, value)
         known = self._run.known(name)
         if wanted.holds(known):
             text = f"{stated(name, known if value is None else [value])} does hold"

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from kbstore.inference.facts import Vocabulary
-from kbstore.rules import Condition, Interval, Kind, Missing, NoneOf, OneOf, Value, in_range
+from kbstore.rules import Condition, Interval, Kind, Value, in_range
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.intervals import intersection
 
@@ -39,12 +39,12 @@ class Domain:
     def condition(self, cells: Sequence[Cell]) -> Condition:
         """Return the test for some cells. A missing value never comes with others."""
         if cells[0].example is None:
-            return Missing(self.name)
+            return Condition(self.name, missing=True)
         if self.is_banded:
             return in_range(self.name, [cell.band for cell in cells if cell.band], kind=self._kind)
         if any(cell.is_rest for cell in cells):
-            return NoneOf(self.name, _examples(self.cells) - _examples(cells))
-        return OneOf(self.name, _examples(cells))
+            return Condition(self.name, _examples(self.cells) - _examples(cells), negated=True)
+        return Condition(self.name, _examples(cells))
 
 
 def _examples(cells: Iterable[Cell]) -> frozenset[Value]:

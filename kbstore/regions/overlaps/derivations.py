@@ -1,7 +1,7 @@
 """Follows chained rules back to inputs. The search is bounded, so it may miss a way but never invents one.
 
 Every edit runs it, so it keeps its answers and redoes only what the edit reaches. The exact search of
-`regions.cases` starts afresh from a whole base.
+`regions.cases` sets up a whole base afresh, which takes longer the larger the base.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from itertools import islice
 
 from kbstore.regions.overlaps.cases import Tests, joined
 from kbstore.regions.overlaps.index import RuleIndex
-from kbstore.rules import Condition, NoneOf, Rule, Value, equals
+from kbstore.rules import Condition, Rule, Value, equals
 from kbstore.rules.conditions import by_attribute
 from kbstore.rules.values import in_order
 
@@ -106,7 +106,7 @@ class Derivations:
 
     def _reaching(self, name: str, value: Value) -> Iterator[Tests]:
         aggregates = self._index.base.attributes[name].policy.aggregates
-        fact: Tests = {name: (NoneOf(name, frozenset()) if aggregates else equals(name, value),)}
+        fact: Tests = {name: (Condition(name, negated=True) if aggregates else equals(name, value),)}
         for rule in self._producers[name][value]:
             yield from self._combined([way for way in self._expand(rule) if len(way) < _LONGEST], [fact])
 

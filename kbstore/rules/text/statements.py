@@ -6,7 +6,7 @@ from typing import Any
 from kbstore.errors import InputError, not_found
 from kbstore.rules import intervals
 from kbstore.rules.attributes import Attribute, Policy
-from kbstore.rules.conditions import Condition, Missing, NoneOf, OneOf, equals, in_range
+from kbstore.rules.conditions import Condition, equals, in_range
 from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
@@ -65,13 +65,14 @@ def condition(tokens: Tokens) -> Condition:
     if tokens.take("="):
         return equals(name, tokens.text("a value"))
     if tokens.take("!="):
-        return NoneOf(name, frozenset([tokens.text("a value")]))
+        return Condition(name, frozenset([tokens.text("a value")]), negated=True)
     if sign := tokens.take("<", "<=", ">", ">="):
         return in_range(name, [Interval.compared(sign, tokens.place(f"a number after {sign}"))])
     if tokens.take("IS"):
         negated = bool(tokens.take("NOT"))
         state = tokens.take("MISSING", "KNOWN") or tokens.fail("MISSING or KNOWN", "compare values with =")
-        return Missing(name) if (state == "MISSING") != negated else NoneOf(name, frozenset())
+        missing = (state == "MISSING") != negated
+        return Condition(name, negated=not missing, missing=missing)
     negated = bool(tokens.take("NOT"))
     if not tokens.take("IN"):
         tokens.fail(f"=, !=, <, <=, >, >=, IN, NOT IN or IS after {name[:60]!r}", _hint(tokens))
@@ -82,7 +83,7 @@ def _membership(tokens: Tokens, name: str, negated: bool) -> Condition:
     members = [tokens.interval()] if tokens.peek().interval else _members(tokens)
     values = [member for member in members if not isinstance(member, Interval)]
     if len(values) == len(members):
-        return (NoneOf if negated else OneOf)(name, frozenset(values))
+        return Condition(name, frozenset(values), negated)
     spans = [member for member in members if isinstance(member, Interval)]
     for value in values:
         number = place_of(value)
