@@ -76,7 +76,7 @@ class Finding:
         severity: Severity | None = None,
         strength: float | None = None,
         attributes: Iterable[str] = (),
-        others: Iterable[Rule] = (),
+        others: Iterable[Rule | str] = (),
         example: Mapping[str, Value | list[Value]] | None = None,
         fix: Fix | None = None,
     ) -> Reason:
@@ -85,8 +85,9 @@ class Finding:
         strength = _STRENGTHS[severity] if strength is None else strength
         if not 0 <= strength <= 1:
             raise ValueError(f"a strength runs from 0 to 1, and {strength} does not")
-        keys = tuple([other.key for other in others])
-        return Reason(self.name, str(message), severity, strength, tuple(attributes), keys, example, fix)
+        keys = tuple([other if isinstance(other, str) else other.key for other in others])
+        marked = (attributes,) if isinstance(attributes, str) else tuple(attributes)
+        return Reason(self.name, str(message), severity, strength, marked, keys, example, fix)
 
     def defines(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Finding, method)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from traceback import walk_tb
 from types import ModuleType
 from typing import TypeVar
 
@@ -44,9 +45,14 @@ def results(finding: Finding, run: Callable[[], Iterable[T] | None]) -> list[T]:
 
 
 def failure(finding: Finding, error: Exception) -> KBStoreError:
+    module = type(finding).__module__
+    lines = [
+        line for frame, line in walk_tb(error.__traceback__) if frame.f_globals.get("__name__") == module
+    ]
+    place = f"{module}, line {lines[-1]}" if lines else module
     return KBStoreError(
         f"the finding {finding.name!r} failed with {type(error).__name__}: {error};"
-        f" mend {type(finding).__module__}, or uninstall the package that adds it"
+        f" mend {place}, or uninstall the package that adds it"
     )
 
 

@@ -1,9 +1,7 @@
 """The queue of a stored base, or of rules that are in no store."""
 
-from collections.abc import Collection
-
 from kbstore import limits
-from kbstore.errors import InputError, not_among
+from kbstore.errors import InputError, one_of
 from kbstore.findings import FINDINGS, Severity
 from kbstore.inference import Engine
 from kbstore.methods import DETECTORS
@@ -22,26 +20,20 @@ def selection(
     all: bool, status: str | None, kind: str | None, severity: Severity | str | None, search: str | None
 ) -> Selection:
     """By default the open items; `all` is every rule, and the status `any` every flagged one."""
-    status = chosen("status", status, (*STATUSES, "any")) if status else None if all else "open"
+    status = one_of("status", status, (*STATUSES, "any")) if status else None if all else "open"
     return Selection(
         status=None if status == "any" else status,
         flagged=True if status in ("open", "any") else None,
         kind=kind and _kind(kind),
-        severity=Severity(chosen("severity", severity, list(Severity))) if severity else None,
+        severity=Severity(one_of("severity", severity, list(Severity))) if severity else None,
         search=search and check_text(search, "search", limits.NAME_CHARACTERS),
     )
-
-
-def chosen(what: str, name: str, choices: Collection[str]) -> str:
-    if name.lower() not in choices:
-        raise not_among(what, name, choices)
-    return name.lower()
 
 
 def _kind(name: str) -> str:
     """A stored detector gives reasons under its own name."""
     kinds: dict[str, str] = {kind.lower(): kind for kind in (*FINDINGS, *DETECTORS)}
-    return kinds[chosen("kind of reason", check_text(name, "kind"), kinds)]
+    return kinds[one_of("kind of reason", check_text(name, "kind"), kinds)]
 
 
 def read(

@@ -42,7 +42,7 @@ class Last(Finding):
 
     def check_base(self, context):
         for rule in context.base.rules[-1:]:
-            yield rule, self.reason("It comes last.")
+            yield rule, self.reason("It comes last.", attributes="out", others=[context.base.rules[0].key])
 
 
 class Brittle(Finding):

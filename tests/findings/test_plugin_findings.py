@@ -85,13 +85,17 @@ def test_installing_and_removing_rebuild_the_stored_analysis(install, tmp_path):
         before = store.create("b", base_of(8)).reason_kinds()
     install("last")
     with kbstore.open(tmp_path / "s.db") as store:
-        assert [item.rule.key for item in store.kb("b").queue(kind="last")] == ["r8"]
+        (item,) = store.kb("b").queue(kind="last")
+        (reason,) = (reason for reason in item.reasons if reason.kind == "last")
+        assert (item.rule.key, reason.attributes, reason.others) == ("r8", ("out",), ("r1",))
     install()
     with kbstore.open(tmp_path / "s.db") as store:
         assert store.kb("b").reason_kinds() == before
 
 
-@pytest.mark.parametrize(("note", "cause"), [("raise", "too brittle"), ("text", "self.reason")])
+@pytest.mark.parametrize(
+    ("note", "cause"), [("raise", "too brittle; mend trial_checks, line"), ("text", "self.reason")]
+)
 def test_a_failing_finding_is_named_and_loses_no_edit(install, tmp_path, caplog, note, cause):
     install("brittle")
     with kbstore.open(tmp_path / "s.db") as store:

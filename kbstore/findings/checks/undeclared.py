@@ -29,9 +29,8 @@ class Undeclared(Finding):
             declared = {*attribute.values, attribute.default}
             outside = [value for value in column.uses if value not in declared]
             fault = f"is not among the declared values of {name}: {known}"
-        elif span := attribute.range:
-            places = ((value, attribute.kind.place(value)) for value in column.uses)
-            outside = [value for value, at in places if at is not None and not span.low <= at <= span.high]
+        elif attribute.range:
+            outside = list(filter(attribute.is_outside_range, column.uses))
             fault = f"lies outside the declared range of {name}, {attribute.range_text}"
         else:
             return
