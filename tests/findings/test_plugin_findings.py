@@ -94,7 +94,7 @@ def test_installing_and_removing_rebuild_the_stored_analysis(install, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("note", "cause"), [("raise", "too brittle; mend trial_checks, line"), ("text", "self.reason")]
+    ("note", "cause"), [("raise", "brittle; mend trial_checks, line"), ("text", "self.reason")]
 )
 def test_a_failing_finding_is_named_and_loses_no_edit(install, tmp_path, caplog, note, cause):
     install("brittle")
