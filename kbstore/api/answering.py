@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from kbstore.rules.values import jsonable
 from kbstore import formats
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming
@@ -45,7 +46,7 @@ class AnsweredCases:
     def to_json(self) -> dict[str, Any]:
         noticed = {n: self.answers.attrs[n] for n in ("unmatched_columns", "absent_inputs", "unknown_values")}
         scores = self.evaluation and self.evaluation.to_json()
-        return {"cases": len(self.rows), "statuses": self.statuses, **noticed, "evaluation": scores}
+        return {"cases": len(self.rows), "statuses": self.statuses, **jsonable(noticed), "evaluation": scores}
 
 
 def answer_cases(

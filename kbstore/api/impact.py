@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kbstore.rules.values import jsonable
 from kbstore.errors import InputError
 from kbstore.inference import Engine, Status, changed_decisions
 from kbstore.rules import Value
@@ -50,7 +51,7 @@ class Impact:
             {**vars(c), "before": c.before._asdict(), "after": c.after._asdict()} for c in self.sessions
         ]
         cases = [] if self.cases is None else self.cases.rename_axis("case").reset_index().to_dict("records")
-        return {**vars(self), "sessions": sessions, "cases": cases}
+        return {**vars(self), "sessions": jsonable(sessions), "cases": jsonable(cases)}
 
 
 def impact(

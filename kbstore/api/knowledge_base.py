@@ -1,10 +1,11 @@
 """A `KnowledgeBase` is one base in a store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kbstore.rules.labels import checked
 from kbstore import formats
 from kbstore.api.clusters import Clusters
 from kbstore.api.edit import Edit, require_unchanged
@@ -28,7 +29,7 @@ from kbstore.rules.origin import Origin
 from kbstore.rules.reconcile import become
 from kbstore.rules.values import check_name
 from kbstore.settings import Settings
-from kbstore.storage import bases, notifications, revisions
+from kbstore.storage import bases, notifications, revisions, snapshots
 from kbstore.storage.revisions import Revision
 
 if TYPE_CHECKING:
@@ -60,9 +61,28 @@ class KnowledgeBase(Reviewing):
         """Return the rules and attributes as an immutable value, now or at a revision."""
         return self._handle.base(at)
 
-    def rules(self, at: int | None = None, *, keys: Sequence[str] = (), search: str = "") -> list[Rule]:
-        """Return all the rules, or those with the `keys`, that hold every word of the `search`."""
-        rules, words = [self.rule(key, at) for key in keys] or self.base(at).rules, search.casefold().split()
+    def rules(
+        self,
+        at: int | None = None,
+        *,
+        keys: Sequence[str] = (),
+        search: str = "",
+        owner: str | None = None,
+        source: str | None = None,
+        tag: str | Iterable[str] | None = None,
+    ) -> list[Rule]:
+        """Return all the rules, or those with the `keys`, that hold every word of the `search`.
+
+        `owner`, `source` and `tag`, which may be several, ask for rules that have them all.
+        """
+        rules: Sequence[Rule] = [self.rule(key, at) for key in keys]
+        if wanted := checked(owner, source, tag):
+            with self._handle.read() as (connection, head):
+                found = snapshots.labelled(connection, head.id, revision_in(head, at), wanted)
+            rules = [rule for rule in rules if rule in found] if keys else found
+        elif not keys:
+            rules = self.base(at).rules
+        words = search.casefold().split()
         return [rule for rule in rules if all(word in str(rule).casefold() for word in words)]
 
     def rule(self, key: str, at: int | None = None) -> Rule:
@@ -96,7 +116,7 @@ class KnowledgeBase(Reviewing):
         return edit.commit().changes.added[0]
 
     def replace(self, old: str | Rule, new: str | Rule, message: str = "") -> Rule:
-        """Text keeps the note and figures that it does not mention; `... WITHOUT note, priority` removes them."""
+        """Text keeps the WITH parts that it does not mention; `... WITHOUT note, priority` removes them."""
         edit, key = Edit(self._handle, None, message), old if isinstance(old, str) else old.key
         edit.replace(old, new)
         return self.base(edit.commit().revision).rule(key)

@@ -1,9 +1,11 @@
 """This is the review half of a `KnowledgeBase`: the queue, and verdicts on it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kbstore.rules.labels import checked
 from kbstore.api.edit import require_unchanged
 from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
@@ -19,7 +21,7 @@ from kbstore.review.trials import may_have_fix
 from kbstore.rules import Rule, RuleBase, quote
 from kbstore.rules.values import check_name, check_text
 from kbstore.saving import write_atomically
-from kbstore.storage import assessments, revisions, snapshots, verdicts
+from kbstore.storage import assessments, labels, revisions, snapshots, verdicts
 from kbstore.storage import queue as ranking
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
@@ -50,16 +52,21 @@ class Reviewing:
         kind: str | None = None,
         severity: Severity | str | None = None,
         search: str | None = None,
+        owner: str | None = None,
+        source: str | None = None,
+        tag: str | Iterable[str] | None = None,
     ) -> list[QueueItem]:
         """List the open items, most suspicious first; with `all`, every rule.
 
         `status` is `open`, `accept`, `explore`, `defer`, `clear`, or `any` for every flagged rule. `kind` and
         `severity` ask for a reason of that kind, and at least that grave. `search` asks for words in the rule.
+        `owner`, `source` and `tag`, which may be several, ask for rules that have them all.
 
         To try a fix takes the whole base, so past 20,000 rules a page with a `limit` leaves fixes to `item`.
         """
-        which = queue.selection(all, status, kind, severity, search)
+        which = queue.selection(all, status, kind, severity, search, checked(owner, source, tag))
         with self._handle.read_analysis() as (connection, head):
+            labels.require(connection, head.id, head.revision, which.labels)
             items = queue.read(connection, head, which, limit, offset)
         if limit is not None and head.rule_count > _QUICK_TO_LOAD:
             return [item.without_fixes() for item in items]
@@ -73,10 +80,14 @@ class Reviewing:
         kind: str | None = None,
         severity: Severity | str | None = None,
         search: str | None = None,
+        owner: str | None = None,
+        source: str | None = None,
+        tag: str | Iterable[str] | None = None,
     ) -> int:
         """Return the length of `queue` with these filters. It reads every candidate; `status` is the quick way."""
-        which = queue.selection(all, status, kind, severity, search)
+        which = queue.selection(all, status, kind, severity, search, checked(owner, source, tag))
         with self._handle.read_analysis() as (connection, head):
+            labels.require(connection, head.id, head.revision, which.labels)
             return ranking.count(connection, head.id, which)
 
     def item(self, key: str) -> QueueItem:

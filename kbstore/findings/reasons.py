@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from kbstore.rules.values import jsonable
 from kbstore.rules import Value
 from kbstore.similarity.neighbour import Neighbour
 
@@ -44,8 +45,12 @@ class Reason:
     others: tuple[str, ...] = ()
     """The keys of the other rules that it names."""
     example: Mapping[str, Value | list[Value]] | None = None
-    """Facts that show it."""
+    """Facts that show it. A date among them becomes ISO text, as it is stored."""
     fix: Fix | None = None
+
+    def __post_init__(self) -> None:
+        if self.example:
+            object.__setattr__(self, "example", jsonable(self.example))
 
 
 @dataclass(frozen=True, slots=True)

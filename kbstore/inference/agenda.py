@@ -80,7 +80,7 @@ class Agenda:
         for conclusion in self.rules[slot].conclusions:
             attributes = self._network.decision[conclusion.attribute].attributes
             touched.update(attributes)
-            if not attributes[conclusion.attribute].settles:
+            if not attributes[conclusion.attribute].settles and conclusion.attribute in self._final:
                 passed |= self._learn(conclusion.attribute, (conclusion.value,))
         for name in touched:
             self._awaited[name] = without(self._awaited[name], 1 << slot)

@@ -11,13 +11,17 @@ Outcome = tuple[dict[str, Values], list[str], int]
 """An outcome holds what was concluded, the attributes in conflict, and the rules that fired."""
 
 
-def chain(index: Index, strata: Iterable[Stratum], alive: int, given: Facts) -> Outcome:
+def chain(
+    index: Index, strata: Iterable[Stratum], alive: int, given: Facts, withheld: Collection[str] = ()
+) -> Outcome:
     """Run the strata on the rules whose tests on inputs pass. `given` holds the facts on concluded attributes."""
     values: dict[str, Values] = {}
     conflicts: list[str] = []
     tested = index.columns
     for stratum in strata:
-        if stratum.outcomes and not given and (found := [v for v, mask in stratum.outcomes if mask & alive]):
+        if withheld and stratum.names[0] in withheld:
+            pass
+        elif stratum.outcomes and not given and (found := [v for v, mask in stratum.outcomes if mask & alive]):
             values[stratum.names[0]] = tuple(found)
             if stratum.exclusive and len(found) > 1:
                 conflicts += stratum.names

@@ -26,7 +26,6 @@ NUMBER_MASK_BITS = 2**25
 BLOCK = 32
 """Segments that share one patch, so that an edit need not rewrite the mask of each."""
 
-_NUMBERS = frozenset({int, float, Spelt})
 
 
 class Column:
@@ -117,7 +116,7 @@ class NumberColumn(Column):
 
     def __init__(self, tests: Tests, kind: Kind) -> None:
         super().__init__(tests)
-        self._kind, self._plain = kind, _NUMBERS if kind.is_number else frozenset()
+        self._kind, self._plain = kind, kind.ready_types
         flipping: dict[float, list[int]] = defaultdict(list)
         for slot, test in tests:
             for cut in cuts_of(test):

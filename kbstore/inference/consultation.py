@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from kbstore.inference.requirements import chain_to
+from kbstore.rules.values import jsonable
 from kbstore.errors import InputError
 from kbstore.inference.bounds import Bounds, Relevance, first_that_matters
 from kbstore.inference.engine import Engine
@@ -27,11 +29,13 @@ class Question:
     range: Interval | None
     rules: tuple[Rule, ...]
     """The reason for asking is a chain from a rule that tests the attribute to one that concludes the goal."""
+    required: bool = False
+    """Without an answer, nothing that could depend on it is decided."""
 
     @property
     def why(self) -> str:
         first, *rest = self.rules
-        lines = [f"{quote(self.attribute)} is tested by {first}"]
+        lines = [f"{quote(self.attribute)} is {'required, and ' * self.required}tested by {first}"]
         return "\n".join(lines + [f"which bears on {rule}" for rule in rest])
 
     def to_json(self) -> dict[str, Any]:
@@ -39,9 +43,10 @@ class Question:
             "attribute": self.attribute,
             "text": self.text,
             "kind": str(self.kind),
-            "choices": list(self.choices),
+            "choices": jsonable(list(self.choices)),
             "many": self.many,
-            "range": self.range and str(self.range),
+            "required": self.required,
+            "range": self.range and self.range.text(self.kind.spell_place),
             "rules": [rule.key for rule in self.rules],
             "why": self.why,
         }
@@ -97,6 +102,10 @@ class Consultation:
     def question(self) -> Question | None:
         """This is the next question, or None once no unknown fact can change the answer."""
         name, value = self.result.goal or (None, None)
+        if question := self._requirement(name):
+            return question
+        if name in self.result.withheld:
+            return None
         proved = value is not None and self.result.goal_reached
         if not proved and (question := self._observation()):
             return question
@@ -105,6 +114,15 @@ class Consultation:
             return question
         # The value is proved, but another may yet conflict with it.
         return None if self.engine.base.attributes[name].policy.collects else self._next(name, None)
+
+    def _requirement(self, goal: str | None) -> Question | None:
+        """Ask for a required fact, unless all that waits for it also waits for one that is not known."""
+        network, waiting, answered = self.engine.network, self.result.withheld, dict(self.answers)
+        for name in waiting if goal is None else waiting.keys() & {goal}:
+            if name not in self.facts and answered.keys().isdisjoint(waiting[name]):
+                first = min(waiting[name], key=network.base.required.index)
+                return self._about(first, list(chain_to(network, waiting, name, first)))
+        return None
 
     def _observation(self) -> Question | None:
         """Ask for what most of the possible rules on observed attributes test."""
@@ -139,12 +157,13 @@ class Consultation:
         attribute = vocabulary.attribute
         choices = () if vocabulary.is_continuous else tuple(vocabulary.known)
         text = attribute.question or f"What is {quote(name)}?"
-        return Question(name, text, attribute.kind, choices, attribute.many, attribute.range, tuple(reasons))
+        shape = attribute.kind, choices, attribute.many, attribute.range
+        return Question(name, text, *shape, tuple(reasons), attribute.required)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "goal": self.goal,
-            "answers": [[name, list(v) if isinstance(v, tuple) else v] for name, v in self.answers],
+            "answers": [[name, jsonable(list(v) if isinstance(v, tuple) else v)] for name, v in self.answers],
             "question": self.question and self.question.to_json(),
             "result": self.result.to_json(),
         }

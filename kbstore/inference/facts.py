@@ -48,8 +48,9 @@ class Vocabulary:
 
     @property
     def is_continuous(self) -> bool:
-        """Whether numbers that the base never names are to be expected."""
-        return not self.attribute.values and (self._compared or self.attribute.range is not None)
+        """Whether numbers or dates that the base never names are to be expected."""
+        attribute = self.attribute
+        return not attribute.values and (self._compared or bool(attribute.range) or attribute.kind.is_discrete)
 
     @property
     def admits_words(self) -> bool:

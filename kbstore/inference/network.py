@@ -89,6 +89,9 @@ class Network:
         outcomes = tuple((value, masks[value]) for value in in_order(set(masks)))
         return Stratum(names, decisions, self.concluding(names), looped, outcomes, not policy.collects)
 
+    def tested_by(self, stratum: Stratum) -> Iterable[str]:
+        return {other: None for name in stratum.names for other in self.needs[name]}
+
     def concluding(self, names: Iterable[str]) -> int:
         mask = 0
         for name in names:

@@ -68,8 +68,9 @@ class Decision:
             case Policy.PRIORITY:
                 return -(hit.rule.priority or 0)
             case Policy.MIN | Policy.MAX:
-                (number,) = hit.row.values()
-                return number if self.policy is Policy.MIN else -number  # type: ignore[operator]
+                ((name, value),) = hit.row.items()
+                place = self.attributes[name].kind.place(value) or 0
+                return place if self.policy is Policy.MIN else -place
         return tuple(
             order.get(hit.row[name], len(order)) if name in hit.row else len(order) + 1
             for name, order in self._preferred.items()

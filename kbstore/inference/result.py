@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from kbstore.rules.values import jsonable
 from kbstore.errors import UndecidedError
 from kbstore.inference.explanations import Explanation, how, why_not
 from kbstore.inference.facts import Values
@@ -102,8 +103,8 @@ class Result(Run):
         return "".join(f"; {vocabulary[name].doubt(each[0])}" for name, each in self.unknown_values.items())
 
     def to_json(self) -> dict[str, Any]:
-        def lists(mapping: Mapping[str, Values]) -> dict[str, list[Value]]:
-            return {name: list(values) for name, values in mapping.items()}
+        def lists(mapping: Mapping[str, Values]) -> dict[str, list[Any]]:
+            return {name: jsonable(list(values)) for name, values in mapping.items()}
 
         return {
             "values": lists(self.values),
@@ -111,7 +112,7 @@ class Result(Run):
             "conflicts": [conflict.to_json() for conflict in self.conflicts.values()],
             "contested": lists(self.contested),
             "status": {name: str(status) for name, status in self.status.items()},
-            "rows": self.rows,
+            "rows": jsonable(self.rows),
             "facts": lists(self.facts),
             "unknown_values": lists(self.unknown_values),
             "skipped": list(self.skipped),

@@ -6,6 +6,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
 
+from kbstore.inference.requirements import Withheld, withheld
+from kbstore.rules.values import jsonable
 from kbstore.inference.agenda import Agenda, meets
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.bounds import Bounds, Relevance
@@ -39,7 +41,7 @@ class Conflict:
         sides = [
             {"value": v, "rules": list(keys), "given": v in self.given} for v, keys in self.sides.items()
         ]
-        return {"attribute": self.attribute, "policy": str(self.policy), "sides": sides}
+        return {"attribute": self.attribute, "policy": str(self.policy), "sides": jsonable(sides)}
 
     def __str__(self) -> str:
         sides = " or ".join(
@@ -58,6 +60,8 @@ class Run:
     goal: Goal | None = None
     _order: tuple[str, ...] | None = None
     _skipped = 0
+    withheld: Withheld = {}  # noqa: RUF012
+    """These outputs are not decided, each for want of some required inputs."""
 
     def __init__(self, network: Network, scope: Scope, case: dict[str, Any], outcome: Outcome) -> None:
         self.network = network
@@ -72,21 +76,30 @@ class Run:
     @classmethod
     def of(cls, network: Network, facts: Mapping[str, Any], scope: Scope) -> Self:
         case, given, alive = network.admit(facts)
-        return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
+        if not network.base.required:
+            return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
+        lacking = [name for name in network.base.required if not network.read(name, case.get(name))]
+        waiting = withheld(network, scope, lacking, given)
+        alive &= network.concluding(n for n in scope.outputs if n not in waiting) if waiting else scope.rules
+        run = cls(network, scope, case, chain(network.index, scope.strata, alive, given, waiting))
+        run.withheld = waiting
+        return run
 
     def cut_short(self, order: Sequence[int]) -> Self:
         """Return what the same case gives if only the rules in these slots get their turn."""
+        order = [slot for slot in order if self.outcome[2] >> slot & 1] if self.withheld else order
         network, fired = self.network, mask_of(order)
         skipped = self.outcome[2] ^ fired
         values, conflicts = {}, []
         for decision in (each for stratum in self.scope.strata for each in stratum.decisions):
             settled, clashing = decision.settle(fired, self.facts)
             for name in settled:
-                if not (skipped & decision.rules and decision.attributes[name].settles):
+                is_cut_off = skipped & decision.rules and decision.attributes[name].settles
+                if not is_cut_off and name not in self.withheld:
                     values[name] = settled[name]
                     conflicts += [name] * (name in clashing)
         result = type(self)(network, self.scope, self._case, (values, conflicts, fired))
-        result.goal, result._skipped = self.goal, skipped
+        result.goal, result._skipped, result.withheld = self.goal, skipped, self.withheld
         result._order = tuple(network.index.keys[slot] for slot in order)
         return result
 
@@ -176,14 +189,17 @@ class Run:
             return Status.CONTESTED if name in self.contested else Status.DECIDED
         if name in self.facts:
             return Status.DECIDED
+        if name in self.withheld:
+            return Status.FACTS_MISSING
         if self._skipped & self.network.decision[name].rules:
             return Status.STOPPED
         return Status.NO_RULE if self.bounds.concluded(name).is_empty else Status.FACTS_MISSING
 
     def missing(self, name: str) -> tuple[str, ...]:
         """Return the unknown inputs on which a concluded attribute still hangs, the most useful first."""
-        inputs = Relevance(self.network, name, self.facts).ranked
-        if self.known(name) or not self.network.observed:
+        required = () if name in self.facts else self.withheld.get(name, ())
+        inputs = dict.fromkeys([*required, *Relevance(self.network, name, self.facts).ranked])
+        if required or self.known(name) or not self.network.observed:
             return tuple(inputs)
         bounds = Bounds.of(self.network, self.network.scope(name), self.facts)
         return () if bounds.concluded(name).is_empty else tuple(dict.fromkeys([*bounds.awaited(), *inputs]))

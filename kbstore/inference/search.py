@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
+from kbstore.rules.values import jsonable
 from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.engine import Engine
@@ -54,7 +55,7 @@ class Search:
         return {each.name: getattr(self, each.name) for each in fields(self)} | {
             "result": self.result.to_json(),
             "missed": list(self.missed),
-            "missed_values": {name: list(values) for name, values in self.missed_values.items()},
+            "missed_values": {name: jsonable(list(values)) for name, values in self.missed_values.items()},
         }
 
 

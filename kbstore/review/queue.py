@@ -1,5 +1,6 @@
 """The queue of a stored base, or of rules that are in no store."""
 
+from kbstore.rules.labels import Label
 from kbstore import limits
 from kbstore.errors import InputError, one_of
 from kbstore.findings import FINDINGS, Severity
@@ -17,7 +18,7 @@ from kbstore.storage.queue import Selection
 
 
 def selection(
-    all: bool, status: str | None, kind: str | None, severity: Severity | str | None, search: str | None
+    all: bool, status: str | None, kind: str | None, severity: Severity | str | None, search: str | None, labels: tuple[Label, ...] = ()
 ) -> Selection:
     """By default the open items; `all` is every rule, and the status `any` every flagged one."""
     status = one_of("status", status, (*STATUSES, "any")) if status else None if all else "open"
@@ -27,6 +28,7 @@ def selection(
         kind=kind and _kind(kind),
         severity=Severity(one_of("severity", severity, list(Severity))) if severity else None,
         search=search and check_text(search, "search", limits.NAME_CHARACTERS),
+        labels=labels,
     )
 
 

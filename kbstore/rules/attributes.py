@@ -1,11 +1,13 @@
 """What is known about an attribute, beyond the rules that use it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from math import inf
 
+from kbstore.errors import InputError
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
-from kbstore.rules.values import Value, check_text
+from kbstore.rules.values import Value, check_text, quote
 
 
 class Policy(StrEnum):
@@ -56,6 +58,8 @@ class Attribute:
     default: Value | None = None
     group: str = ""
     """Outputs of one decision table share a group and a policy, so that a row's outputs stay together."""
+    required: bool = False
+    """Without this fact there is no decision that could depend on it."""
 
     @property
     def is_declared(self) -> bool:
@@ -71,6 +75,24 @@ class Attribute:
     def range_text(self) -> str:
         """The declared range as rule text, or nothing if there is none."""
         return self.range.text(self.kind.spell_place) if self.range else ""
+
+    def ranged(self, span: Interval, kind: Kind | None) -> "Attribute":
+        """Declare a range, whose ends are literals of a kind. Any but numbers declare that kind too."""
+        if kind is None or kind is (Kind.NUMERIC if self.inferred else self.kind.undeclared):
+            return replace(self, range=span)
+        if not self.inferred:
+            text = span.text(kind.spell_place)
+            raise InputError(f"{quote(self.name)} is {self.kind}, so it cannot have a range such as {text}")
+        return replace(self, range=span, kind=kind, inferred=False)
+
+    def check_ends(self, span: Interval) -> None:
+        """Refuse a range that has an end which is not of this attribute's kind, or that holds no value."""
+        if self.kind.is_discrete:
+            for end in span[:2]:
+                if abs(end) != inf:
+                    self.typed(self.kind.undeclared.value_at(end))
+        if self.kind.is_empty(span):
+            raise InputError(f"the range {span.text(self.kind.spell_place)} of {quote(self.name)} is empty")
 
     def is_outside_range(self, value: Value) -> bool:
         """Say whether a value lies outside the declared range, if there is one."""

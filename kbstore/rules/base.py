@@ -139,6 +139,11 @@ class RuleBase:
         return tuple(name for name in self.attributes if name not in concluded)
 
     @cached_property
+    def required(self) -> tuple[str, ...]:
+        """The inputs without which no decision that could depend on them is made."""
+        return tuple(name for name, attribute in self.attributes.items() if attribute.required)
+
+    @cached_property
     def is_chained(self) -> bool:
         return any(name in self.usage.tested for name in self.outputs)
 

@@ -1,10 +1,12 @@
 """A rule: an immutable value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 from kbstore.rules.conditions import Condition
-from kbstore.rules.values import Value, canonical, quote
+from kbstore.rules.labels import Label, labels
+from kbstore.rules.values import Value, canonical, parse_figure, quote, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,14 @@ class Rule:
     """The source's other figures, such as lift, by name. They may be infinite."""
     line: int | None = None
     """The line or row of the file that it was read from. It is no part of the value."""
+    owner: str = ""
+    source: str = ""
+    tags: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """The owner, the source and each tag, of those that it has."""
+        return labels(self.owner, self.source, self.tags) if self.owner or self.source or self.tags else ()
 
     @property
     def parts(self) -> tuple[Condition | Conclusion, ...]:
@@ -53,7 +63,8 @@ class Rule:
     def content(self) -> tuple[object, ...]:
         """Everything but the key."""
         logic = frozenset(self.conditions), frozenset(self.conclusions)
-        return *logic, self.support, self.confidence, self.priority, self.note, frozenset(self.figures)
+        figures = self.support, self.confidence, self.priority, frozenset(self.figures)
+        return *logic, *figures, self.note, self.owner, self.source, frozenset(self.tags)
 
     @property
     def premise_signature(self) -> str:
@@ -70,7 +81,7 @@ class Rule:
         weights = sorted(
             f"{c.signature} {canonical(c.support)}" for c in self.conclusions if c.support is not None
         )
-        parts = [self.signature, *weights, *sorted(self._extras())]
+        parts = [self.signature, *weights, *sorted(self._extras(sorted(self.tags)))]
         return blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
 
     @property
@@ -84,14 +95,30 @@ class Rule:
     @property
     def text(self) -> str:
         """Rule text without the key."""
-        extras = self._extras()
+        extras = self._extras(self.tags)
         tail = f" WITH {', '.join(extras)}" if extras else ""
         return f"IF {self.premise_text} THEN {self.conclusion_text}{tail}"
 
-    def _extras(self) -> list[str]:
+    def _extras(self, tags: Sequence[str]) -> list[str]:
         own = [("support", self.support), ("confidence", self.confidence), ("priority", self.priority)]
-        figures = [f"{quote(name)} = {canonical(n)}" for name, n in (*own, *self.figures) if n is not None]
-        return [*figures, f"note = {quote(self.note)}"] if self.note else figures
+        extras = [f"{quote(name)} = {canonical(n)}" for name, n in (*own, *self.figures) if n is not None]
+        for name, text in ("owner", self.owner), ("source", self.source):
+            if text:  # A bare number would be read as a figure.
+                extras.append(f"{name} = {quote(text) if parse_figure(text) is None else quoted(text)}")
+        if tags:
+            extras.append(f"tags = ({', '.join(map(quote, tags))})")
+        return [*extras, f"note = {quote(self.note)}"] if self.note else extras
+
+    def reworked(
+        self,
+        key: str,
+        conditions: tuple[Condition, ...],
+        conclusions: tuple[Conclusion, ...],
+        line: int | None,
+    ) -> "Rule":
+        """Another rule with the same WITH parts. It is several times quicker than `dataclasses.replace`."""
+        extras = self.support, self.confidence, self.priority, self.note, self.figures
+        return Rule(key, conditions, conclusions, *extras, line, self.owner, self.source, self.tags)
 
     def weight_of(self, conclusion: Conclusion) -> float:
         """What a conclusion counts for in a vote."""

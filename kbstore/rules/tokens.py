@@ -2,15 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, NoReturn
 
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules.intervals import Interval, union
 from kbstore.rules.kinds import Kind
-from kbstore.rules.values import Quoted, parse_number
+from kbstore.rules.values import Quoted, parse_figure, parse_number
 
-_ORDERED = [kind for kind in Kind if kind.is_ordered]
+_ORDERED = [kind for kind in Kind if kind.is_ordered and kind.undeclared is kind]
 _END = rf"(?:{'|'.join(kind.literal for kind in _ORDERED)}|[+-]?inf)"
 _TOKEN = re.compile(
     rf"""\s*+(?:
@@ -37,6 +38,8 @@ class Token(NamedTuple):
     text: str
     column: int
     interval: Interval | None = None
+    ends: Kind | None = None
+    """The kind of a range's ends, unless it has none."""
 
 
 class Tokens:
@@ -80,26 +83,26 @@ class Tokens:
 
     def number(self, wanted: str = "a number", *, infinite: bool = False) -> float:
         text = self.peek().text
-        number = float(text) if infinite and text.lower() in ("inf", "-inf") else parse_number(text)
+        number = parse_figure(text) if infinite else parse_number(text)
         if number is None:
             self.fail(wanted)
         self.next()
         return number
 
-    def place(self, wanted: str) -> float:
-        """A value that can be compared, as its place on the number line."""
+    def place(self, wanted: str) -> tuple[float, Kind]:
+        """A value that can be compared, as its place on the number line and its kind."""
         place = place_of(self.peek().text)
         if place is None:
             self.fail(wanted)
         self.next()
         return place
 
-    def interval(self) -> Interval:
+    def interval(self) -> tuple[Interval, Kind | None]:
+        """A range, and the kind of its ends."""
         interval = self.peek().interval
         if interval is None:
             self.fail("a range such as [0..100]")
-        self.next()
-        return interval
+        return interval, self.next().ends
 
     @property
     def done(self) -> bool:
@@ -120,25 +123,42 @@ def _token(match: re.Match[str]) -> Token:
     if kind == "quoted":
         return Token(kind, Quoted(_ESCAPES.sub(lambda m: json.loads(f'"{m[0]}"'), text[1:-1])), column)
     if kind == "range":
-        low, high = (_end(match[end]) for end in ("low", "high"))
-        interval = Interval(low, high, match["opening"] == "[", match["closing"] == "]")
-        spans = union([interval])
-        if not spans:
-            raise InputError(f"the range {text} holds no number", column=column)
-        return Token(kind, text, column, spans[0])
+        try:
+            return Token(kind, text, column, *_range(match))
+        except InputError as error:
+            error.column = column
+            raise
     return Token(kind, _SAME_SIGN.get(text, text), column)
 
 
-def _end(text: str) -> float:
-    place = place_of(text)
-    return float(text) if place is None else place
+def _range(match: re.Match[str]) -> tuple[Interval, Kind | None]:
+    (low, first), (high, second) = (
+        place_of(end) or (float(end), None) for end in match.group("low", "high")
+    )
+    kind = sole_kind([first, second], match["range"])
+    spans = union([Interval(low, high, match["opening"] == "[", match["closing"] == "]")])
+    if not spans:
+        raise InputError(f"the range {match['range']} holds no {'number' if kind is None or kind.is_number else kind}")
+    return spans[0], kind
 
 
-def place_of(text: str) -> float | None:
-    """Find a literal's place, by the first ordered kind that can parse it."""
+def sole_kind(kinds: Iterable[Kind | None], what: str) -> Kind | None:
+    """Return the one kind of some literals, and refuse a mixture."""
+    first, *others = sorted(set(filter(None, kinds))) or [None]
+    if others:
+        raise InputError(f"{what} mixes {first} and {others[0]} values")
+    return first
+
+
+def place_of(text: str) -> tuple[float, Kind] | None:
+    """Find a literal's place and kind, if it is of an ordered one."""
     for kind in _ORDERED:
-        try:
-            return kind.place(kind.parse(text, ""))
-        except InputError:
-            continue
+        if re.fullmatch(kind.literal, text):
+            try:
+                place = kind.place(kind.parse(text, ""))
+            except InputError:
+                if kind.is_number:  # It is too large, and the end of a range takes it as infinite.
+                    return None
+                raise InputError(f"there is no {kind} {text}") from None
+            return None if place is None else (place, kind)
     return None

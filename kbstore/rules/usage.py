@@ -14,7 +14,7 @@ class Usage:
     tested: Counter[str] = field(default_factory=Counter)
     concluded: Counter[str] = field(default_factory=Counter)
     forms: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By attribute and form: "range", or what `form_of` gives."""
+    """By attribute and form: "range", a kind of range such as "date range", or what `form_of` gives."""
     links: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
     """By tested attribute, concluded attribute, and whether the test is negative."""
 
@@ -31,6 +31,7 @@ class Usage:
             usage.links[name, output, is_negative(condition)] += count
             if condition.intervals:
                 usage.forms[name, "range"] += count
+                usage.forms[name, f"{condition.kind.undeclared} range"] += count
             for value in condition.values:
                 usage.forms[name, form_of(value)] += count
         outputs = Counter((o.attribute, type(o.value), o.value) for r in rules for o in r.conclusions)

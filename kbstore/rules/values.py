@@ -4,12 +4,15 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
+from datetime import date
 from functools import lru_cache
+from typing import Any
 
 from kbstore import limits
 from kbstore.errors import InputError
 
-Value = str | int | float | bool
+Value = str | int | float | bool | date
 
 UNKNOWN = "?"
 GAPS = frozenset({UNKNOWN, "na", "n/a", "#n/a", "nan", "null"})
@@ -55,11 +58,16 @@ def parse_number(text: str) -> int | float | None:
     return float(text) if canonical(float(text)) == text else Spelt(text)
 
 
+def parse_figure(text: str) -> float | None:
+    """As `parse_number`, for a figure of a rule, which may be infinite."""
+    return float(text) if text.lower() in ("inf", "-inf") else parse_number(text)
+
+
 def is_number(value: Value) -> bool:
     """Whether a value counts towards a numeric attribute. A leading zero marks a code, as in 007."""
     if isinstance(value, str | Spelt):
         return parse_number(spell(value)) is not None and not _LEADING_ZERO.match(spell(value))
-    return not isinstance(value, bool)
+    return not isinstance(value, bool | date)
 
 
 def canonical(value: Value) -> str:
@@ -76,8 +84,17 @@ def spell(value: Value) -> str:
     return value.text if isinstance(value, Spelt) else canonical(value)
 
 
+def jsonable(item: Any) -> Any:
+    """A value, or lists and mappings of values, with each date as ISO text."""
+    if isinstance(item, Mapping):
+        return {key: jsonable(part) for key, part in item.items()}
+    if type(item) in (list, tuple):
+        return type(item)(map(jsonable, item))
+    return item.isoformat() if isinstance(item, date) else item
+
+
 def in_order(values: frozenset[Value] | set[Value]) -> list[Value]:
-    """Numbers by size, then text by code point."""
+    """Numbers or dates by size, then text by code point."""
     return sorted(values, key=lambda value: (isinstance(value, str), value))
 
 

@@ -17,7 +17,8 @@ def copy(source: sa.Connection, target: sa.Connection, progress: Progress) -> No
         target.exec_driver_sql("LOCK TABLE bases IN EXCLUSIVE MODE")
     if target.scalar(sa.select(bases.c.id).limit(1)) is not None:
         raise InputError("the target already holds bases; copy into a new store")
-    for done, table in enumerate(metadata.sorted_tables):
+    present = sa.inspect(source).get_table_names()  # A read-only store may predate some tables.
+    for done, table in enumerate(each for each in metadata.sorted_tables if each.name in present):
         progress("Copying", done, len(metadata.tables))
         for batch in source.execute(sa.select(table), execution_options={"yield_per": _BATCH}).partitions():
             if any(isinstance(column.type, Time) for column in table.columns):

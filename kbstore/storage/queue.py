@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from kbstore.rules.labels import Label
+from kbstore.storage.labels import bearing
 from kbstore.findings.reasons import Severity
 from kbstore.storage.schema import assessments, findings, rule_versions, verdict_reasons, verdicts
 
@@ -19,6 +21,7 @@ class Selection:
     severity: Severity | None = None
     search: str | None = None
     key: str | None = None
+    labels: tuple[Label, ...] = ()
 
 
 class Entry(NamedTuple):
@@ -100,7 +103,7 @@ def _was_judged(base_id: int) -> sa.ColumnElement[bool]:
 
 
 def _filters(base_id: int, chosen: Selection) -> list[Any]:
-    filters: list[Any] = [assessments.c.base_id == base_id]
+    filters: list[Any] = [assessments.c.base_id == base_id, *bearing(base_id, chosen.labels)]
     if chosen.flagged is not None:
         filters.append(assessments.c.flagged == chosen.flagged)
     if chosen.status:

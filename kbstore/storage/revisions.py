@@ -8,12 +8,13 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from kbstore.storage.labels import digest as label_digest
 from kbstore.rules import Difference, Rule, RuleBase, attribute_text
 from kbstore.rules.values import spell
 from kbstore.storage import bases, notifications, rows
 from kbstore.storage.bases import Head
 from kbstore.storage.positions import place
-from kbstore.storage.schema import attributes, conclusions, conditions, revisions, rule_versions
+from kbstore.storage.schema import attributes, conclusions, conditions, labels, revisions, rule_versions
 
 _NUMBERED_KEY = re.compile(r"r([0-9]{1,15})")
 _CURRENT = sa.and_(rule_versions.c.base_id == sa.bindparam("base"), rule_versions.c.until.is_(None))
@@ -151,6 +152,12 @@ def _insert_versions(
         for ordinal, c in enumerate(rule.conclusions, start=1)
     ]
     rows.insert(connection, conclusions, outcomes)
+    labelled = [
+        (base, rule.key, since, ordinal, *label, label_digest(label))
+        for rule, _ in placed
+        for ordinal, label in enumerate(rule.labels, start=1)
+    ]
+    rows.insert(connection, labels, labelled)
 
 
 def _support(own: float | None, of_rule: float | None) -> float | None:

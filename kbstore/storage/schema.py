@@ -46,6 +46,12 @@ def _table(name: str, *parts: Any) -> Table:
     return Table(name, metadata, _key("base_id", Integer), *parts, sqlite_with_rowid=False)
 
 
+def valid(table: Table, base_id: int, revision: int) -> sa.ColumnElement[bool]:
+    """Return the test for the rows of a versioned table that hold at a revision."""
+    lasts = table.c.until.is_(None) | (table.c.until > revision)
+    return sa.and_(table.c.base_id == base_id, table.c.since <= revision, lasts)
+
+
 # The user's data.
 
 bases = Table(
@@ -87,7 +93,7 @@ attributes = _table(
     _required("declaration", Text),
     _part_of("revisions", since="number"),
     CheckConstraint("until > since", name="span"),
-    CheckConstraint("kind IN ('symbolic', 'numeric', 'boolean')", name="kind"),
+    CheckConstraint("kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date')", name="kind"),
 )
 
 rule_versions = _table(
@@ -127,6 +133,17 @@ def _rule_part(name: str, *columns: Any) -> Table:
 
 conditions = _rule_part("conditions", _required("text", Text))
 conclusions = _rule_part("conclusions", _required("value", Text), Column("support", Double))
+labels = _table(
+    "labels",
+    _key("rule_key", Text),
+    _key("since", Integer),
+    _key("ordinal", Integer),
+    _required("field", Text),
+    _required("text", Text),
+    _required("digest", Text),
+    _part_of("rule_versions", rule_key="rule_key", since="since"),
+    Index("labels_by_digest", "base_id", "digest"),
+)
 
 verdicts = _table(
     "verdicts",

@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from kbstore.rules.values import jsonable
 from kbstore.storage import rows
 from kbstore.storage.schema import session_answers, sessions
 
@@ -42,7 +43,7 @@ def save_answers(connection: sa.Connection, base_id: int, number: int, answers: 
     old = session_answers.c.base_id == base_id, session_answers.c.session == number
     connection.execute(session_answers.delete().where(*old))
     fresh = [
-        (base_id, number, n, name, json.dumps(value)) for n, (name, value) in enumerate(answers, start=1)
+        (base_id, number, n, name, json.dumps(jsonable(value))) for n, (name, value) in enumerate(answers, start=1)
     ]
     rows.insert(connection, session_answers, fresh)
 

@@ -1,18 +1,19 @@
 """This module reads a base as it was at any revision."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 
 import sqlalchemy as sa
 
+from kbstore.rules.labels import Label
 from kbstore.errors import InputError, StoreError
 from kbstore.rules import Attribute, Kind, Rule, RuleBase, parse_attribute
 from kbstore.rules.binding import Binder
 from kbstore.rules.text.canonical import CanonicalParser
 from kbstore.rules.text.reading import RuleParser
-from kbstore.storage import rows
-from kbstore.storage.schema import attributes, revisions, rule_versions
+from kbstore.storage import labels, rows
+from kbstore.storage.schema import attributes, revisions, rule_versions, valid
 
 _KEPT = 3
 
@@ -70,13 +71,8 @@ def _parsing() -> Iterator[None]:
         raise DamagedError(f"its rules cannot be read: {error}") from error
 
 
-def _valid(table: sa.Table, base_id: int, revision: int) -> sa.ColumnElement[bool]:
-    lasts = table.c.until.is_(None) | (table.c.until > revision)
-    return sa.and_(table.c.base_id == base_id, table.c.since <= revision, lasts)
-
-
 def _attributes(connection: sa.Connection, base_id: int, revision: int) -> list[Attribute]:
-    query = sa.select(attributes.c.declaration).where(_valid(attributes, base_id, revision))
+    query = sa.select(attributes.c.declaration).where(valid(attributes, base_id, revision))
     with _parsing():
         return [parse_attribute(text) for text in connection.scalars(query.order_by(attributes.c.position))]
 
@@ -85,11 +81,11 @@ def _rules(
     connection: sa.Connection, base_id: int, revision: int, *where: sa.ColumnElement[bool]
 ) -> list[Rule]:
     shapes = sa.select(attributes.c.name, attributes.c.kind, attributes.c.holds_one)
-    stored = connection.execute(shapes.where(_valid(attributes, base_id, revision))).all()
+    stored = connection.execute(shapes.where(valid(attributes, base_id, revision))).all()
     known = _StoredAttributes({name: Attribute(name, Kind(kind), many=not one) for name, kind, one in stored})
     parser = CanonicalParser(Binder(known, ()))
     query = sa.select(rule_versions.c.position, rule_versions.c.rule_key, rule_versions.c.text)
-    found = connection.execute(query.where(_valid(rule_versions, base_id, revision), *where)).all()
+    found = connection.execute(query.where(valid(rule_versions, base_id, revision), *where)).all()
     with _parsing():
         return [parser.parse(text, key) for _, key, text in sorted(found, key=itemgetter(0))]
 
@@ -112,7 +108,7 @@ def _advance(connection: sa.Connection, base_id: int, old: RuleBase, start: int,
     )
     if connection.scalar(moved.limit(1)) is None:
         return base
-    order = sa.select(rule_versions.c.rule_key).where(_valid(rule_versions, base_id, end))
+    order = sa.select(rule_versions.c.rule_key).where(valid(rule_versions, base_id, end))
     return base.arranged(connection.scalars(order.order_by(rule_versions.c.position)))
 
 
@@ -122,6 +118,12 @@ def some_rules(
     """Read those of the keys' rules that exist at a revision, without reading the other rules."""
     listed = (rule_versions.c.rule_key.in_(chunk) for chunk in rows.chunks(keys))
     return {rule.key: rule for some in listed for rule in _rules(connection, base_id, revision, some)}
+
+
+def labelled(connection: sa.Connection, base_id: int, revision: int, wanted: Sequence[Label]) -> list[Rule]:
+    """Read the rules that have all these labels at a revision, without reading the other rules."""
+    labels.require(connection, base_id, revision, wanted)
+    return _rules(connection, base_id, revision, *labels.bearing(base_id, wanted))
 
 
 def with_rule_back(connection: sa.Connection, base_id: int, base: RuleBase, key: str) -> RuleBase:

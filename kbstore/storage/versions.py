@@ -9,8 +9,8 @@ from kbstore.errors import StoreError
 from kbstore.storage.schema import metadata
 
 _SCRIPTS = "kbstore.migrations"
-_INDEXES_ONLY = {"0002"}
-"""These are the migrations that only make a store quicker."""
+_NOT_FOR_READING = {"0002"}
+"""These are the migrations that a store can be read without: they add only indexes and tables that start empty."""
 
 
 @cache
@@ -25,8 +25,8 @@ def newest() -> str:
 
 
 def has_newest_tables(version: str) -> bool:
-    """Say whether a store of this version works without its upgrade."""
-    return all(later in _INDEXES_ONLY for later in known() if later > version)
+    """Say whether a store of this version can be read without its upgrade."""
+    return all(later in _NOT_FOR_READING for later in known() if later > version)
 
 
 def current(connection: sa.Connection, name: str) -> str | None:

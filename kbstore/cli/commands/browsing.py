@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import kbstore
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import At, Key, Limit, Name, Search
+from kbstore.cli.options.common import At, Key, Limit, Name, Owner, Search, Source, Tags
 from kbstore.cli.options.declaring import argument, flag
 from kbstore.cli.output.lines import emit, heading, hint, say, tell
 from kbstore.cli.output.progress import working
@@ -56,6 +56,9 @@ def rules(
         list[str] | None, argument("[KEY]...", "Only these rules.", autocompletion=completion.keys)
     ] = None,
     search: Search = None,
+    owner: Owner = None,
+    source: Source = None,
+    tag: Tags = None,
     at: At = None,
     limit: Limit = None,
     attributes: Annotated[bool, flag("--attributes", "Print the attributes instead.")] = False,
@@ -69,27 +72,30 @@ def rules(
     """
     kb = call.kb(name)
     if attributes:
-        if keys or search or limit is not None:
-            raise InputError("--attributes prints them all, so it takes no key, search or limit")
+        if keys or search or owner or source or tag or limit is not None:
+            raise InputError("--attributes prints them all, so it takes no key, filter or limit")
         with working("Reading the rules"):
             base = kb.base(at)
         _report_attributes(call, base)
         return
     with working("Reading the rules"):
-        chosen = kb.rules(at, keys=keys or (), search=search or "")
+        chosen = kb.rules(at, keys=keys or (), search=search or "", owner=owner, source=source, tag=tag)
     if call.json:
         emit([_rule_json(rule) for rule in chosen[:limit]])
         return
     for rule in chosen[:limit]:
         show_rule(rule)
-    if not chosen:
+    if not chosen and (owner or source or tag):
+        tell("No rule matches.")
+    elif not chosen:
         tell("No rule holds those words." if (search or "").split() else f"{name} has no rules.")
     elif limit is not None and limit < len(chosen):
         tell((f"{len(chosen) - limit:,} more are not shown.", "dim"))
 
 
-def _rule_json(rule: "kbstore.Rule") -> dict[str, str]:
-    return {"rule": rule.key, "text": rule.text}
+def _rule_json(rule: "kbstore.Rule") -> dict[str, object]:
+    labels = {"owner": rule.owner, "source": rule.source, "tags": rule.tags}
+    return {"rule": rule.key, "text": rule.text, **{name: text for name, text in labels.items() if text}}
 
 
 def _report_attributes(call: Call, base: "kbstore.RuleBase") -> None:
@@ -99,6 +105,7 @@ def _report_attributes(call: Call, base: "kbstore.RuleBase") -> None:
         {
             "attribute": name,
             "kind": attribute.kind,
+            "required": attribute.required,
             "concluded": name in base.outputs,
             "text": attribute_text(replace(attribute, inferred=False)),
         }

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from kbstore.cli.commands.editing import Change
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import SEVERITIES, Key, Limit, Name, OptionalKey, Search, Seen
+from kbstore.cli.options.common import SEVERITIES, Key, Limit, Name, OptionalKey, Owner, Search, Seen, Source, Tags
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, hint, say
@@ -50,6 +50,9 @@ def queue(
         option("--severity", "LEVEL", "At least info, rare, warning or error.", autocompletion=SEVERITIES),
     ] = None,
     search: Search = None,
+    owner: Owner = None,
+    source: Source = None,
+    tag: Tags = None,
     output: Report = None,
 ) -> None:
     """List the rules that deserve a look, and why.
@@ -63,15 +66,16 @@ def queue(
     """
     kb = call.kb(name)
     filters = {"status": status, "kind": kind, "severity": severity, "search": search}
+    filters |= {"owner": owner, "source": source}
     if output is not None:
-        narrowing = {"limit": limit, "offset": offset or None, "all": all, **filters}
+        narrowing = {"limit": limit, "offset": offset or None, "all": all, "tag": tag, **filters}
         refuse("does not go with --output, which writes the whole review", **narrowing)
         _export(call, name, output)
         return
     limit = PAGE if limit is None and not (call.json or all) else limit
     with working("Reading the queue"):
         # One more than is shown tells whether there are more, at no cost.
-        items = kb.queue(None if limit is None else limit + 1, all=all, offset=offset, **filters)
+        items = kb.queue(None if limit is None else limit + 1, all=all, offset=offset, tag=tag, **filters)
     standing = call.status(kb)
     if call.json:
         emit(items[:limit])
@@ -79,9 +83,10 @@ def queue(
     show_queue(call, standing, items[:limit], offset + 1)
     if limit and len(items) > limit:
         given = [word for flag, value in filters.items() if value for word in (f"--{flag}", value)]
+        given += [word for each in tag or () for word in ("--tag", each)]
         given += ["--all"] * all + ["--limit", str(limit)] * (limit != PAGE)
         hint("Next page", call.command("queue", name, *given, "--offset", offset + limit))
-    elif not items and (offset or any(filters.values())):
+    elif not items and (offset or tag or any(filters.values())):
         kinds = ", ".join(kb.reason_kinds()) if kind else ""
         say("No rule matches.", kinds and f" The kinds of reason in this base are: {kinds}.")
 

@@ -25,6 +25,9 @@ DryRun = Annotated[bool, flag("--dry-run", "Show what would change, and save not
 Deferred = Annotated[bool, flag("--deferred", "Leave the analysis to `kbstore worker`.")]
 Limit = Annotated[int | None, whole("--limit -n", "Show at most so many.")]
 Search = Annotated[str | None, option("--search", "WORDS", "Only rules that hold all these words.")]
+Owner = Annotated[str | None, option("--owner", "NAME", "Only rules with this owner.")]
+Source = Annotated[str | None, option("--source", "TEXT", "Only rules with this source.")]
+Tags = Annotated[list[str] | None, option("--tag", "TAG", "Only rules with this tag. It may be repeated.")]
 Goal = Annotated[
     str | None,
     option(

@@ -96,9 +96,9 @@ def show_search(search: "Search") -> None:
 
 
 def values_text(values: "Iterable[Value] | Value") -> str:
-    from kbstore.rules import quote
+    from kbstore.rules import Value, quote
 
-    return quote(values) if isinstance(values, str | int | float) else ", ".join(map(quote, values))
+    return quote(values) if isinstance(values, Value) else ", ".join(map(quote, values))
 
 
 def decision_text(values: "Iterable[Value] | Value", status: str) -> str:

@@ -36,8 +36,8 @@ def _ask(session: "Session", question: "Question") -> None:
 
     choices = [spell(value) for value in question.choices]
     heading(question.text)
-    expected = listed(choices, 30) or ("a number" if question.kind.is_number else "any text")
-    span = f" in {question.range}" if question.range else ""
+    expected = listed(choices, 30) or question.kind.noun
+    span = f" in {question.range.text(question.kind.spell_place)}" if question.range else ""
     say((expected + span + "; several may be given, with commas" * question.many, "dim"), indent=2)
     doubted = None
     while True:

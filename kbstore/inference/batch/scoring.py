@@ -50,7 +50,7 @@ def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> 
     real = pack(np.ones(sweep.cases, bool))
     fired, wrong = np.zeros((2, counts.shape[1], len(real)), np.uint64)
     for table, firing in zip(sweep.strata, sweep.firing, strict=True):
-        fired[table.slots] = firing & real
+        fired[table.slots] |= firing & real
         for decision in table.decisions:
             # A term of a total is neither right nor wrong.
             for name in () if decision.decision.policy in (Policy.SUM, Policy.COUNT) else decision.offers:

@@ -49,6 +49,7 @@ class Sweep:
         for name in network.base.inputs:
             self._learn(name, self._given(name))
         self.strata = [tables.strata[stratum.names] for stratum in scope.strata]
+        self._withheld = self._find_withheld()
         self.settled: dict[str, Settled] = {}
         self.firing: list[Bits] = []
         """Each stratum has the cases on which each of its rules fires."""
@@ -62,6 +63,17 @@ class Sweep:
 
     def _given(self, name: str) -> Planes:
         return self._facts.get(name, self._nothing)
+
+    def _find_withheld(self) -> dict[str, Bits]:
+        """Each output that could depend on a required input has the cases in which it waits for one."""
+        lacking = {name: ~self._given(name).known for name in self._network.base.required}
+        found: dict[str, Bits] = {}
+        for stratum in self._scope.strata if lacking else ():
+            if causes := [lacking[name] for name in self._network.tested_by(stratum) if name in lacking]:
+                for name in stratum.names:
+                    found[name] = any_of(np.stack(causes))
+                    lacking[name] = found[name] & ~self._given(name).known
+        return found
 
     def _learn(self, name: str, planes: Planes) -> None:
         if tests := self._tables.conditions.get(name):
@@ -77,6 +89,8 @@ class Sweep:
                 planes = _offered(decision, name, firing, decision.hits).joined(self._given(name))
                 self._learn(name, planes if ceiling is None else planes.within(~self.settled[name].conflict))
             before, firing = firing, table.firing(self._passing)
+            if (withheld := self._withheld.get(table.stratum.names[0])) is not None:
+                firing &= ~withheld
             if ceiling is not None:
                 firing &= ceiling
             if stale:
@@ -100,7 +114,8 @@ class Sweep:
             if policy is Policy.UNIQUE:
                 conflict |= several_of(firing[table.rules]) & planes.known
             if name in decision.fallback:
-                planes = planes.joined(Planes([decision.fallback[name]], ~planes.known[None]))
+                barred = planes.known | self._withheld.get(name, self._nothing.known)
+                planes = planes.joined(Planes([decision.fallback[name]], ~barred[None]))
             settled[name] = Settled(planes, conflict)
         return settled
 
@@ -109,13 +124,16 @@ class Sweep:
         names = list(table.decision.attributes)
 
         @cache
-        def settle(hits: tuple[int, ...], *given: Values) -> tuple[dict[str, Values], list[str]]:
+        def settle(hits: tuple[int, ...], waits: bool, *given: Values) -> tuple[dict[str, Values], list[str]]:
             facts = {name: values for name, values in zip(names, given, strict=True) if values}
+            if waits:
+                return facts, []
             values, conflicts = table.decision.settle(mask_of([table.slots[hit] for hit in hits]), facts)
             return facts | values, conflicts
 
         givens = [self._given(name).each_case(self.cases) for name in names]
-        outcomes = list(map(settle, by_case(firing[table.rules], self.cases), *givens))
+        waiting = self._waiting(names[0]).tolist()
+        outcomes = list(map(settle, by_case(firing[table.rules], self.cases), waiting, *givens))
         settled = {}
         for name in names:
             ordered = [values.get(name, ()) for values, _ in outcomes]
@@ -150,7 +168,12 @@ class Sweep:
         status[unpack(settled.conflict, self.cases)] = CONFLICT
         if (doubtful := ~known & self._incomplete).any():
             status[self._awaiting_facts(name, doubtful)] = FACTS_MISSING
+        if name in self._withheld:
+            status[~known & self._waiting(name)] = FACTS_MISSING
         return status
+
+    def _waiting(self, name: str) -> NDArray[np.bool_]:
+        return unpack(self._withheld.get(name, self._nothing.known), self.cases)
 
     @cached_property
     def _incomplete(self) -> NDArray[np.bool_]:

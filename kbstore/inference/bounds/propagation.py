@@ -34,6 +34,7 @@ class Bounds:
     The rules in `certain` fire in every such case, and those outside `possible` in none. `bounds[name]` says the
     same of a concluded attribute's values. Too little may be certain and too much possible, but never the reverse,
     and with nothing open the two are equal. A fact on a concluded attribute is taken as final, unless it is observed.
+    Bounds say what the rules would give. They leave aside that a lacking required fact withholds it.
     """
 
     def __init__(

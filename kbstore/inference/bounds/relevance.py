@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
+from kbstore.inference.requirements import withheld
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds.propagation import Bounds, ValueBounds, contenders
 from kbstore.inference.chaining import closure
@@ -30,9 +31,10 @@ class Relevance:
         self.hypothesis = hypothesis
         self._network, self._index, self._facts = network, network.index, facts
         self.scope = network.scope(goal)
-        self.goals = dict.fromkeys(
-            [name for name in self.scope.outputs if name not in network.assumed] if goal is None else [goal]
-        )
+        goals = [name for name in self.scope.outputs if name not in network.assumed] if goal is None else [goal]
+        never = [name for name in network.base.required if name in unknowable and name not in facts]
+        hopeless = withheld(network, self.scope, never, facts)
+        self.goals = dict.fromkeys(name for name in goals if name not in hopeless)
         askable = {*network.base.inputs, *network.assumed}.difference(unknowable, self.goals)
         self.bounds = Bounds.of(network, self.scope, facts, askable)
 

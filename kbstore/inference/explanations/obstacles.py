@@ -53,6 +53,10 @@ class _Finder:
     def _sources(self, wanted: Condition, most: int) -> Iterator[Branch]:
         """Yield the rules that come nearest to giving a concluded attribute a value that passes the test."""
         name, index = wanted.attribute, self._index
+        if self._is_withheld(name):
+            for required in self._run.withheld[name]:
+                yield Branch(Step(StepKind.UNKNOWN, f"{quote(required)} is required, and was not given", required))
+            return
         attribute = self._run.network.base.attributes[name]
         totals = attribute.policy.aggregates and not self._run.network.decision[name].is_ranked
         rules = [
@@ -81,11 +85,16 @@ class _Finder:
 
     def _verdict(self, test: Condition) -> StepKind:
         if test not in self._verdicts:
-            if test.holds(self._run.known(test.attribute)):
+            if self._is_withheld(test.attribute):
+                self._verdicts[test] = StepKind.UNKNOWN
+            elif test.holds(self._run.known(test.attribute)):
                 self._verdicts[test] = StepKind.HOLDS
             else:
                 self._verdicts[test] = StepKind.UNKNOWN if self._may_yet_hold(test) else StepKind.FAILED
         return self._verdicts[test]
+
+    def _is_withheld(self, name: str) -> bool:
+        return name in self._run.withheld and name not in self._run.facts
 
     def _may_yet_hold(self, test: Condition) -> bool:
         """Further facts can displace a default, or add to a collection, as well as fill a blank."""
@@ -106,6 +115,8 @@ class _Finder:
             text = f"{key} fired" + (f", but {' and '.join(losses)}" if losses else "")
         elif rule.key in self._run.skipped:
             text = f"{key} would have fired, but the run ended before its turn"
+        elif lacking := {n: None for c in rule.conclusions for n in self._run.withheld.get(c.attribute, ())}:
+            text = f"{key} did not fire, for want of the required {listed(list(map(quote, lacking)))}"
         else:
             text = f"{key} did not fire"
         if rule.key in self._shown:
@@ -116,6 +127,8 @@ class _Finder:
 
     def _loss(self, rule: Rule, name: str) -> str:
         decision = self._run.network.decision[name]
+        if lacking := self._run.withheld.get(name):
+            return f"{quote(name)} waits for the required {listed(list(map(quote, lacking)))}"
         if decision.overridable and name in self._run.facts:
             return f"{stated(name, self._run.facts[name])} was given"
         winners = dict.fromkeys(h.rule.key for h in decision.winners(decision.hits(self._run.outcome[2])))

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from kbstore.rules.values import jsonable
 from kbstore.inference.facts import Values
 
 _DEEPEST_INDENT = 40
@@ -45,7 +46,7 @@ class Explanation:
         return tuple(dict.fromkeys(step.rule for step in self.steps if step.rule))
 
     def to_json(self) -> dict[str, Any]:
-        steps = [{**asdict(s), "kind": str(s.kind), "values": list(s.values)} for s in self.steps]
+        steps = [{**asdict(s), "kind": str(s.kind), "values": jsonable(list(s.values))} for s in self.steps]
         return {"steps": steps}
 
     def __iter__(self) -> Iterator[Step]:

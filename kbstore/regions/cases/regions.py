@@ -49,6 +49,9 @@ class Space:
         self._cells: dict[str, Cells] = {}
         self._claims = lru_cache(REMEMBERED)(lambda test: self.cells(test.attribute).claims(test))
         self._offers: dict[tuple[str, int], int] = {}
+        # A case that lacks a required fact has no conflict that it would not have with some value for it.
+        known = [Claim(n, self.cells(n).all) for n in network.base.required if n in network.base.usage.tested]
+        self.everything = self.narrowed(self.everything, known) or Region({}, 0)
 
     def is_derived(self, name: str) -> bool:
         return name in self.network.base.usage.concluded

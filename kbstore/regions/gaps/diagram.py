@@ -7,6 +7,7 @@ from itertools import count
 from math import prod
 from typing import Any
 
+from kbstore.rules.values import jsonable
 from kbstore.regions.gaps.domains import Cell, Domain
 from kbstore.rules import Condition, Rule, Value
 
@@ -21,7 +22,7 @@ class Region:
         return Rule("", self.conditions, ()).premise_text
 
     def to_json(self) -> dict[str, Any]:
-        return {"conditions": str(self), "count": self.count, "example": dict(self.example)}
+        return {"conditions": str(self), "count": self.count, "example": jsonable(self.example)}
 
 
 @dataclass(frozen=True, eq=False, slots=True)

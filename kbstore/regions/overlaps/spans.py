@@ -27,7 +27,7 @@ class Line:
         return self._symbols.setdefault(value, float(len(self._symbols)))
 
     def spans(self, condition: Condition) -> Spans:
-        return self._accepted(condition) + MISSING * condition.missing
+        return self._accepted(condition) + MISSING * (condition.missing and not self._attribute.required)
 
     def points(self, values: Iterable[Value]) -> Spans:
         return tuple(self._stretch(place, place) for place in sorted(set(map(self.place, values))))

@@ -8,6 +8,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 class Boolean(Kind):
+    noun = "true or false"
     all_values = (True, False)
     dtype = "boolean"
 

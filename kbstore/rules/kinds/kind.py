@@ -1,10 +1,11 @@
 """What every kind of value can be asked."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import inf, nextafter
+from operator import gt
 from typing import ClassVar, Protocol
 
-from kbstore.rules.intervals import Interval
+from kbstore.rules.intervals import Interval, Intervals, union
 from kbstore.rules.values import GAPS, Value, canonical, check_text, spell
 
 _KINDS: dict[str, "Kind"] = {}
@@ -44,19 +45,27 @@ class Kind(str, metaclass=_Listed):
     SYMBOLIC: ClassVar["Kind"]
     NUMERIC: ClassVar["Kind"]
     BOOLEAN: ClassVar["Kind"]
+    INTEGER: ClassVar["Kind"]
+    DATE: ClassVar["Kind"]
 
     name: str
     value: str
+    noun = "any text"
+    """What to call one of its values when asking for one."""
     is_text = False
     """Whether any text is a value."""
     is_ordered = False
     """Whether its values have places on a number line, so that they can be compared and measured."""
     is_number = False
     """Whether its values are numbers, which can be added up and are their own places."""
+    is_discrete = False
+    """Whether each value has a next one, so that a range may hold few or none."""
     literal = ""
     """A regular expression for its values at the ends of a range in rule text."""
     all_values: tuple[Value, ...] = ()
     """Every value, if there are only a few."""
+    ready_types: frozenset[type] = frozenset()
+    """The Python types whose numbers the engine may take as facts without reading them."""
     ready_dtypes = ""
     """The NumPy kinds of column whose numbers a batch may take as facts without reading each."""
     dtype: str | None = None
@@ -84,6 +93,11 @@ class Kind(str, metaclass=_Listed):
 
     def __repr__(self) -> str:
         return f"<Kind.{self.name}: {self.value!r}>"
+
+    @property
+    def undeclared(self) -> "Kind":
+        """The kind that its literals suggest where nothing is declared."""
+        return self
 
     def has(self, value: Value) -> bool:
         """Say whether a Python value is of this kind as it stands."""
@@ -115,7 +129,7 @@ class Kind(str, metaclass=_Listed):
         return None
 
     def value_at(self, place: float) -> Value:
-        """Undo `place`."""
+        """Undo `place`. A place between two values gives the later."""
         return place
 
     def spell_place(self, place: float) -> str:
@@ -130,6 +144,14 @@ class Kind(str, metaclass=_Listed):
         """Find the first and last places in a range. If it holds no value, the first is the greater."""
         low, high, low_closed, high_closed = span
         return low if low_closed else self.step(low, inf), high if high_closed else self.step(high, -inf)
+
+    def is_empty(self, span: Interval) -> bool:
+        """Say whether a range holds no value."""
+        return gt(*self.ends(span)) if self.is_discrete else span.is_empty
+
+    def plainest(self, spans: Iterable[Interval]) -> Intervals:
+        """Give the same values in the fewest ranges, with the plainest ends."""
+        return union(spans)
 
     def example(self, span: Interval) -> Value | None:
         """Choose a plain value in a range, unless it is too narrow to hold any."""

@@ -8,21 +8,23 @@ from kbstore.errors import InputError
 from kbstore.rules.amounts import parse_amount
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds.kind import Context, Kind
-from kbstore.rules.values import NUMBER, Value, parse_number, quote
+from kbstore.rules.values import NUMBER, Spelt, Value, parse_number, quote
 
 
 class Numeric(Kind):
     is_ordered = is_number = True
+    noun = "a number"
     literal = NUMBER
+    ready_types = frozenset[type]({int, float, Spelt})
     ready_dtypes = "iuf"
 
     def has(self, value: Value) -> bool:
         return isinstance(value, int | float) and not isinstance(value, bool)
 
-    def parse(self, value: Value, name: str) -> Value:
+    def parse(self, value: Value, name: str) -> float:
         number = parse_number(value) if isinstance(value, str) else value
-        if number is None or isinstance(number, bool) or not abs(number) < inf:
-            raise InputError(f"{quote(name)} is {self}, and {quote(value)} is not a number")
+        if not isinstance(number, int | float) or isinstance(number, bool) or not abs(number) < inf:
+            raise InputError(f"{quote(name)} is {self}, and {quote(value)} is not {self.noun}")
         return number
 
     def _read(self, fact: Value, context: Context) -> Value:
@@ -39,7 +41,7 @@ class Numeric(Kind):
         return next(number for number in count() if number not in known)
 
     def place(self, value: Value) -> float | None:
-        return None if isinstance(value, str) else value  # A word that was admitted as a fact has no place.
+        return value if isinstance(value, int | float) else None  # A word may have been admitted as a fact.
 
     def example(self, span: Interval) -> Value | None:
         low, high = span.low, span.high

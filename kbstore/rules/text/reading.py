@@ -95,8 +95,7 @@ class RuleParser:
             then = self._known_ending(ending)
         except InputError:
             return None  # The full grammar may read it, and otherwise gives the better message.
-        extras = then.support, then.confidence, then.priority, then.note, then.figures
-        return Rule(key, conditions, then.conclusions, *extras, line)
+        return then.reworked(key, conditions, then.conclusions, line)
 
     def _condition(self, text: str) -> Condition:
         tokens = Tokens(text)

@@ -11,6 +11,7 @@ def attribute_text(attribute: Attribute) -> str:
         not attribute.inferred and attribute.kind.name,
         attribute.values and f"VALUES ({', '.join(map(quote, attribute.values))})",
         attribute.range and f"RANGE {attribute.range_text}",
+        attribute.required and "REQUIRED",
         attribute.many and "MANY",
         attribute.policy is not Policy.CONFLICT and f"POLICY {attribute.policy}",
         attribute.default is not None and f"DEFAULT {quote(attribute.default)}",
