@@ -8,13 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from kbstore.rules.values import jsonable
 from kbstore import formats
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming
 from kbstore.inference import Engine, Evaluation, evaluate
 from kbstore.progress import Progress, silent
-from kbstore.rules.values import spell
+from kbstore.rules.values import jsonable, spell
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kbstore.rules.values import jsonable
 from kbstore.errors import InputError
 from kbstore.inference import Engine, Status, changed_decisions
 from kbstore.rules import Value
+from kbstore.rules.values import jsonable
 from kbstore.storage.sessions import SessionRecord
 
 if TYPE_CHECKING:

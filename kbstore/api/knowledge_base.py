@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kbstore.rules.labels import checked
 from kbstore import formats
 from kbstore.api.clusters import Clusters
 from kbstore.api.edit import Edit, require_unchanged
@@ -25,6 +24,7 @@ from kbstore.progress import Progress, silent
 from kbstore.review.items import QueueItem
 from kbstore.rules import Attribute, Difference, Rule, RuleBase, difference, printable, quote
 from kbstore.rules.exports import stamp
+from kbstore.rules.labels import checked
 from kbstore.rules.origin import Origin
 from kbstore.rules.reconcile import become
 from kbstore.rules.values import check_name

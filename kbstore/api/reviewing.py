@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kbstore.rules.labels import checked
 from kbstore.api.edit import require_unchanged
 from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
@@ -19,6 +18,7 @@ from kbstore.review.checking import with_contradictions
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.review.trials import may_have_fix
 from kbstore.rules import Rule, RuleBase, quote
+from kbstore.rules.labels import checked
 from kbstore.rules.values import check_name, check_text
 from kbstore.saving import write_atomically
 from kbstore.storage import assessments, labels, revisions, snapshots, verdicts

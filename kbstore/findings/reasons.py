@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from kbstore.rules.values import jsonable
 from kbstore.rules import Value
+from kbstore.rules.values import jsonable
 from kbstore.similarity.neighbour import Neighbour
 
 

@@ -14,7 +14,6 @@ from typing import Any, Self
 from kbstore.inference.bitsets import mask_of
 from kbstore.rules import Condition, Kind, Value
 from kbstore.rules.conditions import intervals_of
-from kbstore.rules.values import Spelt
 
 Tests = Sequence[tuple[int, Condition]]
 """Conditions, each with the slot of its rule."""
@@ -25,7 +24,6 @@ NUMBER_MASKS = 2048
 NUMBER_MASK_BITS = 2**25
 BLOCK = 32
 """Segments that share one patch, so that an edit need not rewrite the mask of each."""
-
 
 
 class Column:

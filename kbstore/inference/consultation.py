@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from kbstore.inference.requirements import chain_to
-from kbstore.rules.values import jsonable
 from kbstore.errors import InputError
 from kbstore.inference.bounds import Bounds, Relevance, first_that_matters
 from kbstore.inference.engine import Engine
 from kbstore.inference.facts import Facts, Values
+from kbstore.inference.requirements import chain_to
 from kbstore.inference.result import Result
 from kbstore.rules import Interval, Kind, Rule, Value, quote
+from kbstore.rules.values import jsonable
 
 Answer = tuple[str, Value | Values | None]
 """An answer pairs an attribute with its value, its values if it takes many, or None for "don't know"."""

@@ -50,7 +50,9 @@ class Vocabulary:
     def is_continuous(self) -> bool:
         """Whether numbers or dates that the base never names are to be expected."""
         attribute = self.attribute
-        return not attribute.values and (self._compared or bool(attribute.range) or attribute.kind.is_discrete)
+        return not attribute.values and (
+            self._compared or bool(attribute.range) or attribute.kind.is_discrete
+        )
 
     @property
     def admits_words(self) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kbstore.rules.values import jsonable
 from kbstore.errors import UndecidedError
 from kbstore.inference.explanations import Explanation, how, why_not
 from kbstore.inference.facts import Values
@@ -12,6 +11,7 @@ from kbstore.inference.policies import Row
 from kbstore.inference.run import Run, Status
 from kbstore.inference.wording import listed
 from kbstore.rules import Value, quote
+from kbstore.rules.values import jsonable
 
 
 class Result(Run):

@@ -6,16 +6,16 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
 
-from kbstore.inference.requirements import Withheld, withheld
-from kbstore.rules.values import jsonable
 from kbstore.inference.agenda import Agenda, meets
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.bounds import Bounds, Relevance
 from kbstore.inference.chaining import Outcome, chain, uncontested
 from kbstore.inference.facts import Values, as_count
 from kbstore.inference.network import Goal, Network, Scope
+from kbstore.inference.requirements import Withheld, withheld
 from kbstore.inference.wording import listed
 from kbstore.rules import Policy, Value, quote
+from kbstore.rules.values import jsonable
 
 
 class Status(StrEnum):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-from kbstore.rules.values import jsonable
 from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.engine import Engine
@@ -14,6 +13,7 @@ from kbstore.inference.network import Goal
 from kbstore.inference.preconditions import Precondition, preconditions
 from kbstore.inference.result import Result
 from kbstore.rules import Condition, Rule, Value
+from kbstore.rules.values import jsonable
 
 STRATEGIES = ("guided", "pruned")
 

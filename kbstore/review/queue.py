@@ -1,6 +1,5 @@
 """The queue of a stored base, or of rules that are in no store."""
 
-from kbstore.rules.labels import Label
 from kbstore import limits
 from kbstore.errors import InputError, one_of
 from kbstore.findings import FINDINGS, Severity
@@ -10,6 +9,7 @@ from kbstore.progress import Progress, silent
 from kbstore.review.items import STATUSES, QueueItem
 from kbstore.review.trials import Trials, may_have_fix
 from kbstore.rules import RuleBase
+from kbstore.rules.labels import Label
 from kbstore.rules.values import check_text
 from kbstore.storage import assessments, queue, snapshots, verdicts
 from kbstore.storage.bases import Head
@@ -18,7 +18,12 @@ from kbstore.storage.queue import Selection
 
 
 def selection(
-    all: bool, status: str | None, kind: str | None, severity: Severity | str | None, search: str | None, labels: tuple[Label, ...] = ()
+    all: bool,
+    status: str | None,
+    kind: str | None,
+    severity: Severity | str | None,
+    search: str | None,
+    labels: tuple[Label, ...] = (),
 ) -> Selection:
     """By default the open items; `all` is every rule, and the status `any` every flagged one."""
     status = one_of("status", status, (*STATUSES, "any")) if status else None if all else "open"

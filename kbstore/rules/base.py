@@ -8,7 +8,7 @@ from itertools import count
 from kbstore import limits
 from kbstore.errors import InputError, not_found
 from kbstore.rules.attributes import Attribute
-from kbstore.rules.binding import Binder, resolve_attributes
+from kbstore.rules.binding import Binder, resolve_attributes, with_kinds_kept
 from kbstore.rules.dependencies import strata
 from kbstore.rules.kinds import Kind
 from kbstore.rules.origin import Origin
@@ -97,6 +97,7 @@ class RuleBase:
                     by_key[key] = binder.bind(rule)
         rules = tuple(by_key.values())
         usage = Usage.of(rules) if reshaped else kept.changed(added=bound)
+        attributes = with_kinds_kept(attributes, usage)
         return RuleBase(
             rules, attributes, by_key, usage, strata(attributes, usage), self.name, origin=self.origin
         )

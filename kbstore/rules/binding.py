@@ -10,6 +10,7 @@ from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.conditions import Condition, both, by_attribute, in_range
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
+from kbstore.rules.labels import checked
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.usage import Usage, form_of
 from kbstore.rules.values import check_name, check_text, quote, spell
@@ -33,9 +34,19 @@ def resolve_attributes(declared: Iterable[Attribute], usage: Usage) -> dict[str,
                 f"the outputs in the group {quote(attribute.group)} must share one policy; declare it for each"
             )
     return {
-        name: _checked(_with_kind(attribute, usage))
+        name: _checked(_with_kind(attribute, usage), usage)
         for name, attribute in attributes.items()
         if name in usage.tested or name in usage.concluded or attribute.is_declared
+    }
+
+
+def with_kinds_kept(attributes: Mapping[str, Attribute], usage: Usage) -> dict[str, Attribute]:
+    """Declare each kind that only comparisons can imply, where those were merged into a single value."""
+    return {
+        name: replace(a, inferred=False)
+        if a.inferred and a.kind.is_discrete and not usage.forms[name, "range"]
+        else a
+        for name, a in attributes.items()
     }
 
 
@@ -46,7 +57,11 @@ def _with_kind(attribute: Attribute, usage: Usage) -> Attribute:
         f for f in ("range", "bool", "word", "quoted number", "number") if usage.forms[attribute.name, f]
     }
     forms |= {form_of(value) for value in (*attribute.values, attribute.default) if value is not None}
-    if "range" in forms or attribute.range or attribute.policy in (Policy.SUM, Policy.MIN, Policy.MAX):
+    if compared := [
+        kind for kind in Kind if "range" in forms and usage.forms[attribute.name, f"{kind} range"]
+    ]:
+        return replace(attribute, kind=compared[-1])
+    if attribute.range or attribute.policy in (Policy.SUM, Policy.MIN, Policy.MAX):
         return replace(attribute, kind=Kind.NUMERIC)
     # Rule text writes these two bare, so only a declaration can keep their kind.
     if forms == {"bool"}:
@@ -56,16 +71,21 @@ def _with_kind(attribute: Attribute, usage: Usage) -> Attribute:
     return replace(attribute, kind=Kind.NUMERIC if forms == {"number"} else Kind.SYMBOLIC)
 
 
-def _checked(attribute: Attribute) -> Attribute:
+def _checked(attribute: Attribute, usage: Usage) -> Attribute:
     name = quote(check_name(attribute.name, "attribute name"))
     check_text(attribute.question, "question")
     check_text(attribute.group, "group name", limits.NAME_CHARACTERS)
     if attribute.range and not attribute.kind.is_ordered:
         raise InputError(f"{name} is {attribute.kind}, so it cannot have a range")
-    if attribute.policy in (Policy.SUM, Policy.MIN, Policy.MAX) and not attribute.kind.is_number:
+    able = {Policy.SUM: attribute.kind.is_number} | dict.fromkeys(
+        (Policy.MIN, Policy.MAX), attribute.kind.is_ordered
+    )
+    if not able.get(attribute.policy, True):
         raise InputError(f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}")
-    if attribute.range and attribute.range.is_empty:
-        raise InputError(f"the range {attribute.range_text} of {name} is empty")
+    if attribute.range:
+        attribute.check_ends(attribute.range)
+    if attribute.required and (attribute.default is not None or attribute.name in usage.concluded):
+        raise InputError(f"{name} is required, so a case must give it; no rule or default may conclude it")
     default = None if attribute.default is None else attribute.typed(attribute.default)
     values = tuple(dict.fromkeys(map(attribute.typed, attribute.values)))
     return replace(attribute, values=values, default=default)
@@ -94,8 +114,9 @@ class Binder:
             raise
         if len(conclusions) > 1:
             conclusions = tuple(dict.fromkeys(conclusions))
-        extras = rule.support, rule.confidence, rule.priority, rule.note, rule.figures, rule.line
-        return Rule(rule.key, tuple(conditions), conclusions, *extras)
+        if rule.tags:
+            rule = replace(rule, tags=tuple(text for field, text in rule.labels if field == "tag"))
+        return rule.reworked(rule.key, tuple(conditions), conclusions, rule.line)
 
     def _condition(self, raw: Condition) -> tuple[Condition, ...]:
         typed = self.typed(raw)
@@ -115,6 +136,12 @@ class Binder:
         if raw.intervals:
             if not attribute.kind.is_ordered:
                 raise InputError(f"{quote(name)} is {attribute.kind}, so it cannot be compared: {raw}")
+            if raw.kind.undeclared is not attribute.kind.undeclared:
+                raise InputError(
+                    f"{quote(name)} is {attribute.kind}, so compare it with {attribute.kind.noun}: {raw}"
+                )
+            for span in raw.intervals:
+                attribute.check_ends(span)
             return in_range(name, raw.intervals, raw.missing, attribute.kind)
         values = frozenset(map(attribute.typed, raw.values))
         if raw.negated and attribute.kind.all_values and values and name not in self._plural:
@@ -128,7 +155,7 @@ class Binder:
             for test in tests[1:]:
                 merged = merged and both(merged, test)
             # Tests that contradict each other stay as written, for an expert to see.
-            result += [merged] if merged else tests
+            result += [merged] if merged else _without_idle_missing(tests)
         return result
 
     def _conclusion(self, raw: Conclusion, rule: Rule) -> Conclusion:
@@ -141,6 +168,13 @@ class Binder:
         return self._conclusions[spelling]
 
 
+def _without_idle_missing(tests: tuple[Condition, ...]) -> Iterable[Condition]:
+    """OR MISSING counts only if all tests on the attribute have it, which is how rule text reads it too."""
+    if all(test.missing for test in tests) or not any(test.missing for test in tests):
+        return tests
+    return dict.fromkeys(replace(test, missing=test.only_missing) for test in tests)
+
+
 def _check(rule: Rule) -> None:
     check_name(rule.key, "key")
     limits.require(len(rule.conditions), limits.CONDITIONS, "conditions in one rule")
@@ -149,6 +183,10 @@ def _check(rule: Rule) -> None:
         raise InputError("it concludes nothing")
     if rule.note:
         check_text(rule.note, "note")
+    if rule.labels:
+        limits.require(
+            len(checked(rule.owner, rule.source, rule.tags)), limits.CONDITIONS, "tags on one rule"
+        )
     _check_figure("support", rule.support, 0)
     _check_figure("confidence", rule.confidence, 0)
     _check_figure("priority", rule.priority, -math.inf)

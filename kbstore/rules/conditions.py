@@ -94,6 +94,8 @@ def in_range(
 ) -> Condition:
     """The normal form of the test for some numbers: a set of points, or all but some, where it is that."""
     inside = numbers.union(intervals)
+    if kind.is_discrete:
+        inside = tuple(interval for interval in inside if not kind.is_empty(interval))
     if all(interval.is_point for interval in inside):
         return Condition(attribute, frozenset(kind.value_at(i.low) for i in inside), missing=missing)
     if inside[0].low == -inf and inside[-1].high == inf:
@@ -137,7 +139,7 @@ def both(first: Condition, second: Condition) -> Condition | None:
     name, missing = first.attribute, first.missing and second.missing
     if len(first.intervals) == len(second.intervals) == 1:
         shared = first.intervals[0].within(second.intervals[0])  # By far the commonest case.
-        if shared.low < shared.high:
+        if shared.low < shared.high and not first.kind.is_discrete:
             return Condition(name, missing=missing, intervals=(shared,), kind=first.kind)
     if first.is_finite:
         merged = Condition(name, frozenset(v for v in first.values if second.holds((v,))), missing=missing)
@@ -172,4 +174,4 @@ def either(first: Condition, second: Condition) -> Condition:
 
 def implies(first: Condition, second: Condition) -> bool:
     """Whether every single value that passes the first test passes the second."""
-    return both(first, second) == first
+    return both(first, opposite(second)) is None

@@ -32,6 +32,9 @@ _STRAY_HINTS = {
     "&": "join conditions with AND, and put a value that holds & in quotes",
 }
 
+Range = tuple[Interval, Kind | None]
+"""A range comes with the kind of its ends, unless it has none."""
+
 
 class Token(NamedTuple):
     kind: str
@@ -97,8 +100,7 @@ class Tokens:
         self.next()
         return place
 
-    def interval(self) -> tuple[Interval, Kind | None]:
-        """A range, and the kind of its ends."""
+    def interval(self) -> Range:
         interval = self.peek().interval
         if interval is None:
             self.fail("a range such as [0..100]")
@@ -131,15 +133,17 @@ def _token(match: re.Match[str]) -> Token:
     return Token(kind, _SAME_SIGN.get(text, text), column)
 
 
-def _range(match: re.Match[str]) -> tuple[Interval, Kind | None]:
-    (low, first), (high, second) = (
-        place_of(end) or (float(end), None) for end in match.group("low", "high")
-    )
+def _range(match: re.Match[str]) -> Range:
+    (low, first), (high, second) = (place_of(end) or (float(end), None) for end in match.group("low", "high"))
     kind = sole_kind([first, second], match["range"])
     spans = union([Interval(low, high, match["opening"] == "[", match["closing"] == "]")])
     if not spans:
-        raise InputError(f"the range {match['range']} holds no {'number' if kind is None or kind.is_number else kind}")
+        raise empty_range(match["range"], kind)
     return spans[0], kind
+
+
+def empty_range(text: str, kind: Kind | None) -> InputError:
+    return InputError(f"the range {text} holds no {'number' if kind is None or kind.is_number else kind}")
 
 
 def sole_kind(kinds: Iterable[Kind | None], what: str) -> Kind | None:

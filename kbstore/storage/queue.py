@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from kbstore.findings.reasons import Severity
 from kbstore.rules.labels import Label
 from kbstore.storage.labels import bearing
-from kbstore.findings.reasons import Severity
 from kbstore.storage.schema import assessments, findings, rule_versions, verdict_reasons, verdicts
 
 

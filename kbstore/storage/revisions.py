@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from kbstore.storage.labels import digest as label_digest
 from kbstore.rules import Difference, Rule, RuleBase, attribute_text
 from kbstore.rules.values import spell
 from kbstore.storage import bases, notifications, rows
 from kbstore.storage.bases import Head
+from kbstore.storage.labels import digest as label_digest
 from kbstore.storage.positions import place
 from kbstore.storage.schema import attributes, conclusions, conditions, labels, revisions, rule_versions
 

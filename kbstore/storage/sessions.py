@@ -43,7 +43,8 @@ def save_answers(connection: sa.Connection, base_id: int, number: int, answers: 
     old = session_answers.c.base_id == base_id, session_answers.c.session == number
     connection.execute(session_answers.delete().where(*old))
     fresh = [
-        (base_id, number, n, name, json.dumps(jsonable(value))) for n, (name, value) in enumerate(answers, start=1)
+        (base_id, number, n, name, json.dumps(jsonable(value)))
+        for n, (name, value) in enumerate(answers, start=1)
     ]
     rows.insert(connection, session_answers, fresh)
 

@@ -6,10 +6,10 @@ from operator import itemgetter
 
 import sqlalchemy as sa
 
-from kbstore.rules.labels import Label
 from kbstore.errors import InputError, StoreError
 from kbstore.rules import Attribute, Kind, Rule, RuleBase, parse_attribute
 from kbstore.rules.binding import Binder
+from kbstore.rules.labels import Label
 from kbstore.rules.text.canonical import CanonicalParser
 from kbstore.rules.text.reading import RuleParser
 from kbstore.storage import labels, rows

@@ -4,7 +4,18 @@ from typing import Annotated
 
 from kbstore.cli.commands.editing import Change
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import SEVERITIES, Key, Limit, Name, OptionalKey, Owner, Search, Seen, Source, Tags
+from kbstore.cli.options.common import (
+    SEVERITIES,
+    Key,
+    Limit,
+    Name,
+    OptionalKey,
+    Owner,
+    Search,
+    Seen,
+    Source,
+    Tags,
+)
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, hint, say

@@ -118,8 +118,11 @@ class Representer:
         choices = self._method.choose(tally, ceil(self._threshold * tally.size - 1e-9))
         found: list[Condition] = []
         for _, name, *labels in sorted(choices) if limit is None else nsmallest(limit, list(choices)):
+            kind = self.base.attributes[name].kind
             tests = [
-                mean(tally, name, label, self._method.rounds) if label in FORMS else self._conditions[label]
+                mean(tally, name, label, self._method.rounds, kind)
+                if label in FORMS
+                else self._conditions[label]
                 for label in labels
             ]
             found += self._any_of(name, tests) if tests[1:] else tests
@@ -135,7 +138,7 @@ class Representer:
 
     def _entry(self, condition: Condition) -> Entry:
         name, signature = condition.attribute, condition.signature
-        averages = self._method.averages and self.base.attributes[name].kind.is_number
+        averages = self._method.averages and self.base.attributes[name].kind.is_ordered
         entry = averaged(condition) if averages else None
         if entry is None:
             entry, self._conditions[signature] = Entry(name, signature), condition

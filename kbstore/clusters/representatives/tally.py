@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import inf
+from math import floor, inf
 from typing import NamedTuple
 
-from kbstore.rules import Condition, Interval, in_range
+from kbstore.rules import Condition, Interval, Kind, in_range
 from kbstore.rules.conditions import intervals_of
 
 _UNIT = 2**256  # Sums are whole numbers of its inverse, so they do not depend on their order.
@@ -77,16 +77,18 @@ def averaged(condition: Condition) -> Entry | None:
     return Entry(condition.attribute, opening + closing, (*ends, any(end % _UNIT for end in ends)))
 
 
-def mean(tally: Tally, name: str, form: str, rounded: bool) -> Condition:
+def mean(tally: Tally, name: str, form: str, rounded: bool, kind: Kind) -> Condition:
     """Return the test whose ends are the means of those with this form. If `rounded`, whole ends stay whole."""
     count = tally.labels[name][form]
     lows, highs, fractional = tally.sums[name, form]
     low = -inf if form[0] == "<" else lows / (count * _UNIT)
     high = inf if form[1] == ">" else highs / (count * _UNIT)
     shorten: Callable[[float], float] = partial(round, ndigits=0) if rounded and not fractional else _short
-    if shorten(low) < shorten(high) or low == high:
+    if kind.is_discrete:
+        low, high = (end if abs(end) == inf else floor(end + 0.5) for end in (low, high))
+    elif shorten(low) < shorten(high) or low == high:
         low, high = shorten(low), shorten(high)
-    return in_range(name, [Interval(low, high, form[0] == "[", form[1] == "]")])
+    return in_range(name, [Interval(low, high, form[0] == "[", form[1] == "]")], kind=kind)
 
 
 def _whole(number: float) -> int:

@@ -38,4 +38,8 @@ class Unsatisfiable(Finding):
             if texts[1:]
             else f"its test on {shown(name)} accepts no value"
         )
+        if context.base.attributes[name].required and any(
+            c.only_missing for c in by_attribute(rule.conditions)[name]
+        ):
+            why = f"{shown(name)} is required, so nothing is decided while it is missing"
         yield self.reason(f"It can never fire: {why}.", strength=0.97, attributes=[name])

@@ -21,7 +21,11 @@ def may_meet(base: RuleBase, first: Rule, second: Rule) -> bool:
 def _overlap(first: Condition, second: Condition) -> bool:
     # This is far quicker than working out what two ranges share.
     if first.intervals and second.intervals and not first.missing:
-        return any(not one.within(other).is_empty for one in first.intervals for other in second.intervals)
+        return any(
+            not first.kind.is_empty(one.within(other))
+            for one in first.intervals
+            for other in second.intervals
+        )
     return both(first, second) is not None
 
 

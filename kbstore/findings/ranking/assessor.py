@@ -216,6 +216,7 @@ def _reshapes(old: RuleBase, new: RuleBase, difference: Difference) -> bool:
     concluded = {conclusion.attribute for rule in edited for conclusion in rule.conclusions}
     return (
         len(edited) > _LARGE_EDIT * len(new)
+        or set(old.required) != set(new.required)
         or any(
             a and b and replace(a, question="") != replace(b, question="") for a, b in difference.attributes
         )

@@ -15,6 +15,7 @@ from kbstore.formats.json.writing import VERSION
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import in_range
 from kbstore.rules.origin import Origin
+from kbstore.rules.tokens import Range, empty_range, place_of, sole_kind
 from kbstore.rules.values import Quoted, canonical, parse_number
 
 ITEMS = 15_000_000
@@ -25,10 +26,11 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "a number": (int, float),
     "true or false": (bool,),
     "text, a number, true or false": (str, int, float, bool),
+    "a number or a date": (str, int, float),
     "a list": (list,),
     "an object": (dict,),
 }
-_TEXT, _NUMBER, _FLAG, _VALUE, _LIST, _OBJECT = _TYPES
+_TEXT, _NUMBER, _FLAG, _VALUE, _END, _LIST, _OBJECT = _TYPES
 _SHAPES = {
     "the document": {
         "version": _NUMBER,
@@ -42,6 +44,7 @@ _SHAPES = {
         **dict.fromkeys(("name", "kind", "question", "policy", "group"), _TEXT),
         "inferred": _FLAG,
         "many": _FLAG,
+        "required": _FLAG,
         "values": _LIST,
         "range": _OBJECT,
         "default": _VALUE,
@@ -50,13 +53,14 @@ _SHAPES = {
         "key": _TEXT,
         "if": _LIST,
         "then": _LIST,
-        "note": _TEXT,
+        **dict.fromkeys(("note", "owner", "source"), _TEXT),
+        "tags": _LIST,
         "figures": _OBJECT,
         **dict.fromkeys(("support", "confidence", "priority"), _NUMBER),
     },
     "a condition": {"attribute": _TEXT, "in": _LIST, "not_in": _LIST, "ranges": _LIST, "missing": _FLAG},
     "a conclusion": {"attribute": _TEXT, "value": _VALUE, "support": _NUMBER},
-    "a range": dict.fromkeys((">", ">=", "<", "<="), _NUMBER),
+    "a range": dict.fromkeys((">", ">=", "<", "<="), _END),
 }
 _THEN = re.compile(r'"then"\s*+:')
 _Choice = TypeVar("_Choice", Kind, Policy)
@@ -136,7 +140,7 @@ def _no_number(text: str) -> NoReturn:
 
 
 def _checked(item: object, kind: str, what: str) -> Any:
-    if not isinstance(item, _TYPES[kind]) or (kind == _NUMBER and isinstance(item, bool)):
+    if not isinstance(item, _TYPES[kind]) or (kind in (_NUMBER, _END) and isinstance(item, bool)):
         raise InputError(f"{what} must be {kind}")
     if isinstance(item, str):
         limits.require(len(item), limits.VALUE_CHARACTERS, "characters in one value")
@@ -178,13 +182,26 @@ def _attribute(item: object) -> Attribute:
     members["values"] = tuple(_value(value, inferred) for value in members.get("values", ()))
     if "default" in members:
         members["default"] = _value(members["default"], inferred)
-    if "range" in members:
-        members["range"] = _range(members["range"])
-    return Attribute(**members)
+    span = members.pop("range", None)
+    return Attribute(**members) if span is None else Attribute(**members).ranged(*_range(span))
 
 
-def _range(item: object) -> Interval:
-    ends = _object(item, "a range")
+def _end(item: str | float) -> tuple[float, Kind]:
+    if not isinstance(item, str):
+        return item, Kind.NUMERIC
+    if (found := place_of(item)) is None or found[1].is_number:
+        raise InputError(
+            f"the end of a range must be a number or a date such as 2026-01-31, not {item[:60]!r}"
+        )
+    return found
+
+
+def _range(item: object) -> Range:
+    given = {sign: _end(end) for sign, end in _object(item, "a range").items()}
+    ends, kind = (
+        {sign: end for sign, (end, _) in given.items()},
+        sole_kind((k for _, k in given.values()), "a range"),
+    )
     if len({sign[0] for sign in ends}) < len(ends):
         raise InputError("a range has one lower and one upper end at most")
     if item and not ends:
@@ -193,8 +210,8 @@ def _range(item: object) -> Interval:
     low, high = ends.get(">", ends.get(">=", whole.low)), ends.get("<", ends.get("<=", whole.high))
     interval = Interval(low, high, ">=" in ends, "<=" in ends)
     if interval.is_empty:
-        raise InputError(f"the range {interval} holds no number")
-    return interval
+        raise empty_range(interval.text((kind or Kind.NUMERIC).spell_place), kind)
+    return interval, kind
 
 
 class _RuleReader:
@@ -206,6 +223,7 @@ class _RuleReader:
         members = _object(item, "a rule", "if", "then")
         tests, conclusions = members.pop("if"), tuple(map(self._conclusion, members.pop("then")))
         limits.require(len(tests), limits.CONDITIONS, "conditions in one rule")
+        members["tags"] = tuple(_checked(tag, _TEXT, "a tag") for tag in members.get("tags", ()))
         members["figures"] = tuple(_figures(members.get("figures", {})))
         return Rule(
             members.pop("key", ""), tuple(map(self._shared, tests)), conclusions, line=line, **members
@@ -222,15 +240,18 @@ class _RuleReader:
     def _condition(self, item: object) -> Condition:
         tests = _object(item, "a condition", "attribute")
         name = tests.pop("attribute")
+        missing = len(tests) > 1 and tests.pop("missing", False)
         if len(tests) != 1:
-            raise InputError("a condition needs exactly one of in, not_in, ranges and missing")
+            raise InputError("a condition needs exactly one of in, not_in and ranges, or missing, or both")
         [(test, members)] = tests.items()
         if test == "missing":
             return Condition(name, negated=not members, missing=bool(members))
         if test == "ranges":
-            return in_range(name, map(_range, members))
+            ranges = list(map(_range, members))
+            kind = sole_kind((kind for _, kind in ranges), "a condition") or Kind.NUMERIC
+            return in_range(name, (span for span, _ in ranges), missing, kind)
         values = frozenset(_value(member, name in self._inferred) for member in members)
-        return Condition(name, values, negated=test != "in")
+        return Condition(name, values, negated=test != "in", missing=missing)
 
     def _conclusion(self, item: object) -> Conclusion:
         members = _object(item, "a conclusion", "attribute", "value")

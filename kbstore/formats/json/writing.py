@@ -8,23 +8,24 @@ from kbstore.rules import (
     Attribute,
     Condition,
     Interval,
+    Kind,
     Policy,
     Rule,
     RuleBase,
     Value,
 )
 from kbstore.rules.origin import Origin
-from kbstore.rules.values import Spelt, composed, in_order
+from kbstore.rules.values import Spelt, composed, in_order, jsonable
 
 VERSION = 2
-"""Version 2 added the origin. A document without one is written as version 1, which every release reads."""
+"""A document that needs nothing of version 2 is written as version 1, which every release reads."""
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def write(base: RuleBase) -> bytes:
     members = {
-        "version": _dump(VERSION if base.origin else 1),
+        "version": _dump(1 if _fits_version_1(base) else VERSION),
         "name": _dump(base.name),
         **({"origin": _dump(_origin(base.origin))} if base.origin else {}),
         "attributes": _lines(map(_attribute, base.attributes.values())),
@@ -32,6 +33,14 @@ def write(base: RuleBase) -> bytes:
     }
     body = ",\n".join(f'  "{name}": {text}' for name, text in members.items())
     return f"{{\n{body}\n}}\n".encode()
+
+
+def _fits_version_1(base: RuleBase) -> bool:
+    return not (
+        base.origin
+        or any(attribute.required or attribute.kind.is_discrete for attribute in base.attributes.values())
+        or any(rule.labels or any(c.missing and not c.only_missing for c in rule.conditions) for rule in base)
+    )
 
 
 def _dump(item: object) -> str:
@@ -48,9 +57,9 @@ def _given(**members: object) -> dict[str, object]:
     return {name: value for name, value in members.items() if value is not None}
 
 
-def _value(value: Value | None) -> Value | None:
+def _value(value: Value | None) -> object:
     """JSON's numbers have no spelling."""
-    return value.text if isinstance(value, Spelt) else value
+    return value.text if isinstance(value, Spelt) else jsonable(value)
 
 
 def _origin(origin: Origin) -> object:
@@ -63,7 +72,8 @@ def _attribute(attribute: Attribute) -> object:
         kind=attribute.kind,
         inferred=attribute.inferred or None,
         values=[_value(value) for value in attribute.values] or None,
-        range=attribute.range and _range(attribute.range),
+        range=attribute.range and _range(attribute.range, attribute.kind),
+        required=attribute.required or None,
         many=attribute.many or None,
         policy=None if attribute.policy is Policy.CONFLICT else attribute.policy,
         default=_value(attribute.default),
@@ -72,23 +82,21 @@ def _attribute(attribute: Attribute) -> object:
     )
 
 
-def _range(interval: Interval) -> object:
+def _range(interval: Interval, kind: Kind) -> object:
     ends = {
         ">=" if interval.low_closed else ">": interval.low,
         "<=" if interval.high_closed else "<": interval.high,
     }
-    return {sign: end for sign, end in ends.items() if not isinf(end)}
+    return {sign: jsonable(kind.value_at(end)) for sign, end in ends.items() if not isinf(end)}
 
 
 def _condition(condition: Condition) -> object:
-    test: dict[str, object]
-    if condition.only_missing:
-        test = {"missing": True}
-    elif condition.intervals:
-        test = {"ranges": [_range(interval) for interval in condition.intervals]}
-    else:
+    test: dict[str, object] = {}
+    if condition.intervals:
+        test = {"ranges": [_range(interval, condition.kind) for interval in condition.intervals]}
+    elif not condition.only_missing:
         test = {"in" if condition.is_finite else "not_in": [*map(_value, in_order(condition.values))]}
-    return {"attribute": condition.attribute, **test}
+    return {"attribute": condition.attribute, **test, **_given(missing=condition.missing or None)}
 
 
 def _rule(rule: Rule) -> object:
@@ -103,6 +111,9 @@ def _rule(rule: Rule) -> object:
             confidence=rule.confidence,
             priority=rule.priority,
             figures={name: str(n) if isinf(n) else n for name, n in rule.figures} or None,
+            owner=rule.owner or None,
+            source=rule.source or None,
+            tags=list(rule.tags) or None,
             note=rule.note or None,
         ),
     }

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
-from kbstore.inference.requirements import withheld
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds.propagation import Bounds, ValueBounds, contenders
 from kbstore.inference.chaining import closure
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Network, Stratum
+from kbstore.inference.requirements import withheld
 from kbstore.rules import Policy, Rule, Value
 
 
@@ -31,7 +31,9 @@ class Relevance:
         self.hypothesis = hypothesis
         self._network, self._index, self._facts = network, network.index, facts
         self.scope = network.scope(goal)
-        goals = [name for name in self.scope.outputs if name not in network.assumed] if goal is None else [goal]
+        goals = (
+            [name for name in self.scope.outputs if name not in network.assumed] if goal is None else [goal]
+        )
         never = [name for name in network.base.required if name in unknowable and name not in facts]
         hopeless = withheld(network, self.scope, never, facts)
         self.goals = dict.fromkeys(name for name in goals if name not in hopeless)

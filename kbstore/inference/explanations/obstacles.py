@@ -55,7 +55,9 @@ class _Finder:
         name, index = wanted.attribute, self._index
         if self._is_withheld(name):
             for required in self._run.withheld[name]:
-                yield Branch(Step(StepKind.UNKNOWN, f"{quote(required)} is required, and was not given", required))
+                yield Branch(
+                    Step(StepKind.UNKNOWN, f"{quote(required)} is required, and was not given", required)
+                )
             return
         attribute = self._run.network.base.attributes[name]
         totals = attribute.policy.aggregates and not self._run.network.decision[name].is_ranked

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from kbstore.rules.values import jsonable
 from kbstore.inference.facts import Values
+from kbstore.rules.values import jsonable
 
 _DEEPEST_INDENT = 40
 

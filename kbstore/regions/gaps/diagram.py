@@ -7,9 +7,9 @@ from itertools import count
 from math import prod
 from typing import Any
 
-from kbstore.rules.values import jsonable
 from kbstore.regions.gaps.domains import Cell, Domain
 from kbstore.rules import Condition, Rule, Value
+from kbstore.rules.values import jsonable
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Domain:
             self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
             if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
                 self.cells.append(Cell(attribute.kind.other(vocabulary.known), is_rest=True))
-        if any(test.missing for test in tests):
+        if not attribute.required and any(test.missing for test in tests):
             self.cells.append(Cell(None))
         self.facts = [() if cell.example is None else (cell.example,) for cell in self.cells]
 
@@ -41,7 +41,9 @@ class Domain:
         if cells[0].example is None:
             return Condition(self.name, missing=True)
         if self.is_banded:
-            return in_range(self.name, [cell.band for cell in cells if cell.band], kind=self._kind)
+            return in_range(
+                self.name, self._kind.plainest(cell.band for cell in cells if cell.band), kind=self._kind
+            )
         if any(cell.is_rest for cell in cells):
             return Condition(self.name, _examples(self.cells) - _examples(cells), negated=True)
         return Condition(self.name, _examples(cells))

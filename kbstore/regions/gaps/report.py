@@ -93,7 +93,9 @@ def _final_outputs(base: RuleBase) -> list[str]:
 def _counted(base: RuleBase, domains: Collection[Domain]) -> str:
     notes = ["A combination gives one value to each input that bears on the attribute."]
     if any(domain.is_banded for domain in domains):
-        notes.append("For a number, each band between the rules' thresholds counts once, whatever its width.")
+        notes.append(
+            "For a number or a date, each band between the rules' thresholds counts once, whatever its width."
+        )
     if any(base.attributes[domain.name].many for domain in domains):
         notes.append("Cases that give an input several values are not counted.")
     return " ".join(notes)

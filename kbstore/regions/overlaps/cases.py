@@ -41,12 +41,12 @@ def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
 
 
 def case_for(base: RuleBase, tests: Tests) -> Case | None:
-    """Inputs that pass the tests. What rules conclude is left for them to derive."""
+    """Inputs that pass the tests, and all that are required. What rules conclude is left for them to derive."""
     case: Case = {}
-    for name in sorted(tests):
+    for name in sorted({*tests, *base.required}):
         if name not in base.usage.concluded:
             attribute = base.attributes[name]
-            values = passing(attribute, tests[name], attribute.many)
+            values = passing(attribute, tests.get(name, ()), attribute.many)
             if values is None:
                 return None
             if values:
@@ -58,6 +58,8 @@ def passing(attribute: Attribute, tests: Sequence[Condition], many: bool) -> lis
     """Values that pass all the tests on one attribute: none for "missing", and None if that cannot be."""
     if len(tests) == 1 and len(tests[0].values) == 1 and not tests[0].negated:
         return list(tests[0].values)
+    if attribute.required:
+        tests = [*tests, Condition(attribute.name, negated=True)]
     if all(test.missing for test in tests):
         return []
     groups = [list(tests)]

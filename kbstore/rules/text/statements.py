@@ -1,8 +1,11 @@
 """The grammar of rule text: one rule or one declaration on a line."""
 
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
+from kbstore import limits
 from kbstore.errors import InputError, not_found
 from kbstore.rules import intervals
 from kbstore.rules.attributes import Attribute, Policy
@@ -11,8 +14,9 @@ from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
-from kbstore.rules.tokens import Tokens, place_of
-from kbstore.rules.values import Value
+from kbstore.rules.text.extras import extras
+from kbstore.rules.tokens import Range, Tokens, place_of, sole_kind
+from kbstore.rules.values import Value, quote
 
 
 def rule(tokens: Tokens, line: int | None = None) -> Rule:
@@ -28,21 +32,42 @@ def rule_so_far(tokens: Tokens, line: int | None = None) -> tuple[Rule, frozense
         key = str(tokens.text("a key"))
         tokens.next()
     tokens.expect("IF", "a rule such as IF a = x THEN b = y")
-    conditions = []
+    conditions: list[Condition] = []
     if tokens.at("TRUE") and tokens.at("THEN", ahead=1):
         tokens.next()
     else:
-        conditions.append(condition(tokens))
-        while tokens.take("AND"):
-            conditions.append(condition(tokens))
+        conditions = _premise(tokens)
     if not tokens.take("THEN"):
         tokens.fail("AND or THEN", _hint(tokens))
     conclusions = [conclusion(tokens)]
     while tokens.take("AND"):
         conclusions.append(conclusion(tokens))
-    extras = _extras(tokens) if tokens.take("WITH") else {}
-    stated = frozenset([*extras.keys() - {"figures"}, *dict(extras.get("figures", ()))])
-    return Rule(key, tuple(conditions), tuple(conclusions), line=line, **extras), stated
+    parts = extras(tokens) if tokens.take("WITH") else {}
+    stated = frozenset([*parts.keys() - {"figures"}, *dict(parts.get("figures", ()))])
+    return Rule(key, tuple(conditions), tuple(conclusions), line=line, **parts), stated
+
+
+def _premise(tokens: Tokens) -> list[Condition]:
+    """OR MISSING goes with all the tests on one attribute that stand just before it, such as both ends of a range."""
+    tests: list[Condition] = []
+    optional = set()
+    while not tests or tokens.take("AND"):
+        tests.append(condition(tokens))
+        if tokens.at("OR") and tokens.at("MISSING", ahead=1):
+            tokens.next()
+            tokens.next()
+            name, run = next(groupby(reversed(tests), attrgetter("attribute")))
+            widened = [replace(test, missing=True) for test in run]
+            tests[-len(widened) :] = reversed(widened)
+            optional.add(name)
+        limits.require(len(tests), limits.CONDITIONS, "conditions in one rule")
+    for test in tests:
+        if test.attribute in optional and not test.missing:
+            raise InputError(
+                f"OR MISSING would have no effect, since {test} needs a value; "
+                f"put the tests on {quote(test.attribute)} side by side, and OR MISSING after the last"
+            )
+    return tests
 
 
 def end_of_rule(tokens: Tokens) -> None:
@@ -52,7 +77,7 @@ def end_of_rule(tokens: Tokens) -> None:
 
 def _hint(tokens: Tokens) -> str:
     if tokens.at("OR"):
-        return "write alternatives as a IN (x, y), or as two rules"
+        return "write alternatives as a IN (x, y), or as two rules; OR MISSING may follow a test"
     if tokens.at("ELSE"):
         return "declare what holds otherwise with ATTRIBUTE name DEFAULT value"
     if tokens.at(",") and tokens.peek(1).text.isdigit():
@@ -67,7 +92,8 @@ def condition(tokens: Tokens) -> Condition:
     if tokens.take("!="):
         return Condition(name, frozenset([tokens.text("a value")]), negated=True)
     if sign := tokens.take("<", "<=", ">", ">="):
-        return in_range(name, [Interval.compared(sign, tokens.place(f"a number after {sign}"))])
+        place, kind = tokens.place(f"a number after {sign}, or a date such as 2026-01-31")
+        return in_range(name, [Interval.compared(sign, place)], kind=kind)
     if tokens.take("IS"):
         negated = bool(tokens.take("NOT"))
         state = tokens.take("MISSING", "KNOWN") or tokens.fail("MISSING or KNOWN", "compare values with =")
@@ -81,21 +107,24 @@ def condition(tokens: Tokens) -> Condition:
 
 def _membership(tokens: Tokens, name: str, negated: bool) -> Condition:
     members = [tokens.interval()] if tokens.peek().interval else _members(tokens)
-    values = [member for member in members if not isinstance(member, Interval)]
+    values = [member for member in members if isinstance(member, str)]
     if len(values) == len(members):
         return Condition(name, frozenset(values), negated)
-    spans = [member for member in members if isinstance(member, Interval)]
+    ranges = [member for member in members if not isinstance(member, str)]
     for value in values:
-        number = place_of(value)
-        if number is None:
-            raise InputError(f"{value[:60]!r} is not a number, so it cannot be listed beside a range")
-        spans.append(Interval.point(number))
-    return in_range(name, intervals.complement(intervals.union(spans)) if negated else spans)
+        if (found := place_of(value)) is None:
+            raise InputError(
+                f"{value[:60]!r} is not a number or a date, so it cannot be listed beside a range"
+            )
+        ranges.append((Interval.point(found[0]), found[1]))
+    spans = intervals.union(span for span, _ in ranges)
+    kind = sole_kind((kind for _, kind in ranges), f"the list for {name[:60]!r}") or Kind.NUMERIC
+    return in_range(name, intervals.complement(spans) if negated else spans, kind=kind)
 
 
-def _members(tokens: Tokens) -> list[str | Interval]:
+def _members(tokens: Tokens) -> list[str | Range]:
     tokens.expect("(", "a list such as (a, b) or a range such as [1..5]")
-    members: list[str | Interval] = []
+    members: list[str | Range] = []
     while not tokens.take(")"):
         if members:
             tokens.expect(",", "a comma or )")
@@ -114,30 +143,19 @@ def conclusion(tokens: Tokens) -> Conclusion:
     return Conclusion(name, value, support)
 
 
-def _extras(tokens: Tokens) -> dict[str, Any]:
-    extras: dict[str, Any] = {}
-    figures: dict[str, float] = {}
-    while not (extras or figures) or tokens.take(","):
-        name = str(tokens.text("support, confidence, priority, note or another figure"))
-        if name.lower() in extras or name in figures:
-            raise InputError(f"{name[:60]!r} is given twice")
-        tokens.expect("=")
-        if name.lower() == "note":
-            extras["note"] = str(tokens.text("a note in quotes"))
-        elif name.lower() in ("support", "confidence", "priority"):
-            extras[name.lower()] = tokens.number()
-        else:
-            figures[name] = tokens.number(infinite=True)
-    return {**extras, "figures": tuple(figures.items())}
-
-
 def declaration(tokens: Tokens) -> Declaration:
     """What follows the word ATTRIBUTE."""
     attribute = Attribute(str(tokens.text("an attribute")), inferred=True)
     said: dict[str, Any] = {}
     while not tokens.done:
         said |= _clause(tokens)
-    return Declaration(replace(attribute, **said), names_group="group" in said, names_policy="policy" in said)
+    span = said.pop("range", None)
+    attribute = replace(attribute, **said)
+    return Declaration(
+        attribute.ranged(*span) if span else attribute,
+        names_group="group" in said,
+        names_policy="policy" in said,
+    )
 
 
 def _clause(tokens: Tokens) -> dict[str, Any]:
@@ -148,6 +166,8 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
         return {"values": _declared_values(tokens)}
     if tokens.take("RANGE"):
         return {"range": tokens.interval()}
+    if tokens.take("REQUIRED"):
+        return {"required": True}
     if tokens.take("MANY"):
         return {"many": True}
     if tokens.take("POLICY"):
@@ -159,7 +179,7 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
         return {"default": tokens.text("a value")}
     if tokens.take("GROUP"):
         return {"group": str(tokens.text("the name of a group"))}
-    tokens.expect("ASK", f"{', '.join(kinds)}, VALUES, RANGE, MANY, POLICY, DEFAULT, GROUP or ASK")
+    tokens.expect("ASK", f"{', '.join(kinds)}, VALUES, RANGE, REQUIRED, MANY, POLICY, DEFAULT, GROUP or ASK")
     return {"question": str(tokens.text("a question in quotes"))}
 
 
