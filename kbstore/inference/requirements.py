@@ -20,7 +20,7 @@ def withheld(network: Network, scope: Scope, lacking: Collection[str], given: Co
             elif tested in found and tested not in given:
                 causes = dict.fromkeys(found[tested], tested) | causes
         if causes:
-            found |= dict.fromkeys(stratum.names, dict(sorted(causes.items())))
+            found |= dict.fromkeys(stratum.names, causes)
     return found
 
 

@@ -148,10 +148,10 @@ def empty_range(text: str, kind: Kind | None) -> InputError:
 
 def sole_kind(kinds: Iterable[Kind | None], what: str) -> Kind | None:
     """Return the one kind of some literals, and refuse a mixture."""
-    first, *others = sorted(set(filter(None, kinds))) or [None]
-    if others:
-        raise InputError(f"{what} mixes {first} and {others[0]} values")
-    return first
+    found = sorted({kind for kind in kinds if kind})
+    if found[1:]:
+        raise InputError(f"{what} mixes {found[0]} and {found[1]} values")
+    return found[0] if found else None
 
 
 def place_of(text: str) -> tuple[float, Kind] | None:

@@ -41,7 +41,7 @@ def test_spellings_and_infinite_figures_are_kept_in_strict_json():
         ("18", "NaN", "NaN is not a finite number"),
         ("18", "9" * 5000, "is not a finite number"),
         ("18", "70", "the range [70..65) holds no number"),
-        ('["3"]', '["3"], "missing": true', "a condition needs exactly one of"),
+        ('["3"]', '["3"], "in": []', "a condition needs exactly one of"),
         ('["3"]', "[[]]", "a value must be text, a number"),
         ('{"rules"', '{"version": 3, "rules"', "it is in version 3 of the format"),
         ('{"rules"', '{"attributes": [{"name": "ok", "policy": "frist"}], "rules"', "did you mean 'first'"),

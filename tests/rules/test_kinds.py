@@ -1,6 +1,7 @@
 import copy
 import json
 import pickle
+from datetime import date
 from math import inf, nextafter
 
 import pytest
@@ -8,7 +9,13 @@ import pytest
 from kbstore import Kind
 from kbstore.rules import Interval
 
-SAMPLES = {"symbolic": ["a b", "007"], "numeric": [-3, 0.1, 2**60 + 1], "boolean": [True, False]}
+SAMPLES = {
+    "symbolic": ["a b", "007"],
+    "numeric": [-3, 0.1, 2**60 + 1],
+    "boolean": [True, False],
+    "integer": [-3, 2**60 + 1],
+    "date": [date.min, date(2024, 2, 29), date.max],
+}
 
 
 def test_kinds_are_listed_and_found_by_name():
@@ -31,7 +38,7 @@ def test_a_copy_is_the_same_object(kind):
 @pytest.mark.parametrize("kind", Kind)
 def test_values_come_back_from_their_spelling_and_their_place(kind):
     for value in SAMPLES[kind]:
-        assert Kind.of(value) is kind
+        assert Kind.of(value) is kind.undeclared
         assert kind.parse(kind.spell(value), "a") == value
         place = kind.place(value)
         assert kind.value_at(place) == value if kind.is_ordered else place is None

@@ -82,12 +82,13 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
         if rank(context, other, name) < own:
             return [other]
     overlapping = without(index.overlapping(context.relations.tests) & peers, context.relations.wider)
-    # A case may leave out what this rule does not test, and then only a test for "missing" can hold.
+    # A case may leave out what this rule does not test, unless it is required. Then only a test for "missing" holds.
     region = {
         optional: index.test(Condition(optional, negated=True))[2] + MISSING
         for optional in context.comparison.negated
-        if overlapping & index.requiring((optional, False, MISSING))
+        if overlapping & index.testing(optional) & index.overlapping([(optional, False, MISSING)])
     }
+    region |= {known: index.test(Condition(known, negated=True))[2] for known in context.base.required}
     region |= {tested: spans for tested, _, spans in context.relations.tests}
     boxes = [
         (other, box)

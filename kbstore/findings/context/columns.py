@@ -24,7 +24,7 @@ class Column:
         self._users, self._comparison = users, comparison
         kind = self.attribute.kind
         # 2.5 and 2.50 are one number, and a message must not depend on which was seen first.
-        values = [n if type(n) is int else float(n) for n in users] if kind.is_number else list(users)
+        values = [float(value) if isinstance(value, float) else value for value in users]
         self.uses: Mapping[Value, int] = dict(zip(values, map(len, users.values()), strict=True))
         """How often each value is named. Its order depends on past edits, so a check must not."""
         self.numbers = cast(Mapping[float, int], self.uses if kind.is_number else {})
