@@ -34,6 +34,8 @@ def literal(value: Value | None) -> str:
         return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
     if value is None or isinstance(value, bool):
         return {None: "nil", True: "TRUE", False: "FALSE"}[value]
+    if not isinstance(value, int | float):
+        raise InputError(f"CLIPS has no dates, such as {value}")
     if abs(value) < 2**63:
         return canonical(value)
     if float(value) != value:

@@ -121,7 +121,9 @@ def _single(arithmetic: Arithmetic, value: Value) -> Cell:
     if isinstance(value, str):
         computed = arithmetic.is_in(value) or folded(value) in arithmetic.columns
         return quoted(value) if computed or is_amount(value) else _text(value)
-    return canonical(value) if isinstance(value, bool) else _number(value)
+    return (
+        _number(value) if isinstance(value, int | float) and not isinstance(value, bool) else canonical(value)
+    )
 
 
 def _result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:

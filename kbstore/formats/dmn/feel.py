@@ -54,7 +54,9 @@ class Tests:
         """
         known = Condition(name, frozenset(self.values), self.negated)
         if self.spans:
-            spans = union([*self.spans, *(Interval.point(v) for v in self.values if not isinstance(v, str))])
+            spans = union(
+                [*self.spans, *(Interval.point(v) for v in self.values if isinstance(v, int | float))]
+            )
             known = in_range(name, complement(spans) if self.negated else spans)
         if self.negated:
             return (
