@@ -52,6 +52,11 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
+def opening(data: bytes) -> bytes:
+    """Return enough of a file to tell its format by, with ASCII letters as they are, also from UTF-16."""
+    return data[: 2**16].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+
+
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
     """The text of a file. No library is sure of a few words, so the note shows one as it was read."""
     from chardet import detect

@@ -7,8 +7,9 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
-from kbstore.errors import InputError, KBStoreError, not_among, not_found
+from kbstore.errors import InputError, KBStoreError, LimitError, not_among, not_found
 from kbstore.formats.files import FilePath, naming, read_bytes
+from kbstore.formats.foreign import SHARED_EXTENSIONS, described, nature
 from kbstore.formats.format import Format, ReadOptions, Rows
 from kbstore.formats.sheets.writing import csv_bytes
 from kbstore.registry import Registry
@@ -26,6 +27,7 @@ FORMATS: Registry[Format] = Registry(
         "tsv": "kbstore.formats.decision_table:TSV",
         "xlsx": "kbstore.formats.decision_table:XLSX",
         "dmn": "kbstore.formats.dmn:FORMAT",
+        "pmml": "kbstore.formats.pmml:FORMAT",
         "clips": "kbstore.formats.clips:FORMAT",
         "gorules": "kbstore.formats.gorules:FORMAT",
     },
@@ -41,7 +43,7 @@ def read(path: FilePath, *, format: str | None = None, **options: Any) -> RuleBa
 def read_with_format(path: FilePath, *, format: str | None = None, **options: Any) -> tuple[RuleBase, Format]:
     """As `read`, and the format that the file was read in."""
     with naming(path):
-        chosen = _options(options)
+        chosen = read_options(options)
         data = read_bytes(path)
         name, found = format_of(path, format, data)
         if found.read is None:
@@ -49,7 +51,12 @@ def read_with_format(path: FilePath, *, format: str | None = None, **options: An
         for option, value in asdict(chosen).items():
             if value and option not in (*found.options, "policy"):
                 raise InputError(f"--{option.replace('_', '-')} does not apply to the format {name}")
-        base = found.read(data, chosen)
+        try:
+            base = found.read(data, chosen)
+        except InputError as error:
+            if format or isinstance(error, LimitError) or not _is_foreign(path, data, found):
+                raise
+            raise _not_read(path, data) from error
         if not base.rules:
             raise InputError("it holds no rules")
         if chosen.policy:
@@ -87,7 +94,7 @@ def require_table_file(path: FilePath) -> None:
         raise InputError(f"a table is written as {', '.join(others)} or {last}", file=str(path))
 
 
-def _options(given: dict[str, Any]) -> ReadOptions:
+def read_options(given: dict[str, Any]) -> ReadOptions:
     known = {field.name: field.default for field in fields(ReadOptions)}
     options: dict[str, Any] = {}
     for name, value in given.items():
@@ -116,18 +123,48 @@ def format_of(path: FilePath, name: str | None = None, data: bytes | None = None
     """
     if name:
         return FORMATS.resolve(name), FORMATS[name]
+    rivals = []
+    for known, found in _claiming(path):
+        if data is None or found.recognises is None or found.recognises(data):
+            return known, found
+        rivals.append((known, found))
+    if rivals:
+        return rivals[0]
+    if data is not None:
+        raise _not_read(path, data)
+    endings = dict.fromkeys(ending for _, found in _loadable() if found.write for ending in found.extensions)
+    raise InputError(f"its extension is none of {', '.join(endings)}; name its format with --format")
+
+
+def claimants(path: FilePath) -> list[tuple[str, Format]]:
+    """List the formats that have the longest extension that the file's name ends in."""
+    return list(_claiming(path))
+
+
+def _claiming(path: FilePath) -> Iterator[tuple[str, Format]]:
     parts = Path(path).name.lower().split(".")
     for ending in ("." + ".".join(parts[start:]) for start in range(1, len(parts))):
-        rivals = []
+        claimed = False
         for known, found in _loadable():
             if ending in found.extensions:
-                if data is None or found.recognises is None or found.recognises(data):
-                    return known, found
-                rivals.append((known, found))
-        if rivals:
-            return rivals[0]
-    endings = dict.fromkeys(ending for _, found in _loadable() for ending in found.extensions)
-    raise InputError(f"its extension is none of {', '.join(endings)}; name its format with --format")
+                claimed = True
+                yield known, found
+        if claimed:
+            return
+
+
+def _is_foreign(path: FilePath, data: bytes, tried: Format) -> bool:
+    """Say whether a file that a reader refused is of another format altogether, and not just faulty."""
+    is_shared = Path(path).suffix.lower() in SHARED_EXTENSIONS and len(claimants(path)) > 1
+    return bool(nature(data) or (is_shared and tried.recognises and not tried.recognises(data)))
+
+
+def _not_read(path: FilePath, data: bytes) -> InputError:
+    listed = ", ".join(f"{name} ({' '.join(found.extensions)})" for name, found in _loadable() if found.read)
+    return InputError(
+        f"it is {described(path, data)}, a format that kbstore does not read. It reads {listed}; "
+        "if the file is one of these, name that with --format"
+    )
 
 
 def extensions() -> list[str]:

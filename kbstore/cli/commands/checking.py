@@ -27,7 +27,7 @@ def check(
     call: Call,
     reading: RuleFile,
     sources: Annotated[
-        list[str], argument("NAME_OR_FILE...", "Bases, or files of rules.", autocompletion=completion.bases)
+        list[str], argument("NAME_OR_FILE...", "Bases, files of rules, or folders.", autocompletion=completion.bases)
     ],
     severity: Annotated[
         str, option("--severity", "LEVEL", "info, rare, warning or error.", autocompletion=SEVERITIES)
@@ -39,10 +39,11 @@ def check(
     no_gaps: Annotated[bool, flag("--no-gaps", "Do not look for inputs that no rule decides.")] = False,
     effort: Effort = 1,
 ) -> ExitCode:
-    """Exit 1 if a base or file has findings at or above a severity.
+    """Exit 1 if a base, file or folder has findings at or above a severity.
 
     Any conflict that inputs can cause is an error. Accepted rules are otherwise left out. A file needs no
-    database, and its findings start with file:line. A gap has the severity rare.
+    database, and its findings start with file:line. A gap has the severity rare. In a folder, a rule file that
+    cannot be read is one error.
 
     Examples:
       kbstore check demo --severity error
@@ -61,8 +62,12 @@ def check(
     passed = all(report.passed for report in reports)
     if call.json:
         findings = [finding for report in reports for finding in report.findings]
-        found = [{"source": report.source, **gap.to_json()} for report in reports for gap in report.gaps]
-        emit({"passed": passed, "severity": least, "findings": findings, "gaps": found})
+        each = [one for report in reports for one in report.files or (report,)]
+        found = [{"source": one.source, **gap.to_json()} for one in each for gap in one.gaps]
+        checked = [{"source": one.source, "rules": one.rules, "passed": one.passed} for one in each]
+        skipped = [path for report in reports for path in report.skipped]
+        lists = {"findings": findings, "gaps": found, "checked": checked, "skipped": skipped}
+        emit({"passed": passed, "severity": least, **lists})
     else:
         for report in reports:
             show_check(report)
@@ -70,9 +75,13 @@ def check(
 
 
 def _is_file(call: Call, source: str) -> bool:
-    """A file that exists comes first. Of what is neither, a name with an extension was meant as a file."""
+    """A file that exists comes first. Of what is neither, a name with an extension was meant as a file.
+
+    A base comes before a folder of its name, which a final slash then chooses.
+    """
     path = Path(source)
-    return os.path.isfile(path) or ((bool(path.suffix) or len(path.parts) > 1) and source not in call.store)
+    is_path = bool(path.suffix) or len(path.parts) > 1 or os.path.isdir(path)
+    return os.path.isfile(path) or (is_path and source not in call.store)
 
 
 def gaps(

@@ -10,17 +10,32 @@ from kbstore.cli.views.findings import SEVERITY_STYLES
 
 
 def show_check(report: "kbstore.CheckReport") -> None:
+    for each in report.files or (report,):
+        _show_findings(each)
+    for path in report.skipped:
+        say((f"{path}: skipped, as it does not look like rules; name it to check it", "dim"), hang=4)
+    found = counted(len(report.findings), "finding") if report.findings else "No findings"
+    files = f"{counted(len(report.files), 'file')} under " * bool(report.files)
+    scope = f"at {report.severity} or above in the {counted(report.rules, 'rule')} of {files}{report.source}"
+    failed = sum(not each.passed for each in report.files)
+    unread = sum(each.base is None for each in report.files)
+    remarks = {
+        f"{counted(failed, 'file')} failed": failed,
+        f"{counted(unread, 'file')} could not be read": unread,
+        f"{counted(report.accepted, 'accepted rule')} left out": report.accepted,
+        f"gaps in {counted(len(report.gaps), 'output')}": len(report.gaps),
+    }
+    say(("; ".join([f"{found} {scope}", *(remark for remark, count in remarks.items() if count)]), "bold"))
+
+
+def _show_findings(report: "kbstore.CheckReport") -> None:
     for one in report.findings:
         where = f"{one.source}:{one.line}" if one.line else one.source
-        _finding(where, one.reason.severity, f"{one.rule.key}: {one.reason.message}", one.reason.kind)
+        key = f"{one.rule.key}: " if one.rule else ""
+        _finding(where, one.reason.severity, key + one.reason.message, one.reason.kind)
     for gap in report.gaps:
         example = "".join(f", as when {region}" for region in gap.regions if not gap.cut_short)
         _finding(report.source, "rare", gap.message + example, "gap")
-    found = counted(len(report.findings), "finding") if report.findings else "No findings"
-    scope = f"at {report.severity} or above in the {counted(report.rules, 'rule')} of {report.source}"
-    accepted = f"; {counted(report.accepted, 'accepted rule')} left out" * bool(report.accepted)
-    gaps = f"; gaps in {counted(len(report.gaps), 'output')}" * bool(report.gaps)
-    say((f"{found} {scope}{accepted}{gaps}", "bold"))
 
 
 def _finding(where: str, severity: str, message: str, kind: str) -> None:

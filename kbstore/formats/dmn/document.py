@@ -1,118 +1,21 @@
-"""A DMN file as a small tree, parsed safely: no entities, and bounded depth and size."""
+"""This module recognises and parses the XML of a DMN model."""
 
 import re
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from xml.parsers.expat import ErrorString
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
-
-from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.formats.dmn.vocabulary import EXTENSION
-from kbstore.rules.values import composed
+from kbstore.formats import xml
+from kbstore.formats.files import opening
 
-MOST_ELEMENTS = 3_000_000
-_MODEL = re.compile(r"\{https?://www\.omg\.org/spec/DMN/\d+/(MODEL|dmn)")
-_MOST_NAMES = 10_000
-_LONGEST_ELEMENT = 2_000_000
-_TOO_LONG = re.compile(b"<[^<]{%d}" % _LONGEST_ELEMENT)
+_MODEL = re.compile(r"https?://www\.omg\.org/spec/DMN/\d+/(MODEL|dmn)")
 
 
-@dataclass(slots=True, eq=False)
-class Element:
-    tag: str
-    attributes: dict[str, str] | None
-    line: int
-    text: str = ""
-    """Its own text, or that of its <text> child."""
-    children: list["Element"] | None = None
-
-    def __iter__(self) -> Iterator["Element"]:
-        return iter(self.children or ())
-
-    def get(self, name: str) -> str:
-        return composed(self.attributes.get(name, "").strip()) if self.attributes else ""
-
-    def own(self, name: str) -> str:
-        """An attribute that kbstore wrote."""
-        return self.attributes.get(f"{{{EXTENSION}}}{name}", "") if self.attributes else ""
-
-    def all(self, tag: str) -> list["Element"]:
-        return [child for child in self if child.tag == tag]
-
-    def child(self, tag: str) -> "Element":
-        """The first with this tag, or an empty stand-in."""
-        return next((child for child in self if child.tag == tag), None) or Element("", None, self.line)
+def is_model(source: bytes) -> bool:
+    """BPMN and WSDL have a root of the same name, so the namespace must be there too."""
+    return xml.root_name(source) == "definitions" and bool(_MODEL.search(opening(source).decode("latin-1")))
 
 
-def parse(source: bytes, encoding: str | None = None) -> Element:
-    """`encoding` overrides the one that the file declares."""
-    if _TOO_LONG.search(source):  # The parser would unpack all its attributes before we could count them.
-        limits.require(len(source), _LONGEST_ELEMENT, "bytes in one XML element")
-    # Each element may have a <text>. This count is quick, and the builder's is exact.
-    limits.require((source.count(b"<") - source.count(b"</")) // 2, MOST_ELEMENTS, "XML elements")
-    builder = _Builder(encoding)
-    try:
-        builder.parser.feed(source)
-        builder.parser.close()
-    except DefusedXmlException as error:
-        raise InputError("it has a DOCTYPE, which DMN never needs and whose entities are unsafe") from error
-    except ParseError as error:
-        cause = f"it is not well-formed XML: {ErrorString(error.code)}"
-        raise InputError(cause, line=error.position[0], column=error.position[1] + 1) from error
-    except (LookupError, ValueError) as error:
-        raise InputError(
-            f"its declared encoding cannot be read ({error}); name one with --encoding"
-        ) from error
-    root = builder.document.child("definitions")
-    if not root.tag:
+def parse(source: bytes, encoding: str | None = None) -> xml.Element:
+    root = xml.parse(source, encoding, _MODEL, skipped="extensionElements")
+    if root.tag != "definitions":
         raise InputError("it is XML, but its root is not the <definitions> of a DMN model")
     return root
-
-
-class _Builder:
-    """Keeps the model's elements, and passes over diagrams and other tools' extensions."""
-
-    def __init__(self, encoding: str | None) -> None:
-        self.parser = DefusedXMLParser(target=self, encoding=encoding, forbid_dtd=True)
-        self.document = Element("", None, 0)
-        self._expat = self.parser.parser
-        self._open: list[tuple[Element | None, list[str]]] = [(self.document, [])]
-        self._namespace = ""
-        """The root's. Some tools put the model's elements in a namespace of its own."""
-        self._count = self._attributes = 0
-
-    def start_ns(self, prefix: str, namespace: str) -> None:
-        # The parser repeats it in every name.
-        limits.require(len(namespace), limits.NAME_CHARACTERS, "characters in one XML namespace")
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        namespace, _, name = tag.rpartition("}")
-        if len(self._open) == 1:
-            self._namespace = namespace
-        name = sys.intern(name) if namespace == self._namespace or _MODEL.match(namespace) else ""
-        parent, element = self._open[-1][0], None
-        self._count += name != "text"
-        self._attributes += len(attributes)
-        limits.require(self._count, MOST_ELEMENTS, "XML elements")
-        limits.require(self._attributes, 2 * MOST_ELEMENTS, "XML attributes")
-        limits.require(len(self._expat.intern), _MOST_NAMES, "different names of XML elements and attributes")
-        limits.require(len(self._open), limits.NESTING, "levels of XML")
-        if parent and name == "text":
-            element = parent
-        elif parent and name and name != "extensionElements":
-            element = Element(name, attributes or None, self._expat.CurrentLineNumber)
-            parent.children = parent.children or []
-            parent.children.append(element)
-        self._open.append((element, []))
-
-    def data(self, text: str) -> None:
-        self._open[-1][1].append(text)
-
-    def end(self, tag: str) -> None:
-        element, parts = self._open.pop()
-        if element and parts:
-            element.text = element.text or "".join(parts).strip()

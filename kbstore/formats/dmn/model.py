@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from kbstore import limits
 from kbstore.errors import InputError, not_found
-from kbstore.formats.dmn.document import Element
+from kbstore.formats.xml import Element
 from kbstore.formats.dmn.vocabulary import HIT_POLICIES
 from kbstore.rules import Policy
 

@@ -10,7 +10,7 @@ from operator import itemgetter
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.dmn import document, feel
-from kbstore.formats.dmn.document import Element
+from kbstore.formats.xml import Element
 from kbstore.formats.dmn.model import Decision, decisions
 from kbstore.formats.dmn.variables import Variable, Variables
 from kbstore.formats.dmn.vocabulary import LONGEST_KEY

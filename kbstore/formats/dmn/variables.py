@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from kbstore.errors import InputError
 from kbstore.formats.dmn import feel
-from kbstore.formats.dmn.document import Element
+from kbstore.formats.xml import Element
 from kbstore.formats.dmn.model import Decision, Type, Types, name_of, required_ids
 from kbstore.formats.dmn.vocabulary import RANKED, TYPES
 from kbstore.formats.truths import meanings_of, respelt_attribute

@@ -2,9 +2,6 @@
 
 from kbstore.rules import Kind, Policy
 
-EXTENSION = "urn:kbstore:dmn"
-"""The namespace of the attributes that hold what DMN has no place for. Other tools ignore them."""
-
 LONGEST_KEY = 32
 """A longer id is a modeller's random one, and would make a poor key."""
 

@@ -1,12 +1,15 @@
 """A rule base as JSON. It loses nothing."""
 
+import re
+
 from kbstore.formats.format import Format
 from kbstore.formats.json.reading import read
 from kbstore.formats.json.writing import write
 
 
 def _has_rules(data: bytes) -> bool:
-    return b'"if"' in data and b'"then"' in data
+    """A JSON Schema has the members `if` and `then` too, but theirs are no lists."""
+    return bool(re.search(rb'"(?:if|then)"\s*+:\s*+\[', data.replace(b"\0", b"")))
 
 
 FORMAT = Format(

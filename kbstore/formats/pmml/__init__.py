@@ -1,0 +1,12 @@
+"""This package reads the rule sets and decision trees of PMML. docs/formats.md says how they become rules."""
+
+from kbstore.formats.format import Format
+from kbstore.formats.pmml.reading import read
+from kbstore.formats.xml import root_name
+
+FORMAT = Format(
+    extensions=(".pmml", ".xml"),
+    recognises=lambda data: root_name(data) == "PMML",
+    read=read,
+    options=("encoding",),
+)

@@ -1,0 +1,60 @@
+"""An expansion collects the rules that stand for a model's own rules or nodes."""
+
+from dataclasses import replace
+
+from kbstore import limits
+from kbstore.formats.pmml.logic import NEVER, Premise, Splitter, all_of
+from kbstore.formats.pmml.schema import Schema
+from kbstore.formats.xml import Element
+from kbstore.rules import Condition, Rule
+
+STEPS, STEPS_AN_ELEMENT = 500_000, 50
+_NAMED = 10
+
+
+class Expansion(Splitter):
+    """A rule joins its conditions by AND, so one element with alternatives becomes several rules."""
+
+    def __init__(self, schema: Schema, model: Element) -> None:
+        super().__init__(STEPS + STEPS_AN_ELEMENT * _size(model))
+        self.schema = schema
+        self.rules: list[Rule] = []
+        self._keys: set[str] = set()
+        self._idle: list[int] = []
+
+    def possible(self, premises: list[Premise], *, valid: bool = False) -> list[Premise]:
+        """Keep the premises that some case meets, or with `valid`, some case that the model answers."""
+        fields = self.schema.inputs
+        return [
+            premise
+            for premise in self.joined(premises)
+            if all(fields[name].can_pass(test, valid=valid) for name, test in premise.items())
+        ]
+
+    def add(self, rule: Rule, premises: list[Premise]) -> None:
+        """Add the rule once for each premise. The first has its key, and the others that key and a number."""
+        limits.require(len(self.rules) + len(premises), limits.RULES, "rules in one base")
+        for count, premise in enumerate(premises, 1):
+            self._put(rule, f"{rule.key}#{count}" if rule.key and count > 1 else rule.key, *premise.values())
+
+    def add_stated(self, rule: Rule, premises: list[Premise], tests: tuple[Condition, ...]) -> None:
+        """Add a rule that the file states. If its tests contradict each other, it stays for a check to find."""
+        if possible := self.possible(premises):
+            self.add(rule, possible)
+        elif all_of(*tests) is NEVER:
+            self._put(rule, rule.key, *tests)
+        else:
+            self._idle.append(rule.line or 0)
+
+    def _put(self, rule: Rule, key: str, *conditions: Condition) -> None:
+        self.rules.append(replace(rule, key="" if key in self._keys else key, conditions=conditions))
+        self._keys.add(key)
+
+    @property
+    def notes(self) -> list[str]:
+        lines = ", ".join(map(str, self._idle[:_NAMED])) + ", ..." * (len(self._idle) > _NAMED)
+        return [f"No case reaches the rules or leaves on these lines, so they give no rule: {lines}."] * bool(lines)
+
+
+def _size(element: Element) -> int:
+    return 1 + sum(map(_size, element))

@@ -1,0 +1,128 @@
+"""This module parses XML into a small tree, safely: with no entities, and with bounded depth and size."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.parsers.expat import ErrorString
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
+from kbstore import limits
+from kbstore.errors import InputError
+from kbstore.formats.files import opening
+from kbstore.rules.values import composed
+
+EXTENSION = "urn:kbstore:dmn"
+"""The namespace of the attributes that hold what a format has no place for. Other tools ignore them."""
+
+MOST_ELEMENTS = 3_000_000
+_ROOT = re.compile(rb"(?:[^<]++|<!--.*?-->|<[?!][^<>]*+)*+<(?:[\w.-]++:)?([\w.-]++)", re.DOTALL)
+_MOST_NAMES = 10_000
+_LONGEST_ELEMENT = 2_000_000
+_TOO_LONG = re.compile(b"<[^<]{%d}" % _LONGEST_ELEMENT)
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    tag: str
+    attributes: dict[str, str] | None
+    line: int
+    text: str = ""
+    """Its own text, or that of its <text> child."""
+    children: list["Element"] | None = None
+
+    def __iter__(self) -> Iterator["Element"]:
+        return iter(self.children or ())
+
+    def get(self, name: str) -> str:
+        return composed(self.attributes.get(name, "").strip()) if self.attributes else ""
+
+    def own(self, name: str) -> str:
+        """An attribute that kbstore wrote."""
+        return self.attributes.get(f"{{{EXTENSION}}}{name}", "") if self.attributes else ""
+
+    def all(self, tag: str) -> list["Element"]:
+        return [child for child in self if child.tag == tag]
+
+    def child(self, tag: str) -> "Element":
+        """The first with this tag, or an empty stand-in."""
+        return next((child for child in self if child.tag == tag), None) or Element("", None, self.line)
+
+
+def root_name(source: bytes) -> str:
+    """Find the name of the first element without parsing, so that a broken file is recognised too."""
+    match = _ROOT.match(opening(source))
+    return match[1].decode() if match else ""
+
+
+def parse(source: bytes, encoding: str | None, namespaces: re.Pattern[str], skipped: str) -> Element:
+    """Return the root. The `encoding` overrides the one that the file declares.
+
+    The tree has the elements of the root's namespace and of the `namespaces`, but none named as `skipped`.
+    """
+    if _TOO_LONG.search(source):  # The parser would unpack all its attributes before we could count them.
+        limits.require(len(source), _LONGEST_ELEMENT, "bytes in one XML element")
+    # Each element may have a <text>. This count is quick, and the builder's is exact.
+    limits.require((source.count(b"<") - source.count(b"</")) // 2, MOST_ELEMENTS, "XML elements")
+    builder = _Builder(encoding, namespaces, skipped)
+    try:
+        builder.parser.feed(source)
+        builder.parser.close()
+    except DefusedXmlException as error:
+        raise InputError("it has a DOCTYPE, whose entities are unsafe; a model needs none, so delete it") from error
+    except ParseError as error:
+        cause = f"it is not well-formed XML: {ErrorString(error.code)}"
+        raise InputError(cause, line=error.position[0], column=error.position[1] + 1) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"its declared encoding cannot be read ({error}); name one with --encoding"
+        ) from error
+    return next(iter(builder.document), builder.document)
+
+
+class _Builder:
+    """Keeps the model's elements, and passes over diagrams and other tools' extensions."""
+
+    def __init__(self, encoding: str | None, namespaces: re.Pattern[str], skipped: str) -> None:
+        self._namespaces, self._skipped = namespaces, skipped
+        self.parser = DefusedXMLParser(target=self, encoding=encoding, forbid_dtd=True)
+        self.document = Element("", None, 0)
+        self._expat = self.parser.parser
+        self._open: list[tuple[Element | None, list[str]]] = [(self.document, [])]
+        self._namespace = ""
+        """The root's. Some tools put the model's elements in a namespace of its own."""
+        self._count = self._attributes = 0
+
+    def start_ns(self, prefix: str, namespace: str) -> None:
+        # The parser repeats it in every name.
+        limits.require(len(namespace), limits.NAME_CHARACTERS, "characters in one XML namespace")
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        namespace, _, name = tag.rpartition("}")
+        if len(self._open) == 1:
+            self._namespace = namespace
+        name = sys.intern(name) if namespace == self._namespace or self._namespaces.match(namespace, 1) else ""
+        parent, element = self._open[-1][0], None
+        self._count += name != "text"
+        self._attributes += len(attributes)
+        limits.require(self._count, MOST_ELEMENTS, "XML elements")
+        limits.require(self._attributes, 2 * MOST_ELEMENTS, "XML attributes")
+        limits.require(len(self._expat.intern), _MOST_NAMES, "different names of XML elements and attributes")
+        limits.require(len(self._open), limits.NESTING, "levels of XML")
+        if parent and name == "text":
+            element = parent
+        elif parent and name and name != self._skipped:
+            element = Element(name, attributes or None, self._expat.CurrentLineNumber)
+            parent.children = parent.children or []
+            parent.children.append(element)
+        self._open.append((element, []))
+
+    def data(self, text: str) -> None:
+        self._open[-1][1].append(text)
+
+    def end(self, tag: str) -> None:
+        element, parts = self._open.pop()
+        if element and parts:
+            element.text = element.text or "".join(parts).strip()
