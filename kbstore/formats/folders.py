@@ -37,7 +37,9 @@ def files_under(folder: FilePath) -> Iterator[str | InputError]:
         waiting += [entry.path for entry in reversed(entries) if entry.is_dir(follow_symlinks=False)]
         for path in (entry.path for entry in entries):
             # A broken link stands for a file that has gone. Reading a pipe or a device would never end.
-            if (os.path.isfile(path) or not os.path.exists(path)) and (real := os.path.realpath(path)) not in seen:
+            if (os.path.isfile(path) or not os.path.exists(path)) and (
+                real := os.path.realpath(path)
+            ) not in seen:
                 seen.add(real)
                 yield path
 

@@ -71,7 +71,9 @@ def parse(source: bytes, encoding: str | None, namespaces: re.Pattern[str], skip
         builder.parser.feed(source)
         builder.parser.close()
     except DefusedXmlException as error:
-        raise InputError("it has a DOCTYPE, whose entities are unsafe; a model needs none, so delete it") from error
+        raise InputError(
+            "it has a DOCTYPE, whose entities are unsafe; a model needs none, so delete it"
+        ) from error
     except ParseError as error:
         cause = f"it is not well-formed XML: {ErrorString(error.code)}"
         raise InputError(cause, line=error.position[0], column=error.position[1] + 1) from error
@@ -103,7 +105,9 @@ class _Builder:
         namespace, _, name = tag.rpartition("}")
         if len(self._open) == 1:
             self._namespace = namespace
-        name = sys.intern(name) if namespace == self._namespace or self._namespaces.match(namespace, 1) else ""
+        name = (
+            sys.intern(name) if namespace == self._namespace or self._namespaces.match(namespace, 1) else ""
+        )
         parent, element = self._open[-1][0], None
         self._count += name != "text"
         self._attributes += len(attributes)

@@ -49,7 +49,7 @@ def test_the_policy_option_works_for_any_format(tmp_path):
         ("a.csv", "a,b\n", {}, "it holds no rules"),
         ("a.rules", f"{RULE}\nIF a THEN", {}, "a.rules, line 2: expected ="),
         ("a.txt", "a\tb\nx\ty", {}, "give --format csv"),
-        ("a.doc", RULE, {}, "its extension is none of .rules, .txt"),
+        ("a.doc", RULE, {}, "it is a .doc file, a format that kbstore does not read. It reads text"),
         ("a.clp", RULE, {}, "the format clips is written, but not read"),
         ("a.rules", RULE, {"format": "yaml"}, "there is no format 'yaml'; choose from text"),
         ("a.rules", RULE, {"output": "b"}, "did you mean 'outputs'"),

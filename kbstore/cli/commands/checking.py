@@ -27,7 +27,8 @@ def check(
     call: Call,
     reading: RuleFile,
     sources: Annotated[
-        list[str], argument("NAME_OR_FILE...", "Bases, files of rules, or folders.", autocompletion=completion.bases)
+        list[str],
+        argument("NAME_OR_FILE...", "Bases, files of rules, or folders.", autocompletion=completion.bases),
     ],
     severity: Annotated[
         str, option("--severity", "LEVEL", "info, rare, warning or error.", autocompletion=SEVERITIES)
@@ -80,8 +81,9 @@ def _is_file(call: Call, source: str) -> bool:
     A base comes before a folder of its name, which a final slash then chooses.
     """
     path = Path(source)
-    is_path = bool(path.suffix) or len(path.parts) > 1 or os.path.isdir(path)
-    return os.path.isfile(path) or (is_path and source not in call.store)
+    if os.path.isdir(path):
+        return source != path.name or source not in call.store
+    return os.path.isfile(path) or ((bool(path.suffix) or len(path.parts) > 1) and source not in call.store)
 
 
 def gaps(

@@ -7,8 +7,8 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decisions import Table, exporting, filled, require_testable, tables
 from kbstore.formats.dmn import feel
-from kbstore.formats.xml import MOST_ELEMENTS
 from kbstore.formats.dmn.vocabulary import HIT_POLICIES, RANKED
+from kbstore.formats.xml import MOST_ELEMENTS
 from kbstore.inference.policies import Hit
 from kbstore.rules import Condition, Policy, Rule, RuleBase, quote
 from kbstore.rules.conditions import both

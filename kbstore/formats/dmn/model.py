@@ -6,8 +6,8 @@ from typing import NoReturn
 
 from kbstore import limits
 from kbstore.errors import InputError, not_found
-from kbstore.formats.xml import Element
 from kbstore.formats.dmn.vocabulary import HIT_POLICIES
+from kbstore.formats.xml import Element
 from kbstore.rules import Policy
 
 _POLICIES = {words: policy for policy, words in HIT_POLICIES.items()}

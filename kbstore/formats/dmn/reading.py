@@ -10,13 +10,13 @@ from operator import itemgetter
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.dmn import document, feel
-from kbstore.formats.xml import Element
 from kbstore.formats.dmn.model import Decision, decisions
 from kbstore.formats.dmn.variables import Variable, Variables
 from kbstore.formats.dmn.vocabulary import LONGEST_KEY
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.truths import respelt
+from kbstore.formats.xml import Element
 from kbstore.rules import Conclusion, Condition, Kind, Rule, RuleBase, Value, parse_rule
 from kbstore.rules.origin import parse_origin
 from kbstore.rules.values import parse_number

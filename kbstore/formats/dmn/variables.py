@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from kbstore.errors import InputError
 from kbstore.formats.dmn import feel
-from kbstore.formats.xml import Element
 from kbstore.formats.dmn.model import Decision, Type, Types, name_of, required_ids
 from kbstore.formats.dmn.vocabulary import RANKED, TYPES
 from kbstore.formats.truths import meanings_of, respelt_attribute
+from kbstore.formats.xml import Element
 from kbstore.rules import Attribute, Kind, Policy, Value, parse_attribute
 from kbstore.rules.values import composed
 

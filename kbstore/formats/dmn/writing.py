@@ -12,8 +12,9 @@ from kbstore.errors import InputError
 from kbstore.formats.decisions import exporting
 from kbstore.formats.dmn import feel
 from kbstore.formats.dmn.layout import Column, Layout, Sheet
-from kbstore.formats.dmn.vocabulary import EXTENSION, HIT_POLICIES, LONGEST_KEY, TYPES
+from kbstore.formats.dmn.vocabulary import HIT_POLICIES, LONGEST_KEY, TYPES
 from kbstore.formats.truths import truths, with_booleans
+from kbstore.formats.xml import EXTENSION
 from kbstore.inference.policies import Hit
 from kbstore.rules import Attribute, Condition, RuleBase, attribute_text, quote
 from kbstore.rules.values import canonical

@@ -53,7 +53,9 @@ class Expansion(Splitter):
     @property
     def notes(self) -> list[str]:
         lines = ", ".join(map(str, self._idle[:_NAMED])) + ", ..." * (len(self._idle) > _NAMED)
-        return [f"No case reaches the rules or leaves on these lines, so they give no rule: {lines}."] * bool(lines)
+        return [f"No case reaches the rules or leaves on these lines, so they give no rule: {lines}."] * bool(
+            lines
+        )
 
 
 def _size(element: Element) -> int:

@@ -131,7 +131,9 @@ class Field:
             return False
         if self.kind.is_number and not facts.missing:
             return any(first <= last for first, last in map(self.kind.ends, intervals_of(facts)))
-        return facts.missing or not self.kind.all_values or any(facts.holds((v,)) for v in self.kind.all_values)
+        return (
+            facts.missing or not self.kind.all_values or any(facts.holds((v,)) for v in self.kind.all_values)
+        )
 
     @property
     def refuses_some(self) -> bool:

@@ -110,7 +110,9 @@ def _compared(field: Field, sign: str, value: Value, element: Element) -> Condit
         assert not isinstance(value, str)
         return in_range(field.name, [Interval.compared(sign, value)])
     if field.optype != "ordinal" or value not in field.values:
-        raise refusal(element, f"{sign} on {field.name[:60]!r}, as it is no number and lists no such ordinal value")
+        raise refusal(
+            element, f"{sign} on {field.name[:60]!r}, as it is no number and lists no such ordinal value"
+        )
     span = Interval.compared(sign, field.values.index(value))
     return Condition(field.name, frozenset(one for at, one in enumerate(field.values) if span.holds(at)))
 

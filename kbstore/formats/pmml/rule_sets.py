@@ -59,7 +59,9 @@ def read_rule_set(model: Element, expansion: Expansion, asked: str | None) -> tu
     return output, notes + (_break_ties(stated, expansion) if policy is Policy.VOTE else [])
 
 
-def _simple_rules(owner: Element, fires: Formula, tests: tuple[Condition, ...], schema: Schema) -> Iterator[_Stated]:
+def _simple_rules(
+    owner: Element, fires: Formula, tests: tuple[Condition, ...], schema: Schema
+) -> Iterator[_Stated]:
     for element in owner:
         if element.tag in ("SimpleRule", "CompoundRule"):
             predicate = predicate_of(element, schema)
@@ -99,7 +101,9 @@ def _break_ties(stated: list[_Stated], expansion: Expansion) -> list[str]:
         note = "It gives a tied vote to the class that the data dictionary lists first."
         rule = Rule(f"tie-{classes.index(value) + 1}", (), (Conclusion(target.name, value),), note=note)
         expansion.add(rule, expansion.possible(premises, valid=True))
-    return ["The rules whose keys begin with tie- break tied votes as PMML does."] * (len(expansion.rules) > before)
+    return ["The rules whose keys begin with tie- break tied votes as PMML does."] * (
+        len(expansion.rules) > before
+    )
 
 
 def _tallies(stated: list[_Stated]) -> list[tuple[dict[Value, Fraction], list[Premise]]]:

@@ -28,7 +28,9 @@ class _Walk:
         self.on_no_child = choice(model, "noTrueChildStrategy", _ON_NO_CHILD)
         self._expansion = expansion
 
-    def visit(self, node: Element, cases: list[Premise], tests: tuple[Condition, ...], last: Rule | None) -> None:
+    def visit(
+        self, node: Element, cases: list[Premise], tests: tuple[Condition, ...], last: Rule | None
+    ) -> None:
         """Follow the cases that reach a node. The `last` prediction is the nearest one above it."""
         expansion, own, children = self._expansion, self._prediction(node), node.all("Node")
         if not children:
