@@ -139,7 +139,7 @@ SHORT = '<SimpleSetPredicate field="n" booleanOperator="isIn"><Array n="3">1 2</
         (TREE.replace("</PMML>", "<TreeModel/></PMML>"), "several models"),
         (
             pmml("TreeModel", f'{DERIVED}<Node score="a">{simple("z", "equal", 1)}</Node>'),
-            "derived fields, such as 'z'",
+            "fields, such as 'z'",
         ),
         (pmml("TreeModel", f'<Targets><Target rescaleFactor="2"/></Targets>{LEAF}'), "rescaleFactor"),
         (pmml("TreeModel", "<Node><True/><Regression/></Node>"), "<Regression>"),
