@@ -47,6 +47,7 @@ class Expansion(Splitter):
             self._idle.append(rule.line or 0)
 
     def _put(self, rule: Rule, key: str, *conditions: Condition) -> None:
+        conditions = tuple(self.schema.inputs[test.attribute].fitted(test) for test in conditions)
         self.rules.append(replace(rule, key="" if key in self._keys else key, conditions=conditions))
         self._keys.add(key)
 

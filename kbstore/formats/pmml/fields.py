@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from math import inf
+from math import ceil, floor, inf
 
 from kbstore.errors import InputError
 from kbstore.formats.pmml.elements import choice, number, refusal, required, text
@@ -10,6 +10,7 @@ from kbstore.formats.pmml.logic import ALWAYS, NEVER, Formula, all_of, any_of, n
 from kbstore.formats.xml import Element
 from kbstore.rules import Attribute, Condition, Interval, Kind, Value, in_range
 from kbstore.rules.conditions import intervals_of
+from kbstore.rules.intervals import union
 from kbstore.rules.values import canonical, parse_number
 
 _KINDS = {
@@ -18,6 +19,7 @@ _KINDS = {
     "float": Kind.NUMERIC,
     "double": Kind.NUMERIC,
     "boolean": Kind.BOOLEAN,
+    "date": Kind.DATE,
 }
 _CLOSURES = ("closedClosed", "closedOpen", "openClosed", "openOpen")
 
@@ -48,8 +50,7 @@ class Field:
         plain = written.strip()
         try:
             if self.kind.is_number:
-                found = Kind.NUMERIC.parse(plain, self.name)
-                return Kind.NUMERIC.parse(canonical(found), self.name)
+                return Kind.NUMERIC.parse(canonical(Kind.NUMERIC.parse(plain, self.name)), self.name)
             return self.kind.parse({"1": "true", "0": "false"}.get(plain, plain), self.name)
         except InputError as error:
             error.line = element.line
@@ -124,16 +125,33 @@ class Field:
         kept = all_of(test, self._kept)
         return any_of(kept, *replaced) if replaced else kept
 
+    def fitted(self, test: Condition) -> Condition:
+        """Drop the parts of a test that hold no value of the field's kind, such as (2..3) of whole numbers."""
+        if not self.kind.is_discrete:
+            return test
+        if test.intervals:
+            spans = (self._whole(span) for span in test.intervals if not self.kind.is_empty(span))
+            return in_range(self.name, spans, test.missing, self.kind)
+        whole = frozenset(value for value in test.values if not isinstance(value, float) or value.is_integer())
+        return replace(test, values=whole)
+
+    def _whole(self, span: Interval) -> Interval:
+        """Move an end that is a fraction in to the nearest whole number, if the field takes no others."""
+        low, high, low_closed, high_closed = span
+        if self.kind.is_discrete and low % 1 > 0:
+            low, low_closed = ceil(low), True
+        if self.kind.is_discrete and high % 1 > 0:
+            high, high_closed = floor(high), True
+        return Interval(low, high, low_closed, high_closed)
+
     def can_pass(self, test: Condition, *, valid: bool) -> bool:
         """Say whether any fact of the field's kind passes, or with `valid`, any that the model answers."""
         facts = all_of(test, negation(self.invalid) if valid and self.refuses_some else ALWAYS)
         if not isinstance(facts, Condition):
             return False
-        if self.kind.is_number and not facts.missing:
-            return any(first <= last for first, last in map(self.kind.ends, intervals_of(facts)))
-        return (
-            facts.missing or not self.kind.all_values or any(facts.holds((v,)) for v in self.kind.all_values)
-        )
+        if self.kind.all_values:
+            return facts.missing or any(facts.holds((value,)) for value in self.kind.all_values)
+        return all_of(self.fitted(facts)) is not NEVER
 
     @property
     def refuses_some(self) -> bool:
@@ -146,13 +164,10 @@ class Field:
         attribute = Attribute(self.name, self.kind, required=self.is_required)
         marks = self._listed("missing")
         if self._intervals:
-            spans = intervals_of(in_range(self.name, self._intervals)) + intervals_of(
-                Condition(self.name, frozenset(self.values + marks))
-            )
-            whole = intervals_of(in_range(self.name, spans))
-            if whole:
-                span = whole[0]._replace(high=whole[-1].high, high_closed=whole[-1].high_closed)
-                return replace(attribute, range=None if span == Interval() else span)
+            listed = intervals_of(Condition(self.name, frozenset(self.values + marks)))
+            if spans := union([*self._intervals, *listed]):
+                span = spans[0]._replace(high=spans[-1].high, high_closed=spans[-1].high_closed)
+                return replace(attribute, range=None if span == Interval() else self._whole(span))
         return replace(attribute, values=self.values and self.values + marks)
 
 

@@ -12,7 +12,7 @@ from kbstore.formats.pmml.fields import Field
 from kbstore.formats.pmml.logic import ALWAYS, NEVER, Formula, all_of, any_of, negation
 from kbstore.formats.pmml.schema import Schema
 from kbstore.formats.xml import Element
-from kbstore.rules import Condition, Interval, Value, in_range
+from kbstore.rules import Condition, Interval, Kind, Value, in_range
 from kbstore.rules.values import composed
 
 _TAGS = ("SimplePredicate", "SimpleSetPredicate", "CompoundPredicate", "True", "False", "Predicate")
@@ -92,7 +92,10 @@ def _simple(element: Element, schema: Schema) -> Predicate:
     values = [field.value(one, element) for one in written]
     sign = _SIGNS.get(operator, "")
     if is_single:
-        values = [_single(float(value), "" if rounds_threshold else sign) for value in values]
+        numbers = [float(str(value)) for value in values]
+        if not (sign or rounds_threshold):  # No fact equals a number that 32 bits cannot hold.
+            numbers = [one for one in numbers if _single(one, "<") == _single(one, ">")]
+        values = [_single(one, "" if rounds_threshold else sign) for one in numbers]
     if sign:
         test = _compared(field, sign, values[0], element)
     else:
@@ -106,9 +109,9 @@ def _with_tests(true: Formula, false: Formula) -> Predicate:
 
 
 def _compared(field: Field, sign: str, value: Value, element: Element) -> Condition:
-    if field.kind.is_number:
-        assert not isinstance(value, str)
-        return in_range(field.name, [Interval.compared(sign, value)])
+    if (place := field.kind.place(value)) is not None:
+        kind = Kind.NUMERIC if field.kind.is_number else field.kind
+        return in_range(field.name, [Interval.compared(sign, place)], kind=kind)
     if field.optype != "ordinal" or value not in field.values:
         raise refusal(
             element, f"{sign} on {field.name[:60]!r}, as it is no number and lists no such ordinal value"

@@ -5,6 +5,7 @@ import pytest
 
 import kbstore
 from kbstore.errors import LimitError
+from kbstore.rules import base_text
 from tests.formats.pmml import models
 from tests.formats.pmml.models import compound, pmml, rule_set, simple
 from tests.formats.reading import parsed, refusal, texts
@@ -35,7 +36,7 @@ def test_random_models_answer_as_a_direct_scorer_does(make):
             result = engine.infer(case)
             assert result.get("y") == score(case) and not result.conflicts, (seed, case)
             assert make is models.random_rule_set or len(result.fired) < 2
-        assert kbstore.parse_base(kbstore.base_text(base)) == base
+        assert kbstore.parse_base(base_text(base)) == base
 
 
 @pytest.mark.parametrize(("policy", "drug"), [(None, "drugA"), ("priority", "drugB"), ("first", "drugB")])
@@ -92,6 +93,17 @@ def test_a_float_is_compared_in_32_bits(sign, threshold, field):
         assert fired == models.COMPARISONS[sign](float(np.float32(x)), limit)
 
 
+def test_dates_are_compared_and_whole_numbers_have_no_fractions():
+    fields = "".join(
+        f'<DataField name="{name}" dataType="{kind}"/>'
+        for name, kind in {"day": "date", "n": "integer", "y": "string"}.items()
+    )
+    late = rule(compound("and", simple("day", "greaterThan", "2026-01-31"), simple("n", "notEqual", 0.5)))
+    base = parsed("pmml", rule_set(late + rule(simple("n", "lessThan", 1.5), "b"), fields=fields))
+    cases = [("2026-02-01", 1), ("2026-01-31", 1), ("2026-01-31", 2)]
+    assert [answer(base, day=day, n=n) for day, n in cases] == ["a", "b", None]
+
+
 def test_a_leaf_without_a_score_gives_its_commonest_class():
     counts = '<ScoreDistribution value="a" recordCount="1"/><ScoreDistribution value="b" recordCount="3"/>'
     base = parsed("pmml", pmml("TreeModel", f"<Node><True/>{counts}</Node>"))
@@ -135,7 +147,7 @@ SHORT = '<SimpleSetPredicate field="n" booleanOperator="isIn"><Array n="3">1 2</
         (pmml("TreeModel", LEAF, 'missingValueStrategy="weightedConfidence"'), "'weightedConfidence'"),
         (pmml("TreeModel", LEAF, 'missingValueStrategy="aggregateNodes"'), "'aggregateNodes'"),
         (pmml("TreeModel", LEAF, 'isScorable="false"'), "isScorable"),
-        (pmml("MiningModel", ""), "line 13: kbstore does not read the PMML model <MiningModel>"),
+        (pmml("MiningModel", ""), "line 14: kbstore does not read the PMML model <MiningModel>"),
         (TREE.replace("</PMML>", "<TreeModel/></PMML>"), "several models"),
         (
             pmml("TreeModel", f'{DERIVED}<Node score="a">{simple("z", "equal", 1)}</Node>'),
