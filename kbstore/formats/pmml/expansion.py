@@ -6,7 +6,7 @@ from kbstore import limits
 from kbstore.formats.pmml.logic import NEVER, Premise, Splitter, all_of
 from kbstore.formats.pmml.schema import Schema
 from kbstore.formats.xml import Element
-from kbstore.rules import Condition, Rule
+from kbstore.rules import Condition, Interval, Rule
 
 STEPS, STEPS_AN_ELEMENT = 500_000, 50
 _NAMED = 10
@@ -42,7 +42,7 @@ class Expansion(Splitter):
         if possible := self.possible(premises):
             self.add(rule, possible)
         elif all_of(*tests) is NEVER:
-            self._put(rule, rule.key, *tests)
+            self._put(rule, rule.key, *(part for test in tests for part in _comparisons(test)))
         else:
             self._idle.append(rule.line or 0)
 
@@ -57,6 +57,15 @@ class Expansion(Splitter):
         return [f"No case reaches the rules or leaves on these lines, so they give no rule: {lines}."] * bool(
             lines
         )
+
+
+def _comparisons(test: Condition) -> list[Condition]:
+    """Rule text writes a range as two comparisons, which stay apart in a rule that contradicts itself."""
+    if len(test.intervals) != 1 or test.missing:
+        return [test]
+    low, high, low_closed, high_closed = test.intervals[0]
+    sides = Interval(low, low_closed=low_closed), Interval(high=high, high_closed=high_closed)
+    return [replace(test, intervals=(side,)) for side in sides if side != Interval()]
 
 
 def _size(element: Element) -> int:

@@ -132,7 +132,9 @@ class Field:
         if test.intervals:
             spans = (self._whole(span) for span in test.intervals if not self.kind.is_empty(span))
             return in_range(self.name, spans, test.missing, self.kind)
-        whole = frozenset(value for value in test.values if not isinstance(value, float) or value.is_integer())
+        whole = frozenset(
+            value for value in test.values if not isinstance(value, float) or value.is_integer()
+        )
         return replace(test, values=whole)
 
     def _whole(self, span: Interval) -> Interval:
