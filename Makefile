@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench weights
+.PHONY: demo test lint bench weights feelin
 
 demo: $(VENV)/.has-core
 	$(BIN)/kbstore demo
@@ -22,6 +22,11 @@ bench: $(VENV)/.has-bench
 
 weights: $(VENV)/.has-bench $(VENV)/.has-lint
 	$(BIN)/python -m benchmarks.fit_weights
+
+# Compares the expression language with feelin, another implementation. It needs Node.js.
+feelin: $(VENV)/.has-test
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix build/feelin feelin@8.2.2
+	$(BIN)/python -m tests.feel.against_feelin build/feelin
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -10,6 +10,15 @@ VALUE_CHARACTERS = 10_000
 NAME_CHARACTERS = 500
 NESTING = 100
 
+EXPRESSION_CHARACTERS = 100_000
+EXPRESSION_DEPTH = 150
+EXPRESSION_VARIABLES = 1_000
+EXPRESSION_STEPS = 3_000_000
+CALL_DEPTH = 120
+COMPUTED_CHARACTERS = 1_000_000
+PATTERN_CHARACTERS = 10_000
+PATTERN_SECONDS = 1
+
 
 def require(count: int, limit: int, what: str) -> None:
     """Refuse a count past its limit; `what` reads like "conditions in one rule"."""

@@ -1,0 +1,54 @@
+"""FEEL, the expression language of DMN 1.5, with the functions that Camunda adds. docs/expressions.md is its manual.
+
+| To | Use |
+|---|---|
+| Read text | `parse`, `parse_tests`, `parse_type`; `closing_brace` finds the end of `{...}` in other text |
+| Evaluate | `Expression.evaluate`, `Tests.matches`; `function` passes in Python code |
+| Look inside | `.tree` (its nodes are in `tree`), `.text`, `.reads`, `.check()`, `guess_types` |
+| Build | `Expression(node)`, `as_condition`, `to_text` |
+| Check values | `Type`, `conforms`, `coerce` |
+
+Values are plain Python ones, and `Months`, `Range` and `Function`. An operation on the wrong types gives None, as the
+standard says. Everything that is raised is a KBStoreError, apart from what a function that was passed in raises.
+
+`syntax/` reads and writes text, `runtime/` holds the values and operators, `functions/` the built-in functions, and
+`compiler/` joins them into closures.
+"""
+
+from kbstore.feel.expression import Expression, Tests, coerce, conforms, parse, parse_tests, parse_type
+from kbstore.feel.functions import BUILT_IN
+from kbstore.feel.guessing import Guess, guess_types
+from kbstore.feel.reads import Reads
+from kbstore.feel.rewriting import as_condition
+from kbstore.feel.runtime.python import function
+from kbstore.feel.runtime.types import Type
+from kbstore.feel.runtime.values import Function, Months, Range
+from kbstore.feel.syntax import tree
+from kbstore.feel.syntax.printer import to_text
+from kbstore.feel.syntax.tokens import ExpressionError, closing_brace
+
+FUNCTION_NAMES = tuple(sorted(BUILT_IN))
+
+__all__ = [
+    "FUNCTION_NAMES",
+    "Expression",
+    "ExpressionError",
+    "Function",
+    "Guess",
+    "Months",
+    "Range",
+    "Reads",
+    "Tests",
+    "Type",
+    "as_condition",
+    "closing_brace",
+    "coerce",
+    "conforms",
+    "function",
+    "guess_types",
+    "parse",
+    "parse_tests",
+    "parse_type",
+    "to_text",
+    "tree",
+]

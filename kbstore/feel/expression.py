@@ -1,0 +1,148 @@
+"""Parsed expressions and unary tests, ready to evaluate."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from decimal import Overflow
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from kbstore.errors import LimitError, not_found
+from kbstore.feel.compiler.lookups import FACTS, Code
+from kbstore.feel.compiler.nodes import Compiler
+from kbstore.feel.functions import BUILT_IN
+from kbstore.feel.reads import Reads, reads
+from kbstore.feel.rewriting import as_condition, pass_functions
+from kbstore.feel.runtime import types as typed
+from kbstore.feel.runtime.python import CALLER, from_python, hand_over, to_python
+from kbstore.feel.runtime.run import SIZED, Run
+from kbstore.feel.runtime.types import CLASSES, Type, Types
+from kbstore.feel.runtime.values import out_of_time, too_large
+from kbstore.feel.syntax.parser import Parser
+from kbstore.feel.syntax.printer import to_text
+from kbstore.feel.syntax.tree import INPUT, Node, UnaryTests
+
+Facts = Mapping[str, Any]
+Root = TypeVar("Root", bound=Node)
+_NOTHING: Mapping[str, Any] = {}
+
+
+class _Parsed(Generic[Root]):
+    """A tree with the names and types that it was read with. It is compiled on first use, and safe to share."""
+
+    def __init__(self, tree: Root, names: Iterable[str] = (), types: Types = _NOTHING) -> None:
+        self.tree = tree
+        self._known = frozenset(names)
+        self._types = types
+
+    @cached_property
+    def text(self) -> str:
+        """The canonical text, on one line."""
+        return to_text(self.tree)
+
+    @cached_property
+    def reads(self) -> Reads:
+        return reads(self.tree, self._known, self._types)
+
+    def check(self) -> None:
+        """Raise a NotFoundError, which suggests the nearest, for a function, type or name that is not known."""
+        for what, used, known in (
+            ("function", self.reads.unknown_functions, {*BUILT_IN, *self._known}),
+            ("type", self.reads.unknown_types, {*CLASSES, *self._types}),
+            ("name", self.reads.names, self._known),
+        ):
+            for name in used:
+                if name not in known:
+                    raise not_found(what, name, sorted(known))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.text!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (type(self), self.text, self._known, self._types)
+
+    @cached_property
+    def _code(self) -> Code:
+        compiler = Compiler(self._known, self._types)
+        if isinstance(self.tree, UnaryTests):
+            return compiler.code(as_condition(self.tree, INPUT), ("?",))
+        return compiler.code(self.tree, ())
+
+    def _run(self, facts: Facts, now: datetime | None, exact: bool, tested: Any = None) -> Any:
+        run = CALLER.get() or Run()
+        if now is not None and run.clock is None:
+            run.clock = from_python(now)
+        try:
+            value = self._code({FACTS: facts, 0: None if tested is None else from_python(tested)}, run)
+            if type(value) is bool:
+                return value
+            return hand_over(value, exact, run) if type(value) in SIZED else to_python(value, exact)
+        except Overflow:
+            raise too_large() from None
+        except OverflowError:
+            raise out_of_time() from None
+        except RecursionError:
+            raise LimitError(
+                "too many calls inside one another: a function may call itself without end"
+            ) from None
+
+
+class Expression(_Parsed[Node]):
+    """An expression. Two are equal when their canonical texts are."""
+
+    def evaluate(self, facts: Facts = _NOTHING, *, now: datetime | None = None, exact: bool = False) -> Any:
+        """The value for some facts, with numbers as int or float, or as Decimal if `exact`. An absent fact is null.
+
+        `now` is what `now()` and `today()` read; without it, the system's clock is read once.
+        """
+        return self._run(facts, now, exact)
+
+
+class Tests(_Parsed[UnaryTests]):
+    """The unary tests of an input entry."""
+
+    def matches(self, value: Any, facts: Facts = _NOTHING, *, now: datetime | None = None) -> bool:
+        """Whether a value passes. If that is unknown, as for null and `< 5`, it does not."""
+        return self._run(facts, now, False, value) is True
+
+
+def parse(text: str, names: Iterable[str] = (), types: Types = _NOTHING) -> Expression:
+    """Read an expression. `names` are those of the facts and functions, where they are known."""
+    known = frozenset(names)
+    parser = Parser(text, known)
+    return Expression(pass_functions(parser.whole(parser.expression), known), known, types)
+
+
+def parse_tests(text: str, names: Iterable[str] = (), types: Types = _NOTHING) -> Tests:
+    """Read unary tests. Blank text is `-`."""
+    known = frozenset(names)
+    parser = Parser(text, known)
+    return Tests(parser.whole(parser.unary_tests, "',', an operator or the end"), known, types)
+
+
+def parse_type(text: str, names: Iterable[str] = ()) -> Type:
+    """Read a type such as `list<number>`. `names` are those of the types that a model defines."""
+    parser = Parser(text, frozenset(names))
+    kind = parser.type()
+    parser.expect("", "the end")
+    return kind
+
+
+def conforms(value: Any, kind: Type, types: Types = _NOTHING) -> bool:
+    """Whether a Python value is of a type, and among its allowed values. Null always is."""
+    return typed.conforms(from_python(value), kind, types)
+
+
+def coerce(value: Any, kind: Type, types: Types = _NOTHING, *, exact: bool = False) -> Any:
+    """A Python value as a type, by DMN's conversions; None if it does not conform."""
+    return to_python(typed.coerce(from_python(value), kind, types), exact)
+
+
+def _restore(kind: type[_Parsed[Any]], text: str, known: frozenset[str], types: Types) -> _Parsed[Any]:
+    # Canonical text is read with no names known.
+    return kind((parse_tests if kind is Tests else parse)(text).tree, known, types)

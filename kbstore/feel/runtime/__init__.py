@@ -1,0 +1,1 @@
+"""The values of FEEL, and what its operators do with them."""
