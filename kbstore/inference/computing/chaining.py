@@ -1,0 +1,123 @@
+"""Forward chaining with expressions, in which a rule that hangs on an opaque one neither fires nor fails."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from kbstore.inference.bitsets import mask_of, slots_of, without
+from kbstore.inference.chaining import Outcome, closure
+from kbstore.inference.computing.computation import Blocked, Causes, Computation, ComputedDecision
+from kbstore.inference.network import Network, Scope
+from kbstore.inference.policies import Decision
+from kbstore.rules import Policy
+
+_BY_VALUE = (Policy.VOTE, Policy.PREFERENCE, Policy.OUTPUT_ORDER)
+"""Under these policies, one output's value decides which row counts for all the others."""
+
+
+def compute(network: Network, scope: Scope, facts: Mapping[str, Any]) -> tuple[Network, dict[str, Any], Outcome]:
+    """Run a case. Return the network as that case sees it, a copy of the facts, and the outcome."""
+    case, given, alive = network.admit(facts)
+    network = network.for_case({name: values for name, each in case.items() if (values := network.read(name, each))})
+    index, run = network.index, network.computed
+    alive &= scope.rules
+    doubts: dict[Causes, int] = {}
+    doubtful = 0
+
+    def doubt(name: str, causes: Causes) -> int:
+        doubts[causes] = doubts.get(causes, 0) | index.testing(name)
+        return index.testing(name)
+
+    for stratum in scope.strata:
+        for name in stratum.computed:
+            if alive & stratum.rules & index.testing(name):
+                if causes := run.causes(name.formula):
+                    doubtful |= doubt(name, causes)
+                else:
+                    alive = network.allowing(alive, name, run.known(name))
+        sure, possible = without(alive, doubtful), alive
+        if stratum.looped:
+            sure, possible = (closure(index, stratum, rules, given) for rules in (sure, possible))
+            # A doubt about one rule of a cycle is a doubt about all that it may set off.
+            waiting = possible ^ sure
+            doubts.update({causes: rules | waiting for causes, rules in doubts.items() if rules & waiting})
+        run.fired |= sure & stratum.rules
+        for decision in network.decisions(stratum):
+            _settle(run, decision, sure & decision.rules, possible & decision.rules, doubts)
+        for name in stratum.names:
+            if name in run.unsupported:
+                doubtful |= without(doubt(name, run.unsupported[name]), sure if stratum.looped else 0)
+            else:
+                alive = network.allowing(alive, name, run.values.get(name) or given.get(name, ()))
+    run.fired &= alive
+    return network, case, (run.values, run.conflicts, run.fired)
+
+
+def having_a_say(decision: Decision, certain: int, possible: int) -> int:
+    """Return those of the possible rules that the certain ones do not outrank, whatever values they compute."""
+    if certain and decision.policy is Policy.FIRST:
+        return possible & ((certain & -certain) * 2 - 1)
+    if certain and decision.policy is Policy.PRIORITY:
+        best = min(map(decision.rank, Decision.hits(decision, certain)))
+        return mask_of({hit.slot for hit in Decision.hits(decision, possible) if decision.rank(hit) <= best})
+    return possible
+
+
+def _settle(run: Computation, decision: Decision, sure: int, possible: int, doubts: Mapping[Causes, int]) -> None:
+    """Settle the outputs that come out the same whatever the opaque expressions give, and mark the others."""
+    if sure != possible or isinstance(decision, ComputedDecision):
+        possible = having_a_say(decision, sure, possible)
+        sure &= possible
+    values, conflicts = decision.settle(sure, run.facts)
+    blocked = _blocked(run, decision, sure) if isinstance(decision, ComputedDecision) else {}
+    if sure != possible:
+        usual = _answers(run, decision, sure)
+        for extra in _trials(decision, possible ^ sure):
+            causes = [cause for each, rules in doubts.items() if rules & extra for cause in each]
+            hidden = _blocked(run, decision, sure | extra)
+            for name, answer in _answers(run, decision, sure | extra).items():
+                # Several rules together are blamed only for what none of them does alone.
+                if (answer != usual[name] or name in hidden) and not (name in blocked and extra & (extra - 1)):
+                    blocked.setdefault(name, {}).update(dict.fromkeys(causes))
+    for name in decision.attributes:
+        if name in blocked:
+            run.unsupported[name] = tuple(blocked[name])
+            continue
+        if name in values:
+            run.values[name] = values[name]
+        if name in conflicts:
+            run.conflicts.append(name)
+
+
+def _blocked(run: Computation, decision: Decision, rules: int) -> dict[str, dict[Any, None]]:
+    """Find the outputs that an opaque conclusion among these rules has a say in, with the causes."""
+    policy = decision.policy
+    if policy is Policy.COUNT or (policy is Policy.UNIQUE and rules.bit_count() > 1):
+        return {}
+    blocked: dict[str, dict[Any, None]] = {}
+    for hit in decision.hits(having_a_say(decision, rules, rules)):
+        for name, value in hit.row.items():
+            if isinstance(value, Blocked):
+                decides = policy in _BY_VALUE and rules.bit_count() > 1
+                for output in decision.attributes if decides else [name]:
+                    if not (decision.overridable and output in run.facts):
+                        blocked.setdefault(output, {}).update(dict.fromkeys(value.causes))
+    return blocked
+
+
+def _trials(decision: Decision, doubtful: int) -> Iterator[int]:
+    """Yield enough sets of rules to show any change: each alone, all that offer the same row, and all."""
+    yield from (1 << slot for slot in slots_of(doubtful))
+    alike: dict[object, int] = {}
+    for hit in decision.hits(doubtful):
+        row = tuple(hit.row.items())
+        alike[row] = alike.get(row, 0) | 1 << hit.slot
+    yield from (rules for rules in (*alike.values(), doubtful) if rules & (rules - 1))
+
+
+def _answers(run: Computation, decision: Decision, rules: int) -> dict[str, object]:
+    if decision.policy.collects:
+        hits = decision.winners(decision.hits(rules))
+        return {name: [hit.row[name] for hit in hits if name in hit.row] for name in decision.attributes}
+    values, conflicts = decision.settle(rules, run.facts)
+    # A conflict stands whatever else joins it.
+    return {name: name in conflicts or values.get(name, run.facts.get(name)) for name in decision.attributes}

@@ -1,0 +1,86 @@
+"""A plan is what can be known about the expressions of a base before any case comes."""
+
+from collections.abc import Mapping
+from datetime import date, datetime, time
+from typing import Any
+
+from kbstore.errors import InputError
+from kbstore.inference.decisions import nested
+from kbstore.inference.index import Index
+from kbstore.rules import Kind, Rule
+from kbstore.rules.boxes import Boxed, opened, understood
+from kbstore.rules.formulas import Computed, Formula
+from kbstore.rules.sources import Sources, prefixes
+
+
+class Plan:
+    def __init__(self, index: Index) -> None:
+        self._base = base = index.base
+        self._sources = Sources(base.attributes)
+        self.sources = {formula: self._sources.of(formula) for formula in base.reads}
+        self._roots = {root for each in self.sources.values() for root in each}
+        self.reads_clock = any(formula.expression.reads.clock for formula in base.reads)
+        self.concluding: dict[str, dict[Formula, int]] = {}
+        """An attribute has the formulas that conclude it, each with its rules."""
+        for name in {name for name, _ in base.usage.formulas if not isinstance(name, Computed)}:
+            offered = index.offered(name, index.live)
+            self.concluding[name] = {v: rules for v, rules in offered.items() if isinstance(v, Formula)}
+        self.tested = {name.formula: index.testing(name) for name in base.computed}
+        """The formula of each computed attribute has the rules that test it."""
+
+    def read_by(self, rule: Rule) -> set[str]:
+        """Return the attributes that the expressions in a rule read."""
+        formulas = [c.attribute.formula for c in rule.conditions if isinstance(c.attribute, Computed)]
+        formulas += [c.value for c in rule.conclusions if isinstance(c.value, Formula)]
+        return {name for formula in formulas for name in self._base.reads[formula]}
+
+    def spread(self, facts: Mapping[str, Any]) -> dict[str, Any]:
+        """Give each attribute its part of the facts, whether they come nested or under dotted names."""
+        attributes, below = self._base.attributes, self._sources.below
+        case = dict(facts)
+        for name, value in facts.items():
+            if name in below and (name in attributes or prefixes(name)[-1] in self._roots):
+                whole = _whole(value)
+                if not isinstance(whole, str | int | float):
+                    parts = {part: _part(whole, part[len(name) + 1 :]) for part in below[name]}
+                    case = {**parts, **case}
+                    if name not in attributes:
+                        del case[name]
+            elif isinstance(name, str) and name not in attributes:
+                owner = next((prefix for prefix in prefixes(name) if prefix in attributes), None)
+                if owner and attributes[owner].kind is Kind.ANY:
+                    path = name[len(owner) + 1 :].split(".")
+                    part = understood(value) if isinstance(value, str) and attributes[owner].inferred else value
+                    case[owner] = nested(_whole(case.get(owner)), path, part)
+                    del case[name]
+        return case
+
+
+def _whole(value: Any) -> Any:
+    if isinstance(value, tuple) and len(value) < 2:  # It has been read already.
+        value = value[0] if value else None
+    return understood(value) if isinstance(value, str) and not isinstance(value, Boxed) else opened(value)
+
+
+def _part(whole: Any, path: str) -> Any:
+    if whole is None:
+        return None
+    if isinstance(whole, Mapping):
+        first, _, rest = path.partition(".")
+        return whole.get(path) if path in whole or not rest else _part(whole.get(first), rest)
+    from kbstore import feel
+
+    # A path also leads through each item of a list, and to the parts of a date.
+    node: feel.tree.Node = feel.tree.Name("whole")
+    for name in path.split("."):
+        node = feel.tree.Path(node, name)
+    return feel.Expression(node).evaluate({"whole": whole}, exact=True)
+
+
+def clock(now: date | None) -> datetime:
+    """Return the moment that a caller means, by default this one. A date stands for its midnight."""
+    if now is None:
+        return datetime.now().astimezone()
+    if not isinstance(now, date):
+        raise InputError(f"now must be a date or a datetime, not {now!r}")
+    return now if isinstance(now, datetime) else datetime.combine(now, time())

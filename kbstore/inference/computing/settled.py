@@ -1,0 +1,48 @@
+"""An expression keeps its value, whatever else is learnt, once all that it actually read is settled."""
+
+from collections.abc import Callable, Iterator
+
+from kbstore.inference.computing.chaining import compute, having_a_say
+from kbstore.inference.facts import Facts
+from kbstore.inference.network import Network, Scope
+from kbstore.inference.policies import Decision
+from kbstore.rules.formulas import Formula
+
+
+class Settled:
+    """This tells bounds which expressions have their final value, which is then that of a run on the facts."""
+
+    def __init__(self, network: Network, scope: Scope, facts: Facts) -> None:
+        self.network = compute(network, scope, facts)[0]
+        self.run = self.network.computed
+        self.is_final: Callable[[str], bool] = lambda name: False
+        """The bounds say this of an attribute."""
+        self._awaited: dict[Formula, tuple[str, ...]] = {}
+
+    def awaited(self, formula: Formula) -> tuple[str, ...]:
+        """Return the attributes that may yet change an expression's value, those that it reads first in front."""
+        if formula not in self._awaited:
+            read = self.run.read(formula)
+            names = () if all(map(self.is_final, read)) else (*read, *self.run.base.reads[formula])
+            self._awaited[formula] = tuple(name for name in dict.fromkeys(names) if not self.is_final(name))
+        return self._awaited[formula]
+
+    def is_unknown(self, formula: Formula) -> bool:
+        return bool(self.awaited(formula) or self.run.causes(formula))
+
+    def rivals(self, decision: Decision, certain: int, possible: int) -> int:
+        return having_a_say(decision, certain & decision.rules, possible & decision.rules)
+
+    def conclusions(self, decision: Decision, rules: int) -> Iterator[tuple[Formula, int]]:
+        """Yield the formulas that these rules offer to a decision, each with its rules."""
+        for name in decision.attributes:
+            for formula, users in self.run.plan.concluding.get(name, {}).items():
+                if users & rules:
+                    yield formula, users & rules
+
+    def wanted(self, decision: Decision, rules: int) -> Iterator[tuple[str, int, int]]:
+        """Yield each attribute that an expression of these rules awaits, with those rules and its place in line."""
+        tests = [(formula, users & rules) for formula, users in self.run.plan.tested.items() if users & rules]
+        for formula, users in (*tests, *self.conclusions(decision, rules)):
+            for place, name in enumerate(self.awaited(formula)):
+                yield name, users, place
