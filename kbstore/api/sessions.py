@@ -1,6 +1,7 @@
 """Inference sessions are stored at each step, and can be resumed."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Any
 
 from kbstore.api.handle import Handle
@@ -17,7 +18,11 @@ class Session:
 
     def __init__(self, handle: Handle, record: SessionRecord) -> None:
         self.record = record
-        self.consultation = Consultation(handle.engine(record.revision), record.goal, record.answers)
+        engine, now = handle.engine(record.revision), None
+        if engine.network.plan and engine.network.plan.reads_clock:
+            with handle.read() as (connection, head):
+                now = sessions.clock(connection, head.id, record.number)
+        self.consultation = Consultation(engine, record.goal, record.answers, now=now)
         self._handle = handle
 
     @property
@@ -45,7 +50,8 @@ class Session:
         with self._handle.write() as (connection, head):
             # It may be open elsewhere too, so the step is taken from what is stored.
             stored = _record(connection, head.id, self.number)
-            consultation = Consultation(self.consultation.engine, stored.goal, stored.answers)
+            before = self.consultation
+            consultation = Consultation(before.engine, stored.goal, stored.answers, now=before.now)
             for attribute in retract:
                 consultation = consultation.retract(attribute)
             for attribute, value in answers.items():
@@ -60,15 +66,27 @@ class Sessions:
         self._handle = handle
 
     def start(
-        self, goal: str | None = None, facts: Mapping[str, Any] | None = None, title: str = ""
+        self,
+        goal: str | None = None,
+        facts: Mapping[str, Any] | None = None,
+        title: str = "",
+        *,
+        now: date | None = None,
     ) -> Session:
-        """Start a session on the newest revision. Without a goal, it asks about every conclusion."""
+        """Start a session on the newest revision. Without a goal, it asks about every conclusion.
+
+        Its expressions read one clock for good: `now`, or else the moment at which it starts.
+        """
         check_text(title, "title")
         revision = self._handle.head().revision
-        consultation = Consultation(self._handle.engine(revision), goal, tuple((facts or {}).items()))
+        consultation = Consultation(
+            self._handle.engine(revision), goal, tuple((facts or {}).items()), now=now
+        )
         columns = {"goal": consultation.goal, "title": title, "author": self._handle.author}
         with self._handle.write() as (connection, head):
             number = sessions.create(connection, head.id, consultation.answers, revision=revision, **columns)
+            if consultation.now:
+                sessions.save_clock(connection, head.id, number, consultation.now)
         return self.resume(number)
 
     def resume(self, number: int) -> Session:

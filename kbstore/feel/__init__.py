@@ -6,6 +6,7 @@
 | Evaluate | `Expression.evaluate`, `Tests.matches`; `function` passes in Python code |
 | Look inside | `.tree` (its nodes are in `tree`), `.text`, `.reads`, `.check()`, `guess_types` |
 | Build | `Expression(node)`, `as_condition`, `to_text` |
+| Convert values | `from_python`, `to_python`, `literal`, `as_text` |
 | Check values | `Type`, `conforms`, `coerce` |
 
 Values are plain Python ones, and `Months`, `Range` and `Function`. An operation on the wrong types gives None, as the
@@ -18,9 +19,10 @@ standard says. Everything that is raised is a KBStoreError, apart from what a fu
 from kbstore.feel.expression import Expression, Tests, coerce, conforms, parse, parse_tests, parse_type
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.guessing import Guess, guess_types
+from kbstore.feel.literals import as_text, literal
 from kbstore.feel.reads import Reads
 from kbstore.feel.rewriting import as_condition
-from kbstore.feel.runtime.python import function
+from kbstore.feel.runtime.python import from_python, function, to_python
 from kbstore.feel.runtime.types import Type
 from kbstore.feel.runtime.values import Function, Months, Range
 from kbstore.feel.syntax import tree
@@ -41,14 +43,18 @@ __all__ = [
     "Tests",
     "Type",
     "as_condition",
+    "as_text",
     "closing_brace",
     "coerce",
     "conforms",
+    "from_python",
     "function",
     "guess_types",
+    "literal",
     "parse",
     "parse_tests",
     "parse_type",
+    "to_python",
     "to_text",
     "tree",
 ]

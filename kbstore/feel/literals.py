@@ -32,4 +32,9 @@ def literal(value: Value) -> str:
             return f"({value.operator} {literal(value.operand)})"
         case Function():
             return f"function({', '.join(value.parameters or ())})"
-    return f"@{quote(_STRING.evaluate({'x': value}))}"
+    return f"@{quote(as_text(value))}"
+
+
+def as_text(value: Value) -> str:
+    """Write a value as FEEL's `string` does, which is ISO 8601 for times and durations."""
+    return literal(value) if isinstance(value, Function) else str(_STRING.evaluate({"x": value}))

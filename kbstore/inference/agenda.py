@@ -7,7 +7,7 @@ from kbstore.errors import InputError, not_among
 from kbstore.inference.bitsets import without
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.network import Goal, Network
-from kbstore.rules import Condition, Value
+from kbstore.rules import Condition, Formula, Value
 from kbstore.rules.conditions import is_negative
 
 ORDERS = ("fifo", "lifo")
@@ -45,9 +45,15 @@ class Agenda:
         for slot, rule in self.rules.items():
             for condition in rule.conditions:
                 self._await(slot, condition)
+            # One conclusion of a rule may read another, so only a lone one can wait for what it reads.
+            parts = rule.parts if len(rule.conclusions) == 1 else rule.conditions
+            for name in network.plan.read_by(parts) if network.plan else ():
+                self._await(slot, Condition(name, negated=True, missing=True))
 
     def _await(self, slot: int, test: Condition) -> None:
-        name, positive = test.attribute, not is_negative(test)
+        name, positive = test.attribute, not (is_negative(test) or test.missing)
+        if (slot, test) in self._waiting.get(name, ()):
+            return
         if self._awaited.get(name) and not (positive and test.holds(self.known[name])):
             self._unmet[slot] += 1
             self._waiting[name].add((slot, test))
@@ -80,7 +86,8 @@ class Agenda:
         for conclusion in self.rules[slot].conclusions:
             attributes = self._network.decision[conclusion.attribute].attributes
             touched.update(attributes)
-            if not attributes[conclusion.attribute].settles and conclusion.attribute in self._final:
+            is_plain = not (attributes[conclusion.attribute].settles or isinstance(conclusion.value, Formula))
+            if is_plain and conclusion.attribute in self._final:
                 passed |= self._learn(conclusion.attribute, (conclusion.value,))
         for name in touched:
             self._awaited[name] = without(self._awaited[name], 1 << slot)

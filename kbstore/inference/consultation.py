@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
@@ -57,36 +58,45 @@ class Question:
 
 @dataclass(frozen=True, init=False)
 class Consultation:
-    """A consultation is immutable and depends only on its three fields, so stored answers replay identically."""
+    """A consultation is immutable and depends only on its fields, so stored answers replay identically."""
 
     engine: Engine = field(repr=False)
     goal: str | None
     """The goal is an attribute to decide, `attribute = value` to prove, or None for every conclusion."""
     answers: tuple[Answer, ...]
+    now: datetime | None
+    """This is the clock of the whole consultation, or None if no expression reads one."""
 
     def __init__(
-        self, engine: Engine, goal: str | None = None, answers: Iterable[Sequence[Any]] = ()
+        self,
+        engine: Engine,
+        goal: str | None = None,
+        answers: Iterable[Sequence[Any]] = (),
+        *,
+        now: date | None = None,
     ) -> None:
         network = engine.network
         if goal is not None:
             network.goal(goal)
         latest: dict[str, Value | Values | None] = {}
+        if plan := network.plan:
+            answers = [part for name, given in answers for part in plan.spread({name: given}).items()]
         for name, given in answers:
             values, attribute = network.read(name, given), engine.base.attributes[name]
             latest.pop(name, None)
             several = attribute.many or attribute.policy.collects
             latest[name] = None if not values else values if several else values[0]
-        vars(self).update(engine=engine, goal=goal, answers=tuple(latest.items()))
+        vars(self).update(engine=engine, goal=goal, answers=tuple(latest.items()), now=network.at(now).now)
 
     def answer(self, attribute: str, value: Any) -> "Consultation":
         """Any attribute may be answered, asked or not. A second answer replaces the first."""
-        return Consultation(self.engine, self.goal, (*self.answers, (attribute, value)))
+        return Consultation(self.engine, self.goal, (*self.answers, (attribute, value)), now=self.now)
 
     def retract(self, attribute: str) -> "Consultation":
         kept = [answer for answer in self.answers if answer[0] != attribute]
         if len(kept) == len(self.answers):
             raise InputError(f"{quote(self.engine.base.attribute(attribute).name)} has not been answered")
-        return Consultation(self.engine, self.goal, kept)
+        return Consultation(self.engine, self.goal, kept, now=self.now)
 
     @property
     def facts(self) -> dict[str, Value | Values]:
@@ -96,7 +106,7 @@ class Consultation:
     @cached_property
     def result(self) -> Result:
         """The result is what follows from the answers so far."""
-        return self.engine.infer(self.facts, self.goal)
+        return self.engine.infer(self.facts, self.goal, now=self.now)
 
     @cached_property
     def question(self) -> Question | None:
@@ -126,7 +136,7 @@ class Consultation:
 
     def _observation(self) -> Question | None:
         """Ask for what most of the possible rules on observed attributes test."""
-        network, result = self.engine.network, self.result
+        network, result = self.result.network, self.result
         if not network.observed:
             return None
         rules = network.concluding(network.observed)
@@ -140,14 +150,17 @@ class Consultation:
         return None
 
     def _next(self, goal: str | None, hypothesis: Value | None) -> Question | None:
-        network, facts = self.engine.network, self.result.facts
+        network, facts = self.result.network, self.result.facts
         relevance = Relevance(network, goal, facts, dict(self.answers), hypothesis)
 
         def answer(further: Facts) -> object:
             run = Result.of(network, {**facts, **further}, relevance.scope)
             if goal is not None and (value := hypothesis) is not None:
                 return value in run.known(goal) and (True, value in run.uncontested[0].get(goal, (value,)))
-            return [(run.known(n), n in run.outcome[1], run.contested.get(n)) for n in relevance.goals]
+            return [
+                (run.known(n), n in run.outcome[1], run.contested.get(n), n in run.unsupported)
+                for n in relevance.goals
+            ]
 
         name = first_that_matters(relevance, answer)
         return None if name is None else self._about(name, relevance.reasons(name))

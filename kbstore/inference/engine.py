@@ -1,6 +1,7 @@
 """The engine is what an application embeds."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -49,14 +50,16 @@ class Engine:
         *,
         order: str | None = None,
         limit: int | None = None,
+        now: date | None = None,
     ) -> Result:
         """Fire every rule whose conditions hold, until nothing new follows.
 
         A goal, as `attribute` or `attribute = value`, leaves out the rules that cannot bear on it. With an
         `order` ("fifo" or "lifo") or a `limit`, rules fire one at a time instead, until the goal or the limit
-        is reached; `result.skipped` then names those that did not get their turn.
+        is reached; `result.skipped` then names those that did not get their turn. `now` is what `now()` and
+        `today()` give in every expression; without it, the system's clock is read once.
         """
-        network = self._network
+        network = self._network if now is None else self._network.at(now)
         stepwise = order is not None or limit is not None
         if goal is None and not stepwise:
             return Result.of(network, facts, network.whole)

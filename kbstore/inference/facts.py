@@ -14,10 +14,12 @@ from typing import Any
 import numpy as np
 
 from kbstore.errors import InputError
-from kbstore.rules import RuleBase, Value, quote
+from kbstore.rules import Kind, RuleBase, Value, quote
 from kbstore.rules.amounts import parse_amount
+from kbstore.rules.boxes import Boxed, Exact, boxed, held, understood
 from kbstore.rules.conditions import intervals_of
-from kbstore.rules.values import fold, in_order, parse_number
+from kbstore.rules.formulas import Formula
+from kbstore.rules.values import UNKNOWN, check_text, fold, in_order, parse_number
 
 Values = tuple[Value, ...]
 Facts = Mapping[str, Values]
@@ -35,16 +37,18 @@ class Vocabulary:
         self.name = name
         self._base = base
         self._named = named
-        self._compared = bool(base.usage.forms[name, "range"])
+        self._is_read = name in base.read
+        self._compared = bool(base.usage.forms[name, "range"]) or (
+            self._is_read and self.attribute.kind.is_ordered
+        )
 
     @cached_property
     def known(self) -> dict[Value, None]:
         """An ordered set: the declared values, then the others that the base names."""
         attribute = self.attribute
         default = () if attribute.default is None else (attribute.default,)
-        return dict.fromkeys(
-            (*attribute.values, *attribute.kind.all_values, *in_order({*self._named, *default}))
-        )
+        named = {value for value in self._named if not isinstance(value, Formula)}
+        return dict.fromkeys((*attribute.values, *attribute.kind.all_values, *in_order({*named, *default})))
 
     @property
     def is_continuous(self) -> bool:
@@ -71,7 +75,8 @@ class Vocabulary:
         )
 
     def knows(self, value: Value) -> bool:
-        return not self.attribute.is_outside_range(value) and (self.is_continuous or value in self.known)
+        is_open = self.is_continuous or (self._is_read and not self.attribute.values)
+        return not self.attribute.is_outside_range(value) and (is_open or value in self.known)
 
     def doubt(self, value: Value) -> str:
         """What to tell a user about a value that the base does not know."""
@@ -88,6 +93,9 @@ class Vocabulary:
         if getattr(given, "ndim", None) == 1:
             given = list(given)
         several = self.attribute.many or self.attribute.policy.collects
+        if self.attribute.kind is Kind.ANY and not several:
+            # A list is one value here. Only a short tuple is a fact that has been read before.
+            given = given if isinstance(given, tuple) and len(given) < 2 else [given]
         if isinstance(given, str) and several and not self._is_one(given):
             given = _SEPARATOR.split(given)
         if not isinstance(given, list | tuple | set | frozenset):
@@ -106,8 +114,22 @@ class Vocabulary:
         return self.match(text) is not None
 
     def _one(self, given: Any) -> Value | None:
+        if self.attribute.kind is Kind.ANY:
+            return self._anything(given)
         value = self._plain(given)
         return None if value is None else self.attribute.kind.read(value, self)
+
+    def _anything(self, given: Any) -> Value | None:
+        """Text stays text if the kind is declared. Otherwise it is whatever it spells, as it may have been typed."""
+        if isinstance(given, Boxed | Exact):
+            return given
+        if isinstance(given, np.generic):
+            given = _unboxed(given)
+        if isinstance(given, str) and self.attribute.inferred:
+            given = understood(given) if given.strip() not in ("", UNKNOWN) else None
+        if given is None or type(given).__name__ == "NAType" or (value := boxed(given).content) is None:
+            return None
+        return check_text(value) if isinstance(value, str) else held(value)
 
     def _plain(self, given: Any) -> Value | None:
         if isinstance(given, np.generic | np.ndarray) and not given.ndim:

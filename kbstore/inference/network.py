@@ -2,17 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
 from kbstore.errors import InputError
 from kbstore.inference.bitsets import without
 from kbstore.inference.columns import SymbolColumn
-from kbstore.inference.facts import Values, Vocabulary
+from kbstore.inference.expressions.computation import Computation
+from kbstore.inference.expressions.plan import Plan, clock
+from kbstore.inference.facts import Facts, Values, Vocabulary
 from kbstore.inference.index import Index
 from kbstore.inference.policies import Decision
-from kbstore.rules import Policy, Value, parse_rule, quote
+from kbstore.rules import Computed, Kind, Policy, Value, parse_rule, quote
+from kbstore.rules.sources import read_links
 from kbstore.rules.values import in_order
 
 Goal = tuple[str, Value | None]
@@ -32,6 +37,8 @@ class Stratum:
     """Each value has the rules behind it, if the stratum is one attribute and its policy has no work to do."""
     exclusive: bool
     """This says whether two of those values are a conflict."""
+    computed: tuple[Computed, ...] = ()
+    """Its rules test these computed attributes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,11 @@ class Scope:
 
 
 class Network:
+    now: datetime | None = None
+    """Expressions read this clock. `at` and `for_case` set it, on a copy."""
+    computed: Computation
+    """Only the copy that `for_case` makes has this."""
+
     def __init__(self, index: Index) -> None:
         self.index = index
         self.base = base = index.base
@@ -51,12 +63,14 @@ class Network:
             name: Vocabulary(base, name, index.named.get(name, Counter())) for name in base.attributes
         }
         self.needs: dict[str, dict[str, None]] = {name: {} for name in base.outputs}
-        """Each concluded attribute needs those that its rules test."""
-        for tested, concluded, _ in sorted(base.usage.links):
+        """Each concluded attribute needs those that its rules test, and those that their expressions name."""
+        for tested, concluded, *_ in (*sorted(base.usage.links), *read_links(base.reads, base.usage)):
             self.needs[concluded][tested] = None
+        self.plan = Plan(index) if base.reads else None
         self._position = {name: number for number, name in enumerate(base.outputs)}
         self.whole = Scope(tuple(map(self._stratum, base.strata)), index.live, base.outputs)
         self.decision = {n: d for s in self.whole.strata for d in s.decisions for n in d.attributes}
+        self._unbound = self.decision
         self.spelt_counts = frozenset(
             name
             for name, decision in self.decision.items()
@@ -68,7 +82,10 @@ class Network:
         self._quick: dict[str, Any] = {}
         """An input has a look-up from a value that needs no reading to the rules that it fails."""
         for name in base.inputs:
-            if len(columns := index.columns.get(name, ())) == 1:
+            if (
+                len(columns := index.columns.get(name, ())) == 1
+                and base.attributes[name].kind is not Kind.ANY
+            ):
                 self._quick[name] = columns[0].common if isinstance(columns[0], SymbolColumn) else columns[0]
 
     def _stratum(self, names: tuple[str, ...]) -> Stratum:
@@ -87,7 +104,36 @@ class Network:
         plain = len(names) == 1 and not looped and policy in (Policy.CONFLICT, Policy.COLLECT)
         masks = (index.outcomes.get(names[0]) or {}) if plain else {}
         outcomes = tuple((value, masks[value]) for value in in_order(set(masks)))
-        return Stratum(names, decisions, self.concluding(names), looped, outcomes, not policy.collects)
+        computed = tuple(sorted(name for name in tested if isinstance(name, Computed)))
+        return Stratum(
+            names, decisions, self.concluding(names), looped, outcomes, not policy.collects, computed
+        )
+
+    def at(self, now: date | None) -> "Network":
+        """Fix the clock at a moment, by default this one, if any expression reads it."""
+        moment = clock(now)
+        if not (self.plan and self.plan.reads_clock):
+            return self
+        network = copy(self)
+        network.now = moment
+        return network
+
+    def for_case(self, facts: Facts) -> "Network":
+        """Make a copy whose decisions hold the values that their expressions have in one case."""
+        assert self.plan
+        network = copy(self)
+        network.now = clock(self.now) if self.plan.reads_clock else None
+        network.computed = Computation(self.base, self.plan, self._unbound, facts, network.now)
+        network.decision = network.computed.decisions
+        return network
+
+    def decisions(self, stratum: Stratum) -> tuple[Decision, ...]:
+        """Return the decisions of a stratum, as this network's case sees them."""
+        return tuple([self.decision[next(iter(each.attributes))] for each in stratum.decisions])
+
+    def using(self, name: str) -> int:
+        """Return the rules that test an attribute, or name it in an expression."""
+        return self.index.testing(name) | (self.plan.reading.get(name, 0) if self.plan else 0)
 
     def tested_by(self, stratum: Stratum) -> Iterable[str]:
         return {other: None for name in stratum.names for other in self.needs[name]}
@@ -114,7 +160,7 @@ class Network:
         return frozenset(
             name
             for name in self.base.outputs
-            if name in usage.tested and name not in usage.concluded and not attributes[name].group
+            if self.using(name) and name not in usage.concluded and not attributes[name].group
         )
 
     @cached_property
@@ -181,11 +227,16 @@ class Network:
         if name not in self.vocabulary:
             self.base.attribute(str(name))
             raise InputError(f"the name of an attribute is text, and {name!r} is not")
-        return self.vocabulary[name].read(given)
+        vocabulary = self.vocabulary[name]
+        if isinstance(vocabulary.name, Computed):
+            raise InputError(
+                f"{name[:80]} is computed, so a fact cannot set it; give the attributes that it names"
+            )
+        return vocabulary.read(given)
 
     def admit(self, facts: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Values], int]:
         """Return a copy of the facts, those on concluded attributes, and the rules that the inputs allow."""
-        case, given, failed = dict(facts), {}, 0
+        case, given, failed = self.plan.spread(facts) if self.plan else dict(facts), {}, 0
         quick, absent = self._quick, self._absent
         inputs = len(case)
         for name, value in case.items():

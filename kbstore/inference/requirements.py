@@ -30,6 +30,6 @@ def chain_to(network: Network, waiting: Withheld, output: str, required: str) ->
     while output != required:
         stratum = next(each for each in network.whole.strata if output in each.names)
         output = waiting[output][required]
-        rules = stratum.rules & network.index.testing(output)
+        rules = stratum.rules & network.using(output)
         chain += [rule for _, rule in network.index.rules(rules & -rules)]
     return reversed(chain)

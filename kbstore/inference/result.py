@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kbstore.errors import UndecidedError
+from kbstore.errors import UndecidedError, not_found
+from kbstore.inference.decisions import Standing
 from kbstore.inference.explanations import Explanation, how, why_not
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Goal
@@ -11,6 +12,8 @@ from kbstore.inference.policies import Row
 from kbstore.inference.run import Run, Status
 from kbstore.inference.wording import listed
 from kbstore.rules import Value, quote
+from kbstore.rules.boxes import plain
+from kbstore.rules.sources import Source, Sources
 from kbstore.rules.values import jsonable
 
 
@@ -19,7 +22,9 @@ class Result(Run):
 
     def __getitem__(self, name: str) -> Value:
         """Return the one value of an attribute, concluded or given."""
-        values = self.values.get(name) or self.facts.get(name, ())
+        values = self.values.get(name) or (
+            () if name in self.unsupported else tuple(map(plain, self.known(name)))
+        )
         if len(values) == 1 and not (self.outcome[1] and (name in self.outcome[1] or name in self.contested)):
             return values[0]
         raise UndecidedError(self._undecided(name))
@@ -29,6 +34,31 @@ class Result(Run):
             return self[name]
         except UndecidedError:
             return default
+
+    def decision(self, name: str) -> Any:
+        """Return an attribute or an output group as DMN gives it: a value, a dict, a list of either, or None.
+
+        A conflict gives None, and so does what rests on it. Only an unsupported answer raises `UndecidedError`.
+        """
+        network = self.network
+        sources = Sources(network.base.attributes)
+        members = sources.groups.get(name, [])
+        source = Source(tuple(members), is_group=True) if members[1:] else sources.source([(name,)])
+        if not source.attributes:
+            raise not_found("attribute or group", name, [*network.base.attributes, *sources.groups])
+        outputs = [each for each in source.attributes if each in network.decision]
+        if any(each not in self.scope.outputs for each in outputs):
+            return self._unscoped().decision(name)
+        for each in outputs:
+            if each in self.unsupported:
+                raise UndecidedError(self._undecided(each))
+        if any(
+            each in self.contested or (each in self.withheld and each not in self.facts) for each in outputs
+        ):
+            return None
+        return Standing(network.base.attributes, network.decision, self.facts, *self.outcome, plain).of(
+            name, source
+        )
 
     def __contains__(self, name: object) -> bool:
         return name in self.values
@@ -74,28 +104,34 @@ class Result(Run):
             seen: dict[str, int] = {}
             for key, row in decision.rows(self.outcome[2], self.values):
                 seen[key] = seen.get(key, 0) + 1
-                merged.setdefault((key, seen[key]), {}).update(row)
+                merged.setdefault((key, seen[key]), {}).update({n: plain(v) for n, v in row.items()})
         return list(merged.values())
 
     def _undecided(self, name: str) -> str:
         label = quote(self.network.base.attribute(name).name)
-        values = self.values.get(name) or self.facts.get(name, ())
+        values = self.known(name)
         spelt = listed([quote(value) for value in values])
         match self.status.get(name):
             case Status.CONFLICT:
                 return f"the rules conflict: {self.conflicts[name]}"
             case Status.CONTESTED:
                 causes = [other for other in self.conflicts if other in self.network.scope(name).outputs]
-                return f"{label} = {spelt} is contested: it rests on the conflict over {listed(causes)}"
+                return f"{label}{spelt and f' = {spelt}'} is contested: it rests on the conflict over {listed(causes)}"
             case Status.FACTS_MISSING:
                 wanted = listed([quote(each) for each in self.missing(name)])
                 return f"facts are missing to decide {label}{wanted and f': {wanted}'}{self._doubts()}"
+            case Status.UNSUPPORTED:
+                return f"{label} depends on {listed(list(self.unsupported[name]))}, which kbstore cannot evaluate"
+            case Status.NO_RULE if self.network.plan and self.outcome[2] & self.network.concluding([name]):
+                return f"the rules that apply give {label} no value{self._doubts()}"
             case Status.NO_RULE:
                 return f"no rule for {label} applies to these facts{self._doubts()}"
             case Status.STOPPED:
                 return f"the run ended before {label} was decided"
         if values:
             return f"{label} has {len(values)} values ({spelt}); read them from `values`"
+        if name in self.network.base.computed:
+            return f"{label} has no value"
         return f"{label} {'does not bear on the goal' if name in self.network.decision else 'was not given'}"
 
     def _doubts(self) -> str:
@@ -116,6 +152,7 @@ class Result(Run):
             "facts": lists(self.facts),
             "unknown_values": lists(self.unknown_values),
             "skipped": list(self.skipped),
+            **({"unsupported": lists(self.unsupported)} if self.unsupported else {}),
         }
 
     def __repr__(self) -> str:

@@ -10,11 +10,15 @@ from kbstore.inference.agenda import Agenda, meets
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.bounds import Bounds, Relevance
 from kbstore.inference.chaining import Outcome, chain, uncontested
+from kbstore.inference.computing.chaining import compute
+from kbstore.inference.computing.contests import Contests
+from kbstore.inference.expressions.computation import Causes, ComputedDecision
 from kbstore.inference.facts import Values, as_count
 from kbstore.inference.network import Goal, Network, Scope
 from kbstore.inference.requirements import Withheld, withheld
 from kbstore.inference.wording import listed
-from kbstore.rules import Policy, Value, quote
+from kbstore.rules import Computed, Policy, Value, quote
+from kbstore.rules.boxes import plain
 from kbstore.rules.values import jsonable
 
 
@@ -26,6 +30,8 @@ class Status(StrEnum):
     FACTS_MISSING = "facts missing"
     STOPPED = "stopped"
     """A rule would have decided it, but a firing limit, a goal or a guided search ended the run first."""
+    UNSUPPORTED = "unsupported"
+    """It depends on an opaque expression."""
 
 
 @dataclass(frozen=True)
@@ -70,32 +76,40 @@ class Run:
         self.outcome = outcome
         self.values: dict[str, Values] = outcome[0]
         """Rules and defaults concluded these values, which include contested ones and all sides of a conflict."""
-        if network.spelt_counts:
+        if network.spelt_counts or network.plan:
             self.values = {name: self._shown(name, values) for name, values in outcome[0].items()}
 
     @classmethod
     def of(cls, network: Network, facts: Mapping[str, Any], scope: Scope) -> Self:
         case, given, alive = network.admit(facts)
-        if not network.base.required:
+        if not (network.base.required or network.plan):
             return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
         lacking = [name for name in network.base.required if not network.read(name, case.get(name))]
         waiting = withheld(network, scope, lacking, given)
         alive &= network.concluding(n for n in scope.outputs if n not in waiting) if waiting else scope.rules
-        run = cls(network, scope, case, chain(network.index, scope.strata, alive, given, waiting))
+        if network.plan:
+            network, outcome = compute(network, scope, case, alive, waiting)
+        else:
+            outcome = chain(network.index, scope.strata, alive, given, waiting)
+        run = cls(network, scope, case, outcome)
         run.withheld = waiting
         return run
 
     def cut_short(self, order: Sequence[int]) -> Self:
         """Return what the same case gives if only the rules in these slots get their turn."""
-        order = [slot for slot in order if self.outcome[2] >> slot & 1] if self.withheld else order
+        order = (
+            [slot for slot in order if self.outcome[2] >> slot & 1]
+            if self.withheld or self.network.plan
+            else order
+        )
         network, fired = self.network, mask_of(order)
         skipped = self.outcome[2] ^ fired
         values, conflicts = {}, []
-        for decision in (each for stratum in self.scope.strata for each in stratum.decisions):
+        for decision in (each for stratum in self.scope.strata for each in network.decisions(stratum)):
             settled, clashing = decision.settle(fired, self.facts)
             for name in settled:
                 is_cut_off = skipped & decision.rules and decision.attributes[name].settles
-                if not is_cut_off and name not in self.withheld:
+                if not is_cut_off and name not in self.withheld and name not in self.unsupported:
                     values[name] = settled[name]
                     conflicts += [name] * (name in clashing)
         result = type(self)(network, self.scope, self._case, (values, conflicts, fired))
@@ -104,14 +118,29 @@ class Run:
         return result
 
     def known(self, name: str) -> Values:
-        """Return all values of an attribute, concluded or given, as rules test them."""
+        """Return all values of an attribute, concluded, given or computed, as rules test them."""
+        attribute = self.network.plan and self.network.base.attributes.get(name)
+        if attribute and isinstance(attribute.name, Computed):
+            return self.network.computed.known(attribute.name)
         return self.outcome[0].get(name) or self.facts.get(name, ())
 
     def agenda(self) -> Agenda:
-        return Agenda(self.network, self.facts, self.outcome[0], self.outcome[2])
+        return Agenda(self.network, self.premises, self.outcome[0], self.outcome[2])
+
+    @property
+    def premises(self) -> dict[str, Values]:
+        """These are the facts, and the computed attributes of the rules that fired."""
+        index, fired = self.network.index, self.outcome[2]
+        needed = [name for name in self.network.base.computed if fired & index.testing(name)]
+        return self.facts | {name: values for name in needed if (values := self.known(name))}
+
+    @property
+    def unsupported(self) -> Mapping[str, Causes]:
+        """These attributes have no answer, each because of some opaque expressions."""
+        return self.network.computed.unsupported if self.network.plan else {}
 
     def _shown(self, name: str, values: Values) -> Values:
-        return tuple(map(as_count, values)) if name in self.network.spelt_counts else values
+        return tuple(map(as_count if name in self.network.spelt_counts else plain, values))
 
     @property
     def fired(self) -> tuple[str, ...]:
@@ -146,6 +175,8 @@ class Run:
         for name in names:
             decision = self.network.decision[name]
             winners = decision.winners(decision.hits(fired))
+            if isinstance(decision, ComputedDecision):  # Null may be one of the sides.
+                values = values | decision.contest(fired, self.facts)[0]
             sides: dict[Value, dict[str, None]] = {value: {} for value in values[name]}
             for hit in winners:
                 if name in hit.row:
@@ -158,8 +189,14 @@ class Run:
     def uncontested(self) -> tuple[dict[str, Values], int]:
         if not self.outcome[1]:
             return self.outcome[0], self.outcome[2]
+        if self.network.plan:
+            return self._contests.firm, self._contests.rules
         given = {name: values for name, values in self.facts.items() if name in self.network.decision}
         return uncontested(self.network.index, self.scope.strata, self.outcome, given)
+
+    @cached_property
+    def _contests(self) -> Contests:
+        return Contests(self.network, self.scope, self.outcome)
 
     @cached_property
     def contested(self) -> dict[str, Values]:
@@ -185,12 +222,16 @@ class Run:
     def _status(self, name: str) -> Status:
         if name in self.outcome[1]:
             return Status.CONFLICT
+        if name in self.unsupported:
+            return Status.UNSUPPORTED
         if name in self.values:
             return Status.CONTESTED if name in self.contested else Status.DECIDED
         if name in self.facts:
             return Status.DECIDED
         if name in self.withheld:
             return Status.FACTS_MISSING
+        if self.outcome[1] and self.network.plan and name in self._contests.shaken:
+            return Status.CONTESTED
         if self._skipped & self.network.decision[name].rules:
             return Status.STOPPED
         return Status.NO_RULE if self.bounds.concluded(name).is_empty else Status.FACTS_MISSING

@@ -190,16 +190,17 @@ class TreeSearch:
 
     def _pruned(self, full: Result, effort: _Effort) -> list[int]:
         """Settle each stratum in turn, from the rules that a descent finds. It takes only the facts of `full`."""
-        network, given = self.engine.network, full.facts
+        network, given = full.network, full.facts
         known: dict[str, Collection[Value]] = dict(given)
         fired: dict[int, None] = {}
         for level, stratum in enumerate(network.whole.strata):
             before = None
             while before != (now := [known.get(name) for name in stratum.looped]):
                 before = now
+                known.update({name: full.known(name) for name in stratum.computed})
                 found = sorted(network.index.slots[key] for key in self._descend(known, level, effort))
                 fired.update(dict.fromkeys(found))
-                for decision in stratum.decisions:
+                for decision in network.decisions(stratum):
                     known.update(decision.settle(mask_of(fired), given)[0])
         return list(fired)
 

@@ -4,6 +4,7 @@ from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.base import RuleBase
 from kbstore.rules.conditions import Condition, equals, in_range
 from kbstore.rules.difference import Difference, difference
+from kbstore.rules.formulas import Computed, Formula, Opaque, formula
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
@@ -13,11 +14,14 @@ from kbstore.rules.values import Value, printable, quote
 
 __all__ = [
     "Attribute",
+    "Computed",
     "Conclusion",
     "Condition",
     "Difference",
+    "Formula",
     "Interval",
     "Kind",
+    "Opaque",
     "Policy",
     "Rule",
     "RuleBase",
@@ -26,6 +30,7 @@ __all__ = [
     "base_text",
     "difference",
     "equals",
+    "formula",
     "in_range",
     "parse_attribute",
     "parse_base",

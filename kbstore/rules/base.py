@@ -10,9 +10,11 @@ from kbstore.errors import InputError, not_found
 from kbstore.rules.attributes import Attribute
 from kbstore.rules.binding import Binder, resolve_attributes, with_kinds_kept
 from kbstore.rules.dependencies import strata
+from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.kinds import Kind
 from kbstore.rules.origin import Origin
 from kbstore.rules.rule import Rule
+from kbstore.rules.sources import reads_of, refuse_lookalikes, with_known_names
 from kbstore.rules.usage import Usage
 from kbstore.rules.values import quote
 
@@ -79,6 +81,11 @@ class RuleBase:
         redeclared = {attribute.name for attribute in new}
         declared = [a for a in self.attributes.values() if a.is_declared and a.name not in redeclared]
         usage = kept.changed(added=put)
+        if usage.formulas or self.usage.formulas:
+            known = [attribute.name for attribute in declared + new]
+            refuse_lookalikes([*self.attributes, *known], usage)
+            put = with_known_names(put, {*known, *usage.tested, *usage.concluded})
+            usage = kept.changed(added=put)
         attributes = resolve_attributes(declared + new, usage)
         attributes = {n: attributes[n] for n in (*self.attributes, *attributes) if n in attributes}
 
@@ -136,8 +143,23 @@ class RuleBase:
     @cached_property
     def inputs(self) -> tuple[str, ...]:
         """The attributes that only a case can give."""
-        concluded = set(self.outputs)
-        return tuple(name for name in self.attributes if name not in concluded)
+        derived = {*self.outputs, *self.computed}
+        return tuple(name for name in self.attributes if name not in derived)
+
+    @cached_property
+    def computed(self) -> tuple[Computed, ...]:
+        """The expressions that rules test. They are attributes, but neither inputs nor outputs."""
+        return tuple(name for name in self.attributes if isinstance(name, Computed))
+
+    @cached_property
+    def reads(self) -> Mapping[Formula, tuple[str, ...]]:
+        """Each expression, tested or concluded, with the attributes that it names. Most bases have none."""
+        return reads_of(self.attributes, self.usage)
+
+    @cached_property
+    def read(self) -> frozenset[str]:
+        """The attributes that some expression names."""
+        return frozenset(name for names in self.reads.values() for name in names)
 
     @cached_property
     def required(self) -> tuple[str, ...]:
@@ -146,7 +168,7 @@ class RuleBase:
 
     @cached_property
     def is_chained(self) -> bool:
-        return any(name in self.usage.tested for name in self.outputs)
+        return any(name in self.usage.tested or name in self.read for name in self.outputs)
 
     def holds_one(self, name: str) -> bool:
         """Whether an attribute can never have two values, so that tests on it are merged."""

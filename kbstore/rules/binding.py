@@ -8,10 +8,13 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.conditions import Condition, both, by_attribute, in_range
+from kbstore.rules.formulas import Computed, Formula
+from kbstore.rules.guessing import guess_kinds
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
 from kbstore.rules.labels import checked
 from kbstore.rules.rule import Conclusion, Rule
+from kbstore.rules.sources import further_inputs
 from kbstore.rules.usage import Usage, form_of
 from kbstore.rules.values import check_name, check_text, quote, spell
 
@@ -33,18 +36,22 @@ def resolve_attributes(declared: Iterable[Attribute], usage: Usage) -> dict[str,
             raise InputError(
                 f"the outputs in the group {quote(attribute.group)} must share one policy; declare it for each"
             )
-    return {
-        name: _checked(_with_kind(attribute, usage), usage)
-        for name, attribute in attributes.items()
-        if name in usage.tested or name in usage.concluded or attribute.is_declared
-    }
+    used = {n: a for n, a in attributes.items() if n in usage.tested or n in usage.concluded or a.is_declared}
+    if usage.formulas:
+        used |= {name: Attribute(name, inferred=True) for name in further_inputs(used, usage)}
+    typed = {name: _with_kind(attribute, usage) for name, attribute in used.items()}
+    if usage.formulas:
+        typed |= {
+            name: replace(used[name], kind=kind) for name, kind in guess_kinds(used, typed, usage).items()
+        }
+    return {name: _checked(attribute, usage) for name, attribute in typed.items()}
 
 
 def with_kinds_kept(attributes: Mapping[str, Attribute], usage: Usage) -> dict[str, Attribute]:
     """Declare each kind that only comparisons can imply, where those were merged into a single value."""
     return {
         name: replace(a, inferred=False)
-        if a.inferred and a.kind.is_discrete and not usage.forms[name, "range"]
+        if a.inferred and a.kind.is_discrete and usage.forms[name, "word"] and not usage.forms[name, "range"]
         else a
         for name, a in attributes.items()
     }
@@ -72,7 +79,11 @@ def _with_kind(attribute: Attribute, usage: Usage) -> Attribute:
 
 
 def _checked(attribute: Attribute, usage: Usage) -> Attribute:
-    name = quote(check_name(attribute.name, "attribute name"))
+    if isinstance(attribute.name, Computed):
+        _check_computed(attribute)
+    else:
+        check_name(attribute.name, "attribute name")
+    name = quote(attribute.name)
     check_text(attribute.question, "question")
     check_text(attribute.group, "group name", limits.NAME_CHARACTERS)
     if attribute.range and not attribute.kind.is_ordered:
@@ -89,6 +100,12 @@ def _checked(attribute: Attribute, usage: Usage) -> Attribute:
     default = None if attribute.default is None else attribute.typed(attribute.default)
     values = tuple(dict.fromkeys(map(attribute.typed, attribute.values)))
     return replace(attribute, values=values, default=default)
+
+
+def _check_computed(attribute: Attribute) -> None:
+    allowed = Attribute(attribute.name, attribute.kind, attribute.inferred, attribute.values, attribute.range)
+    if attribute != allowed:
+        raise InputError(f"{attribute.name[:80]} is computed, so it can have only a kind, VALUES and a RANGE")
 
 
 class Binder:
@@ -160,11 +177,12 @@ class Binder:
 
     def _conclusion(self, raw: Conclusion, rule: Rule) -> Conclusion:
         support = None if raw.support == rule.support else raw.support
-        spelling = raw.attribute, spell(raw.value), support
+        spelling = raw.attribute, spell(raw.value), type(raw.value), support
         if spelling not in self._conclusions:
             attribute = self._attributes[raw.attribute]
             _check_figure("support", support, 0)
-            self._conclusions[spelling] = Conclusion(attribute.name, attribute.typed(raw.value), support)
+            value = raw.value if isinstance(raw.value, Formula) else attribute.typed(raw.value)
+            self._conclusions[spelling] = Conclusion(attribute.name, value, support)
         return self._conclusions[spelling]
 
 

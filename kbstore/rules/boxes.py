@@ -1,6 +1,5 @@
 """Values that only expressions make or read, in a form that the engine can hash, sort and show."""
 
-import datetime
 import re
 from decimal import Decimal
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from kbstore.errors import InputError
 from kbstore.rules.values import Distinct, Spelt, Value, is_number, parse_number
 
+_TEXTS = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _TEMPORAL = re.compile(r"\d{4}-\d\d-\d\d(T\S+)?|\d\d:\d\d:\d\d\S*|-?PT?\d[\dYMDTHS.]+")
 
 
@@ -18,9 +18,18 @@ class Boxed(Distinct):
 
     def __eq__(self, other: object) -> bool:
         # Two functions are spelt alike.
-        return super().__eq__(other) and ("function(" not in self or self.content == opened(other))
+        return super().__eq__(other) and self.content == opened(other)
 
     __hash__ = Distinct.__hash__
+
+    @property
+    def holds_function(self) -> bool:
+        return "function(" in _TEXTS.sub("", self)
+
+    def plain(self) -> Any:
+        from kbstore import feel
+
+        return feel.to_python(self.content)
 
 
 class Exact(float):
@@ -81,24 +90,8 @@ def opened(value: Any) -> Any:
 def plain(value: Any) -> Any:
     """Undo `held` for a caller, who gets a copy with numbers as int or float."""
     if isinstance(value, Boxed):
-        from kbstore import feel
-
-        return feel.to_python(value.content)
+        return value.plain()
     return float(value) if isinstance(value, Exact) else value
-
-
-def as_json(data: Any) -> Any:
-    """Turn values, and any lists and dicts around them, into what JSON can hold."""
-    match data := plain(data):
-        case None | str() | int() | float():
-            return data
-        case list() | tuple():
-            return [as_json(item) for item in data]
-        case dict():
-            return {key: as_json(part) for key, part in data.items()}
-        case datetime.date() if not isinstance(data, datetime.datetime):
-            return data.isoformat()
-    return boxed(data).removeprefix("@").strip('"')
 
 
 def understood(text: str) -> Any:

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from math import inf
 
 from kbstore.rules import intervals as numbers
+from kbstore.rules.formulas import Computed
 from kbstore.rules.intervals import Interval, Intervals
 from kbstore.rules.kinds import Kind
 from kbstore.rules.values import Value, canonical, in_order, quote
@@ -58,12 +59,20 @@ class Condition:
     @cached_property
     def signature(self) -> str:
         """A text that is the same for all equal conditions, in every process."""
-        if not self.values:
+        if not self.values or self._is_bare:
             return self.text
         plain = frozenset(value if isinstance(value, str) else canonical(value) for value in self.values)
         return Condition(self.attribute, plain, self.negated, self.missing).text
 
+    @property
+    def _is_bare(self) -> bool:
+        """Whether it is an expression that must be true, which needs no `= true`."""
+        is_true = len(self.values) == 1 and next(iter(self.values)) is True
+        return is_true and not self.negated and isinstance(self.attribute, Computed)
+
     def _text(self, name: str) -> str:
+        if self._is_bare:
+            return name
         if len(self.intervals) == 1:
             low, high, low_closed, high_closed = self.intervals[0]
             ends = [(">=" if low_closed else ">", low), ("<=" if high_closed else "<", high)]

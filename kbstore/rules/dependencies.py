@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from kbstore.errors import InputError
 from kbstore.rules.attributes import Attribute
+from kbstore.rules.sources import read_links, reads_of
 from kbstore.rules.usage import Usage
 from kbstore.rules.values import quote
 
@@ -14,7 +15,8 @@ Graph = dict[str, dict[str, None]]
 def strata(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[tuple[str, ...], ...]:
     """Concluded attributes in groups that depend only on earlier groups and on themselves.
 
-    Raises if a cycle runs through a negative test or an attribute that settles: it would have no one answer.
+    Raises if a cycle runs through a negative test, an expression or an attribute that settles: it would have
+    no one answer.
     """
     outputs = sorted(
         name for name, a in attributes.items() if name in usage.concluded or a.default is not None
@@ -23,6 +25,9 @@ def strata(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[tuple[str
     links = sorted(link for link in usage.links if link[0] in needs)
     for tested, concluded, _ in links:
         needs[concluded][tested] = None
+    read = [link for link in read_links(reads_of(attributes, usage), usage) if link[0] in needs]
+    for source, concluded in read:
+        needs[concluded][source] = None
     leaders: dict[str, str] = {}
     for name in outputs:
         group = attributes[name].group
@@ -31,10 +36,18 @@ def strata(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[tuple[str
 
     components = _strong_components(needs)
     level = {name: number for number, component in enumerate(components) for name in component}
+    computed = {name for name, _ in usage.formulas}
+    unsound = [(source, concluded, "is read by an expression") for source, concluded in read]
     for tested, concluded, negative in links:
-        if level[tested] == level[concluded] and (negative or attributes[tested].settles):
+        if negative:
+            unsound.append((tested, concluded, "is tested negatively"))
+        elif attributes[tested].settles:
+            unsound.append((tested, concluded, "has a default or a policy that picks its value"))
+        elif tested in computed:
+            unsound.append((tested, concluded, "is concluded by an expression"))
+    for tested, concluded, why in unsound:
+        if level[tested] == level[concluded]:
             cycle = " -> ".join(map(quote, [tested, *_path(needs, tested, concluded)]))
-            why = "is tested negatively" if negative else "has a default or a policy that picks its value"
             raise InputError(f"the cycle {cycle} has no single answer, because {quote(tested)} {why}")
     return tuple(components)
 

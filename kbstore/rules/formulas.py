@@ -104,9 +104,7 @@ def _formula(source: str, names: frozenset[str]) -> Formula:
         return opaque.formula
     from kbstore import feel
 
-    found = Formula(f"{{{feel.parse(source, names).text}}}")
-    if composed(found) != found[:]:
-        return _formula(composed(found.source), frozenset())
+    found = Formula(composed(f"{{{feel.parse(source, names).text}}}"))
     if not names:
         found.written = source
     return found
@@ -125,5 +123,7 @@ def _compiled(source: str) -> "Expression":
 
     parsed = feel.parse(source)
     if "external" in parsed.reads.unknown_functions:
-        raise InputError(f"{{{source[:60]}}} is code in another language, so write it as an opaque expression")
+        raise InputError(
+            f"{{{source[:60]}}} is code in another language, so write it as an opaque expression"
+        )
     return feel.Expression(parsed.tree, parsed.reads.unknown_functions)

@@ -76,14 +76,12 @@ def entry_of(group: str, output: str) -> str:
     return output.removeprefix(f"{group}.")
 
 
-def further_inputs(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[list[str], set[str]]:
-    """Return the names that only expressions know, and all attributes that they read. Refuse unknown functions."""
+def further_inputs(attributes: Mapping[str, Attribute], usage: Usage) -> list[str]:
+    """Return the names that only expressions know, and refuse a call to an unknown function."""
     from kbstore import feel
 
-    # What only an expression called into being cannot give a meaning to another's name.
-    real = {n: a for n, a in attributes.items() if a.is_declared or n in usage.tested or n in usage.concluded}
-    sources, formulas = Sources(real), sorted({formula for _, formula in usage.formulas})
-    functions = {name for name, attribute in real.items() if name in usage.concluded or attribute.is_declared}
+    sources, formulas = Sources(attributes), sorted({formula for _, formula in usage.formulas})
+    functions = {name for name, a in attributes.items() if name in usage.concluded or a.is_declared}
     for each in formulas:
         bare = feel.Expression(each.expression.tree)
         for name in bare.reads.unknown_functions:
@@ -99,10 +97,39 @@ def further_inputs(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[l
         if not sources.source([path]).attributes:
             name = ".".join(path)
             if not {"AND", "OR", "NOT"}.isdisjoint(name.split()):
-                raise InputError(f"{name[:60]!r} is no attribute; in braces, write and, or and not(...) in lower case")
+                raise InputError(
+                    f"{name[:60]!r} is no attribute; in braces, write and, or and not(...) in lower case"
+                )
             sources.add(name)
             new.append(name)
-    return new, {name for each in formulas for name in sources.read_by(each)}
+    return new
+
+
+def reads_of(attributes: Mapping[str, Attribute], usage: Usage) -> dict[Formula, tuple[str, ...]]:
+    """Return each expression of a base with the attributes that it reads."""
+    formulas = [name.formula for name in attributes if isinstance(name, Computed)]
+    formulas += [formula for _, formula in usage.formulas]
+    sources = Sources(attributes if formulas else {})
+    return {formula: sources.read_by(formula) for formula in sorted(set(formulas))}
+
+
+def read_links(reads: Mapping[Formula, tuple[str, ...]], usage: Usage) -> list[tuple[str, str]]:
+    """Pair each attribute that an expression reads with each concluded one that depends on that expression."""
+    uses = [(name, formula) for name, formula in usage.formulas if not isinstance(name, Computed)]
+    uses += [(output, name.formula) for name, output, _ in usage.links if isinstance(name, Computed)]
+    return sorted({(read, output) for output, formula in uses for read in reads.get(formula, ())})
+
+
+def refuse_lookalikes(names: Iterable[str], usage: Usage) -> None:
+    """A quoted name such as "{a}" cannot stand beside the computed attribute that is spelt the same."""
+    tested = {name: count for (name, _), count in usage.formulas.items() if isinstance(name, Computed)}
+    seen = {name: isinstance(name, Computed) for name in usage.tested}
+    clashes = [
+        name for name, count in tested.items() if usage.tested[name] != count or name in usage.concluded
+    ]
+    clashes += [n for n in names if seen.setdefault(n, isinstance(n, Computed)) != isinstance(n, Computed)]
+    if clashes:
+        raise InputError(f"{clashes[0][:80]} is both an expression and a plain name; rename the attribute")
 
 
 def with_known_names(rules: Iterable[Rule], names: Iterable[str]) -> list[Rule]:
@@ -118,7 +145,9 @@ def with_known_names(rules: Iterable[Rule], names: Iterable[str]) -> list[Rule]:
 
     def reread(rule: Rule) -> Rule:
         conditions = [
-            replace(c, attribute=again(c.attribute.formula).attribute) if isinstance(c.attribute, Computed) else c
+            replace(c, attribute=again(c.attribute.formula).attribute)
+            if isinstance(c.attribute, Computed)
+            else c
             for c in rule.conditions
         ]
         conclusions = [

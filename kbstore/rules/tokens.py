@@ -7,6 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.rules.formulas import Formula, closing_brace, formula
 from kbstore.rules.intervals import Interval, union
 from kbstore.rules.kinds import Kind
 from kbstore.rules.values import Quoted, parse_figure, parse_number
@@ -19,6 +20,7 @@ _TOKEN = re.compile(
       | (?P<quoted>"(?:[^"\\]|\\.)*+"|[“„][^“”]*+[”“])
       | (?P<sign><=|>=|!=|<>|==|[=<>≤≥≠(),:\[\]])
       | (?P<word>(?!['‘])[^\s"“”„\#=<>≤≥≠!(),:;&|{{}}\[\]]+)
+      | (?P<formula>\{{)
       | (?P<end>\#|$)
       | (?P<stray>.)
     )""",
@@ -50,9 +52,14 @@ class Tokens:
         limits.require(len(line), limits.LINE_CHARACTERS, "characters in one line")
         self._tokens: list[Token] = []
         self._at = 0
-        for match in _TOKEN.finditer(line):
-            self._tokens.append(_token(match))
-            if match.lastgroup == "end":
+        at = 0
+        while match := _TOKEN.search(line, at):
+            if match.lastgroup == "formula":
+                token, at = _braced(line, match.end() - 1)
+            else:
+                token, at = _token(match), match.end()
+            self._tokens.append(token)
+            if token.kind == "end":
                 break
 
     def peek(self, ahead: int = 0) -> Token:
@@ -84,6 +91,19 @@ class Tokens:
             self.fail(wanted)
         return self.next().text
 
+    def formula(self) -> Formula | None:
+        """An expression in braces, if one comes next."""
+        text = self.peek().text
+        if not isinstance(text, Formula):
+            return None
+        self.next()
+        return text
+
+    def attribute(self) -> str:
+        """The name of a plain or a computed attribute."""
+        found = self.formula()
+        return found.attribute if found else str(self.text("an attribute"))
+
     def number(self, wanted: str = "a number", *, infinite: bool = False) -> float:
         text = self.peek().text
         number = parse_figure(text) if infinite else parse_number(text)
@@ -112,8 +132,23 @@ class Tokens:
 
     def fail(self, wanted: str, hint: str = "") -> NoReturn:
         found = "the end of the line" if self.done else repr(self.peek().text[:60])
+        if self.peek().kind == "formula":
+            hint = "an expression is tested, as in {a > b} or {a / b} > 2, or concluded, as in a = {b * 2}"
         cause = f"expected {wanted}, found {found}" + (f"; {hint}" if hint else "")
         raise InputError(cause, column=self.peek().column)
+
+
+def _braced(line: str, start: int) -> tuple[Token, int]:
+    """The expression that opens here, and where the next token may start."""
+    end = closing_brace(line, start)
+    if end is None:
+        raise InputError("a { is never closed; put a name or value that holds it in quotes", column=start + 1)
+    try:
+        return Token("formula", formula(line[start + 1 : end]), start + 1), end + 1
+    except InputError as error:
+        error.cause = f"in {line[start : end + 1][:80]}, {error.cause}"
+        error.column = start + 1 + (error.column or 0)
+        raise
 
 
 def _token(match: re.Match[str]) -> Token:

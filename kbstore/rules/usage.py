@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kbstore.rules.conditions import is_negative
+from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.rule import Rule
 from kbstore.rules.values import Quoted, Value, is_number
+
+TRUTHS = frozenset({"true", "false"})
+"""These are words, which also count under the form "truth"."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,8 @@ class Usage:
     """By attribute and form: "range", a kind of range such as "date range", or what `form_of` gives."""
     links: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
     """By tested attribute, concluded attribute, and whether the test is negative."""
+    formulas: Counter[tuple[str, Formula]] = field(default_factory=Counter)
+    """By the attribute that gets an expression's value, be it computed or concluded, and that expression."""
 
     @classmethod
     def of(cls, rules: Sequence[Rule]) -> "Usage":
@@ -29,16 +35,26 @@ class Usage:
             name = condition.attribute
             usage.tested[name] += count
             usage.links[name, output, is_negative(condition)] += count
+            if isinstance(name, Computed):
+                usage.formulas[name, name.formula] += count
             if condition.intervals:
                 usage.forms[name, "range"] += count
                 usage.forms[name, f"{condition.kind.undeclared} range"] += count
             for value in condition.values:
-                usage.forms[name, form_of(value)] += count
+                usage._count(name, value, count)
         outputs = Counter((o.attribute, type(o.value), o.value) for r in rules for o in r.conclusions)
         for (name, _, value), count in outputs.items():
             usage.concluded[name] += count
-            usage.forms[name, form_of(value)] += count
+            if isinstance(value, Formula):
+                usage.formulas[name, value] += count
+            else:
+                usage._count(name, value, count)
         return usage
+
+    def _count(self, name: str, value: Value, count: int) -> None:
+        self.forms[name, form_of(value)] += count
+        if value in TRUTHS:
+            self.forms[name, "truth"] += count
 
     def changed(self, removed: Sequence[Rule] = (), added: Sequence[Rule] = ()) -> "Usage":
         less, more = Usage.of(removed), Usage.of(added)
@@ -47,6 +63,7 @@ class Usage:
             self.concluded - less.concluded + more.concluded,
             self.forms - less.forms + more.forms,
             self.links - less.links + more.links,
+            self.formulas - less.formulas + more.formulas,
         )
 
 

@@ -34,6 +34,39 @@ class Quoted(str):
     __slots__ = ()
 
 
+class Verbatim(str):
+    """Text that is already rule text, such as an expression in its braces. `str` keeps its class."""
+
+    def __str__(self) -> str:
+        return self
+
+    def rule_text(self) -> str:
+        return self[:]
+
+
+class Distinct(Verbatim):
+    """Something that only goes by a text, and does not equal that text as a plain value."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+    def plain(self) -> Any:
+        """Return what a caller gets in its place."""
+        return self[:]
+
+
+class Ambiguous(Quoted, Verbatim):
+    """Text that keeps its quotes, since its attribute would read it bare as a number or a truth."""
+
+    def rule_text(self) -> str:
+        return quoted(self)
+
+
 class Spelt(float):
     """A number that remembers an unusual spelling, such as 250.10, in case its attribute turns symbolic."""
 
@@ -85,12 +118,20 @@ def spell(value: Value) -> str:
 
 
 def jsonable(item: Any) -> Any:
-    """A value, or lists and mappings of values, with each date as ISO text."""
+    """A value, or lists and mappings of values, with each date, time and duration as ISO text."""
+    if isinstance(item, Distinct):
+        item = item.plain()
+    if item is None or isinstance(item, str | int | float):
+        return item
     if isinstance(item, Mapping):
         return {key: jsonable(part) for key, part in item.items()}
     if type(item) in (list, tuple):
         return type(item)(map(jsonable, item))
-    return item.isoformat() if isinstance(item, date) else item
+    if isinstance(item, date):
+        return item.isoformat()
+    from kbstore import feel
+
+    return feel.as_text(item)
 
 
 def in_order(values: frozenset[Value] | set[Value]) -> list[Value]:
@@ -120,7 +161,9 @@ def quoted(text: str) -> str:
 
 def quote(value: Value) -> str:
     """A name or value as rule text: bare where it can be, and never with a raw control character."""
-    return _quote_text(value) if isinstance(value, str) else spell(value)
+    if not isinstance(value, str):
+        return spell(value)
+    return value.rule_text() if isinstance(value, Verbatim) else _quote_text(value)
 
 
 @lru_cache(maxsize=2**14)

@@ -93,7 +93,7 @@ attributes = _table(
     _required("declaration", Text),
     _part_of("revisions", since="number"),
     CheckConstraint("until > since", name="span"),
-    CheckConstraint("kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date')", name="kind"),
+    CheckConstraint("kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date', 'any')", name="kind"),
 )
 
 rule_versions = _table(
@@ -188,6 +188,13 @@ session_answers = _table(
     _key("ordinal", Integer),
     _required("attribute", Text),
     _required("value", Text),
+    _part_of("sessions", session="number"),
+)
+
+session_clocks = _table(
+    "session_clocks",
+    _key("session", Integer),
+    _required("moment", Text),
     _part_of("sessions", session="number"),
 )
 

@@ -9,9 +9,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from kbstore.errors import InputError
+from kbstore.rules.boxes import Boxed, boxed, unspelt
 from kbstore.rules.values import jsonable
 from kbstore.storage import rows
-from kbstore.storage.schema import session_answers, sessions
+from kbstore.storage.schema import session_answers, session_clocks, sessions
 
 Answer = tuple[str, Any]
 
@@ -43,10 +45,23 @@ def save_answers(connection: sa.Connection, base_id: int, number: int, answers: 
     old = session_answers.c.base_id == base_id, session_answers.c.session == number
     connection.execute(session_answers.delete().where(*old))
     fresh = [
-        (base_id, number, n, name, json.dumps(jsonable(value)))
+        (base_id, number, n, name, json.dumps(_stored(value)))
         for n, (name, value) in enumerate(answers, start=1)
     ]
     rows.insert(connection, session_answers, fresh)
+
+
+def save_clock(connection: sa.Connection, base_id: int, number: int, now: datetime) -> None:
+    """Store the moment as FEEL writes it, which keeps the name of its time zone."""
+    rows.insert(connection, session_clocks, [(base_id, number, boxed(now)[:])])
+
+
+def clock(connection: sa.Connection, base_id: int, number: int) -> datetime:
+    mine = session_clocks.c.base_id == base_id, session_clocks.c.session == number
+    moment: datetime = unspelt(
+        connection.execute(sa.select(session_clocks.c.moment).where(*mine)).scalar_one()
+    ).content
+    return moment
 
 
 def delete(connection: sa.Connection, base_id: int, number: int) -> None:
@@ -75,6 +90,15 @@ def _one(base_id: int, number: int) -> sa.ColumnElement[bool]:
     return sa.and_(sessions.c.base_id == base_id, sessions.c.number == number)
 
 
+def _stored(value: Any) -> Any:
+    """JSON would lose the types of the dates and durations in a box, so it is stored as the expression for it."""
+    if isinstance(value, Boxed):
+        if value.holds_function:
+            raise InputError("a session cannot store a function as an answer")
+        return {"feel": value[:]}
+    return [_stored(each) for each in value] if isinstance(value, tuple) else jsonable(value)
+
+
 def _answer(text: str) -> Any:
-    value = json.loads(text)
+    value = json.loads(text, object_hook=lambda box: unspelt(box["feel"]))
     return tuple(value) if isinstance(value, list) else value

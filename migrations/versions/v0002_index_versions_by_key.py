@@ -1,5 +1,6 @@
-"""Adds the kinds integer and date, the labels of rules, and the rule's key to the index of versions by revision.
+"""Adds the kinds integer, date and any, the labels of rules, and the clocks of sessions.
 
+It also adds the rule's key to the index of versions by revision.
 Postgres may check a foreign key to `rule_versions` with this index. Without the key, each check reads
 every rule of the revision, so an import takes quadratic time.
 """
@@ -17,7 +18,7 @@ def upgrade() -> None:
     with op.batch_alter_table("attributes", table_kwargs={"sqlite_with_rowid": False}) as attributes:
         attributes.drop_constraint("attributes_kind", type_="check")
         attributes.create_check_constraint(
-            "attributes_kind", "kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date')"
+            "attributes_kind", "kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date', 'any')"
         )
     op.create_table(
         "labels",
@@ -38,3 +39,17 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("labels_by_digest", "labels", ["base_id", "digest"])
+    op.create_table(
+        "session_clocks",
+        sa.Column("base_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("session", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("moment", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["base_id", "session"],
+            ["sessions.base_id", "sessions.number"],
+            name="session_clocks_base_id_session_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("base_id", "session", name="session_clocks_pk"),
+        sqlite_with_rowid=False,
+    )

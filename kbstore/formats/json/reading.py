@@ -14,6 +14,7 @@ from kbstore.formats.format import ReadOptions
 from kbstore.formats.json.writing import VERSION
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import in_range
+from kbstore.rules.formulas import Computed, Formula, formula
 from kbstore.rules.origin import Origin
 from kbstore.rules.tokens import Range, empty_range, place_of, sole_kind
 from kbstore.rules.values import Quoted, canonical, parse_number
@@ -41,7 +42,7 @@ _SHAPES = {
     },
     "the origin": {"base": _TEXT, "revision": _NUMBER, "stamp": _TEXT},
     "an attribute": {
-        **dict.fromkeys(("name", "kind", "question", "policy", "group"), _TEXT),
+        **dict.fromkeys(("name", "expression", "kind", "question", "policy", "group"), _TEXT),
         "inferred": _FLAG,
         "many": _FLAG,
         "required": _FLAG,
@@ -58,8 +59,15 @@ _SHAPES = {
         "figures": _OBJECT,
         **dict.fromkeys(("support", "confidence", "priority"), _NUMBER),
     },
-    "a condition": {"attribute": _TEXT, "in": _LIST, "not_in": _LIST, "ranges": _LIST, "missing": _FLAG},
-    "a conclusion": {"attribute": _TEXT, "value": _VALUE, "support": _NUMBER},
+    "a condition": {
+        "attribute": _TEXT,
+        "expression": _TEXT,
+        "in": _LIST,
+        "not_in": _LIST,
+        "ranges": _LIST,
+        "missing": _FLAG,
+    },
+    "a conclusion": {"attribute": _TEXT, "value": _VALUE, "expression": _TEXT, "support": _NUMBER},
     "a range": dict.fromkeys((">", ">=", "<", "<="), _END),
 }
 _THEN = re.compile(r'"then"\s*+:')
@@ -148,13 +156,20 @@ def _checked(item: object, kind: str, what: str) -> Any:
 
 
 def _object(item: object, what: str, *required: str) -> dict[str, Any]:
-    """An object's members, without those that are null."""
+    """An object's members, without those that are null. An expression stands in for the last required one."""
     members = {name: value for name, value in _checked(item, _OBJECT, what).items() if value is not None}
     shape = _SHAPES[what]
     for name, value in members.items():
         if name not in shape:
             raise InputError(f"{what} has no member {name[:60]!r}; its members are {', '.join(shape)}")
-        _checked(value, shape[name], name)
+        # An expression has a length limit of its own.
+        if name != "expression" or not isinstance(value, str):
+            _checked(value, shape[name], name)
+    if "expression" in members:
+        member, found = required[-1], formula(members.pop("expression"))
+        if member in members:
+            raise InputError(f"{what} has either the member {member!r} or an expression, not both")
+        members[member] = found if member == "value" else found.attribute
     for name in required:
         if name not in members:
             raise InputError(f"{what} needs the member {name!r}")
@@ -163,6 +178,8 @@ def _object(item: object, what: str, *required: str) -> dict[str, Any]:
 
 def _value(item: object, inferred: bool) -> Value:
     """A string is text, unless its attribute asks for its kind to be inferred from the spellings."""
+    if isinstance(item, Formula):
+        return item
     value: Value = _checked(item, _VALUE, "a value")
     return Quoted(value) if isinstance(value, str) and not inferred else value
 
@@ -240,6 +257,8 @@ class _RuleReader:
     def _condition(self, item: object) -> Condition:
         tests = _object(item, "a condition", "attribute")
         name = tests.pop("attribute")
+        if isinstance(name, Computed) and not tests:
+            tests["in"] = [True]
         missing = len(tests) > 1 and tests.pop("missing", False)
         if len(tests) != 1:
             raise InputError("a condition needs exactly one of in, not_in and ranges, or missing, or both")

@@ -6,7 +6,10 @@ from math import isinf
 
 from kbstore.rules import (
     Attribute,
+    Computed,
+    Conclusion,
     Condition,
+    Formula,
     Interval,
     Kind,
     Policy,
@@ -38,6 +41,8 @@ def write(base: RuleBase) -> bytes:
 def _fits_version_1(base: RuleBase) -> bool:
     return not (
         base.origin
+        or base.reads
+        or any(attribute.kind is Kind.ANY for attribute in base.attributes.values())
         or any(attribute.required or attribute.kind.is_discrete for attribute in base.attributes.values())
         or any(rule.labels or any(c.missing and not c.only_missing for c in rule.conditions) for rule in base)
     )
@@ -62,13 +67,17 @@ def _value(value: Value | None) -> object:
     return value.text if isinstance(value, Spelt) else jsonable(value)
 
 
+def _named(member: str, name: str) -> dict[str, str]:
+    return {"expression": name.formula.source} if isinstance(name, Computed) else {member: name}
+
+
 def _origin(origin: Origin) -> object:
     return {"base": origin.base, "revision": origin.revision, "stamp": origin.stamp}
 
 
 def _attribute(attribute: Attribute) -> object:
     return _given(
-        name=attribute.name,
+        **_named("name", attribute.name),
         kind=attribute.kind,
         inferred=attribute.inferred or None,
         values=[_value(value) for value in attribute.values] or None,
@@ -96,16 +105,20 @@ def _condition(condition: Condition) -> object:
         test = {"ranges": [_range(interval, condition.kind) for interval in condition.intervals]}
     elif not condition.only_missing:
         test = {"in" if condition.is_finite else "not_in": [*map(_value, in_order(condition.values))]}
-    return {"attribute": condition.attribute, **test, **_given(missing=condition.missing or None)}
+    return {**_named("attribute", condition.attribute), **test, **_given(missing=condition.missing or None)}
+
+
+def _conclusion(conclusion: Conclusion) -> object:
+    value = conclusion.value
+    gives = {"expression": value.source} if isinstance(value, Formula) else {"value": _value(value)}
+    return _given(attribute=conclusion.attribute, **gives, support=conclusion.support)
 
 
 def _rule(rule: Rule) -> object:
     return {
         "key": rule.key,
         "if": [_condition(condition) for condition in rule.conditions],
-        "then": [
-            _given(attribute=c.attribute, value=_value(c.value), support=c.support) for c in rule.conclusions
-        ],
+        "then": [_conclusion(conclusion) for conclusion in rule.conclusions],
         **_given(
             support=rule.support,
             confidence=rule.confidence,

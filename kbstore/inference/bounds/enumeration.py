@@ -44,6 +44,8 @@ def _replies(bounds: Bounds, name: str, most: int) -> list[Values]:
     """Return one reply for each way in which the possible rules can take it, or none if there are too many."""
     network, rules = bounds.network, bounds.possible
     index, attribute = network.index, network.base.attributes[name]
+    if name in network.base.read:
+        return []  # An expression may tell any two values apart.
     tests = {
         c for _, r in index.rules(rules & index.testing(name)) for c in r.conditions if c.attribute == name
     }

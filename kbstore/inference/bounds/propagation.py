@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.chaining import closure
+from kbstore.inference.computing.chaining import BY_VALUE, having_a_say
+from kbstore.inference.computing.settled import Settled
+from kbstore.inference.expressions.computation import ComputedDecision, is_value
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Network, Scope, Stratum
 from kbstore.inference.policies import Decision, tally
@@ -38,10 +41,18 @@ class Bounds:
     """
 
     def __init__(
-        self, network: Network, scope: Scope, rules: int, open: Mapping[str, int], facts: Facts
+        self,
+        network: Network,
+        scope: Scope,
+        rules: int,
+        open: Mapping[str, int],
+        facts: Facts,
+        settled: Settled | None = None,
     ) -> None:
         """`rules` are those that pass their tests on the inputs that are not open."""
-        self.network, self.scope, self.facts = network, scope, facts
+        self.settled = settled or (network.plan and Settled(network, scope, facts, self._is_final))
+        """This knows the expressions that the first facts settle. Narrowing settles no more of them."""
+        self.network, self.scope, self.facts = self.settled.network if self.settled else network, scope, facts
         self._index = network.index
         self.open = open
         """Each attribute that may yet be given has the rules that test it."""
@@ -78,7 +89,7 @@ class Bounds:
             rules = self.network.allowing(rules, name, values)
         elif values:
             facts = {**facts, name: values}
-        return Bounds(self.network, self.scope, rules, rest, facts)
+        return Bounds(self.network, self.scope, rules, rest, facts, self.settled)
 
     @property
     def certain(self) -> int:
@@ -102,6 +113,15 @@ class Bounds:
     def _advance(self, stratum: Stratum) -> None:
         """Bound the attributes of a stratum that rules test, and let that narrow the rules."""
         index = self._index
+        for computed in stratum.computed:
+            if self.settled and self.possible & stratum.rules & index.testing(computed):
+                if self.settled.is_unknown(computed.formula):
+                    self.unblocked = without(self.unblocked, index.testing(computed))
+                else:
+                    self.possible = self.network.allowing(
+                        self.possible, computed, self.settled.run.known(computed)
+                    )
+                    self.unblocked &= self.possible
         if stratum.looped:
             cycle = replace(stratum, looped=tuple(name for name in stratum.looped if name not in self.open))
             firing = [closure(index, cycle, rules, self.facts) for rules in (self.certain, self.possible)]
@@ -120,6 +140,10 @@ class Bounds:
         """Bound an attribute's values, if all of the first rules fire and any of the second may."""
         index, decision = self._index, self.network.decision[name]
         certain &= decision.rules
+        if self.settled and isinstance(decision, ComputedDecision):
+            return self._computed(
+                self.settled, name, certain, having_a_say(decision, certain, possible & decision.rules)
+            )
         rivals = contenders(decision, certain, possible & decision.rules)
         given = self.facts.get(name, ())
         if not without(rivals, certain) or (
@@ -140,6 +164,32 @@ class Bounds:
             return ValueBounds((), offered)
         either = {*offered, decision.fallback[name]}
         return ValueBounds(either if len(either) == 1 else (), either)
+
+    def _computed(self, settled: Settled, name: str, certain: int, rivals: int) -> ValueBounds:
+        """Bound an output of a decision in which expressions give values, any of which may be null."""
+        decision, given = self.network.decision[name], self.facts.get(name, ())
+        if given and decision.overridable:
+            return ValueBounds(given, given)
+        bearing = decision.attributes if decision.policy in BY_VALUE else [name]
+        if any(settled.is_unknown(formula) for formula, _ in settled.conclusions(bearing, rivals)):
+            return _ANY
+        if not without(rivals, certain):
+            values = decision.settle(rivals, self.facts)[0].get(name, given)
+            return ValueBounds(values, values)
+        if decision.policy.aggregates:
+            return _ANY
+        rows = [decision.fallback, *(hit.row for hit in decision.hits(rivals))]
+        return ValueBounds(
+            given, {*given, *(row[name] for row in rows if name in row and is_value(row[name]))}
+        )
+
+    def _is_final(self, name: str) -> bool:
+        """Say whether an expression will read the same of an attribute, whatever else is learnt."""
+        decision = self.network.decision.get(name)
+        if name in self.open or decision is None or not self.settled:
+            return name not in self.open
+        is_given = decision.overridable and name in self.facts
+        return is_given or not self.settled.undecided(decision, self.certain, self.possible)
 
 
 def contenders(decision: Decision, certain: int, possible: int) -> int:

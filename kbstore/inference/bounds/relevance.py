@@ -1,12 +1,13 @@
 """Backward chaining leads from a goal to the unknown inputs that can still change its answer."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds.propagation import Bounds, ValueBounds, contenders
 from kbstore.inference.chaining import closure
+from kbstore.inference.expressions.computation import ComputedDecision
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Network, Stratum
 from kbstore.inference.requirements import withheld
@@ -39,6 +40,7 @@ class Relevance:
         self.goals = dict.fromkeys(name for name in goals if name not in hopeless)
         askable = {*network.base.inputs, *network.assumed}.difference(unknowable, self.goals)
         self.bounds = Bounds.of(network, self.scope, facts, askable)
+        self._network = self.bounds.network
 
         self._safe = self.bounds.certain
         """A rule is safe if it is certain to fire, and no conflict can come to contest it."""
@@ -79,17 +81,32 @@ class Relevance:
             rules = self._deciding[name] = self._rules_deciding(name, bool(stratum.looped))
             self._wanting |= rules
             count = rules.bit_count()
-            table = self._network.decision[name].attributes if rules else ()
-            for tested in {other: None for output in table for other in self._network.needs[output]}:
-                if share := (rules & self._index.testing(tested)).bit_count():
-                    if tested not in self._weight:
-                        self._serves[tested] = name
-                        queue += [tested] * (tested in stratum.names)
-                    self._weight[tested] += self._weight[name] * share / count
+            for tested, share in self._shares(name, rules) if rules else ():
+                if tested not in self._weight:
+                    self._serves[tested] = name
+                    queue += [tested] * (tested in stratum.names)
+                self._weight[tested] += self._weight[name] * share / count
+
+    def _shares(self, name: str, rules: int) -> Iterator[tuple[str, float]]:
+        """Yield what these rules test, and what their expressions await, with the number of rules that do."""
+        decision = self._network.decision[name]
+        for tested in {
+            other: None for output in decision.attributes for other in self._network.needs[output]
+        }:
+            if share := (rules & self._index.testing(tested)).bit_count():
+                yield tested, share
+        for read, users, place in self.bounds.settled.wanted(decision, rules) if self.bounds.settled else ():
+            yield read, users.bit_count() / (place + 1)
 
     def _rules_deciding(self, name: str, looped: bool) -> int:
         decision, bounds = self._network.decision[name], self._safe_values[name]
-        if name in self._facts or bounds.is_empty:
+        if name in self._facts:
+            return 0
+        if self.bounds.settled and (
+            isinstance(decision, ComputedDecision) or name in self._network.base.read
+        ):
+            return self.bounds.settled.undecided(decision, self._safe, self.bounds.possible)
+        if bounds.is_empty:
             return 0
         rivals = contenders(decision, self._safe & decision.rules, self.bounds.possible & decision.rules)
         rivals = without(rivals, self._safe)
@@ -136,7 +153,7 @@ class Relevance:
         chain: list[Rule] = []
         while name in self._serves:
             served = self._serves[name]
-            rules = self._deciding[served] & self._index.testing(name)
+            rules = self._deciding[served] & self._network.using(name)
             if chain and not self._network.decision[name].policy.aggregates:
                 offered = [each.value for each in chain[-1].conclusions if each.attribute == name]
                 rules = without(rules, self._index.rejected(name, offered, ())) or rules

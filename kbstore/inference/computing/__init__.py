@@ -1,5 +1,4 @@
-"""This package brings expressions into inference. A base without any never runs it.
+"""This package chains rules that have expressions. A base without any never runs it.
 
-`plan` says which rules use which expressions, `computation` evaluates them for one case, and `chaining` runs the
-strata with them. `contests` and `settled` say which of their values a conflict or a further fact puts in doubt.
+`chaining` runs the strata. `contests` and `settled` say which values a conflict or a further fact puts in doubt.
 """

@@ -1,25 +1,28 @@
 """Forward chaining with expressions, in which a rule that hangs on an opaque one neither fires nor fails."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.chaining import Outcome, closure
-from kbstore.inference.computing.computation import Blocked, Causes, Computation, ComputedDecision
+from kbstore.inference.expressions.computation import Blocked, Causes, Computation, ComputedDecision
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.policies import Decision
 from kbstore.rules import Policy
 
-_BY_VALUE = (Policy.VOTE, Policy.PREFERENCE, Policy.OUTPUT_ORDER)
+BY_VALUE = (Policy.VOTE, Policy.PREFERENCE, Policy.OUTPUT_ORDER)
 """Under these policies, one output's value decides which row counts for all the others."""
 
 
-def compute(network: Network, scope: Scope, facts: Mapping[str, Any]) -> tuple[Network, dict[str, Any], Outcome]:
-    """Run a case. Return the network as that case sees it, a copy of the facts, and the outcome."""
-    case, given, alive = network.admit(facts)
-    network = network.for_case({name: values for name, each in case.items() if (values := network.read(name, each))})
+def compute(
+    network: Network, scope: Scope, case: Mapping[str, Any], alive: int, withheld: Container[str] = ()
+) -> tuple[Network, Outcome]:
+    """Run an admitted case on the rules that its inputs allow. Also return the network as that case sees it."""
+    network = network.for_case(
+        {name: values for name, each in case.items() if (values := network.read(name, each))}
+    )
     index, run = network.index, network.computed
-    alive &= scope.rules
+    given = {name: values for name, values in run.facts.items() if name in network.decision}
     doubts: dict[Causes, int] = {}
     doubtful = 0
 
@@ -41,7 +44,7 @@ def compute(network: Network, scope: Scope, facts: Mapping[str, Any]) -> tuple[N
             waiting = possible ^ sure
             doubts.update({causes: rules | waiting for causes, rules in doubts.items() if rules & waiting})
         run.fired |= sure & stratum.rules
-        for decision in network.decisions(stratum):
+        for decision in () if stratum.names[0] in withheld else network.decisions(stratum):
             _settle(run, decision, sure & decision.rules, possible & decision.rules, doubts)
         for name in stratum.names:
             if name in run.unsupported:
@@ -49,7 +52,7 @@ def compute(network: Network, scope: Scope, facts: Mapping[str, Any]) -> tuple[N
             else:
                 alive = network.allowing(alive, name, run.values.get(name) or given.get(name, ()))
     run.fired &= alive
-    return network, case, (run.values, run.conflicts, run.fired)
+    return network, (run.values, run.conflicts, run.fired)
 
 
 def having_a_say(decision: Decision, certain: int, possible: int) -> int:
@@ -62,7 +65,9 @@ def having_a_say(decision: Decision, certain: int, possible: int) -> int:
     return possible
 
 
-def _settle(run: Computation, decision: Decision, sure: int, possible: int, doubts: Mapping[Causes, int]) -> None:
+def _settle(
+    run: Computation, decision: Decision, sure: int, possible: int, doubts: Mapping[Causes, int]
+) -> None:
     """Settle the outputs that come out the same whatever the opaque expressions give, and mark the others."""
     if sure != possible or isinstance(decision, ComputedDecision):
         possible = having_a_say(decision, sure, possible)
@@ -76,7 +81,9 @@ def _settle(run: Computation, decision: Decision, sure: int, possible: int, doub
             hidden = _blocked(run, decision, sure | extra)
             for name, answer in _answers(run, decision, sure | extra).items():
                 # Several rules together are blamed only for what none of them does alone.
-                if (answer != usual[name] or name in hidden) and not (name in blocked and extra & (extra - 1)):
+                if (answer != usual[name] or name in hidden) and not (
+                    name in blocked and extra & (extra - 1)
+                ):
                     blocked.setdefault(name, {}).update(dict.fromkeys(causes))
     for name in decision.attributes:
         if name in blocked:
@@ -97,7 +104,7 @@ def _blocked(run: Computation, decision: Decision, rules: int) -> dict[str, dict
     for hit in decision.hits(having_a_say(decision, rules, rules)):
         for name, value in hit.row.items():
             if isinstance(value, Blocked):
-                decides = policy in _BY_VALUE and rules.bit_count() > 1
+                decides = policy in BY_VALUE and rules.bit_count() > 1
                 for output in decision.attributes if decides else [name]:
                     if not (decision.overridable and output in run.facts):
                         blocked.setdefault(output, {}).update(dict.fromkeys(value.causes))

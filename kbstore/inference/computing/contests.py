@@ -5,10 +5,11 @@ from dataclasses import replace
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.chaining import Outcome, uncontested
 from kbstore.inference.computing.chaining import having_a_say
+from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Network, Scope
-from kbstore.rules import Condition, Rule
-from kbstore.rules.formulas import Computed, Formula
+from kbstore.rules import Conclusion, Condition, Rule
+from kbstore.rules.formulas import Computed
 
 
 class Contests:
@@ -24,10 +25,14 @@ class Contests:
         self.rules = fired
         given = {name: each for name, each in run.facts.items() if name in network.decision}
         for stratum in scope.strata:
-            touched = mask_of([slot for slot, rule in network.index.rules(stratum.rules) if self._hangs(rule)])
+            touched = mask_of(
+                [slot for slot, rule in network.index.rules(stratum.rules) if self._hangs(rule)]
+            )
             decisions = network.decisions(stratum)
             standing = values, conflicts, without(self.rules, touched)
-            firm, self.rules = uncontested(network.index, [replace(stratum, decisions=decisions)], standing, given)
+            firm, self.rules = uncontested(
+                network.index, [replace(stratum, decisions=decisions)], standing, given
+            )
             for decision in decisions:
                 sure = without(fired & decision.rules, touched)
                 if touched & having_a_say(decision, sure, sure | touched & decision.rules):
@@ -37,19 +42,22 @@ class Contests:
                             firm[name] = firm[name] if decision.policy.collects else ()
                             self.rules = without(self.rules, network.index.rejected(name, firm[name], ()))
             self.firm |= firm
-            self._weak.update(name for name in firm if name in self.shaken or firm[name] != values.get(name, ()))
+            self._weak.update(
+                name for name in firm if name in self.shaken or firm[name] != values.get(name, ())
+            )
 
     def _hangs(self, rule: Rule) -> bool:
         """Say whether a rule uses an expression that read something weak, and passes its other tests."""
-        if self._weak.isdisjoint(self._run.plan.read_by(rule)):
+        if self._weak.isdisjoint(self._run.plan.read_by(rule.parts)):
             return False
-        weak = [test for test in rule.conditions if self._is_weak(getattr(test.attribute, "formula", None))]
+        weak = [test for test in rule.conditions if self._is_weak(test)]
         if not all(self._holds(test) for test in rule.conditions if test not in weak):
             return False
-        return bool(weak) or any(self._is_weak(conclusion.value) for conclusion in rule.conclusions)
+        return bool(weak) or any(map(self._is_weak, rule.conclusions))
 
-    def _is_weak(self, part: object) -> bool:
-        return isinstance(part, Formula) and not self._weak.isdisjoint(self._run.read(part))
+    def _is_weak(self, part: Condition | Conclusion) -> bool:
+        formula = formula_of(part)
+        return formula is not None and not self._weak.isdisjoint(self._run.read(formula))
 
     def _holds(self, test: Condition) -> bool:
         run, name = self._run, test.attribute

@@ -1,7 +1,8 @@
 """An expression keeps its value, whatever else is learnt, once all that it actually read is settled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+from kbstore.inference.bitsets import without
 from kbstore.inference.computing.chaining import compute, having_a_say
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Network, Scope
@@ -12,11 +13,11 @@ from kbstore.rules.formulas import Formula
 class Settled:
     """This tells bounds which expressions have their final value, which is then that of a run on the facts."""
 
-    def __init__(self, network: Network, scope: Scope, facts: Facts) -> None:
-        self.network = compute(network, scope, facts)[0]
+    def __init__(self, network: Network, scope: Scope, facts: Facts, is_final: Callable[[str], bool]) -> None:
+        case, _, alive = network.admit(facts)
+        self.network = compute(network, scope, case, alive & scope.rules)[0]
         self.run = self.network.computed
-        self.is_final: Callable[[str], bool] = lambda name: False
-        """The bounds say this of an attribute."""
+        self.is_final = is_final
         self._awaited: dict[Formula, tuple[str, ...]] = {}
 
     def awaited(self, formula: Formula) -> tuple[str, ...]:
@@ -30,12 +31,17 @@ class Settled:
     def is_unknown(self, formula: Formula) -> bool:
         return bool(self.awaited(formula) or self.run.causes(formula))
 
-    def rivals(self, decision: Decision, certain: int, possible: int) -> int:
-        return having_a_say(decision, certain & decision.rules, possible & decision.rules)
+    def undecided(self, decision: Decision, certain: int, possible: int) -> int:
+        """Return the rules with a say in a decision that may or may not fire, or whose value may yet change."""
+        rivals = having_a_say(decision, certain & decision.rules, possible & decision.rules)
+        rules = without(rivals, certain)
+        for formula, users in self.conclusions(decision.attributes, rivals):
+            rules |= users if self.awaited(formula) else 0
+        return rules
 
-    def conclusions(self, decision: Decision, rules: int) -> Iterator[tuple[Formula, int]]:
-        """Yield the formulas that these rules offer to a decision, each with its rules."""
-        for name in decision.attributes:
+    def conclusions(self, names: Iterable[str], rules: int) -> Iterator[tuple[Formula, int]]:
+        """Yield the formulas that these rules offer for some attributes, each with its rules."""
+        for name in names:
             for formula, users in self.run.plan.concluding.get(name, {}).items():
                 if users & rules:
                     yield formula, users & rules
@@ -43,6 +49,6 @@ class Settled:
     def wanted(self, decision: Decision, rules: int) -> Iterator[tuple[str, int, int]]:
         """Yield each attribute that an expression of these rules awaits, with those rules and its place in line."""
         tests = [(formula, users & rules) for formula, users in self.run.plan.tested.items() if users & rules]
-        for formula, users in (*tests, *self.conclusions(decision, rules)):
+        for formula, users in (*tests, *self.conclusions(decision.attributes, rules)):
             for place, name in enumerate(self.awaited(formula)):
                 yield name, users, place

@@ -6,11 +6,13 @@ from functools import partial
 from heapq import nsmallest
 
 from kbstore.errors import not_found
+from kbstore.inference.explanations.expressions import evaluated, went_in
 from kbstore.inference.explanations.steps import Branch, Explanation, Step, StepKind, more, note, outline
+from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.network import Goal
 from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
-from kbstore.rules import Condition, Rule, equals, quote
+from kbstore.rules import Computed, Condition, Rule, equals, quote
 
 _FURTHER_DOWN = 2
 """So many rules are shown for each unmet condition on a concluded attribute."""
@@ -64,8 +66,13 @@ class _Finder:
         rules = [
             rule
             for _, rule in index.rules(index.concluding.get(name, 0))
-            if totals or any(c.attribute == name and wanted.holds((c.value,)) for c in rule.conclusions)
+            if totals
+            or any(
+                c.attribute == name and (formula_of(c) or wanted.holds((c.value,))) for c in rule.conclusions
+            )
         ]
+        if causes := self._run.unsupported.get(name):
+            yield note(f"it depends on {listed(list(causes))}, which kbstore cannot evaluate")
         if totals:
             yield note(f"{quote(name)} is the {attribute.policy} over the rules that fire")
         if attribute.default is not None and wanted.holds((attribute.default,)):
@@ -87,7 +94,7 @@ class _Finder:
 
     def _verdict(self, test: Condition) -> StepKind:
         if test not in self._verdicts:
-            if self._is_withheld(test.attribute):
+            if self._is_withheld(test.attribute) or self._is_unsupported(test.attribute):
                 self._verdicts[test] = StepKind.UNKNOWN
             elif test.holds(self._run.known(test.attribute)):
                 self._verdicts[test] = StepKind.HOLDS
@@ -98,9 +105,16 @@ class _Finder:
     def _is_withheld(self, name: str) -> bool:
         return name in self._run.withheld and name not in self._run.facts
 
+    def _is_unsupported(self, name: str) -> bool:
+        if isinstance(name, Computed):
+            return bool(self._run.network.computed.causes(name.formula))
+        return name in self._run.unsupported
+
     def _may_yet_hold(self, test: Condition) -> bool:
         """Further facts can displace a default, or add to a collection, as well as fill a blank."""
         name = test.attribute
+        if isinstance(name, Computed) and (settled := self._run.bounds.settled):
+            return settled.is_unknown(name.formula)
         if name not in self._run.network.decision:
             return not self._run.known(name)
         bounds = self._run.bounds[name]
@@ -125,7 +139,23 @@ class _Finder:
             return Branch(Step(StepKind.RULE, f"{text} (shown above)", rule=rule.key))
         self._shown.add(rule.key)
         step = Step(StepKind.RULE, f"{text}: {rule.text}", rule=rule.key)
-        return Branch(step, lambda: (self._condition(rule, test) for test in rule.conditions))
+        return Branch(step, partial(self._parts, rule, wanted, bool(self._run.outcome[2] >> slot & 1)))
+
+    def _parts(self, rule: Rule, wanted: str | None, fired: bool) -> Iterator[Branch]:
+        yield from (self._condition(rule, test) for test in rule.conditions)
+        for conclusion in rule.conclusions if fired else ():
+            if wanted in (None, conclusion.attribute) and (formula := formula_of(conclusion)):
+                yield evaluated(self._run, formula, conclusion.attribute, self._read)
+
+    def _read(self, name: str) -> Iterator[Branch]:
+        """Show what an expression read of an attribute or, if rules should have given it, why they did not."""
+        if known := self._run.known(name):
+            kind = StepKind.GIVEN if name in self._run.facts else StepKind.CONCLUSION
+            yield Branch(Step(kind, stated(name, known), name, known))
+        elif name in self._run.network.decision:
+            yield self.conclusion((name, None), _FURTHER_DOWN)
+        else:
+            yield Branch(Step(StepKind.UNKNOWN, f"{quote(name)} was not given", name))
 
     def _loss(self, rule: Rule, name: str) -> str:
         decision = self._run.network.decision[name]
@@ -143,11 +173,13 @@ class _Finder:
         known = self._run.known(name)
         concluded = name in self._run.network.decision
         text = f"{verdict}: {test}"
-        if known and test.text != stated(name, known):
+        if known and test.text not in (stated(name, known), name):
             text += f" ({stated(name, known)})"
-        elif not known and concluded and verdict is StepKind.FAILED:
+        elif not known and (concluded or isinstance(name, Computed)) and verdict is StepKind.FAILED:
             text += f" ({quote(name)} has no value)"
         step = Step(verdict, text, name, known, rule.key, test.text)
+        if isinstance(name, Computed):
+            return Branch(step, partial(went_in, self._run, name.formula, self._read))
         if verdict is StepKind.HOLDS:
             return Branch(step)
         if not concluded:

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 from heapq import heapify, heappop, heappush
 
+from kbstore.inference.explanations.expressions import evaluated
 from kbstore.inference.explanations.obstacles import why_not
 from kbstore.inference.explanations.steps import Branch, Explanation, Step, StepKind, more, outline
+from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.run import Run
 from kbstore.inference.wording import listed, stated
-from kbstore.rules import Condition, Policy, Rule, Value, quote
+from kbstore.rules import Computed, Condition, Policy, Rule, Value, quote
 
 
 def how(run: Run, name: str, most: int) -> Explanation:
     """Prove an attribute's values or, if it has none, say why not."""
-    if values := run.known(name):
+    if isinstance(name, Computed):
+        return outline([evaluated(run, name.formula, name, _Prover(run).values)])
+    if name not in run.unsupported and (values := run.known(name)):
         prover = _Prover(run)
         return outline(prover.value(name, value, most) for value in values)
     if name in run.network.decision:
@@ -50,6 +54,13 @@ class _Prover:
                     rules += [] if rules and rules[-1] is hit.rule else [hit.rule]
         return self._support[name].get(value, [])
 
+    def values(self, name: str) -> Iterator[Branch]:
+        """Prove all that an expression read of an attribute."""
+        if not (known := self._run.known(name)):
+            yield Branch(Step(StepKind.UNKNOWN, f"{quote(name)} has no value", name))
+        for value in known:
+            yield self.value(name, value, 1)
+
     def value(self, name: str, value: Value, most: int, test: Condition | None = None) -> Branch:
         run, rules = self._run, self._rules(name, value)
         policy = run.network.base.attributes[name].policy
@@ -78,17 +89,23 @@ class _Prover:
         step = Step(kind, text, name, (value,), condition=test.text if test else None)
         # A total rests on all of its terms.
         most = len(rules) if policy in (Policy.SUM, Policy.COUNT) else most
-        return Branch(step, partial(self._by, rules, most, test is None))
+        return Branch(step, partial(self._by, name, rules, most, test is None))
 
-    def _by(self, rules: list[Rule], most: int, count_the_rest: bool) -> Iterator[Branch]:
+    def _by(self, name: str, rules: list[Rule], most: int, count_the_rest: bool) -> Iterator[Branch]:
         for rule in rules[:most]:
-            yield Branch(Step(StepKind.RULE, f"by {rule}", rule=rule.key), partial(self._premises, rule))
+            yield Branch(
+                Step(StepKind.RULE, f"by {rule}", rule=rule.key), partial(self._premises, rule, name)
+            )
         if count_the_rest and len(rules) > most:
             yield more(len(rules) - most)
 
-    def _premises(self, rule: Rule) -> Iterator[Branch]:
+    def _premises(self, rule: Rule, concluded: str) -> Iterator[Branch]:
         for test in rule.conditions:
             name = test.attribute
+            if isinstance(name, Computed):
+                remark = "" if test.text == name else f"meets {test}"
+                yield evaluated(self._run, name.formula, name, self.values, remark)
+                continue
             known = self._known[name]
             candidates = known.keys() & test.values if test.is_finite else known
             value = min((v for v in candidates if test.holds((v,))), key=known.__getitem__, default=None)
@@ -96,3 +113,6 @@ class _Prover:
                 yield Branch(Step(StepKind.HOLDS, f"{quote(name)} has no value", name, condition=test.text))
             else:
                 yield self.value(name, value, 1, test)
+        for conclusion in rule.conclusions:
+            if conclusion.attribute == concluded and (formula := formula_of(conclusion)):
+                yield evaluated(self._run, formula, concluded, self.values)

@@ -15,6 +15,7 @@ class StepKind(StrEnum):
     CONCLUSION = "conclusion"
     GIVEN = "given"
     DEFAULT = "default"
+    COMPUTED = "computed"
     RULE = "rule"
     HOLDS = "holds"
     FAILED = "failed"

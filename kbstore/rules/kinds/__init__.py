@@ -1,5 +1,6 @@
 """The kinds of value that an attribute can take, one in each file."""
 
+from kbstore.rules.kinds.anything import Anything
 from kbstore.rules.kinds.boolean import Boolean
 from kbstore.rules.kinds.date import Date
 from kbstore.rules.kinds.integer import Integer
@@ -14,3 +15,4 @@ Kind.NUMERIC = Numeric.register("numeric")
 Kind.BOOLEAN = Boolean.register("boolean")
 Kind.INTEGER = Integer.register("integer")
 Kind.DATE = Date.register("date")
+Kind.ANY = Anything.register("any")

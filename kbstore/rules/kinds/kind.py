@@ -45,6 +45,7 @@ class Kind(str, metaclass=_Listed):
     SYMBOLIC: ClassVar["Kind"]
     NUMERIC: ClassVar["Kind"]
     BOOLEAN: ClassVar["Kind"]
+    ANY: ClassVar["Kind"]
     INTEGER: ClassVar["Kind"]
     DATE: ClassVar["Kind"]
 

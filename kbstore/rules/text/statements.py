@@ -10,6 +10,7 @@ from kbstore.errors import InputError, not_found
 from kbstore.rules import intervals
 from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.conditions import Condition, equals, in_range
+from kbstore.rules.formulas import Computed
 from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
@@ -86,7 +87,9 @@ def _hint(tokens: Tokens) -> str:
 
 
 def condition(tokens: Tokens) -> Condition:
-    name = str(tokens.text("an attribute"))
+    name = tokens.attribute()
+    if isinstance(name, Computed) and (tokens.done or tokens.at("AND", "THEN", "OR")):
+        return equals(name, True)
     if tokens.take("="):
         return equals(name, tokens.text("a value"))
     if tokens.take("!="):
@@ -135,7 +138,7 @@ def _members(tokens: Tokens) -> list[str | Range]:
 def conclusion(tokens: Tokens) -> Conclusion:
     name = str(tokens.text("an attribute to conclude"))
     tokens.expect("=", f"= after {name[:60]!r}")
-    value = tokens.text("a value")
+    value = tokens.formula() or tokens.text("a value")
     support = None
     if tokens.take("["):
         support = tokens.number("the conclusion's support")
@@ -145,7 +148,7 @@ def conclusion(tokens: Tokens) -> Conclusion:
 
 def declaration(tokens: Tokens) -> Declaration:
     """What follows the word ATTRIBUTE."""
-    attribute = Attribute(str(tokens.text("an attribute")), inferred=True)
+    attribute = Attribute(tokens.attribute(), inferred=True)
     said: dict[str, Any] = {}
     while not tokens.done:
         said |= _clause(tokens)

@@ -22,6 +22,7 @@ _STATUSES = {
     Status.NO_RULE: ("−", "no rule applies", MUTED),
     Status.FACTS_MISSING: ("?", "needs more facts", MUTED),
     Status.STOPPED: ("−", "not reached", MUTED),
+    Status.UNSUPPORTED: ("−", "unsupported", MUTED),
 }
 _STEPS = {
     StepKind.CONCLUSION: ("● ", "bold"),

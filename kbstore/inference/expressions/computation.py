@@ -1,13 +1,13 @@
 """A computation evaluates the expressions of one case, each at most once and only when it is needed."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Context, Decimal
 from typing import Any
 
 from kbstore.errors import InputError
-from kbstore.inference.computing.plan import Plan
 from kbstore.inference.decisions import Standing
+from kbstore.inference.expressions.plan import Plan
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.policies import Decision, Hit, exact_sum
 from kbstore.rules import Attribute, Kind, Policy, RuleBase, Value
@@ -35,7 +35,12 @@ class Computation:
     """Chaining fills in `values`, `conflicts`, `fired` and `unsupported` before an expression reads them."""
 
     def __init__(
-        self, base: RuleBase, plan: Plan, decisions: Mapping[str, Decision], facts: Facts, now: datetime | None
+        self,
+        base: RuleBase,
+        plan: Plan,
+        decisions: Mapping[str, Decision],
+        facts: Facts,
+        now: datetime | None,
     ) -> None:
         self.base, self.plan, self.facts, self._now = base, plan, facts, now
         self.values: dict[str, Values] = {}
@@ -127,9 +132,8 @@ def _fitted(result: Any, attribute: Attribute) -> Value:
     kind = attribute.kind
     if not (attribute.inferred or kind is Kind.ANY) and isinstance(result, list) and len(result) == 1:
         result = result[0]
-    if result is not None and not isinstance(result, Decimal) and kind.has(result):
-        fitting: Value = result
-        return fitting
+    if isinstance(result, str | bool | date) and not isinstance(result, datetime) and kind.has(result):
+        return result
     value = held(result)
     if kind is Kind.ANY or value is NOTHING or attribute.policy is Policy.COUNT:
         return value

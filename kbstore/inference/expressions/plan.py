@@ -1,13 +1,13 @@
 """A plan is what can be known about the expressions of a base before any case comes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time
 from typing import Any
 
 from kbstore.errors import InputError
 from kbstore.inference.decisions import nested
 from kbstore.inference.index import Index
-from kbstore.rules import Kind, Rule
+from kbstore.rules import Conclusion, Condition, Kind
 from kbstore.rules.boxes import Boxed, opened, understood
 from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.sources import Sources, prefixes
@@ -27,12 +27,16 @@ class Plan:
             self.concluding[name] = {v: rules for v, rules in offered.items() if isinstance(v, Formula)}
         self.tested = {name.formula: index.testing(name) for name in base.computed}
         """The formula of each computed attribute has the rules that test it."""
+        self.reading = dict.fromkeys(base.read, 0)
+        """An attribute has the rules whose expressions name it."""
+        for users in (self.tested, *self.concluding.values()):
+            for formula, rules in users.items():
+                for name in base.reads[formula]:
+                    self.reading[name] |= rules
 
-    def read_by(self, rule: Rule) -> set[str]:
-        """Return the attributes that the expressions in a rule read."""
-        formulas = [c.attribute.formula for c in rule.conditions if isinstance(c.attribute, Computed)]
-        formulas += [c.value for c in rule.conclusions if isinstance(c.value, Formula)]
-        return {name for formula in formulas for name in self._base.reads[formula]}
+    def read_by(self, parts: Iterable[Condition | Conclusion]) -> set[str]:
+        """Return the attributes that the expressions in these parts of a rule name."""
+        return {name for part in parts if (formula := formula_of(part)) for name in self._base.reads[formula]}
 
     def spread(self, facts: Mapping[str, Any]) -> dict[str, Any]:
         """Give each attribute its part of the facts, whether they come nested or under dotted names."""
@@ -50,10 +54,19 @@ class Plan:
                 owner = next((prefix for prefix in prefixes(name) if prefix in attributes), None)
                 if owner and attributes[owner].kind is Kind.ANY:
                     path = name[len(owner) + 1 :].split(".")
-                    part = understood(value) if isinstance(value, str) and attributes[owner].inferred else value
+                    part = (
+                        understood(value) if isinstance(value, str) and attributes[owner].inferred else value
+                    )
                     case[owner] = nested(_whole(case.get(owner)), path, part)
                     del case[name]
         return case
+
+
+def formula_of(part: Condition | Conclusion) -> Formula | None:
+    """Return the expression that a condition tests or a conclusion gives, if there is one."""
+    if isinstance(part, Conclusion):
+        return part.value if isinstance(part.value, Formula) else None
+    return part.attribute.formula if isinstance(part.attribute, Computed) else None
 
 
 def _whole(value: Any) -> Any:
