@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
@@ -47,21 +46,16 @@ class ImportDialog(Dialog[Imported]):
     app: Workspace
 
     def __init__(self) -> None:
-        super().__init__("Import a rule base")
         self._file = PathLine()
         self._name_field = LineInput(placeholder="As the file is named")
         self._options = {name: LineInput(placeholder=meaning) for name, meaning in _OPTIONS.items()}
         formats = "Rule text, RSES, JSON, DMN, or a decision table in CSV or Excel."
         self._state = Static(plain(formats, MUTED), id="state")
         self._importing = False
-
-    def body(self) -> ComposeResult:
-        yield _field("File", self._file)
-        yield _field("Name", self._name_field)
-        yield self._file.files
+        lines = _field("File", self._file), _field("Name", self._name_field)
         fields = (_field(_label(name), line) for name, line in self._options.items())
-        yield VerticalScroll(*fields, id="options", can_focus=False)
-        yield self._state
+        options = VerticalScroll(*fields, id="options", can_focus=False)
+        super().__init__("Import a rule base", *lines, self._file.files, options, self._state)
 
     def action_options(self) -> None:
         self.toggle_class("options")

@@ -4,7 +4,6 @@ from functools import partial
 from typing import ClassVar
 
 from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
@@ -28,7 +27,7 @@ from kbstore_tui.findings import reasons_of
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Dialog, LineInput
-from kbstore_tui.widgets.help import Help, explained_keys
+from kbstore_tui.widgets.help import Help
 from kbstore_tui.widgets.paragraphs import Paragraphs, remark
 from kbstore_tui.wording import BAD, GOOD, key_of, plain, sentence
 from kbstore_tui.workspace import Workspace
@@ -54,7 +53,6 @@ class Editor(Dialog[Step]):
     app: Workspace
 
     def __init__(self, kb: KnowledgeBase, rule: Rule | None) -> None:
-        super().__init__(f"Edit {key_of(rule)}" if rule else "New rule")
         self._kb = kb
         self._rule = rule
         self._first_text = rule.text if rule else "IF "
@@ -62,18 +60,14 @@ class Editor(Dialog[Step]):
         self._message = LineInput(placeholder="Why, for the history (optional)")
         self._effects = Paragraphs()
         self._pause: Timer | None = None
+        heading = f"Edit {key_of(rule)}" if rule else "New rule"
+        below = VerticalScroll(self._effects, id="effects", can_focus=False)
+        super().__init__(heading, DatabaseWarning(), self._area, self._area.choices, below, self._message)
 
     @property
     def has_unsaved_text(self) -> bool:
         typed = self._area.text.strip() not in (self._first_text.strip(), "") or self._message.value
         return bool(typed) and not self._area.read_only
-
-    def body(self) -> ComposeResult:
-        yield DatabaseWarning()
-        yield self._area
-        yield self._area.choices
-        yield VerticalScroll(self._effects, id="effects", can_focus=False)
-        yield self._message
 
     def on_mount(self) -> None:
         def found(item: QueueItem) -> None:
@@ -176,4 +170,4 @@ class Editor(Dialog[Step]):
             super().action_cancel()
 
     def action_help(self) -> None:
-        self.app.push_screen(Help("Editor", _HELP, explained_keys(self)))
+        self.app.push_screen(Help(self, "Editor", _HELP))

@@ -11,7 +11,7 @@ from textual.screen import Screen
 
 from kbstore_tui.frame.bars import PLACES, Activity, Banner, KeyBar, TopBar
 from kbstore_tui.widgets.dialogs import Dialog, Menu
-from kbstore_tui.widgets.help import Help, explained_keys
+from kbstore_tui.widgets.help import Help
 from kbstore_tui.workspace import Workspace
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ class FramedScreen(Screen[None]):
             then(choices[0][1])
 
     def action_help(self) -> None:
-        self.app.push_screen(Help(self.PLACE, self.HELP, explained_keys(self)))
+        self.app.push_screen(Help(self, self.PLACE, self.HELP))
 
     def action_undo(self) -> None:
         if self.app.kb:

@@ -1,7 +1,7 @@
 """This module holds the list of items, which knows which one the reviewer is looking at."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -24,12 +24,11 @@ class ItemList(ChangingList):
         Binding("k", "cursor_up", show=False),
     ]
 
+    @dataclass
     class Jumped(Message):
         """The cursor is wanted at a position that may be outside the window."""
 
-        def __init__(self, position: int) -> None:
-            super().__init__()
-            self.position = position
+        position: int
 
     window: Window | None = None
     _displaced: tuple[QueueItem, float] | None = None

@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, OptionList
@@ -19,7 +18,6 @@ class NoteDialog(Dialog[tuple[str, str]]):
     HINTS: ClassVar[dict[str, str]] = {"↑↓": "Verdict", "Enter": "Save", "Esc": "Cancel"}
 
     def __init__(self, item: QueueItem, draft: str) -> None:
-        super().__init__(f"Verdict on {key_of(item.rule)}, with a note")
         placeholder = "What should the next reader know?"
         self._note = LineInput(draft, placeholder, max_length=limits.VALUE_CHARACTERS, select_on_focus=False)
         self._verdicts = OptionList(
@@ -27,14 +25,11 @@ class NoteDialog(Dialog[tuple[str, str]]):
         )
         self._verdicts.can_focus = False
         self._verdicts.highlighted = list(VERDICTS).index(item.status) if item.status in VERDICTS else 0
+        super().__init__(f"Verdict on {key_of(item.rule)}, with a note", self._note, self._verdicts)
 
     @property
     def has_unsaved_text(self) -> bool:
         return bool(self._note.value.strip())
-
-    def body(self) -> ComposeResult:
-        yield self._note
-        yield self._verdicts
 
     def action_move(self, step: int) -> None:
         self._verdicts.highlighted = (self._verdicts.highlighted or 0) + step

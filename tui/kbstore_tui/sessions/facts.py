@@ -3,7 +3,6 @@
 from typing import Any, ClassVar
 
 from textual import on
-from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
 
 from kbstore import KBStoreError, Session
@@ -44,20 +43,15 @@ class FactsDialog(Dialog[bool]):
     app: Workspace
 
     def __init__(self, session: Session, text: str = "") -> None:
-        super().__init__("Enter facts")
         self._session = session
         self._first_text = text
         self._area = RuleArea(text, facts=True)
         self._state = Static(plain(_ADVICE, MUTED), id="state")
+        super().__init__("Enter facts", self._area, self._area.choices, self._state)
 
     @property
     def has_unsaved_text(self) -> bool:
         return self._area.text.strip() not in ("", self._first_text.strip())
-
-    def body(self) -> ComposeResult:
-        yield self._area
-        yield self._area.choices
-        yield self._state
 
     def on_mount(self) -> None:
         self._area.learn_words(lambda: self._session.consultation.engine.base, offer=True)

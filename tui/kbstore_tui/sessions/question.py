@@ -1,5 +1,6 @@
 """This pane asks one question, and offers the ways to answer it."""
 
+from dataclasses import dataclass
 from enum import Enum
 from typing import ClassVar
 
@@ -45,11 +46,10 @@ class QuestionPane(Vertical):
         Binding("down", "move(1)", show=False),
     ]
 
+    @dataclass
     class Replied(Message):
-        def __init__(self, question: Question, reply: Value | list[Value] | OtherReply) -> None:
-            super().__init__()
-            self.question = question
-            self.reply = reply
+        question: Question
+        reply: Value | list[Value] | OtherReply
 
     def __init__(self) -> None:
         super().__init__(classes="pane")

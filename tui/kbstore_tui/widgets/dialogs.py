@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, Static
 
 from kbstore.rules import printable
@@ -19,26 +20,24 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None], Generic[T]):
+    """A dialog shows some widgets in a box, with a heading above them and its keys below."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
     HINTS: ClassVar[dict[str, str]] = {"Enter": "Choose", "Esc": "Cancel"}
 
-    def __init__(self, heading: str) -> None:
+    def __init__(self, heading: str, *body: Widget) -> None:
         super().__init__(classes="dialog")
-        self._heading = heading
+        self._box = Vertical(*body, id="box")
+        self._box.border_title = plain(one_line(heading))
+        self._box.border_subtitle = Content("  ").join(key_hint(*hint) for hint in self.HINTS.items())
         self._on_return: Callable[[], None] | None = None
 
     @property
     def has_unsaved_text(self) -> bool:
         return False
 
-    def body(self) -> ComposeResult:
-        raise NotImplementedError
-
     def compose(self) -> ComposeResult:
-        with Vertical(id="box") as box:
-            box.border_title = plain(one_line(self._heading))
-            box.border_subtitle = Content("  ").join(key_hint(*hint) for hint in self.HINTS.items())
-            yield from self.body()
+        yield self._box
 
     def close(self, result: T | None) -> None:
         """Closes only once, though a repeated key may ask twice, and waits for any dialog above to go."""
@@ -70,22 +69,21 @@ class Confirm(Dialog[bool]):
     def __init__(
         self, heading: str, message: str | Content, yes: str, no: str, *, safe: bool = False
     ) -> None:
-        super().__init__(heading)
-        self._message = plain(message) if isinstance(message, str) else message
-        self._buttons = Button(yes, id="yes", compact=True), Button(no, compact=True)
-        self._safe = safe
+        text = Static(plain(message) if isinstance(message, str) else message)
+        buttons = Button(yes, id="yes", compact=True), Button(no, compact=True)
+        super().__init__(
+            heading,
+            VerticalScroll(text, id="message", can_focus=False),
+            HorizontalGroup(*buttons, id="buttons"),
+        )
+        self._default = buttons[0 if safe else 1]
 
     @classmethod
     def discarding(cls) -> "Confirm":
         return cls("Not saved", "What you typed has not been saved.", "Discard it", "Keep writing")
 
-    def body(self) -> ComposeResult:
-        with VerticalScroll(id="message", can_focus=False):
-            yield Static(self._message)
-        yield HorizontalGroup(*self._buttons, id="buttons")
-
     def on_mount(self) -> None:
-        self.set_focus(self._buttons[0 if self._safe else 1])
+        self.set_focus(self._default)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.close(event.button.id == "yes")
@@ -93,15 +91,10 @@ class Confirm(Dialog[bool]):
 
 class Menu(Dialog[T]):
     def __init__(self, heading: str, choices: Sequence[tuple[Content, T]], current: T | None = None) -> None:
-        super().__init__(heading)
-        self._labels = [label for label, _ in choices]
         self._values = [value for _, value in choices]
-        self._first = self._values.index(current) if current in self._values else 0
-
-    def body(self) -> ComposeResult:
-        options = OptionList(*self._labels)
-        options.highlighted = self._first
-        yield options
+        options = OptionList(*(label for label, _ in choices))
+        options.highlighted = self._values.index(current) if current in self._values else 0
+        super().__init__(heading, options)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.close(self._values[event.option_index])
@@ -111,13 +104,7 @@ class Prompt(Dialog[str]):
     HINTS: ClassVar[dict[str, str]] = {"Enter": "Done", "Esc": "Cancel"}
 
     def __init__(self, heading: str, message: str, value: str = "") -> None:
-        super().__init__(heading)
-        self._message = message
-        self._value = value
-
-    def body(self) -> ComposeResult:
-        yield Static(plain(self._message))
-        yield LineInput(self._value)
+        super().__init__(heading, Static(plain(message)), LineInput(value))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.close(event.value.strip())
@@ -138,13 +125,8 @@ class Notice(Dialog[None]):
     HINTS: ClassVar[dict[str, str]] = {"Esc": "Close"}
 
     def __init__(self, heading: str, paragraphs: Iterable[Paragraph]) -> None:
-        super().__init__(heading)
-        self._text = Paragraphs()
-        self._text.show(paragraphs)
+        super().__init__(heading, VerticalScroll(Paragraphs(paragraphs), id="message"))
 
     @classmethod
     def listing(cls, heading: str, notes: Iterable[str]) -> "Notice":
         return cls(heading, [(BULLET, plain(sentence(note))) for note in notes])
-
-    def body(self) -> ComposeResult:
-        yield VerticalScroll(self._text, id="message")

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from textual.app import App, ComposeResult
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
@@ -28,18 +28,10 @@ class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "cancel")]
     HINTS: ClassVar[dict[str, str]] = {"↑↓": "Scroll", "Esc": "Close"}
 
-    def __init__(self, heading: str, text: str, keys: list[Binding]) -> None:
-        super().__init__(f"Help: {heading}")
-        self._text = text
-        self._keys = keys
-
-    def body(self) -> ComposeResult:
-        paragraphs = (" ".join(paragraph.split()) for paragraph in self._text.split("\n\n"))
-        keys = Paragraphs()
-        keys.show(
-            (Content.styled(f"{first_key(self.app, key):>7}  ", "bold $text-accent"), Content(key.tooltip))
-            for key in self._keys
+    def __init__(self, screen: Screen[Any], heading: str, text: str) -> None:
+        prose = "\n\n".join(" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
+        keys = Paragraphs(
+            (Content.styled(f"{first_key(screen.app, key):>7}  ", "bold $text-accent"), Content(key.tooltip))
+            for key in explained_keys(screen)
         )
-        with VerticalScroll():
-            yield Static(Content("\n\n".join(paragraphs) + "\n"))
-            yield keys
+        super().__init__(f"Help: {heading}", VerticalScroll(Static(Content(f"{prose}\n")), keys))

@@ -59,7 +59,10 @@ def _fitting(glued: str, loose: str, width: int) -> str:
 
 class Paragraphs(Widget):
     DEFAULT_CSS = "Paragraphs { height: auto; text-wrap: nowrap; }"
-    _paragraphs: tuple[Paragraph, ...] = ()
+
+    def __init__(self, paragraphs: Iterable[Paragraph] = ()) -> None:
+        super().__init__()
+        self._paragraphs = tuple(paragraphs)
 
     def show(self, paragraphs: Iterable[Paragraph]) -> None:
         self._paragraphs = tuple(paragraphs)
