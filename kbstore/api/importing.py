@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kbstore import formats
 from kbstore.api.knowledge_base import KnowledgeBase
@@ -12,9 +12,6 @@ from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase, printable, quote
 from kbstore.storage.bases import name_taken
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)

@@ -42,14 +42,11 @@ class ClusterTree:
         neighbourhood: Neighbourhood,
         settings: Settings,
         progress: Progress = silent,
-        previous: "ClusterTree | Iterable[Node] | None" = None,
+        previous: Iterable[Node] = (),
     ) -> Self:
-        """Clusters keep the ids that they have in `previous`: any earlier tree of the base, or its nodes."""
+        """Clusters keep the ids that they have in `previous`, the nodes of any earlier tree of the base."""
         self = cls(neighbourhood, settings)
-        if previous is not None:
-            self.topology = (
-                previous.topology if isinstance(previous, ClusterTree) else Topology.of(previous, 1)
-            )
+        self.topology = Topology.of(previous)
         self._rebuild(progress)
         return self
 
@@ -80,7 +77,7 @@ class ClusterTree:
 
     def nodes(self) -> Iterator[Node]:
         """Yield every node, parents first."""
-        return map(Branch.node, self._branches())
+        return map(Branch.node, self.topology.walk())
 
     def node(self, id: int) -> Node:
         return self._branch(id).node()
@@ -127,7 +124,7 @@ class ClusterTree:
                 branch.rule,
                 self.representative(branch.id) if branch.children else (),
             )
-            for branch in smallest_first(self._branches())
+            for branch in smallest_first(self.topology.walk())
         }
         return hierarchy.Hierarchy(self.topology.root.id if self.topology.root else None, nodes)
 
@@ -152,13 +149,8 @@ class ClusterTree:
             self._repair(outgoing, [*difference.added, *(new for _, new in moved)])
             if self._cut_stands():
                 return self._repairs()
-        stored = {id for id, node in self.topology.before.items() if node} | (
-            self.topology.by_id.keys() - self.topology.before.keys()
-        )
         self._rebuild(silent, usual=len(self.topology.clusters))
-        return TreeChanges(
-            tuple(self.nodes()), tuple(sorted(stored - self.topology.by_id.keys())), rebuilt=True
-        )
+        return TreeChanges(tuple(self.nodes()), rebuilt=True)
 
     def _repair(self, outgoing: list[Rule], incoming: list[Rule]) -> None:
         topology, space = self.topology, self.space
@@ -200,9 +192,6 @@ class ClusterTree:
     def _grow(self, progress: Progress, usual: int) -> list[Branch]:
         assert self.settings.is_repairable, "other settings need a DendrogramTree"
         return grow(self.space, self.settings.clusters, progress, usual)
-
-    def _branches(self) -> list[Branch]:
-        return self.topology.root.walk() if self.topology.root else []
 
     def _branch(self, id: int) -> Branch:
         if id not in self.topology.by_id:

@@ -22,6 +22,7 @@ class TreeChanges(NamedTuple):
     """Write `changed` over the stored nodes and delete `removed`, and they equal the tree."""
 
     changed: tuple[Node, ...] = ()
-    """Parents come before their children. After a rebuild, this is every node."""
+    """Parents come before their children."""
     removed: tuple[int, ...] = ()
     rebuilt: bool = False
+    """After a rebuild, `changed` holds every node, and none of the stored ones stays."""

@@ -22,7 +22,7 @@ class Topology:
         """This holds each id that an edit has touched, with what it stood for. The caller clears it."""
 
     @classmethod
-    def of(cls, nodes: Iterable[Node], next_id: int) -> "Topology":
+    def of(cls, nodes: Iterable[Node], next_id: int = 1) -> "Topology":
         branches = []
         children: dict[int | None, list[Branch]] = defaultdict(list)
         for id, parent, height, size, rule, is_cluster, representative in nodes:
@@ -35,6 +35,10 @@ class Topology:
         if children or len(roots) != bool(branches):
             raise StoreError("the stored cluster tree is broken; rebuild the analysis")
         return cls(branches, next_id)
+
+    def walk(self) -> list[Branch]:
+        """Return every branch, parents first."""
+        return self.root.walk() if self.root else []
 
     def remove(self, key: str, counts: Tally) -> None:
         leaf = self.leaves.pop(key)

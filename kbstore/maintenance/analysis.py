@@ -1,6 +1,6 @@
 """An analysis is all that is derived from one revision of a base, held in memory so that an edit can move it on."""
 
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -37,11 +37,7 @@ class Analysis:
 
     @classmethod
     def build(
-        cls,
-        base: RuleBase,
-        settings: Settings,
-        progress: Progress = silent,
-        previous: list[Node] | None = None,
+        cls, base: RuleBase, settings: Settings, progress: Progress = silent, previous: Iterable[Node] = ()
     ) -> "Analysis":
         # A method that cannot take a base of this size says so before the long work.
         tree_type = _tree_type(base, settings)

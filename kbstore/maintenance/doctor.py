@@ -78,11 +78,11 @@ def _analysis_faults(
 def _tree_faults(nodes: list[Node], base: RuleBase, settings: Settings) -> Iterator[str]:
     """A repaired tree need not equal a rebuilt one, but it must hold each rule once, and describe them truly."""
     try:
-        topology = Topology.of(nodes, next_id=1)
+        topology = Topology.of(nodes)
     except StoreError:
         yield "its cluster tree is broken"
         return
-    branches = topology.root.walk() if topology.root else []
+    branches = topology.walk()
     clustered = sorted(key for branch in branches if branch.is_cluster for key in branch.members())
     sized = all(b.size == (sum(child.size for child in b.children) or b.rule is not None) for b in branches)
     if len(branches) != len(nodes) or clustered != sorted(base.by_key) or not sized:

@@ -68,7 +68,7 @@ class Maintainer:
             with self._database.read() as connection:
                 head = bases.head(connection, self._id)
                 base = self._snapshots.at(connection, head.revision)
-                previous = analyses.nodes(connection, self._id) if keep_ids else None
+                previous = analyses.nodes(connection, self._id) if keep_ids else []
             self._analysis = None
             analysis = Analysis.build(base, settings or settings_of(head), progress, previous)
             while not self._replace(head, analysis, progress, save_settings=settings is not None):

@@ -38,12 +38,8 @@ class Postgres:
         self._location, self._lock_wait = location, lock_wait
         self._opened: WeakSet[Any] = WeakSet()
         self._engine = self._new_engine()
+        self.driver_error: type[Exception] = self._engine.dialect.loaded_dbapi.Error
         forks.notify(self)
-
-    @property
-    def driver_error(self) -> type[Exception]:
-        error: type[Exception] = self._engine.dialect.loaded_dbapi.Error
-        return error
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:

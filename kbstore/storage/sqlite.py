@@ -34,6 +34,8 @@ _PROBE_BYTES = 65_536
 class SQLite:
     """These are the connections to one file, none of which crosses a fork."""
 
+    driver_error = sqlite3.Error
+
     def __init__(self, location: Location, path: Path, lock_wait: float) -> None:
         self._name, self._file, self._lock_wait = location.name, path.resolve(), lock_wait
         # The driver would begin transactions too late, so `begin` does it.
@@ -42,10 +44,6 @@ class SQLite:
         sa.event.listen(self._engine, "connect", _configure)
         assert isinstance(self._engine.pool, sa.QueuePool)
         forks.empty_first(self._engine.pool, self._file)
-
-    @property
-    def driver_error(self) -> type[Exception]:
-        return sqlite3.Error
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:

@@ -40,7 +40,10 @@ def test_similarity_sums(name, pair):
     base = published("weather" if source == "weather" else "heart_disease")
     first, second = ([base.rules[int(number) - 1]] for number in numbers)
     metric = MEASURES[name](base, Settings())
-    total = (1 - metric(first, second) if name == "wSMC" else metric.sums(first, second))[0, 0]
+    # All but wSMC are published as sums, before they are divided by a number of attributes.
+    rules = base.rules if name == "SMC" else first + second
+    attributes = 1 if name == "wSMC" else len({test.attribute for rule in rules for test in rule.conditions})
+    total = (1 - metric(first, second)[0, 0]) * attributes
     assert total == pytest.approx(reference()["rule_similarities_own"][pair][name])
 
 

@@ -8,7 +8,7 @@ import pytest
 from kbstore.analysis.detectors import detect
 from kbstore.analysis.indices import INDICES, quality
 from kbstore.analysis.linkages import dendrogram
-from kbstore.analysis.study import inference_study, picture, pictures, plot, study
+from kbstore.analysis.study import inference_study, pictures, plot, study
 from kbstore.analysis.study.cases import made_up
 from kbstore.analysis.study.summaries import chi_square
 from kbstore.errors import InputError, KBStoreError
@@ -79,7 +79,7 @@ def test_shuffling_changes_no_figure():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_tiny_bases(preset):
+def test_tiny_bases(preset, tmp_path):
     found = study(TINY, Settings(preset, linkage="auto"), shares=[0.1, 1], draws=1)
     assert [row["rules"] for row in json.loads(json.dumps(found.to_json(), allow_nan=False))["bases"]] == [
         0,
@@ -87,7 +87,8 @@ def test_tiny_bases(preset):
         2,
         6,
     ]
-    assert picture(found).startswith(b"\x89PNG")
+    plot(found, tmp_path / "trees.png")
+    assert (tmp_path / "trees.png").read_bytes().startswith(b"\x89PNG")
     json.dumps(inference_study(TINY, Settings(preset), facts=[1]).to_json(), allow_nan=False)
 
 
@@ -114,9 +115,10 @@ def test_a_full_disk_leaves_the_old_picture(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_a_tree_deeper_than_the_stack_is_drawn():
+def test_a_tree_deeper_than_the_stack_is_drawn(tmp_path):
     chain = premises(*(f"n = {n * n}" for n in range(1100)))
-    assert picture(chain, "pdf", Settings(linkage="single", clusters=2)).startswith(b"%PDF")
+    plot(chain, tmp_path / "chain.pdf", Settings(linkage="single", clusters=2))
+    assert (tmp_path / "chain.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_pictures_that_cannot_be_made(heart, tmp_path, monkeypatch):

@@ -12,8 +12,9 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from kbstore.analysis.linkages import dendrogram
 from kbstore.analysis.trees import DendrogramTree, TreeQuality
-from kbstore.clusters import ClusterTree, Node
+from kbstore.clusters import ClusterTree
 from kbstore.clusters import linkage as blocked
+from kbstore.clusters.nodes import Node
 from kbstore.clusters.representatives import representative
 from kbstore.errors import InputError, StoreError
 from kbstore.formats import read
@@ -33,7 +34,7 @@ def tree_type(settings):
     return ClusterTree if settings.is_repairable else DendrogramTree
 
 
-def build(base, settings=DEFAULT, previous=None):
+def build(base, settings=DEFAULT, previous=()):
     return tree_type(settings).build(Neighbourhood.build(base), settings, previous=previous)
 
 
@@ -49,6 +50,8 @@ class Stored:
         changes, self.base = difference(self.base, base), base
         self.neighbourhood.update(base, changes)
         report = self.tree.update(base, changes)
+        if report.rebuilt:
+            self.rows.clear()
         for id in report.removed:
             del self.rows[id]
         for node in report.changed:

@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 from kbstore import limits
 from kbstore.analysis.measures import Integers
 from kbstore.analysis.measures.columns import columns
+from kbstore.inference.wording import listed
 from kbstore.rules import Rule, quote
 
 CELLS = 50_000_000
+NAMED = 4
+"""A reason names so many values, and counts the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +66,6 @@ class Categories:
         """Return some of a row's values as a short list, rarest first, and the names of their attributes."""
         codes = self.codes[row, places]
         ordered = sorted(zip(self.counts[codes].tolist(), places.tolist(), codes.tolist(), strict=True))
-        return listed([self.texts[code] for *_, code in ordered]), [self.names[p] for _, p, _ in ordered]
-
-
-def listed(texts: Sequence[str], most: int = 4) -> str:
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+        return listed([self.texts[code] for *_, code in ordered], NAMED), [
+            self.names[p] for _, p, _ in ordered
+        ]

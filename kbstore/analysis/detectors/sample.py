@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbstore.analysis.detectors.categories import Categories, listed
+from kbstore.analysis.detectors.categories import NAMED, Categories
 from kbstore.analysis.measures import Floats, Integers, distance_matrix, geometry, in_tie_order, numbered
+from kbstore.inference.wording import listed
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
 
@@ -31,7 +32,7 @@ class Sample:
     notes: tuple[str, ...] = ()
 
     def __init__(self, base: RuleBase, settings: Settings) -> None:
-        self._base = base
+        self.base = base
         self.settings = settings.checked()
         self.given: Sequence[Hashable] = list(base.by_key)
         """These are the keys in the order of the input."""
@@ -39,10 +40,6 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.keys)
-
-    @property
-    def base(self) -> RuleBase:
-        return self._base
 
     @cached_property
     def rules(self) -> Sequence[Rule]:
@@ -83,7 +80,7 @@ class Sample:
         seen = Counter(c.signature for other in others.tolist() for c in self.rules[other].conditions)
         odd = [c for c in self.rules[row].conditions if 2 * seen[c.signature] < len(others)]
         odd.sort(key=lambda condition: (seen[condition.signature], condition.signature))
-        clause = f"; unlike most of them it has {listed([c.text for c in odd])}" if odd else ""
+        clause = f"; unlike most of them it has {listed([c.text for c in odd], NAMED)}" if odd else ""
         return clause, list(dict.fromkeys(condition.attribute for condition in odd))
 
 

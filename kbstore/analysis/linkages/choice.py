@@ -30,10 +30,10 @@ class Dendrogram:
         return cut(self.merges, self.clusters)[: len(self.rules)]
 
 
-def dendrogram(base: RuleBase, settings: Settings, rules: Sequence[Rule] | None = None) -> Dendrogram:
-    """Return the tree of a base, or of some of its rules."""
+def dendrogram(base: RuleBase, settings: Settings) -> Dendrogram:
+    """Return the tree of a base."""
     settings = settings.checked()
-    ordered = in_tie_order(base.rules if rules is None else rules, settings)
+    ordered = in_tie_order(base.rules, settings)
     return grow(base, settings, ordered, distance_matrix(base, settings, ordered))
 
 

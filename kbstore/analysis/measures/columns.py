@@ -51,10 +51,10 @@ def _column(tests: dict[int, Test]) -> Column:
 class Domain:
     """How the whole base uses one attribute."""
 
-    def __init__(self, name: str, kind: Kind, column: Column) -> None:
-        self.name = name
-        self.kind = kind
-        self.numeric = numeric = kind.is_ordered
+    def __init__(self, base: RuleBase, name: str, column: Column) -> None:
+        self.name, self.rules = name, len(base)
+        self.kind = base.attributes[name].kind
+        self.numeric = numeric = self.kind.is_ordered
         self.uses = len(column.rows)
         conditions = [condition for test in column.tests for condition in test]
         self.named = frozenset(v for c in conditions for v in c.values)
@@ -119,9 +119,7 @@ class Domain:
 
 
 def domains(base: RuleBase) -> dict[str, Domain]:
-    return {
-        name: Domain(name, base.attributes[name].kind, column) for name, column in columns(base.rules).items()
-    }
+    return {name: Domain(base, name, column) for name, column in columns(base.rules).items()}
 
 
 def _closed(tests: Sequence[Test], kind: Kind) -> tuple[Floats, list[int]]:

@@ -1,14 +1,13 @@
 """This module holds measures that weigh a value by how many rules use it, after Boriah, Chandola and Kumar."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from kbstore.analysis.measures import Floats, Measure
 from kbstore.analysis.measures.columns import Domain, Test
-from kbstore.analysis.measures.similarity import Similarity
-from kbstore.rules import RuleBase
-from kbstore.settings import Settings
+from kbstore.analysis.measures.similarity import similarity
 
 _ByCount = Callable[[Floats, int], Floats]
 """It gives a figure for each value, from the ascending counts of an attribute's values and the number of rules."""
@@ -17,28 +16,25 @@ _ByCount = Callable[[Floats, int], Floats]
 def _measure(match: _ByCount | None = None, penalty: _ByCount | None = None) -> Measure:
     """A shared value scores `match`, or 1. Others score 1 / (1 + the product of their penalties), or 0."""
 
-    def measure(base: RuleBase, settings: Settings) -> Similarity:
-        def term(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
-            if domain.numeric:
-                return 1 - domain.gaps(first, second) / domain.span
-            values = sorted(domain.counts, key=domain.counts.__getitem__)
-            counts = np.array([domain.counts[value] for value in values], dtype=float)
-            likeness = np.zeros((len(first), len(second)))
-            if penalty:
-                cost = dict(zip(values, penalty(counts, len(base)), strict=True))
-                left, right = (
-                    [min(cost.get(value, 0.0) for value in domain.values(test)) for test in tests]
-                    for tests in (first, second)
-                )
-                likeness = 1 / (1 + np.outer(left, right))
-            score = dict(zip(values, match(counts, len(base)), strict=True)) if match else {}
-            for value, pairs in domain.shared(first, second):
-                likeness[pairs] = np.maximum(likeness[pairs], score.get(value, 1.0))
-            return likeness
+    def term(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
+        if domain.numeric:
+            return 1 - domain.gaps(first, second) / domain.span
+        values = sorted(domain.counts, key=domain.counts.__getitem__)
+        counts = np.array([domain.counts[value] for value in values], dtype=float)
+        likeness = np.zeros((len(first), len(second)))
+        if penalty:
+            cost = dict(zip(values, penalty(counts, domain.rules), strict=True))
+            left, right = (
+                [min(cost.get(value, 0.0) for value in domain.values(test)) for test in tests]
+                for tests in (first, second)
+            )
+            likeness = 1 / (1 + np.outer(left, right))
+        score = dict(zip(values, match(counts, domain.rules), strict=True)) if match else {}
+        for value, pairs in domain.shared(first, second):
+            likeness[pairs] = np.maximum(likeness[pairs], score.get(value, 1.0))
+        return likeness
 
-        return Similarity(base, settings, term)
-
-    return measure
+    return partial(similarity, term=term)
 
 
 def _chance(counts: Floats, size: int) -> Floats:

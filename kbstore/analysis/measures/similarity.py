@@ -3,36 +3,27 @@
 from collections.abc import Sequence
 from functools import partial
 
-from kbstore.analysis.measures import Floats
+from kbstore.analysis.measures import Floats, Metric
 from kbstore.analysis.measures.columns import Comparison, Domain, Term, Test, domains, ratio
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
 
 
-class Similarity:
-    """This metric is 1 less the summed likeness as a share of the attributes of either rule, or of the base."""
+def similarity(base: RuleBase, settings: Settings, term: Term, *, whole_base: bool = False) -> Metric:
+    """The metric is 1 less the summed likeness as a share of the attributes of either rule, or of the base."""
+    known, weights = domains(base), settings.weights
+    whole = sum(weights.get(name, 1.0) for name in known) if whole_base else 0.0
 
-    def __init__(self, base: RuleBase, settings: Settings, term: Term, *, whole_base: bool = False) -> None:
-        self._domains = domains(base)
-        self._weights = settings.weights
-        self._term = term
-        self._whole = sum(self._weights.get(name, 1.0) for name in self._domains) if whole_base else 0.0
+    def weighted(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
+        return weights.get(domain.name, 1.0) * term(domain, first, second)
 
-    def sums(self, first: Sequence[Rule], second: Sequence[Rule]) -> Floats:
-        """Return the similarity as published, before it is divided."""
-        return self._sums(Comparison(self._domains, first, second))
+    def metric(first: Sequence[Rule], second: Sequence[Rule]) -> Floats:
+        comparison = Comparison(known, first, second)
+        sums = comparison.sum_over_shared(weighted)
+        share = sums / whole if whole else ratio(sums, comparison.weight_of_either(weights), empty=1.0)
+        return (1 - share).clip(0, 1)
 
-    def __call__(self, first: Sequence[Rule], second: Sequence[Rule]) -> Floats:
-        comparison = Comparison(self._domains, first, second)
-        sums = self._sums(comparison)
-        if self._whole:
-            return (1 - sums / self._whole).clip(0, 1)
-        return (1 - ratio(sums, comparison.weight_of_either(self._weights), empty=1.0)).clip(0, 1)
-
-    def _sums(self, comparison: Comparison) -> Floats:
-        return comparison.sum_over_shared(
-            lambda domain, left, right: self._weights.get(domain.name, 1.0) * self._term(domain, left, right)
-        )
+    return metric
 
 
 def _matches(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
@@ -40,5 +31,5 @@ def _matches(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> F
     return domain.overlap(first, second).astype(float)
 
 
-smc = partial(Similarity, term=_matches, whole_base=True)
-wsmc = partial(Similarity, term=_matches)
+smc = partial(similarity, term=_matches, whole_base=True)
+wsmc = partial(similarity, term=_matches)

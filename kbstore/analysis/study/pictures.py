@@ -23,23 +23,12 @@ def plot(
     detector: str | None = None,
     share: float | None = None,
 ) -> None:
-    """Write a `picture` in the format that the file's name ends in."""
-    write_atomically(path, picture(source, Path(path).suffix[1:], settings, detector=detector, share=share))
+    """Draw a row for each base, in the format that the file's name ends in.
 
-
-def picture(
-    source: Study | RuleBase,
-    format: str = "png",
-    settings: Settings | None = None,
-    *,
-    detector: str | None = None,
-    share: float | None = None,
-) -> bytes:
-    """Draw a row for each base. For a study it shows by default the first detector at the largest share.
-
+    For a study it shows by default the first detector at the largest share.
     For a base it shows the settings' detector, or else `lof`, at the settings' share.
     """
-    require_plotting(format)
+    require_plotting(path)
     from kbstore.analysis.study.drawing import figure
 
     if isinstance(source, RuleBase):
@@ -56,13 +45,13 @@ def picture(
     if not shown:
         raise InputError("the study has no run of that detector at that share")
     content = BytesIO()
-    figure(list(shown.values())).savefig(content, format=format.lower(), dpi=130)
-    return content.getvalue()
+    figure(list(shown.values())).savefig(content, format=Path(path).suffix[1:].lower(), dpi=130)
+    write_atomically(path, content.getvalue())
 
 
-def require_plotting(format: str) -> None:
+def require_plotting(path: str | Path) -> None:
     """Refuse a picture that cannot be made, which is worth knowing before a long study."""
-    if format.lower() not in FORMATS:
+    if Path(path).suffix[1:].lower() not in FORMATS:
         raise InputError(f"a picture's name must end in one of .{', .'.join(FORMATS)}")
     if not find_spec("matplotlib"):
         raise KBStoreError("pictures need matplotlib: pip install 'kbstore[plot]'")

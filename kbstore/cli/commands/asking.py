@@ -1,6 +1,5 @@
 """These commands run inference sessions, in which the rules ask and each answer is stored."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import kbstore
@@ -90,7 +89,7 @@ def sessions(
         call.report({"deleted": number}, f"Deleted session {number}")
     elif call.json:
         session = kb.sessions.resume(number)
-        emit(asdict(session.record) | session.consultation.to_json())
+        emit(vars(session.record) | session.consultation.to_json())
     else:
         session = kb.sessions.resume(number)
         _list(call, name, [session.record])
@@ -102,7 +101,7 @@ def sessions(
 
 def _list(call: Call, name: str, records: list["kbstore.SessionRecord"]) -> None:
     if call.json:
-        emit([asdict(record) for record in records])
+        emit(records)
     elif records:
         rows = [
             (Id(r.number), local(r.updated), r.author, Id(r.revision), len(r.answers), r.goal, r.title)

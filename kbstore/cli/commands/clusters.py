@@ -68,4 +68,4 @@ def clusters(
 
 def _show(clusters: list["kbstore.Cluster"]) -> None:
     rows = [(Id(c.id), c.size, c.flagged, c.representative or "(nothing in common)") for c in clusters]
-    table(("kbstore.Cluster", "Rules", "Flagged", "Representative"), rows)
+    table(("Cluster", "Rules", "Flagged", "Representative"), rows)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import kbstore
 from kbstore.cli.options import completion
@@ -18,9 +18,6 @@ from kbstore.cli.output.words import counted, listed
 from kbstore.cli.place import Call
 from kbstore.cli.views.edits import report_edit
 from kbstore.errors import InputError
-
-if TYPE_CHECKING:
-    from kbstore import KnowledgeBase, RuleBase
 
 Target = Annotated[
     str | None,
@@ -115,7 +112,7 @@ def export(
             hint("Apply your edits to it", call.command(*update))
 
 
-def _print_export(kb: "KnowledgeBase", format: str, revision: int) -> None:
+def _print_export(kb: "kbstore.KnowledgeBase", format: str, revision: int) -> None:
     with TemporaryDirectory() as folder, working("Writing the rules"):
         try:
             notes = kb.export(draft := Path(folder, "export"), format=format, at=revision)
@@ -173,7 +170,7 @@ def induce(
     _create(call, name, replace(base, notes=notes), message=message, deferred=deferred, dry_run=dry_run)
 
 
-def _create(call: Call, name: str, source: "str | RuleBase", **options: Any) -> None:
+def _create(call: Call, name: str, source: "str | kbstore.RuleBase", **options: Any) -> None:
     is_new = name not in call.store
     try:
         with working("Reading the file") as progress:

@@ -1,4 +1,4 @@
-"""Explains the kinds of finding."""
+"""This command explains the kinds of finding."""
 
 from typing import Annotated
 

@@ -1,6 +1,5 @@
 """These commands list, compare and restore a base's revisions."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from kbstore.cli.options.common import DryRun, Limit, Message, Name, New, Old, OptionalKey
@@ -22,7 +21,7 @@ def log(call: Call, name: Name, key: OptionalKey = None, limit: Limit = None) ->
     """
     revisions = call.kb(name).log(limit, key=key)
     if call.json:
-        emit([asdict(revision) for revision in revisions])
+        emit(revisions)
     else:
         show_log(revisions)
 

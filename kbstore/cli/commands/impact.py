@@ -62,7 +62,7 @@ def impact(
         if new not in (None, after):
             raise InputError("a proposed change takes the place of NEW")
         if cases is None:
-            reading.refuse("needs --cases")
+            refuse("needs --cases", **vars(reading))
         frame = None if cases is None else reading.read(cases, kb.base().attributes)
         found = kb.impact(frame, old=old, new=after, **rule_columns.options)
     if found.unmatched_columns:

@@ -54,8 +54,7 @@ def outliers(
     source: RuleBase | DataFrame
     with working("Finding outliers"):
         if name is not None and records is None:
-            refuse("is for --records", ignore=ignore)
-            reading.refuse("is for --records")
+            refuse("is for --records", ignore=ignore, **vars(reading))
             source = call.kb(name).base(at)
             settings = methods.applied(call.kb(name).settings, source.attributes)
         elif records is not None and name is None:

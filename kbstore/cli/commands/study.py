@@ -1,7 +1,6 @@
 """This command runs the published experiments on stored bases."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import kbstore
@@ -56,7 +55,7 @@ def study(
     if output is not None:
         require_table_file(output)
     if plot is not None:
-        require_plotting(Path(plot).suffix[1:])
+        require_plotting(plot)
     with working("Reading the rules") as progress:
         rules = {name: call.kb(name).base() for name in bases}
         settings = methods.applied(
@@ -74,9 +73,8 @@ def study(
         else:
             refuse("needs --inference", representative=representative)
             chosen = names(method) or list(DETECTORS)
-            common |= ({"shares": shares_of(share)} if share else {}) | (
-                {} if draws is None else {"draws": draws}
-            )
+            given = {"shares": shares_of(share) if share else None, "draws": draws}
+            common |= {name: value for name, value in given.items() if value is not None}
             parameters = share_out(chosen, tuning.given, seed=None, power=methods.power)
             report = studies.study(rules, settings, detectors=chosen, parameters=parameters, **common)
             if plot is not None:

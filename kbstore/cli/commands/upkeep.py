@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 import time
-from dataclasses import asdict
 from typing import Annotated
 
 import kbstore
@@ -88,7 +87,7 @@ def doctor(
         faults = call.store.doctor(name, repair=repair, progress=progress)
     left = [fault for fault in faults if not fault.repaired]
     if call.json:
-        emit({"sound": not left, "faults": [asdict(fault) for fault in faults]})
+        emit({"sound": not left, "faults": faults})
     else:
         for fault in faults:
             label = ("repaired: ", "green") if fault.repaired else ("fault: ", "bold red")

@@ -8,7 +8,7 @@ import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import FormatName
 from kbstore.cli.options.declaring import flag, option, whole
-from kbstore.cli.options.values import names, refuse
+from kbstore.cli.options.values import names
 from kbstore.cli.output.lines import note
 
 if TYPE_CHECKING:
@@ -80,9 +80,6 @@ class RecordFile(_Layout):
         option("--columns", "A,B", "Names for the columns of a file without a header.", _FILE),
     ] = None
     no_header: Annotated[bool, flag("--no-header", "Call the columns c1, c2, ...", _FILE)] = False
-
-    def refuse(self, reason: str) -> None:
-        refuse(reason, **asdict(self))
 
     def read(self, path: str, expected: Iterable[str] = ()) -> "DataFrame":
         options: dict[str, Any] = asdict(self) | {"columns": names(self.columns) or None}

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import is_dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -193,4 +194,6 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if hasattr(value, "isoformat"):
         return value.isoformat()
-    return _plain(value.to_json() if hasattr(value, "to_json") else value.tolist())
+    if hasattr(value, "to_json"):
+        return _plain(value.to_json())
+    return _plain(vars(value) if is_dataclass(value) else value.tolist())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from kbstore.cli.output.lines import Part, safe, say, width
+from kbstore.cli.output.lines import safe, say, width
 from kbstore.cli.output.words import figure
 
 _GAP = "  "
@@ -30,8 +30,7 @@ def table(
         hang = sum(sizes[n] + len(_GAP) for n in block[:-1])
         for row in grid if any(header) else grid[1:]:
             line = _GAP.join(_padded(row[n], sizes[n], right=numeric[n]) for n in block).rstrip()
-            part: Part = (line, "bold") if row is grid[0] else line
-            say(part, indent=indent, hang=hang)
+            say((line, "bold" if row is grid[0] else ""), indent=indent, hang=hang)
 
 
 def first_rows(header: Sequence[str], rows: Sequence[Sequence[object]], most: int) -> None:

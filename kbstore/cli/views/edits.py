@@ -1,20 +1,16 @@
 """This module shows what an edit did, or would do."""
 
-from typing import TYPE_CHECKING
-
+import kbstore
 from kbstore.cli.output.lines import emit, say
 from kbstore.cli.output.words import counted, listed
+from kbstore.cli.place import Call
 from kbstore.cli.views.findings import reason_parts
 from kbstore.cli.views.rules import show_difference
-
-if TYPE_CHECKING:
-    from kbstore import Difference, EditReport
-    from kbstore.cli.place import Call
 
 _MOST = 10
 
 
-def report_edit(call: "Call", report: "EditReport", *, dry_run: bool = False) -> None:
+def report_edit(call: Call, report: "kbstore.EditReport", *, dry_run: bool = False) -> None:
     if call.json:
         emit(report)
         return
@@ -40,7 +36,7 @@ def report_edit(call: "Call", report: "EditReport", *, dry_run: bool = False) ->
         say(f"The analysis is behind until it is brought up to date by `{call.command('worker')}`.")
 
 
-def tally(changes: "Difference") -> str:
+def tally(changes: "kbstore.Difference") -> str:
     rules = {"added": changes.added, "changed": changes.changed, "removed": changes.removed}
     parts = [f"{counted(len(some), 'rule')} {verb}" for verb, some in rules.items() if some]
     if changes.declarations:

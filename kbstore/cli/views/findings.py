@@ -1,29 +1,28 @@
 """This module shows items of the queue. What is probably wrong never reads like what is merely rare."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+import kbstore
 from kbstore.cli.output.lines import Part, hint, say
 from kbstore.cli.output.words import counted, local
+from kbstore.cli.place import Place
 from kbstore.cli.views.answers import show_example
 from kbstore.cli.views.rules import show_rule
-
-if TYPE_CHECKING:
-    from kbstore import BaseStatus, QueueItem, Reason, Verdict
-    from kbstore.cli.place import Place
 
 PAGE = 20
 SEVERITY_STYLES = {"error": "bold red", "warning": "yellow", "rare": "cyan", "info": "dim", None: "dim"}
 
 
-def summary(status: "BaseStatus") -> str:
+def summary(status: "kbstore.BaseStatus") -> str:
     reviewed = sum(status.reviewed.values())
     queue = f"{status.open:,} to review" + f", {reviewed:,} reviewed" * bool(reviewed)
     queue = queue if status.analysed else "not analysed yet"
     return f"{status.name}: {counted(status.rules, 'rule')} at revision {status.revision}, {queue}"
 
 
-def show_queue(place: "Place", status: "BaseStatus", items: Sequence["QueueItem"], first: int = 1) -> None:
+def show_queue(
+    place: Place, status: "kbstore.BaseStatus", items: Sequence["kbstore.QueueItem"], first: int = 1
+) -> None:
     say((summary(status), "bold"))
     digits = len(str(first + len(items) - 1))
     for rank, item in enumerate(items, first):
@@ -40,7 +39,7 @@ def show_queue(place: "Place", status: "BaseStatus", items: Sequence["QueueItem"
         )
 
 
-def show_item(item: "QueueItem", rank: str = "", *, analysed: bool = True) -> None:
+def show_item(item: "kbstore.QueueItem", rank: str = "", *, analysed: bool = True) -> None:
     indent = len(rank) or 2
     standing = "" if item.status in ("open", "clear") else f", verdict: {item.status}"
     figures = f"  score {item.score:.2f}{standing}"
@@ -63,7 +62,7 @@ def show_item(item: "QueueItem", rank: str = "", *, analysed: bool = True) -> No
         say((again + verdict_text(item.verdict), "dim"), indent=indent)
 
 
-def reason_parts(reason: "Reason") -> list[Part]:
+def reason_parts(reason: "kbstore.Reason") -> list[Part]:
     lesser = f" ({reason.severity})" if reason.severity in ("rare", "info") and reason.kind != "rare" else ""
     return [
         (f"{reason.kind}{lesser}: ", SEVERITY_STYLES[reason.severity].removeprefix("bold ")),
@@ -71,7 +70,7 @@ def reason_parts(reason: "Reason") -> list[Part]:
     ]
 
 
-def verdict_text(verdict: "Verdict") -> str:
+def verdict_text(verdict: "kbstore.Verdict") -> str:
     undone = f", undone by {verdict.undone_by}" if verdict.undone_by else ""
     note = verdict.note and f": {verdict.note}"
     return f"{verdict.verdict} by {verdict.reviewer}, {local(verdict.time)}{undone}{note}"
