@@ -1,4 +1,4 @@
-"""Rules from data: LEM2, and scikit-learn's trees. Importing this loads neither pandas nor scikit-learn."""
+"""This package learns rules by LEM2, or from fitted trees. Importing it loads neither pandas nor scikit-learn."""
 
 from kbstore.induction.covering import lem2
 from kbstore.induction.trees import from_forest, from_tree

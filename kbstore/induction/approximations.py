@@ -1,4 +1,4 @@
-"""Rough sets: which records can be told apart from those with another decision."""
+"""Rough sets say which records can be told apart from those with another decision."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from kbstore.induction.columns import MISSING, Column, Rows
 
 class Approximations(NamedTuple):
     certain: NDArray[np.bool_]
-    """For each record, whether all that agree with its known values share its decision."""
+    """For each record, this says whether all that agree with its known values share its decision."""
     possible: dict[int, list[Rows]]
-    """For each decision, the records that agree with one of its uncertain records."""
+    """For each decision, these are the records that agree with one of its uncertain records."""
 
 
 def approximate(columns: Sequence[Column], decisions: Rows, *, missing_is_value: bool) -> Approximations:

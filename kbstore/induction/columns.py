@@ -1,4 +1,4 @@
-"""A table of records as integer codes, and the tests that each column can offer to a growing rule."""
+"""A table of records becomes columns of integer codes, each of which offers tests to a growing rule."""
 
 import math
 import sys
@@ -28,7 +28,7 @@ class Column:
     name: str
     kind: Kind
     values: list[Any]
-    """The distinct values in order. A code is a position here, or MISSING."""
+    """These are the distinct values in order. A code is a position here, or MISSING."""
     codes: Rows
 
     @property
@@ -47,12 +47,12 @@ class Column:
         return bool(self.sizes.max() == 1) and (counting or self.kind.is_text)
 
     def counts(self, rows: Rows) -> Rows:
-        """How many of the rows have each code. MISSING comes last, so that it indexes its own count."""
+        """Count how many of the rows have each code. MISSING comes last, so that it indexes its own count."""
         return np.roll(np.bincount(self.codes[rows] + 1, minlength=len(self.values) + 1), -1)
 
 
 class Test(NamedTuple):
-    """The rows whose code in a column is from `low` to `high`."""
+    """A test passes the rows whose code in a column is from `low` to `high`."""
 
     column: Column
     low: int
@@ -77,7 +77,7 @@ class Test(NamedTuple):
 
 
 def _cut(values: list[float], code: int) -> float:
-    """The shortest decimal between a value and the next."""
+    """Return the shortest decimal between a value and the next."""
     low, high = values[code], values[min(code + 1, len(values) - 1)]
     middle = low / 2 + high / 2
     return next((cut for digits in range(1, 18) if low < (cut := float(f"{middle:.{digits}g}")) < high), low)
@@ -118,6 +118,6 @@ def _is_gap(cell: Value | None) -> bool:
 
 
 def stray_text(column: Column) -> str | None:
-    """A value that keeps a column of many numbers from being numeric."""
+    """Return a value that keeps a column of many numbers from being numeric."""
     words = [spell(value) for value in column.values if not is_number(value)]
     return words[0] if 0 < len(words) <= len(column.values) // 5 else None

@@ -1,4 +1,4 @@
-"""Rules from a table of records, by LEM2. docs/induction.md describes the method."""
+"""This module learns rules from a table of records, by LEM2. docs/induction.md describes the method."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -28,7 +28,7 @@ def lem2(
     min_support: int = 1,
     progress: Progress = silent,
 ) -> RuleBase:
-    """Rules that conclude the column `decision` from the others.
+    """Learn rules that conclude the column `decision` from the others.
 
     Certain rules are right on every record; possible ones also cover records that contradict each other.
     With `missing="value"`, a rule may test that a value is missing. `symbolic` names columns of codes.
@@ -97,7 +97,7 @@ def _encoded(
 
 
 def _usable(columns: list[Column], missing_is_value: bool) -> tuple[Column, list[Column]]:
-    """Without the records that teach nothing."""
+    """Return the decision and the other columns, without the records that teach nothing."""
     usable = np.any([column.codes != MISSING for column in columns[1:]], axis=0) | missing_is_value
     if not usable.any():
         raise InputError(f"no record has both a value for {quote(columns[0].name)} and one to learn it from")

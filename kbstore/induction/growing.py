@@ -1,4 +1,4 @@
-"""LEM2's search: a minimal set of minimal rules that covers some records and avoids others."""
+"""LEM2 searches for a minimal set of minimal rules that covers some records and avoids others."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,9 +11,9 @@ from kbstore.induction.columns import MISSING, Column, Rows, Test
 
 class Offer(NamedTuple):
     kept: int
-    """Records of the goal that pass the test."""
+    """So many records of the goal pass the test."""
     size: int
-    """All records that pass it."""
+    """So many records pass it in all."""
     test: Test
 
 
@@ -68,7 +68,7 @@ def _offers(column: Column, goal: Rows, wrong: Rows, missing_is_value: bool) -> 
 
 
 def _best_cut(column: Column, counts: Rows, wrong: Rows) -> Iterator[Offer]:
-    """The one-sided interval with the greatest gain in information, among those that shed a wrong record.
+    """Offer the one-sided interval with the greatest gain in information, among those that shed a wrong record.
 
     Choosing by coverage alone, as for symbols, would shave off one record at a time.
     """
@@ -84,7 +84,7 @@ def _best_cut(column: Column, counts: Rows, wrong: Rows) -> Iterator[Offer]:
 
 
 def _either_side(counts: Rows) -> Rows:
-    """The records up to each code from the lowest, then down to each code from the highest."""
+    """Count the records up to each code from the lowest, then down to each code from the highest."""
     return np.concatenate([counts.cumsum(), counts[::-1].cumsum()])
 
 

@@ -1,4 +1,4 @@
-"""Rules from scikit-learn's fitted trees and forests."""
+"""This module makes rules from scikit-learn's fitted trees and forests."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _FALLBACK_NOTE = "Where the tree sends a case with missing values"
 
 
 class _Allowed(NamedTuple):
-    """What a feature may be, in a case that reaches some node."""
+    """This is what a feature may be, in a case that reaches some node."""
 
     numbers: Intervals = (Interval(),)
     missing: bool = True
@@ -31,7 +31,7 @@ def from_tree(
     missing: bool = True,
     exact: bool = True,
 ) -> RuleBase:
-    """Rules that predict as a fitted decision tree does: one for each leaf, then those for missing values.
+    """Make rules that predict as a fitted decision tree does: one for each leaf, then those for missing values.
 
     Without `missing`, a case that lacks a value on its path is undecided. Without `exact`, thresholds are
     short decimals, and a value that equals one to about seven digits may fall on its other side.
@@ -59,7 +59,7 @@ def from_forest(
     *,
     exact: bool = True,
 ) -> RuleBase:
-    """A rule for each leaf of each tree, for review. A classifier's leaves vote by their shares of each class."""
+    """Make a rule for each leaf of each tree, for review. A classifier's leaves vote by their shares of each class."""
     from sklearn import ensemble
 
     forests = (
@@ -86,7 +86,7 @@ def _require_fitted(model: object, kinds: tuple[type, ...], fitted: str, what: s
 
 
 class _Model:
-    """The names and classes that the trees of one model share."""
+    """These are the names and classes that the trees of one model share."""
 
     def __init__(self, model: Any, features: Sequence[str] | None, target: str | Sequence[str]) -> None:
         count, outputs = model.n_features_in_, model.n_outputs_
@@ -120,7 +120,7 @@ class _Model:
         )
 
     def votes(self, tree: Any, node: int) -> tuple[Conclusion, ...]:
-        """Each class in a leaf, with its share as support, since scikit-learn averages those shares."""
+        """Return each class in a leaf, with its share as support, since scikit-learn averages those shares."""
         return tuple(
             Conclusion(name, value, share)
             for name, classes, shares in zip(
@@ -140,7 +140,7 @@ class _Model:
 
 
 def _leaves(tree: Any, exact: bool) -> Iterator[tuple[int, dict[int, _Allowed]]]:
-    """Each leaf that a case can reach. At every split, the side that takes missing values comes last."""
+    """Yield each leaf that a case can reach. At every split, the side that takes missing values comes last."""
     left, right, features = tree.children_left, tree.children_right, tree.feature
     thresholds, missing_left = tree.threshold, tree.missing_go_to_left
     stack: list[tuple[int, dict[int, _Allowed]]] = [(0, {})]
@@ -159,7 +159,7 @@ def _leaves(tree: Any, exact: bool) -> Iterator[tuple[int, dict[int, _Allowed]]]
 
 
 def _at_most(threshold: float, exact: bool) -> Interval:
-    """The numbers that go left. scikit-learn rounds a value to single precision before it compares."""
+    """Return the numbers that go left. scikit-learn rounds a value to single precision before it compares."""
     if math.isinf(threshold):
         return Interval()
     last = np.float32(threshold)

@@ -1,4 +1,4 @@
-"""Whether stored analysis is current, which can be told without loading what computes it."""
+"""This module tells whether stored analysis is current, without loading what computes it."""
 
 import json
 from dataclasses import asdict

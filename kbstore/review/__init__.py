@@ -1,1 +1,1 @@
-"""Turns findings and verdicts into a queue, and into reports."""
+"""This package turns findings and verdicts into a queue, and into reports."""

@@ -1,4 +1,4 @@
-"""What a check adds to a queue, so that it passes no base that can contradict itself."""
+"""A check adds to a queue, so that it passes no base that can contradict itself."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,11 +10,11 @@ from kbstore.review.items import QueueItem
 from kbstore.rules import RuleBase
 
 RIGHT = ("accept", "explore")
-"""The verdicts that excuse a rule's findings. None excuses a contradiction, as `infer` still meets it."""
+"""These verdicts excuse a rule's findings. None excuses a contradiction, as `infer` still meets it."""
 
 
 def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> list[QueueItem]:
-    """Every rule with a finding, most suspicious first, with no database.
+    """List every rule with a finding, most suspicious first, with no database.
 
     If no item is an error, no facts about inputs lead to a conflict. `effort` multiplies the bound of that search.
     """
@@ -22,7 +22,7 @@ def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> li
 
 
 def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int) -> list[QueueItem]:
-    """The items, with an open error for each attribute that has a conflict or is not proved to have none."""
+    """Return the items, with an open error for each attribute that has a conflict or is not proved to have none."""
     from kbstore.findings.contradictions import STEPS, contradictions, with_finding
     from kbstore.findings.ranking.scores import combined, ordered
 

@@ -1,4 +1,4 @@
-"""An item of the review queue."""
+"""An item of the review queue is a rule with its score, reasons and verdict."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -32,9 +32,9 @@ class QueueItem:
     reasons: tuple[Reason, ...]
     neighbours: tuple[Neighbour, ...]
     status: str
-    """`open`, the verdict that stands, or `clear` for a rule with nothing to review."""
+    """This is `open`, the verdict that stands, or `clear` for a rule with nothing to review."""
     verdict: Verdict | None = None
-    """The last verdict on the rule. Beside `open`, it shows that the item has come back."""
+    """This is the last verdict on the rule. Beside `open`, it shows that the item has come back."""
 
     @classmethod
     def of(
@@ -44,12 +44,12 @@ class QueueItem:
 
     @property
     def severity(self) -> Severity | None:
-        """Its gravest reason's: `warning` and `error` mean probably wrong, and `rare` a thin spot."""
+        """This is its gravest reason's: `warning` and `error` mean probably wrong, and `rare` a thin spot."""
         return max((reason.severity for reason in self.reasons), key=lambda s: s.level, default=None)
 
     @property
     def headline(self) -> str:
-        """A few words on what is amiss, which blame the rule no more than the reasons do."""
+        """These are a few words on what is amiss, which blame the rule no more than the reasons do."""
         severity = self.severity
         gravest = (FINDINGS.get(reason.kind) for reason in self.reasons if reason.severity is severity)
         own = {finding.headline if finding else "" for finding in gravest}

@@ -1,4 +1,4 @@
-"""The queue of a stored base, or of rules that are in no store."""
+"""This module reads the queue of a stored base, or of rules that are in no store."""
 
 from kbstore import limits
 from kbstore.errors import InputError, one_of
@@ -25,7 +25,7 @@ def selection(
     search: str | None,
     labels: tuple[Label, ...] = (),
 ) -> Selection:
-    """By default the open items; `all` is every rule, and the status `any` every flagged one."""
+    """Select by default the open items; `all` is every rule, and the status `any` every flagged one."""
     status = one_of("status", status, (*STATUSES, "any")) if status else None if all else "open"
     return Selection(
         status=None if status == "any" else status,
@@ -46,7 +46,7 @@ def _kind(name: str) -> str:
 def read(
     connection: Connection, head: Head, which: Selection, limit: int | None = None, offset: int = 0
 ) -> list[QueueItem]:
-    """The items as they are stored, with fixes that have not been tried."""
+    """Return the items as they are stored, with fixes that have not been tried."""
     if min(limit or 0, offset) < 0:
         raise InputError("a limit or offset cannot be negative")
     entries = queue.page(connection, head.id, which, limit, offset)
@@ -61,7 +61,7 @@ def read(
 
 
 def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
-    """Every rule with a finding, most suspicious first, with no database."""
+    """List every rule with a finding, most suspicious first, with no database."""
     from kbstore.findings.ranking import Assessor
     from kbstore.similarity.neighbourhood import Neighbourhood
 

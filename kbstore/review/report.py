@@ -1,4 +1,4 @@
-"""The queue and its verdicts, for people outside kbstore."""
+"""This module writes the queue and its verdicts, for people outside kbstore."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ ul { margin: .3rem 0 0; padding-left: 1.2rem } small { opacity: .7 } tr { break-
 
 
 def table_rows(items: Sequence[QueueItem], verdicts: Sequence[Verdict]) -> list[tuple[object, ...]]:
-    """One row for each item, then one for each other verdict: on retired rules, superseded or undone."""
+    """Return one row for each item, then one for each other verdict: on retired rules, superseded or undone."""
     rows: list[tuple[object, ...]] = []
     for item in items:
         kinds, messages = [r.kind for r in item.reasons], [r.message for r in item.reasons]
@@ -67,7 +67,7 @@ def _judged(verdict: Verdict | None) -> tuple[str | None, ...]:
 
 
 def html(name: str, standing: str, items: Sequence[QueueItem], verdicts: Sequence[Verdict]) -> str:
-    """One page that loads and runs nothing. `standing` says which revision it shows."""
+    """Return one page that loads and runs nothing. `standing` says which revision it shows."""
     statuses = Counter(item.status for item in items)
     tally = ", ".join(f"{statuses[status]} {status}" for status in ("open", *VERDICTS) if statuses[status])
     sections = [f"<h1>Review of {_text(name)}</h1>", f"<p>{_text(standing)} Items: {tally or 'none'}.</p>"]

@@ -1,4 +1,4 @@
-"""Tries each proposed fix on a copy of the base, and keeps those that work."""
+"""This module tries each proposed fix on a copy of the base, and keeps those that work."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -17,10 +17,10 @@ from kbstore.rules import Rule, RuleBase, parse_attribute, parse_rule
 WHOLE = 150
 """A base of up to so many rules is assessed anew for each fix. In a larger one, only logic is checked."""
 _EXCERPT = 300
-"""The most rules on which the logic of one fix is checked. A fix that meets more is not offered."""
+"""This is the most rules on which the logic of one fix is checked. A fix that meets more is not offered."""
 
 Findings = set[tuple[str, str]]
-"""Rules' keys, each with a kind of reason."""
+"""These are rules' keys, each with a kind of reason."""
 
 
 def may_have_fix(item: QueueItem) -> bool:
@@ -28,13 +28,13 @@ def may_have_fix(item: QueueItem) -> bool:
 
 
 def _proposer(reason: Reason) -> Finding | None:
-    """The reason's finding, if that has more fixes to propose."""
+    """Return the reason's finding, if that has more fixes to propose."""
     finding = None if reason.severity is Severity.INFO else FINDINGS.get(reason.kind)
     return finding if finding and finding.defines("propose_fixes") else None
 
 
 class Trials:
-    """Tries fixes on one state of a base. A fix works if it opens no finding and leaves its rule in no conflict."""
+    """Trials try fixes on one base. A fix works if it opens no finding and leaves its rule in no conflict."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self.base = engine, engine.base
@@ -42,7 +42,7 @@ class Trials:
         self._outcomes: dict[tuple[str, Fix], bool] = {}
 
     def tried(self, item: QueueItem) -> QueueItem:
-        """The item with only fixes that work. It has none if its rule is not as in this base."""
+        """Return the item with only fixes that work. It has none if its rule is not as in this base."""
         current = self.base.by_key.get(item.rule.key) == item.rule
         reasons = (replace(r, fix=self._fix(item.rule, r) if current else None) for r in item.reasons)
         return replace(item, reasons=tuple(reasons))
@@ -101,7 +101,7 @@ class Trials:
         return not after or _mends(_findings(before), after, rule)
 
     def _excerpt(self, rules: Iterable[Rule]) -> RuleBase:
-        """Some of the rules, with every attribute of the kind that it has in the whole base."""
+        """Return some of the rules, with every attribute of the kind that it has in the whole base."""
         attributes = [replace(attribute, inferred=False) for attribute in self.base.attributes.values()]
         return RuleBase.of_canonical(sorted(rules, key=lambda r: self._index.slots[r.key]), attributes)
 

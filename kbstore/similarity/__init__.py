@@ -1,1 +1,1 @@
-"""The default distance between rules, their nearest neighbours, and their local outlier factors."""
+"""This package gives the default distance between rules, their nearest neighbours, and their local outlier factors."""

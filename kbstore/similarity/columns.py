@@ -1,4 +1,4 @@
-"""For one attribute: which premises test it, and how alike their terms are.
+"""A column knows which premises test one attribute, and how alike their terms are.
 
 Likeness is a whole number from 0 to SAME, so that sums of it do not depend on their order.
 """
@@ -20,13 +20,13 @@ Whole = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 
 SAME = 2**21
-"""The likeness of identical terms, and of no others. Its sum over the longest rule fits 31 bits."""
+"""This is the likeness of identical terms, and of no others. Its sum over the longest rule fits 31 bits."""
 _END = SAME // 2  # What each end of an interval is worth.
 _COMMON = 32  # A dense vector is worth keeping once one premise in this many tests the attribute.
 
 
 class Column:
-    """The terms on one attribute. It gives degrees of likeness, which the engine's bitsets cannot hold."""
+    """A column holds the terms on one attribute. Unlike the engine's bitsets, it gives degrees of likeness."""
 
     def __init__(self, weight: int) -> None:
         self.weight = weight
@@ -54,7 +54,7 @@ class Column:
         self.rows, self._terms, self._matches, self._dense = rows, terms, {}, None
 
     def matches(self, term: Term) -> tuple[Rows, Whole]:
-        """Rows, each once, and their likeness to the term. Those left out have none."""
+        """Return rows, each once, and their likeness to the term. Those left out have none."""
         if found := self._matches.get(term.signature):
             return found
         own = self._numbers.get(term.signature)
@@ -72,7 +72,7 @@ class Column:
         return self._matches.setdefault(term.signature, (self.rows[alike], by_row[alike]))
 
     def weights(self, like: Whole) -> Whole:
-        """The attribute's weight at each row that tests it, in an array like this one."""
+        """Return the attribute's weight at each row that tests it, in an array like this one."""
         if self._dense is not None and len(self._dense) == len(like):
             return self._dense
         dense = np.zeros(len(like), like.dtype)
@@ -85,16 +85,16 @@ class Column:
         raise NotImplementedError
 
     def _is_unlike_others(self, term: Term) -> bool:
-        """Whether a learnt term is like no other, which spares a look-up table a pass over its keys."""
+        """Say whether a learnt term is like no other, which spares a look-up table a pass over its keys."""
         return False
 
     def _likeness(self, term: Term) -> Whole:
-        """The likeness of a term to each that was learnt, which is always less than SAME."""
+        """Return the likeness of a term to each that was learnt, which is always less than SAME."""
         raise NotImplementedError
 
 
 class SymbolicColumn(Column):
-    """Jaccard's index of the accepted values, where all values that neither term names count as one."""
+    """Likeness is Jaccard's index of the accepted values, where all values that neither term names count as one."""
 
     def __init__(self, weight: int) -> None:
         super().__init__(weight)
@@ -133,7 +133,7 @@ class SymbolicColumn(Column):
 
 
 class NumericColumn(Column):
-    """One less the mean gap between the two lower ends and the two upper ends, as shares of the span."""
+    """Likeness is 1 less the mean gap between the two lower ends and the two upper ends, as shares of the span."""
 
     def __init__(self, weight: int) -> None:
         super().__init__(weight)
@@ -142,7 +142,7 @@ class NumericColumn(Column):
         self._placed: Whole = np.empty((3, 0), np.int32)  # Lower end, upper end, and the most likeness.
 
     def fitted(self, declared: Interval | None) -> Span:
-        """The span of the finite ends that are in use or declared."""
+        """Return the span of the finite ends that are in use or declared."""
         ends = self._extents[:2].take(self._terms, axis=1)
         ends = np.append(ends[np.isfinite(ends)], [float(e) for e in (declared or ())[:2] if isfinite(e)])
         return Span(float(ends.min()), float(ends.max())) if len(ends) else Span()

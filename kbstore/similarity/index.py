@@ -1,4 +1,4 @@
-"""An inverted index of premises, which gives one premise's distances to all the others."""
+"""An inverted index of premises gives one premise's distances to all the others."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -57,11 +57,11 @@ class PremiseIndex:
                 del self.columns[term.attribute]
 
     def near(self, premise: Sequence[Term]) -> tuple[Rows, Floats]:
-        """The rows that are nearer than 1, in order, and their distances."""
+        """Return the rows that are nearer than 1, in order, and their distances."""
         return self._measure(premise, self._likeness(premise), 1)
 
     def nearest(self, premise: Sequence[Term], count: int) -> tuple[Rows, Floats]:
-        """As `near`, but only the `count` nearest and those that tie with them."""
+        """Do as `near` does, but keep only the `count` nearest and those that tie with them."""
         likeness, most = self._likeness(premise), self._total(premise) * SAME
         # Rows that match in one attribute alone are most of the work, and in a crowd are seldom the nearest.
         least = SAME * self._usual_weight + 1 if len(likeness) > _CROWDED else 1
@@ -75,7 +75,7 @@ class PremiseIndex:
             least = needed
 
     def within(self, premises: Iterable[Sequence[Term]], radii: Floats) -> Iterator[tuple[Rows, Floats]]:
-        """For each premise, the rows that have it within their radius, and their distances."""
+        """For each premise, return the rows that have it within their radius, and their distances."""
         needed: Whole = np.array((1 - radii) * (SAME * _MARGIN) * self._totals, self._sum_type)
         for premise in premises:
             rows, distances = self._measure(premise, self._likeness(premise), needed)
@@ -83,7 +83,7 @@ class PremiseIndex:
             yield rows[close], distances[close]
 
     def table(self, premises: Sequence[Sequence[Term]]) -> Floats:
-        """From each premise to every row. An empty row counts as the empty premise."""
+        """Return the distance from each premise to every row. An empty row counts as the empty premise."""
         table = np.empty((len(premises), len(self._totals)))
         step = 1 + _CELLS // (1 + len(self._totals))
         for start in range(0, len(premises), step):
@@ -115,7 +115,7 @@ class PremiseIndex:
         return likeness
 
     def _measure(self, premise: Sequence[Term], likeness: Whole, least: int | Whole) -> tuple[Rows, Floats]:
-        """The rows with at least so much likeness, and their distances."""
+        """Return the rows with at least so much likeness, and their distances."""
         rows, totals = (likeness >= least).nonzero()[0], self._totals
         if not premise:
             return rows, np.where(totals[rows], 1.0, 0.0)
@@ -134,7 +134,7 @@ class PremiseIndex:
 
 
 def _distances(likeness: Whole, either: Whole) -> Floats:
-    """Given the weight of the attributes that either premise tests."""
+    """Return distances, given the weight of the attributes that either premise tests."""
     most = either.astype(np.float64)
     most *= SAME
     distances: Floats = most - likeness
@@ -143,7 +143,7 @@ def _distances(likeness: Whole, either: Whole) -> Floats:
 
 
 def _by_attribute(premises: Iterable[tuple[int, Sequence[Term]]]) -> dict[str, tuple[list[int], list[Term]]]:
-    """The numbers of the premises that test each attribute, and their terms."""
+    """Return the numbers of the premises that test each attribute, and their terms."""
     found: dict[str, tuple[list[int], list[Term]]] = defaultdict(lambda: ([], []))
     for number, premise in premises:
         for term in premise:

@@ -1,4 +1,4 @@
-"""A rule that lies near another. This module loads no NumPy, since reading a queue needs it."""
+"""A neighbour is a rule that lies near another. This module loads no NumPy, since reading a queue needs it."""
 
 from typing import NamedTuple
 

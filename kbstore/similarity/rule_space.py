@@ -1,4 +1,4 @@
-"""The default distance: Gower's, over the attributes that either premise tests."""
+"""The default distance is Gower's, over the attributes that either premise tests."""
 
 from bisect import insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,19 +17,19 @@ _SPARE_ROWS = 64
 
 
 class Moves(NamedTuple):
-    """What an edit did to the rows."""
+    """This says what an edit did to the rows."""
 
     vacated: list[int]
     filled: list[int]
     """These may reuse vacated rows."""
     regrouped: list[int]
-    """Rows that kept their premise, but whose rules changed."""
+    """These rows kept their premise, but their rules changed."""
     rescaled: bool
-    """Whether a span moved, and with it the distances between untouched rules."""
+    """This says whether a span moved, and with it the distances between untouched rules."""
 
 
 class RuleSpace:
-    """The distinct premises of a base, each in a numbered row. Only those numbers depend on history."""
+    """A space holds the distinct premises of a base, each in a numbered row. Only those numbers depend on history."""
 
     def __init__(
         self,
@@ -42,11 +42,11 @@ class RuleSpace:
         self._weights = dict(weights or {})
         self._index = PremiseIndex(self._weights)
         self.groups: list[list[Rule]] = []
-        """The rules of each row, in the order of their content. A row that is not in use has none."""
+        """These are the rules of each row, in the order of their content. A row that is not in use has none."""
         self.row_of: dict[str, int] = {}
-        """By key."""
+        """This gives each rule's row, by its key."""
         self.digests: NDArray[np.uint64] = np.zeros(0, np.uint64)
-        """For each row, a hash of its premise. Ties go to the lowest."""
+        """For each row, this holds a hash of its premise. Ties go to the lowest."""
         self.in_use: NDArray[np.bool_] = np.zeros(0, np.bool_)
         self._by_premise: dict[str, int] = {}
         self._free: list[int] = []
@@ -55,30 +55,30 @@ class RuleSpace:
         self._fit(list(self._index.columns))
 
     def __len__(self) -> int:
-        """The number of distinct premises."""
+        """Return the number of distinct premises."""
         return len(self._by_premise)
 
     def in_order(self) -> Rows:
-        """The rows in use, by digest. Any first part is a fair sample that depends on content alone."""
+        """Return the rows in use, by digest. Any first part is a fair sample that depends on content alone."""
         if self._in_order is None:
             rows = np.flatnonzero(self.in_use)
             self._in_order = rows[np.argsort(self.digests[rows])]
         return self._in_order
 
     def near(self, rule: Rule) -> tuple[Rows, Floats]:
-        """The rows that have anything in common with a rule, and their distances."""
+        """Return the rows that have anything in common with a rule, and their distances."""
         return self._index.near(terms_of(rule))
 
     def nearest(self, row: int, count: int) -> tuple[Rows, Floats]:
-        """As `near`, but only the `count` rows nearest to a row, itself included, and those that tie."""
+        """Do as `near` does, but keep only the `count` rows nearest to a row, itself included, and those that tie."""
         return self._index.nearest(terms_of(self.groups[row][0]), count)
 
     def within(self, rows: Iterable[int], radii: Floats) -> Iterator[tuple[Rows, Floats]]:
-        """For each of some rows, the rows that have it within their radius, and their distances."""
+        """For each of some rows, return the rows that have it within their radius, and their distances."""
         return self._index.within((terms_of(self.groups[row][0]) for row in rows), radii)
 
     def rows_touched(self, difference: Difference) -> list[int]:
-        """The rows whose rules an edit is about to change."""
+        """Return the rows whose rules an edit is about to change."""
         premises = {premise_digest(rule) for rule in (*difference.outgoing, *difference.incoming)}
         return sorted(
             {self._by_premise[p] for p in premises if p in self._by_premise} | self._retyped(difference)
@@ -91,21 +91,21 @@ class RuleSpace:
         return {row for name in names & columns.keys() for row in columns[name].rows.tolist()}
 
     def distances(self, rule: Rule) -> Floats:
-        """From any rule to each row: the distance to the rule with a key is at `row_of[key]`."""
+        """Return the distance from any rule to each row. That to the rule with a key is at `row_of[key]`."""
         distances: Floats = self._index.table([terms_of(rule)])[0]
         return distances
 
     def matrix(self, rules: Sequence[Rule] | None = None) -> Floats:
-        """The square matrix among some rules, or among the base's."""
+        """Return the square matrix among some rules, or among the base's."""
         rules = self.base.rules if rules is None else rules
         return self.between(rules, rules)
 
     def between(self, rules: Sequence[Rule], others: Sequence[Rule]) -> Floats:
-        """From each rule to each other. They need not be in the base, whose spans apply all the same."""
+        """Return the distance from each rule to each other. The base's spans apply, even to rules outside it."""
         return self.index_of(others).table([terms_of(rule) for rule in rules])
 
     def index_of(self, rules: Sequence[Rule]) -> PremiseIndex:
-        """An index with a row for each of some rules, which gives the same distances as the whole."""
+        """Return an index with a row for each of some rules, which gives the same distances as the whole."""
         index = PremiseIndex(self._weights)
         index.reserve(len(rules))
         index.add(enumerate(map(terms_of, rules)), self.base.attributes)
@@ -116,7 +116,7 @@ class RuleSpace:
         return index
 
     def spans(self) -> dict[str, Span]:
-        """Of the numeric attributes that premises test."""
+        """Return the span of each of the numeric attributes that premises test."""
         return {name: c.span for name, c in self._index.columns.items() if isinstance(c, NumericColumn)}
 
     def update(self, base: RuleBase, difference: Difference) -> Moves:
@@ -153,7 +153,7 @@ class RuleSpace:
         self._in_order = None
 
     def _add(self, rules: Sequence[Rule], digests: Mapping[str, str]) -> list[int]:
-        """Returns the rows of the premises that are new."""
+        """Return the rows of the premises that are new."""
         premises = [digests.get(rule.key, "")[:PREMISE_DIGITS] or premise_digest(rule) for rule in rules]
         new = [premise for premise in dict.fromkeys(premises) if premise not in self._by_premise]
         if len(new) > len(self._free):

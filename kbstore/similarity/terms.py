@@ -1,4 +1,4 @@
-"""A premise as the distance sees it: one term for each attribute that it tests."""
+"""The distance sees a premise as one term for each attribute that it tests."""
 
 from collections.abc import Hashable, Sequence
 from math import inf, nan
@@ -9,7 +9,7 @@ from kbstore.rules.conditions import by_attribute, intervals_of, joint_intervals
 
 
 class Several(NamedTuple):
-    """All tests of one rule on an attribute that can hold several values."""
+    """These are all tests of one rule on an attribute that can hold several values."""
 
     attribute: str
     signature: str
@@ -31,7 +31,7 @@ def terms_of(rule: Rule) -> Sequence[Term]:
 
 
 def named_values(term: Term) -> tuple[frozenset[Hashable], bool]:
-    """What a symbolic term names, and whether it accepts everything else instead. None is "missing"."""
+    """Return what a symbolic term names, and whether it accepts everything else instead. None is "missing"."""
     if not isinstance(term, Several) and not (term.negated or term.missing):
         return term.values, False
     tests = term.conditions if isinstance(term, Several) else (term,)
@@ -46,12 +46,12 @@ def named_values(term: Term) -> tuple[frozenset[Hashable], bool]:
 
 
 class Extent(NamedTuple):
-    """The outer ends of what a numeric term accepts. They are NaN if it accepts no number."""
+    """These are the outer ends of what a numeric term accepts. They are NaN if it accepts no number."""
 
     low: float
     high: float
     has_holes: bool
-    """Whether it is in several pieces, of which "missing" may be one."""
+    """This says whether it is in several pieces, of which "missing" may be one."""
 
 
 def extent(term: Term) -> Extent:
@@ -65,17 +65,17 @@ def extent(term: Term) -> Extent:
 
 
 class Span(NamedTuple):
-    """The range by which a numeric attribute's differences are divided."""
+    """A span is the range by which a numeric attribute's differences are divided."""
 
     low: float = inf
     high: float = -inf
 
     @property
     def half(self) -> float:
-        """Half of the width, since the whole may overflow."""
+        """This is half of the width, since the whole may overflow."""
         return max(self.high / 2 - self.low / 2, 0.0)
 
     def stretch(self, other: "Span") -> float:
-        """How unlike two widths are, from 0 to 1."""
+        """Say how unlike two widths are, from 0 to 1."""
         narrow, wide = sorted([self.half, other.half])
         return 1 - narrow / wide if wide else 0.0

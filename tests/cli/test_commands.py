@@ -219,6 +219,7 @@ def test_settings_are_saved_and_reset(cli, demo):
     changed = {"linkage": "single", "clusters": 2, "weights": {"day": 2}, "threshold": 0.6}
     assert cli("configure tickets --json").json == default | changed
     assert len(cli("clusters tickets --json").json) == 2
+    assert "\nCluster  Rules" in cli("clusters tickets").out
     assert cli("configure tickets --reset --json").json == default
 
 

@@ -32,7 +32,7 @@ class Sample:
     notes: tuple[str, ...] = ()
 
     def __init__(self, base: RuleBase, settings: Settings) -> None:
-        self.base = base
+        self._base = base
         self.settings = settings.checked()
         self.given: Sequence[Hashable] = list(base.by_key)
         """These are the keys in the order of the input."""
@@ -40,6 +40,10 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def base(self) -> RuleBase:
+        return self._base
 
     @cached_property
     def rules(self) -> Sequence[Rule]:

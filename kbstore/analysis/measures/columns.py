@@ -1,4 +1,4 @@
-"""Rules seen one attribute at a time, so that a measure compares each pair of distinct tests only once."""
+"""Rules are seen one attribute at a time, so that a measure compares each pair of distinct tests only once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from kbstore.rules.conditions import by_attribute, intervals_of, joint_intervals
 from kbstore.rules.intervals import Intervals
 
 Test = tuple[Condition, ...]
-"""All that one rule asks of one attribute: nearly always a single condition."""
+"""A test is all that one rule asks of one attribute: nearly always a single condition."""
 
 # No value can hold a NUL, so these two clash with none.
 _MISSING = "\0missing"
@@ -23,18 +23,18 @@ _UNNAMED = "\0any other value"
 
 @dataclass(frozen=True)
 class Column:
-    """The tests on one attribute in a fixed list of rules. No edit patches it, unlike those of `similarity`."""
+    """A column holds the tests on one attribute in a fixed list of rules, which no edit patches."""
 
     tests: list[Test]
-    """The distinct tests."""
+    """These are the distinct tests."""
     rows: Integers
-    """The rules that test the attribute."""
+    """These rules test the attribute."""
     codes: Integers
-    """Which test each of those makes."""
+    """This says which test each of those makes."""
 
 
 def columns(rules: Sequence[Rule]) -> dict[str, Column]:
-    """By attribute, in the order of their names."""
+    """Return each attribute's column, in the order of their names."""
     made: defaultdict[str, dict[int, Test]] = defaultdict(dict)
     for row, rule in enumerate(rules):
         for name, test in by_attribute(rule.conditions).items():
@@ -49,7 +49,7 @@ def _column(tests: dict[int, Test]) -> Column:
 
 
 class Domain:
-    """How the whole base uses one attribute."""
+    """A domain says how the whole base uses one attribute."""
 
     def __init__(self, base: RuleBase, name: str, column: Column) -> None:
         self.name, self.rules = name, len(base)
@@ -59,7 +59,7 @@ class Domain:
         conditions = [condition for test in column.tests for condition in test]
         self.named = frozenset(v for c in conditions for v in c.values)
         self.counts: Counter[Value] = Counter()
-        """How many rules accept each symbolic value."""
+        """This says how many rules accept each symbolic value."""
         if not numeric:
             for test, count in zip(column.tests, np.bincount(column.codes).tolist(), strict=True):
                 self.counts.update(dict.fromkeys(self.values(test), count))
@@ -69,7 +69,7 @@ class Domain:
         self.span = self.high - self.low or 1.0
 
     def values(self, test: Test) -> frozenset[Value]:
-        """The symbolic values that a test asks for. A complement holds all that it does not rule out."""
+        """Return the symbolic values that a test asks for. A complement holds all that it does not rule out."""
         missing = [_MISSING] * all(c.missing for c in test)
         if wanted := [c.values for c in test if c.is_finite and not c.only_missing]:
             return frozenset(missing).union(*wanted)
@@ -78,7 +78,7 @@ class Domain:
         return self.named.union([_UNNAMED], missing).difference(*(c.values for c in test))
 
     def centres(self, tests: Sequence[Test]) -> Floats:
-        """The mean of each numeric test, with open ends at the base's extremes. NaN for "is missing"."""
+        """Return the mean of each numeric test, with open ends at the base's extremes, or NaN for "is missing"."""
 
         def centre(intervals: Intervals) -> float:
             ends = [min(max(end, self.low), self.high) for interval in intervals for end in interval[:2]]
@@ -87,7 +87,7 @@ class Domain:
         return np.array([centre(joint_intervals(test)) for test in tests])
 
     def gaps(self, first: Sequence[Test], second: Sequence[Test]) -> Floats:
-        """How far apart numeric tests are. "Is missing" is the whole range away from any number."""
+        """Say how far apart numeric tests are. "Is missing" is the whole range away from any number."""
         left, right = self.centres(first)[:, None], self.centres(second)
         missing = np.isnan(left), np.isnan(right)
         return np.where(missing[0] | missing[1], self.span * (missing[0] != missing[1]), np.abs(left - right))
@@ -95,12 +95,12 @@ class Domain:
     def shared(
         self, first: Sequence[Test], second: Sequence[Test]
     ) -> Iterator[tuple[Value, tuple[Integers, ...]]]:
-        """Each symbolic value on both sides, with an index of the pairs of tests that share it."""
+        """Yield each symbolic value on both sides, with an index of the pairs of tests that share it."""
         left, right = self._holders(first), self._holders(second)
         return ((value, np.ix_(left[value], right[value])) for value in left if value in right)
 
     def overlap(self, first: Sequence[Test], second: Sequence[Test]) -> NDArray[np.bool_]:
-        """Whether some value passes both tests."""
+        """Say whether some value passes both tests."""
         if not self.numeric:
             meet = np.zeros((len(first), len(second)), dtype=bool)
             for _, pairs in self.shared(first, second):
@@ -123,7 +123,7 @@ def domains(base: RuleBase) -> dict[str, Domain]:
 
 
 def _closed(tests: Sequence[Test], kind: Kind) -> tuple[Floats, list[int]]:
-    """Every interval with closed ends, and where each test's begin. "Is missing" is the point at infinity."""
+    """Return every interval with closed ends, and where each test's begin. "Is missing" is the point at infinity."""
     ends: list[tuple[float, float]] = []
     starts = []
     for test in tests:
@@ -134,11 +134,11 @@ def _closed(tests: Sequence[Test], kind: Kind) -> tuple[Floats, list[int]]:
 
 
 Term = Callable[[Domain, Sequence[Test], Sequence[Test]], Floats]
-"""What one attribute adds for each pair of its tests."""
+"""A term is what one attribute adds for each pair of its tests."""
 
 
 class Comparison:
-    """Two lists of rules, side by side."""
+    """A comparison sets two lists of rules side by side."""
 
     def __init__(self, known: Mapping[str, Domain], first: Sequence[Rule], second: Sequence[Rule]) -> None:
         self.shape = len(first), len(second)
@@ -154,7 +154,7 @@ class Comparison:
         return total
 
     def weight_of_either(self, weights: Mapping[str, float]) -> Floats:
-        """The summed weight of the attributes that one rule or the other tests."""
+        """Return the summed weight of the attributes that one rule or the other tests."""
         total = np.zeros(self.shape)
         for _, name, left, right in self._each():
             total += weights.get(name, 1.0) * ((left >= 0)[:, None] | (right >= 0))
@@ -163,7 +163,7 @@ class Comparison:
     def each_attribute(
         self, term: Term, alone: Callable[[Domain, Sequence[Test]], Floats | float]
     ) -> Iterator[tuple[str, Floats]]:
-        """A term where both rules test an attribute, `alone` where one does, and 0 where neither does."""
+        """Yield a term where both rules test an attribute, `alone` where one does, and 0 where neither does."""
         for (first, second), name, left, right in self._each():
             domain = self._known[name]
             terms = np.zeros((len(first) + 1, len(second) + 1))  # The code -1 reads the last row or column.
@@ -188,6 +188,6 @@ def ratio(part: Floats, whole: Floats, empty: float = 0.0) -> Floats:
 
 
 def unequal(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> Floats:
-    """The term that takes each distinct test as a category."""
+    """This term takes each distinct test as a category."""
     codes = {test: code for code, test in enumerate(second)}
     return np.not_equal.outer([codes.get(test, -1) for test in first], range(len(second))).astype(float)

@@ -1,6 +1,6 @@
 """These commands show bases and their rules, as they stand."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 import kbstore
@@ -130,7 +130,7 @@ def show(call: Call, name: Name, key: Key) -> None:
     status = call.status(kb)
     if call.json:
         neighbours = [{**_rule_json(rule), "distance": distance} for rule, distance in nearest]
-        past = {"log": [asdict(revision) for revision in revisions], "verdicts": verdicts}
+        past = {"log": revisions, "verdicts": verdicts}
         emit({**item.to_json(), "neighbours": neighbours, "revision": status.revision, **past})
         return
     show_item(item, analysed=revisions[0].number <= status.analysed)

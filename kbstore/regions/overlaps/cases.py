@@ -1,4 +1,4 @@
-"""Finds facts that pass a set of conditions."""
+"""This module finds facts that pass a set of conditions."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,17 +9,17 @@ from kbstore.rules.intervals import intersection
 from kbstore.rules.values import in_order
 
 Tests = Mapping[str, tuple[Condition, ...]]
-"""Conditions that must all hold, by attribute."""
+"""These are conditions that must all hold, by attribute."""
 Case = dict[str, Value | list[Value]]
 
 
 def takes_many(attribute: Attribute) -> bool:
-    """Whether several values at once are right, rather than a conflict."""
+    """Say whether several values at once are right, rather than a conflict."""
     return attribute.many or attribute.policy.collects
 
 
 def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
-    """Both sets of tests, or None if they contradict each other."""
+    """Return both sets of tests, or None if they contradict each other."""
     shared = {}
     for name in first.keys() & second.keys():
         if (ours := first[name]) != (theirs := second[name]):
@@ -41,7 +41,7 @@ def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
 
 
 def case_for(base: RuleBase, tests: Tests) -> Case | None:
-    """Inputs that pass the tests, and all that are required. What rules conclude is left for them to derive."""
+    """Return inputs that pass the tests, and all that are required. What rules conclude is left for them to derive."""
     case: Case = {}
     for name in sorted({*tests, *base.required}):
         if name not in base.usage.concluded:
@@ -55,7 +55,7 @@ def case_for(base: RuleBase, tests: Tests) -> Case | None:
 
 
 def passing(attribute: Attribute, tests: Sequence[Condition], many: bool) -> list[Value] | None:
-    """Values that pass all the tests on one attribute: none for "missing", and None if that cannot be."""
+    """Return values that pass all the tests on one attribute: none for "missing", and None if that cannot be."""
     if len(tests) == 1 and len(tests[0].values) == 1 and not tests[0].negated:
         return list(tests[0].values)
     if attribute.required:

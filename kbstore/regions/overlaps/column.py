@@ -1,4 +1,4 @@
-"""What the rules accept of one attribute, compared with a condition all at once.
+"""A column compares what the rules accept of one attribute with a condition all at once.
 
 The engine's column answers for one value. This one keeps the ends of the spans, to compare whole sets of values.
 """
@@ -15,7 +15,7 @@ _CACHED_BITS = 2**23
 
 
 class Column:
-    """Holds at most one set of spans for each slot. Answers are bitsets, and may hold vacated slots."""
+    """A column holds at most one set of spans for each slot. Answers are bitsets, and may hold vacated slots."""
 
     def __init__(self) -> None:
         self.members = 0
@@ -40,7 +40,7 @@ class Column:
             answers.clear()
 
     def meeting(self, spans: Spans) -> int:
-        """The rules that accept some of these values."""
+        """Return the rules that accept some of these values."""
         if (bits := self._meeting.get(spans)) is None:
             rows = np.zeros(len(self._slots), dtype=np.bool_)
             for low, high in spans:
@@ -49,7 +49,7 @@ class Column:
         return bits
 
     def wider(self, spans: Spans) -> int:
-        """The rules that accept all of these values."""
+        """Return the rules that accept all of these values."""
         if (bits := self._wider.get(spans)) is None:
             bits = self.members
             for low, high in spans:
@@ -58,7 +58,7 @@ class Column:
         return bits
 
     def narrower(self, spans: Spans) -> int:
-        """The rules that accept no other values."""
+        """Return the rules that accept no other values."""
         if (bits := self._narrower.get(spans)) is None:
             rows = np.ones(len(self._slots), dtype=np.bool_)
             for low, high in spans:

@@ -18,15 +18,15 @@ _CHAINED_CROWD = 8
 
 
 class Crowding:
-    """Judges each attribute from the first few rules, in the order of their content, that conclude it."""
+    """This judges each attribute from the first few rules, in the order of their content, that conclude it."""
 
     def __init__(self, derivations: Derivations) -> None:
         self._derivations = derivations
         self._typical: dict[str, tuple[int, int]] = {}
-        """The rivals of a typical rule: by premises, and by a search of the first few through the chain."""
+        """These are the rivals of a typical rule: by premises, and by a search of the first few through the chain."""
 
     def refresh(self, index: RuleIndex, touched: Iterable[str], chained: int) -> set[str]:
-        """The crowded attributes, given those whose rules or derivations have changed."""
+        """Return the crowded attributes, given those whose rules or derivations have changed."""
         base = index.base
         for name in touched:
             self._typical.pop(name, None)
@@ -49,7 +49,7 @@ class Crowding:
 
 
 def _contenders(index: RuleIndex, rule: Rule, name: str) -> int:
-    """The overlapping rules that the checks would have to look at one by one."""
+    """Count the overlapping rules that the checks would have to look at one by one."""
     attribute = index.base.attributes[name]
     found = index.overlapping(index.tests(rule)) & index.concluding(name)
     if attribute.policy is Policy.CONFLICT and not attribute.many:

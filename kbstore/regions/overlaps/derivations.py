@@ -1,4 +1,4 @@
-"""Follows chained rules back to inputs. The search is bounded, so it may miss a way but never invents one.
+"""This module follows chained rules back to inputs. The search is bounded, so it may miss a way but never invents one.
 
 Every edit runs it, so it keeps its answers and redoes only what the edit reaches. The exact search of
 `regions.cases` sets up a whole base afresh, which takes longer the larger the base.
@@ -14,14 +14,14 @@ from kbstore.rules.conditions import by_attribute
 from kbstore.rules.values import in_order
 
 WAYS = 12
-"""How many ways to reach a fact, or to fire a rule, are kept."""
+"""So many ways to reach a fact, or to fire a rule, are kept."""
 _PRODUCERS = 24
 _ROUNDS = 12
 _LONGEST = 200
 
 
 class Derivations:
-    """The ways to derive each fact that rules both conclude and test.
+    """These are the ways to derive each fact that rules both conclude and test.
 
     A way holds the facts that it passes through, so that none leans on a conflict further up the chain.
     """
@@ -65,7 +65,7 @@ class Derivations:
         return rederived
 
     def firing(self, rule: Rule) -> list[Tests]:
-        """Ways to fire the rule from inputs alone."""
+        """Return ways to fire the rule from inputs alone."""
         known = self._firing.get(rule.key)
         if known is None or known[0] is not rule:
             known = rule, self._expand(rule)
@@ -77,7 +77,7 @@ class Derivations:
         return self._combined(self.firing(first), self.firing(second))
 
     def meet(self, first: Rule, second: Rule) -> bool:
-        """Whether some inputs fire both."""
+        """Say whether some inputs fire both."""
         ways = self.firing(first), self.firing(second)
         known = self._meetings.get((first.key, second.key))
         if known is None or known[0] is not ways[0] or known[1] is not ways[1]:

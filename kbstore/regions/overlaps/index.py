@@ -1,4 +1,4 @@
-"""Finds the rules whose premises overlap, contain or lie within a rule's, without comparing pairs."""
+"""This module finds the rules whose premises overlap, contain or lie within a rule's, without comparing pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,11 +14,11 @@ from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
 from kbstore.rules.conditions import by_attribute
 
 Test = tuple[str, bool, Spans]
-"""An attribute, whether the test excludes values from several, and what it accepts."""
+"""This is an attribute, whether the test excludes values from several, and what it accepts."""
 
 
 class RuleIndex:
-    """Gives each rule a slot, in the order of its content's digest. Rules added later go on top."""
+    """An index gives each rule a slot, in the order of its content's digest. Rules added later go on top."""
 
     def __init__(self, base: RuleBase, digests: Mapping[str, str]) -> None:
         self.base = base
@@ -27,7 +27,7 @@ class RuleIndex:
         self._slots: dict[str, int] = {}
         self.everything = 0
         self.possible = 0
-        """The rules whose tests do not contradict each other."""
+        """These are the rules whose tests do not contradict each other."""
         self._lines: dict[str, Line] = {}
         self._tests: dict[str, Test] = {}
         self._premises: dict[str, dict[tuple[bool, int], Column]] = defaultdict(dict)
@@ -39,17 +39,17 @@ class RuleIndex:
         self._sorted = len(self._rules)
 
     def order(self, rule: Rule) -> str:
-        """A key that sorts rules by content, and those that say the same so that r2 comes before r10."""
+        """Return a key that sorts rules by content, and those that say the same so that r2 comes before r10."""
         return f"{self._digests[rule.key]}{chr(len(rule.key))}{rule.key}"
 
     @property
     def capacity(self) -> int:
-        """How many slots have been given out."""
+        """This says how many slots have been given out."""
         return len(self._rules)
 
     @property
     def is_worn(self) -> bool:
-        """Whether so many rules are out of order that a new index would pay."""
+        """Say whether so many rules are out of order that a new index would pay."""
         return len(self._rules) - self._sorted > 200 + self._sorted // 50
 
     def add(self, rules: Sequence[Rule]) -> None:
@@ -133,7 +133,7 @@ class RuleIndex:
         return [self._rules[slot].key for slot in highest(bits & self.everything)]
 
     def rules(self, bits: int, limit: int | None = None) -> list[Rule]:
-        """The rules in a set, in the order of their content."""
+        """Return the rules in a set, in the order of their content."""
         recent = bits >> self._sorted << self._sorted
         if not recent:
             return [self._rules[slot] for slot in highest(bits, limit)]
@@ -141,7 +141,7 @@ class RuleIndex:
         return sorted([self._rules[slot] for slot in slots], key=self.order)[:limit]
 
     def shortest(self, bits: int) -> Rule:
-        """The rule with the fewest tests in a set that is not empty."""
+        """Return the rule with the fewest tests in a set that is not empty."""
         fewest = next(found for size in sorted(self._sizes) if (found := bits & self._sizes[size]))
         return self.rules(fewest, 1)[0]
 
@@ -160,7 +160,7 @@ class RuleIndex:
         )
 
     def conclusions(self, name: str) -> Mapping[Value, int]:
-        """How many rules conclude each value of an attribute."""
+        """Count how many rules conclude each value of an attribute."""
         return self._concluded[name]
 
     def test(self, condition: Condition) -> Test:
@@ -170,7 +170,7 @@ class RuleIndex:
         return test
 
     def requiring(self, test: Test) -> int:
-        """The rules that fire only where this test holds."""
+        """Return the rules that fire only where this test holds."""
         name, excludes, spans = test
         bits = 0
         for (other, _), column in self._premises[name].items():
@@ -189,7 +189,7 @@ class RuleIndex:
         return [test for group in by_attribute(rule.conditions).values() for test in self._merged(group)]
 
     def overlapping(self, tests: Iterable[Test]) -> int:
-        """The rules that can hold together with these tests, with no attribute in conflict."""
+        """Return the rules that can hold together with these tests, with no attribute in conflict."""
         apart = 0
         for test in tests:
             name, excludes, spans = test
@@ -202,7 +202,7 @@ class RuleIndex:
         return without(self.possible, apart)
 
     def wider(self, tests: Iterable[Test]) -> int:
-        """The rules that hold wherever these tests do."""
+        """Return the rules that hold wherever these tests do."""
         implied: dict[Column, int] = {}
         for name, excludes, spans in tests:
             for (other, _), column in self._premises[name].items():
@@ -212,18 +212,18 @@ class RuleIndex:
         return self._complete(implied.values())
 
     def narrower(self, tests: Iterable[Test]) -> int:
-        """The rules that hold only where these tests do."""
+        """Return the rules that hold only where these tests do."""
         bits = self.possible
         for test in tests:
             bits &= self.requiring(test)
         return bits
 
     def confined(self, names: Iterable[str]) -> int:
-        """The rules that test these attributes and no others."""
+        """Return the rules that test these attributes and no others."""
         return self._complete(column.members for name in names for column in self._premises[name].values())
 
     def _complete(self, passed: Iterable[int]) -> int:
-        """The rules that are in as many of the sets as they have tests."""
+        """Return the rules that are in as many of the sets as they have tests."""
         short = 0
         for counted, needed in zip_longest(tally(passed), self._size_digits, fillvalue=0):
             short |= counted ^ needed
@@ -235,7 +235,7 @@ class RuleIndex:
         return self._lines[name]
 
     def _merged(self, conditions: Sequence[Condition]) -> list[Test]:
-        """Several tests on one attribute, each narrowed by those that bind every one of its values."""
+        """Return several tests on one attribute, each narrowed by those that bind every one of its values."""
         tests = [self.test(c) for c in sorted(conditions, key=lambda c: c.signature)]
         name = conditions[0].attribute
         single = self.base.holds_one(name)

@@ -1,4 +1,4 @@
-"""Every condition as stretches of one number line, so that one comparison serves all kinds of test."""
+"""Every condition becomes stretches of one number line, so that one comparison serves all kinds of test."""
 
 import sys
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from math import inf, nextafter
 from kbstore.rules import Attribute, Condition, Interval, Value, intervals
 
 Spans = tuple[tuple[float, float], ...]
-"""Closed stretches, sorted and apart. Infinity stands for a missing value."""
+"""These are closed stretches, sorted and apart. Infinity stands for a missing value."""
 
 _LARGEST = sys.float_info.max
 KNOWN: Spans = ((-_LARGEST, _LARGEST),)
@@ -15,7 +15,7 @@ MISSING: Spans = ((inf, inf),)
 
 
 class Line:
-    """Places an attribute's values. The room between symbols stands for values that no rule names."""
+    """This places an attribute's values. The room between symbols stands for values that no rule names."""
 
     def __init__(self, attribute: Attribute) -> None:
         self._attribute = attribute
@@ -51,7 +51,7 @@ class Line:
 
 
 def domain(attribute: Attribute) -> tuple[Value, ...]:
-    """All the values that an attribute can take, or none if they are not listed."""
+    """Return all the values that an attribute can take, or none if they are not listed."""
     return attribute.values or attribute.kind.all_values[::-1]
 
 

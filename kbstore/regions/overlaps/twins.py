@@ -1,4 +1,4 @@
-"""Rules with the same premise, found by digests of their content."""
+"""Twins are rules with the same premise, found by digests of their content."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ class Twins:
         self._digests = digests
         self._groups: dict[str, list[Rule]] = defaultdict(list)
         self.divided: Counter[str] = Counter()
-        """For each attribute, the rules whose premise leads to several of its values."""
+        """For each attribute, this counts the rules whose premise leads to several of its values."""
         for rule in rules:
             self._group(rule).append(rule)
         for group in self._groups.values():
@@ -35,7 +35,7 @@ class Twins:
 
 
 def _divided(group: list[Rule]) -> list[str]:
-    """An attribute's name for each rule that has a part in dividing it."""
+    """Give an attribute's name for each rule that has a part in dividing it."""
     values: dict[str, set[Value]] = defaultdict(set)
     names: list[str] = []
     for rule in group:
