@@ -73,7 +73,7 @@ def test_every_route_agrees_with_a_plain_loop(seed):
         assert all(result.status[name] == "facts missing" for name in withheld - facts.keys())
         if withheld.isdisjoint(facts):
             expected = {n: v for n, v in reference.infer(base, facts).values.items() if n not in withheld}
-            assert {name: set(values) for name, values in result.values.items()} == expected
+            assert {name: set(values) for name, values in result.outcome[0].items()} == expected
         assert engine.infer(facts, order="lifo").values == result.values
         assert search.infer(facts, "pruned").result.values == result.values
         for name, status in result.status.items():

@@ -25,7 +25,9 @@ class Discrete(Kind):
     def example_at_edge(self, span: Interval) -> Value | None:
         if (span.low, span.high) == (-inf, inf):
             return self.value_at(self.origin)
-        return super().example_at_edge(span)
+        return Kind.example_at_edge(self, span)
+
+    example = example_at_edge
 
     def plainest(self, spans: Iterable[Interval]) -> Intervals:
         ends = [(span, *self.ends(span)) for span in spans]

@@ -28,5 +28,3 @@ class Integer(Discrete, Numeric):
 
     def value_at(self, place: float) -> Value:
         return ceil(place)
-
-    example = Kind.example
