@@ -13,6 +13,7 @@ from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming
 from kbstore.inference import Engine, Evaluation, evaluate
 from kbstore.progress import Progress, silent
+from kbstore.rules import Kind
 from kbstore.rules.values import jsonable, spell
 
 
@@ -75,12 +76,23 @@ def answer_cases(
     columns = [
         c.astype(object).where(c.notna(), None) for frame in (cases, answers) for _, c in frame.items()
     ]
+    for position, name in enumerate(cases.columns):
+        if name in engine.base.attributes and engine.base.attributes[name].kind is Kind.DATE:
+            columns[position] = pd.Series(list(map(_as_date, columns[position])), dtype=object)
     rows = list(zip(*columns, strict=True))
     answered = AnsweredCases(header, rows, answers, scores if scores and scores.confusion else None)
     if output:
         progress("Writing the answers", 0, 1)
         formats.write_table(header, answered.cells(), output)
     return answered
+
+
+def _as_date(cell: Any) -> Any:
+    """A date among the cases is written back as a date, like one among the answers."""
+    try:
+        return cell and Kind.DATE.parse(cell, "")
+    except InputError:
+        return cell
 
 
 def _header(cases: pd.DataFrame, answers: pd.DataFrame, facts: set[str]) -> list[str]:

@@ -79,6 +79,7 @@ class Condition:
             sides = [f"{name} {sign} {self.kind.spell_place(end)}" for sign, end in ends if abs(end) != inf]
             if len(sides) < 2 or not self.missing:
                 return " AND ".join(sides)
+            return f"{name} IN {self.intervals[0].text(self.kind.spell_place)}"
         spans = [
             self.kind.spell_place(i.low) if i.is_point else i.text(self.kind.spell_place)
             for i in self.intervals

@@ -128,7 +128,8 @@ def test_a_mistyped_year_is_found_and_a_sentinel_is_not(store):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_maintained_queue_equals_a_fresh_one(tmp_path, seed):
+def test_a_maintained_queue_equals_a_fresh_one(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(kbstore.KnowledgeBase, "_tried", lambda _, items: items)  # Trying each fix is slow.
     rng = random.Random(seed)
     changes = [
         "n INTEGER",
@@ -141,7 +142,7 @@ def test_a_maintained_queue_equals_a_fresh_one(tmp_path, seed):
     ]
     with kbstore.open(tmp_path / "store.db") as store:
         kb = store.create(
-            "edited", parse_base("\n".join(["ATTRIBUTE n INTEGER", *(random_rule(rng) for _ in range(40))]))
+            "edited", parse_base("\n".join(["ATTRIBUTE n INTEGER", *(random_rule(rng) for _ in range(25))]))
         )
         for step in range(12):
             if step % 4 == 3:

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Sequence
+from datetime import date
 from numbers import Real
 from typing import Any
 
@@ -26,7 +27,7 @@ def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:
     for row in (header, *rows):
         line = io.StringIO()
         writer = csv.writer(line, delimiter=separator, lineterminator=ending)
-        writer.writerow([guarded(cell) if isinstance(cell, str) else cell for cell in map(_cell, row)])
+        writer.writerow(map(_csv_cell, row))
         lines.append(line.getvalue().removesuffix(ending) + "\n")
     return "".join(lines)
 
@@ -69,6 +70,12 @@ def xlsx_bytes(header: Sequence[str], rows: Rows, title: str = "Table") -> bytes
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def _csv_cell(value: object) -> str | float | None:
+    """Text that looks like a date is guarded, and a true date is not."""
+    cell = _cell(value)
+    return guarded(cell) if isinstance(cell, str) and type(value) is not date else cell
 
 
 def _cell(value: object) -> str | float | None:
