@@ -194,8 +194,6 @@ class TreeSearch:
         known: dict[str, Collection[Value]] = dict(given)
         fired: dict[int, None] = {}
         for level, stratum in enumerate(network.whole.strata):
-            if stratum.names[0] in full.withheld:
-                continue
             before = None
             while before != (now := [known.get(name) for name in stratum.looped]):
                 before = now

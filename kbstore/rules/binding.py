@@ -203,7 +203,7 @@ def _check(rule: Rule) -> None:
         check_text(rule.note, "note")
     if rule.labels:
         limits.require(
-            len(checked(rule.owner, rule.source, rule.tags)), limits.CONDITIONS, "tags on one rule"
+            len(checked(rule.owner, rule.source, rule.tags)), limits.CONDITIONS, "labels on one rule"
         )
     _check_figure("support", rule.support, 0)
     _check_figure("confidence", rule.confidence, 0)

@@ -10,8 +10,8 @@ from kbstore import NotFoundError, parse_base
 RULES = """
 ATTRIBUTE children INTEGER REQUIRED
 ATTRIBUTE due DATE
-IF signed <= 2026-06-30 AND children < 3 THEN due = 2026-07-31 WITH owner = Risk, source = "Policy 4.2", tags = (pricing, uk)
-IF signed >= 2026-06-30 OR MISSING THEN due = 2026-12-31 WITH owner = "Risk team", tags = uk
+IF signed <= 2026-06-30 THEN due = 2026-07-31 WITH owner = Risk, source = "Policy 4.2", tags = (pricing, uk)
+IF signed >= 2026-06-30 OR MISSING AND children = 2 THEN due = 2026-12-31 WITH owner = "Risk team", tags = uk
 IF children > 9 THEN note = large WITH owner = 3
 """
 

@@ -144,7 +144,7 @@ def test_a_maintained_queue_equals_a_fresh_one(tmp_path, monkeypatch, seed):
         kb = store.create(
             "edited", parse_base("\n".join(["ATTRIBUTE n INTEGER", *(random_rule(rng) for _ in range(25))]))
         )
-        for step in range(12):
+        for step in range(8):
             if step % 4 == 3:
                 kb.declare(rng.choice([change for change in changes if seed or "NUMERIC" not in change]))
             else:

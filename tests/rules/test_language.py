@@ -19,7 +19,7 @@ ATTRIBUTE children INTEGER RANGE [0..20]
 ATTRIBUTE due DATE POLICY min DEFAULT 2030-01-01
 IF signed >= 2026-01-01 AND signed < 2026-07-01 OR MISSING AND children > 2 THEN due = 2026-08-01
 IF signed IN ([2025-01-01..2025-01-31], 2025-03-01, (2027-01-01..inf)) THEN due = 2027-02-28 WITH owner = "3", owner = 3
-IF born NOT IN (2000-02-29) AND region IN (north, west) OR MISSING THEN desk = a WITH source = "Policy 4.2", tags = (uk, 7)
+IF born NOT IN (2000-02-29) AND zone IN (n, w) OR MISSING THEN desk = a WITH source = "Policy 4.2", tags = (uk, 7)
 """
 
 
@@ -67,7 +67,7 @@ def test_an_undeclared_attribute_is_a_date_only_while_it_is_compared():
     ],
 )
 def test_or_missing_goes_with_the_tests_on_its_attribute(premise, normal):
-    base = parse_base(f"IF {premise} THEN y = 1")
+    base = parse_base(f"ATTRIBUTE n NUMERIC\nIF {premise} THEN y = 1")
     assert base.rules[0].premise_text == normal
     assert parse_base(base_text(base)) == base
 
