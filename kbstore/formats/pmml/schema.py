@@ -79,4 +79,4 @@ class Schema:
     def _likeliest(self) -> Value | None:
         priors = [one for one in self._target_entry.all("TargetValue") if one.get("priorProbability")]
         best = max(priors, key=lambda one: number(one, "priorProbability") or 0, default=None)
-        return best and self.target.value(required(best, "value"), best)
+        return None if best is None else self.target.value(required(best, "value"), best)
