@@ -156,7 +156,9 @@ def _claiming(path: FilePath) -> Iterator[tuple[str, Format]]:
 def _is_foreign(path: FilePath, data: bytes, tried: Format) -> bool:
     """Say whether a file that a reader refused is of another format altogether, and not just faulty."""
     is_shared = Path(path).suffix.lower() in SHARED_EXTENSIONS and len(claimants(path)) > 1
-    return bool(nature(data) or (is_shared and tried.recognises and not tried.recognises(data)))
+    return bool(
+        nature(data) or (is_shared and data.strip() and tried.recognises and not tried.recognises(data))
+    )
 
 
 def _not_read(path: FilePath, data: bytes) -> InputError:

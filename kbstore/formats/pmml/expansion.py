@@ -6,7 +6,7 @@ from kbstore import limits
 from kbstore.formats.pmml.logic import NEVER, Premise, Splitter, all_of
 from kbstore.formats.pmml.schema import Schema
 from kbstore.formats.xml import Element
-from kbstore.rules import Condition, Interval, Rule
+from kbstore.rules import Conclusion, Condition, Interval, Rule, equals
 
 STEPS, STEPS_AN_ELEMENT = 500_000, 50
 _NAMED = 10
@@ -20,6 +20,7 @@ class Expansion(Splitter):
         self.schema = schema
         self.rules: list[Rule] = []
         self._keys: set[str] = set()
+        self._names = {*schema.inputs, schema.target.name}
         self._idle: list[int] = []
 
     def possible(self, premises: list[Premise], *, valid: bool = False) -> list[Premise]:
@@ -28,7 +29,7 @@ class Expansion(Splitter):
         return [
             premise
             for premise in self.joined(premises)
-            if all(fields[name].can_pass(test, valid=valid) for name, test in premise.items())
+            if all(fields[n].can_pass(test, valid=valid) for n, test in premise.items() if n in fields)
         ]
 
     def add(self, rule: Rule, premises: list[Premise]) -> None:
@@ -46,8 +47,20 @@ class Expansion(Splitter):
         else:
             self._idle.append(rule.line or 0)
 
+    def named(self, node: Element, premises: list[Premise]) -> list[Premise]:
+        """Conclude a new attribute from the ways to reach a node, and return the one premise that tests it."""
+        name = f"node-{node.get('id') or len(self.rules)}"
+        while name in self._names:
+            name += "_"
+        self._names.add(name)
+        if not (possible := self.possible(premises)):
+            return []
+        self.add(Rule(name, (), (Conclusion(name, True),), line=node.line), possible)
+        return [{name: equals(name, True)}]
+
     def _put(self, rule: Rule, key: str, *conditions: Condition) -> None:
-        conditions = tuple(self.schema.inputs[test.attribute].fitted(test) for test in conditions)
+        fields = self.schema.inputs
+        conditions = tuple(fields[c.attribute].fitted(c) if c.attribute in fields else c for c in conditions)
         self.rules.append(replace(rule, key="" if key in self._keys else key, conditions=conditions))
         self._keys.add(key)
 

@@ -8,12 +8,14 @@ from kbstore.formats.pmml.predicates import predicate_of
 from kbstore.formats.xml import Element
 from kbstore.rules import Attribute, Condition, Rule
 
+MOST_WAYS = 16
+"""Surrogates multiply the ways to reach a node at each level. Past this many, the rules are chained."""
 _ON_MISSING = ("none", "lastPrediction", "nullPrediction", "defaultChild")
 _ON_NO_CHILD = ("returnNullPrediction", "returnLastPrediction")
 
 
 def read_tree(model: Element, expansion: Expansion) -> tuple[Attribute, list[str]]:
-    """Add the tree's rules, no two of which fire together, and return its output and notes."""
+    """Add the tree's rules, of which at most one gives a case its answer, and return its output and notes."""
     walk = _Walk(model, expansion)
     for root in model.all("Node")[:1]:
         predicate = predicate_of(root, expansion.schema)
@@ -37,6 +39,8 @@ class _Walk:
             if own:
                 expansion.add_stated(own, cases, tests)
             return
+        if len(cases) > MOST_WAYS:
+            cases = expansion.named(node, cases)
         predicates = [predicate_of(child, expansion.schema) for child in children]
         shares: list[list[Premise]] = []
         unknown: list[Premise] = []

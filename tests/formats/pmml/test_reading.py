@@ -24,8 +24,11 @@ def answer(base, **facts):
     return kbstore.Engine(base).infer(facts).get(base.outputs[0])
 
 
-@pytest.mark.parametrize("make", [models.random_tree, models.random_rule_set])
-def test_random_models_answer_as_a_direct_scorer_does(make):
+@pytest.mark.parametrize(
+    ("make", "ways"), [(models.random_tree, 16), (models.random_tree, 1), (models.random_rule_set, 1)]
+)
+def test_random_models_answer_as_a_direct_scorer_does(make, ways, monkeypatch):
+    monkeypatch.setattr("kbstore.formats.pmml.trees.MOST_WAYS", ways)
     for seed in range(60):
         random = Random(seed)
         model = make(random)
@@ -35,7 +38,8 @@ def test_random_models_answer_as_a_direct_scorer_does(make):
             case = models.random_case(random, model)
             result = engine.infer(case)
             assert result.get("y") == score(case) and not result.conflicts, (seed, case)
-            assert make is models.random_rule_set or len(result.fired) < 2
+            answering = [key for key in result.fired if not key.startswith("node-")]
+            assert make is models.random_rule_set or len(answering) < 2
         assert kbstore.parse_base(base_text(base)) == base
 
 
