@@ -64,7 +64,8 @@ class Network:
         }
         self.needs: dict[str, dict[str, None]] = {name: {} for name in base.outputs}
         """Each concluded attribute needs those that its rules test, and those that their expressions name."""
-        for tested, concluded, *_ in (*sorted(base.usage.links), *read_links(base.reads, base.usage)):
+        tests = sorted(link[:2] for link in base.usage.links)
+        for tested, concluded in tests + read_links(base.reads, base.usage):
             self.needs[concluded][tested] = None
         self.plan = Plan(index) if base.reads else None
         self._position = {name: number for number, name in enumerate(base.outputs)}

@@ -15,7 +15,7 @@ from kbstore.rules.usage import TRUTHS, Usage, form_of
 _KINDS = {"number": "numeric", "string": "symbolic", "boolean": "boolean", "date": "date"}
 _TYPES = {kind: name for name, kind in _KINDS.items()} | {"integer": "number"}
 _FORMS = {"bool": "boolean", "number": "number", "word": "string", "quoted number": "string"}
-_SAMPLES = {"number": Decimal(0), "string": "", "boolean": True}
+_SAMPLES: dict[str, Decimal | str | bool] = {"number": Decimal(0), "string": "", "boolean": True}
 _MIXED = "Any"
 
 

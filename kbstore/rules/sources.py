@@ -124,7 +124,7 @@ def refuse_lookalikes(names: Iterable[str], usage: Usage) -> None:
     """A quoted name such as "{a}" cannot stand beside the computed attribute that is spelt the same."""
     tested = {name: count for (name, _), count in usage.formulas.items() if isinstance(name, Computed)}
     seen = {name: isinstance(name, Computed) for name in usage.tested}
-    clashes = [
+    clashes: list[str] = [
         name for name, count in tested.items() if usage.tested[name] != count or name in usage.concluded
     ]
     clashes += [n for n in names if seen.setdefault(n, isinstance(n, Computed)) != isinstance(n, Computed)]

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from hashlib import blake2b
 
 import sqlalchemy as sa
 
+from kbstore import limits
 from kbstore.rules import Difference, Rule, RuleBase, attribute_text
 from kbstore.rules.values import spell
 from kbstore.storage import bases, notifications, rows
@@ -141,7 +143,7 @@ def _insert_versions(
     versions = [(base, rule.key, since, None, position, rule.text, rule.digest) for rule, position in placed]
     rows.insert(connection, rule_versions, versions)
     tests = [
-        (base, rule.key, since, ordinal, condition.attribute, condition.text)
+        (base, rule.key, since, ordinal, _indexable(condition.attribute), condition.text)
         for rule, _ in placed
         for ordinal, condition in enumerate(rule.conditions, start=1)
     ]
@@ -165,6 +167,13 @@ def _support(own: float | None, of_rule: float | None) -> float | None:
     return None if support is None else float(support)
 
 
+def _indexable(name: str) -> str:
+    """Cut short the name of a long computed attribute, which Postgres could not index."""
+    if len(name) <= limits.NAME_CHARACTERS:
+        return name
+    return f"{name[:400]}... {blake2b(name.encode(), digest_size=16).hexdigest()}"
+
+
 def _write_attributes(connection: sa.Connection, base_id: int, since: int, new: RuleBase) -> None:
     current = sa.and_(attributes.c.base_id == base_id, attributes.c.until.is_(None))
     columns = [
@@ -172,7 +181,7 @@ def _write_attributes(connection: sa.Connection, base_id: int, since: int, new: 
     ]
     stored = {tuple(row) for row in connection.execute(sa.select(*columns).where(current))}
     wanted = {
-        (name, position, a.kind.value, new.holds_one(name), a.policy.value, attribute_text(a))
+        (_indexable(name), position, a.kind.value, new.holds_one(name), a.policy.value, attribute_text(a))
         for position, (name, a) in enumerate(new.attributes.items(), start=1)
     }
     for chunk in rows.chunks(row[0] for row in stored - wanted):

@@ -80,9 +80,13 @@ def _attributes(connection: sa.Connection, base_id: int, revision: int) -> list[
 def _rules(
     connection: sa.Connection, base_id: int, revision: int, *where: sa.ColumnElement[bool]
 ) -> list[Rule]:
-    shapes = sa.select(attributes.c.name, attributes.c.kind, attributes.c.holds_one)
+    shapes = sa.select(attributes.c.declaration, attributes.c.kind, attributes.c.holds_one)
     stored = connection.execute(shapes.where(valid(attributes, base_id, revision))).all()
-    known = _StoredAttributes({name: Attribute(name, Kind(kind), many=not one) for name, kind, one in stored})
+    with _parsing():  # Only its declaration tells a computed attribute from a name that looks like one.
+        shaped = [
+            Attribute(parse_attribute(text).name, Kind(kind), many=not one) for text, kind, one in stored
+        ]
+    known = _StoredAttributes({attribute.name: attribute for attribute in shaped})
     parser = CanonicalParser(Binder(known, ()))
     query = sa.select(rule_versions.c.position, rule_versions.c.rule_key, rule_versions.c.text)
     found = connection.execute(query.where(valid(rule_versions, base_id, revision), *where)).all()

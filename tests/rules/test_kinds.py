@@ -15,6 +15,7 @@ SAMPLES = {
     "boolean": [True, False],
     "integer": [-3, 2**60 + 1],
     "date": [date.min, date(2024, 2, 29), date.max],
+    "any": ["a b", "007", 0.1, True],
 }
 
 
@@ -38,7 +39,7 @@ def test_a_copy_is_the_same_object(kind):
 @pytest.mark.parametrize("kind", Kind)
 def test_values_come_back_from_their_spelling_and_their_place(kind):
     for value in SAMPLES[kind]:
-        assert Kind.of(value) is kind.undeclared
+        assert Kind.of(value) is kind.undeclared or kind is Kind.ANY
         assert kind.parse(kind.spell(value), "a") == value
         place = kind.place(value)
         assert kind.value_at(place) == value if kind.is_ordered else place is None

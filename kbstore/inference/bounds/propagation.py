@@ -50,7 +50,7 @@ class Bounds:
         settled: Settled | None = None,
     ) -> None:
         """`rules` are those that pass their tests on the inputs that are not open."""
-        self.settled = settled or (network.plan and Settled(network, scope, facts, self._is_final))
+        self.settled = settled or (Settled(network, scope, facts, self._is_final) if network.plan else None)
         """This knows the expressions that the first facts settle. Narrowing settles no more of them."""
         self.network, self.scope, self.facts = self.settled.network if self.settled else network, scope, facts
         self._index = network.index

@@ -31,12 +31,12 @@ def compute(
         return index.testing(name)
 
     for stratum in scope.strata:
-        for name in stratum.computed:
-            if alive & stratum.rules & index.testing(name):
-                if causes := run.causes(name.formula):
-                    doubtful |= doubt(name, causes)
+        for computed in stratum.computed:
+            if alive & stratum.rules & index.testing(computed):
+                if causes := run.causes(computed.formula):
+                    doubtful |= doubt(computed, causes)
                 else:
-                    alive = network.allowing(alive, name, run.known(name))
+                    alive = network.allowing(alive, computed, run.known(computed))
         sure, possible = without(alive, doubtful), alive
         if stratum.looped:
             sure, possible = (closure(index, stratum, rules, given) for rules in (sure, possible))
