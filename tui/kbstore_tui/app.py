@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.traceback import Traceback
 from textual import events
 from textual.app import SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.screen import Screen
 
 from kbstore import BaseStatus, KBStoreError, KnowledgeBase, Store
@@ -31,9 +31,9 @@ _PAGES = {page.PLACE: page for page in (QueuePage, ClustersPage, SessionsPage, H
 class KBStoreApp(Workspace):
     TITLE = "kbstore"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
+    BINDINGS = [
         # Textual gives this key priority, with which it would overtake a verdict typed just before.
         Binding("ctrl+q,ctrl+c", "quit", "Quit", show=False),
         Binding("ctrl+r", "analyse", "Analyse now", show=False, tooltip="Bring the findings up to date"),

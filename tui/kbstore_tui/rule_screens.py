@@ -1,8 +1,6 @@
 """These screens show the rules of one base, and so lead to the editor."""
 
-from typing import ClassVar
-
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from kbstore import KnowledgeBase, Rule
 from kbstore_tui.editor.screen import Editor
@@ -37,7 +35,7 @@ class RuleScreen(FramedScreen):
 
 
 class RulePage(Page, RuleScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("N", "new_rule", "New rule", show=False, tooltip="Write a new rule"),
     ]
 

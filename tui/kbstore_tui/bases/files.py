@@ -2,9 +2,8 @@
 
 import os
 from contextlib import suppress
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from kbstore_tui.widgets.dialogs import LineInput
 from kbstore_tui.widgets.lists import ChangingList
@@ -37,7 +36,7 @@ class Files(ChangingList, can_focus=False):
 class PathLine(LineInput):
     """This input takes a path. Mount `files` after it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
+    BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
 
     def __init__(self) -> None:
         self.files = Files()

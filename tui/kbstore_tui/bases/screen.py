@@ -1,11 +1,10 @@
 """This page lists the bases of the store."""
 
 from functools import partial
-from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 
@@ -36,7 +35,7 @@ class BasesPage(Page):
         A base is one set of rules, with its own history, verdicts and sessions. “To review” counts the rules
         in its queue. “Analysis” says whether the findings reflect the newest rules.
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("i", "import", "Import", tooltip="Make a new base from a file"),
         Binding("x", "export", "Export", tooltip="Write this base's rules to a file"),
         Binding("d", "demo", "Demo", tooltip="Open the bundled example, and add it if it is not here"),

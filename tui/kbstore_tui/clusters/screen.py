@@ -1,11 +1,10 @@
 """This page shows the rules in clusters of similar ones."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static, Tree
@@ -37,7 +36,7 @@ class ClustersPage(RulePage):
         five indices. This changes only what you see.
     """
     AUTO_FOCUS = "ClusterTree"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("plus,equals_sign", "step(1)", "More", key_display="+", tooltip="Cut into one cluster more"),
         Binding("minus", "step(-1)", "Fewer", tooltip="Cut into one cluster fewer"),
         Binding("c", "choose_count", "Cut", tooltip="Type a number of clusters"),

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
@@ -31,8 +30,8 @@ def subclusters(kb: KnowledgeBase, cluster: Cluster, method: str | None) -> list
 
 
 class ClusterTree(Tree[Item]):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"faint", "flagged"}
-    BINDINGS: ClassVar[list[BindingType]] = [
+    COMPONENT_CLASSES = {"faint", "flagged"}
+    BINDINGS = [
         Binding("enter", "select_cursor", "Open"),
         Binding("right", "open", show=False),
         Binding("left", "close", show=False),

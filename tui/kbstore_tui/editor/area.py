@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import ClassVar
 
 from rich.text import Text
 from textual import events
@@ -37,7 +36,7 @@ class Choices(ChangingList, can_focus=False):
 class RuleArea(TextArea):
     """This area holds a rule or, with `facts`, `attribute = value` pairs. Mount `choices` after it."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"keyword", "mistake"}
+    COMPONENT_CLASSES = {"keyword", "mistake"}
     app: Workspace
 
     def __init__(self, text: str, *, facts: bool = False) -> None:

@@ -1,10 +1,9 @@
 """The editor writes or changes one rule. It keeps the text until that is saved or the user discards it."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual import on
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.timer import Timer
@@ -45,11 +44,11 @@ _HELP = """
 
 class Editor(Dialog[Step]):
     AUTO_FOCUS = "RuleArea"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+s", "save", tooltip="Save, as a new revision"),
         Binding("f1", "help"),
     ]
-    HINTS: ClassVar[dict[str, str]] = {"Ctrl+S": "Save", "Tab": "Complete", "Esc": "Cancel", "F1": "Help"}
+    HINTS = {"Ctrl+S": "Save", "Tab": "Complete", "Esc": "Cancel", "F1": "Help"}
     app: Workspace
 
     def __init__(self, kb: KnowledgeBase, rule: Rule | None) -> None:

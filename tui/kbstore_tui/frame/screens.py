@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
@@ -23,7 +23,7 @@ class FramedScreen(Screen[None]):
 
     PLACE: ClassVar[str]
     HELP: ClassVar[str]
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("question_mark,f1", "help", "Help", tooltip="Explain this screen"),
     ]
     app: Workspace
@@ -76,7 +76,7 @@ class FramedScreen(Screen[None]):
 class Page(FramedScreen):
     """A page is a screen that has a tab in the top bar."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *(
             Binding(str(number), f"go('{place}')", place, show=False, tooltip=f"Go to {place}")
             for number, place in enumerate(PLACES, start=1)

@@ -1,11 +1,10 @@
 """This page lists the revisions of a base, and reverts to one."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
 
@@ -32,7 +31,7 @@ class HistoryPage(RulePage):
         so it can be reverted in its turn. Verdicts and sessions stay.
     """
     AUTO_FOCUS = "#revisions"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("r", "revert", "Revert to this", tooltip="Make the rules as they were at this revision"),
         Binding("c", "compare", "Compare with now", tooltip="Switch to all that has changed since, and back"),
         Binding("e", "edit", "Edit rule", tooltip="Change the marked rule, as it stands now"),

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from rich import box
 from rich.cells import cell_len
@@ -67,7 +67,7 @@ def cells_of(rule: Rule) -> dict[Row, str]:
 class Comparison(Widget):
     """This table holds as many rules as fit. What equals the chosen rule fades, so differences stand out."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"faint", "different", "marked", "keyword"}
+    COMPONENT_CLASSES = {"faint", "different", "marked", "keyword"}
     related: Sequence[Related] = ()
     _rule: Rule | None = None
     _marked: Collection[str] = ()

@@ -2,10 +2,9 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 from rich.cells import cell_len
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
@@ -19,7 +18,7 @@ GLANCE_SECONDS = 0.8
 
 
 class ItemList(ChangingList):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("j", "cursor_down", show=False),
         Binding("k", "cursor_up", show=False),
     ]

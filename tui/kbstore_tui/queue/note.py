@@ -1,8 +1,6 @@
 """This module asks for a verdict with a note."""
 
-from typing import ClassVar
-
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
@@ -14,8 +12,8 @@ from kbstore_tui.wording import MUTED, key_of
 class NoteDialog(Dialog[tuple[str, str]]):
     """This dialog returns the verdict and the note."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
-    HINTS: ClassVar[dict[str, str]] = {"↑↓": "Verdict", "Enter": "Save", "Esc": "Cancel"}
+    BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)")]
+    HINTS = {"↑↓": "Verdict", "Enter": "Save", "Esc": "Cancel"}
 
     def __init__(self, item: QueueItem, draft: str) -> None:
         placeholder = "What should the next reader know?"

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 
 from kbstore import VERDICTS, EditReport, Fix, KBStoreError, KnowledgeBase, QueueItem, Reason, StoreError
@@ -31,7 +31,7 @@ class QueuePage(QueueView):
         Give a verdict, and the next rule comes up. A rule returns only if it changes, or if a new kind of
         reason turns up. Everything is saved at once, and can be undone.
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *(
             Binding(key, f"judge('{name}')", name.title(), tooltip=f"{name.title()}. {VERDICTS[name]}")
             for key, name in {"a": "accept", "x": "explore", "d": "defer", "r": "retire"}.items()

@@ -3,11 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, OptionList
@@ -27,7 +26,7 @@ READING = "Reading the queue"
 
 
 class Search(LineInput):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "submit", "Go to the list"),
         Binding("escape", "screen.clear", "Cancel"),
     ]
@@ -35,7 +34,7 @@ class Search(LineInput):
 
 class QueueView(RulePage):
     AUTO_FOCUS = "ItemList"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("s", "choose_status", "Status", tooltip="Show deferred or accepted rules, or every rule"),
         Binding("w", "choose_kind", "Reason", tooltip="Show only the rules with one kind of reason"),
         Binding("escape", "clear", "Clear filters", show=False, tooltip="Drop the search and the filters"),

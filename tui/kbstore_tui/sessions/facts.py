@@ -1,6 +1,6 @@
 """This module takes facts that the user types without being asked."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import on
 from textual.widgets import Static, TextArea
@@ -39,7 +39,7 @@ class FactsDialog(Dialog[bool]):
     """This dialog stays open until the facts are stored."""
 
     AUTO_FOCUS = "RuleArea"
-    HINTS: ClassVar[dict[str, str]] = {"Tab": "Complete", "Enter": "Done", "Esc": "Cancel"}
+    HINTS = {"Tab": "Complete", "Enter": "Done", "Esc": "Cancel"}
     app: Workspace
 
     def __init__(self, session: Session, text: str = "") -> None:

@@ -1,11 +1,10 @@
 """This page lists the stored sessions of a base."""
 
 from functools import partial
-from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 
 from kbstore import KnowledgeBase, RuleBase, SessionRecord
@@ -35,7 +34,7 @@ class SessionsPage(RulePage):
         A session tries the rules on one case. You choose what to find out, and answer the questions that the
         rules need. Each answer is saved, so you can leave at any time and go on later with Enter.
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("n", "new", "New session", tooltip="Choose a goal, and answer questions"),
         Binding("delete,x", "delete", "Delete", key_display="x", tooltip="Delete this session for good"),
     ]

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import OptionList
@@ -59,7 +59,7 @@ class SessionScreen(RuleScreen):
         Enter to change it. Every answer is saved. A session keeps the rules as they were when it began.
     """
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("escape,q", "back", "Back", tooltip="Leave the session, which is saved"),
         Binding("c", "renew", "Use new rules", tooltip="Try the same facts on the newest rules"),
         Binding("f", "facts", "Facts", tooltip="Enter facts without being asked"),

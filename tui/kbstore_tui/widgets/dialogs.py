@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -22,7 +22,7 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T | None], Generic[T]):
     """A dialog shows some widgets in a box, with a heading above them and its keys below."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+    BINDINGS = [Binding("escape", "cancel", "Cancel")]
     HINTS: ClassVar[dict[str, str]] = {"Enter": "Choose", "Esc": "Cancel"}
 
     def __init__(self, heading: str, *body: Widget) -> None:
@@ -60,11 +60,11 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 class Confirm(Dialog[bool]):
     """Enter alone agrees only to what is `safe`."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("left", "app.focus_previous"),
         Binding("right", "app.focus_next"),
     ]
-    HINTS: ClassVar[dict[str, str]] = {"←→": "Move", "Enter": "Choose"}
+    HINTS = {"←→": "Move", "Enter": "Choose"}
 
     def __init__(
         self, heading: str, message: str | Content, yes: str, no: str, *, safe: bool = False
@@ -101,7 +101,7 @@ class Menu(Dialog[T]):
 
 
 class Prompt(Dialog[str]):
-    HINTS: ClassVar[dict[str, str]] = {"Enter": "Done", "Esc": "Cancel"}
+    HINTS = {"Enter": "Done", "Esc": "Cancel"}
 
     def __init__(self, heading: str, message: str, value: str = "") -> None:
         super().__init__(heading, Static(plain(message)), LineInput(value))
@@ -121,8 +121,8 @@ class LineInput(Input):
 
 
 class Notice(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "cancel")]
-    HINTS: ClassVar[dict[str, str]] = {"Esc": "Close"}
+    BINDINGS = [Binding("enter", "cancel")]
+    HINTS = {"Esc": "Close"}
 
     def __init__(self, heading: str, paragraphs: Iterable[Paragraph]) -> None:
         super().__init__(heading, VerticalScroll(Paragraphs(paragraphs), id="message"))

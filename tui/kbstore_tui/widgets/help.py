@@ -1,9 +1,9 @@
 """This dialog explains a screen and lists its keys."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import App
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
@@ -25,8 +25,8 @@ def first_key(app: App[Any], binding: Binding) -> str:
 
 
 class Help(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "cancel")]
-    HINTS: ClassVar[dict[str, str]] = {"↑↓": "Scroll", "Esc": "Close"}
+    BINDINGS = [Binding("question_mark,f1,q,enter", "cancel")]
+    HINTS = {"↑↓": "Scroll", "Esc": "Close"}
 
     def __init__(self, screen: Screen[Any], heading: str, text: str) -> None:
         prose = "\n\n".join(" ".join(paragraph.split()) for paragraph in text.split("\n\n"))

@@ -1,10 +1,10 @@
 """This module holds the table from which a base or a session is opened."""
 
 from collections.abc import Callable, Iterable
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import DataTable, Static
 
@@ -14,7 +14,7 @@ T = TypeVar("T")
 class RecordTable(DataTable[Text], Generic[T]):
     """Each row is one record. The cells are Text, since a str would be read as markup."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select_cursor", "Open")]
+    BINDINGS = [Binding("enter", "select_cursor", "Open")]
     records: list[T] | None = None
 
     def __init__(self, welcome: Content, identify: Callable[[T], object]) -> None:
