@@ -67,6 +67,8 @@ class Vocabulary:
     @cached_property
     def is_indicator(self) -> bool:
         """Whether all its numbers lie from 0 to 1, as those of a learner's one-hot column do."""
+        if self._is_read:
+            return False
         tests = {test for rule in self._base for test in rule.conditions if test.attribute == self.name}
         spans = [self.attribute.range, *(span for test in tests for span in intervals_of(test))]
         ends = [end for span in spans if span for end in (span.low, span.high) if abs(end) != math.inf]
@@ -127,7 +129,12 @@ class Vocabulary:
             given = _unboxed(given)
         if isinstance(given, str) and self.attribute.inferred:
             given = understood(given) if given.strip() not in ("", UNKNOWN) else None
-        if given is None or type(given).__name__ == "NAType" or (value := boxed(given).content) is None:
+        try:
+            value = None if type(given).__name__ == "NAType" else boxed(given).content
+        except InputError as error:
+            error.cause = f"{quote(self.name)}: {error.cause}"
+            raise
+        if value is None:
             return None
         return check_text(value) if isinstance(value, str) else held(value)
 

@@ -47,8 +47,11 @@ def test_statuses_and_missing_facts():
 def test_bad_facts_are_refused():
     with pytest.raises(InputError, match="a fact cannot set it"):
         engine(LOANS).infer({"{debt / income}": 1})
-    with pytest.raises(InputError, match="not a number"):
-        engine(LOANS).infer({"debt": "much"})
+    for debt in "much", True:
+        with pytest.raises(InputError, match="not a number"):
+            engine(LOANS).infer({"debt": debt})
+    with pytest.raises(InputError, match="b: an expression cannot read"):
+        engine("IF {a > b} THEN x = y").infer({"b": object()})
     with pytest.raises(LimitError, match=r"in \{10 \*\* n\}"):
         engine("IF TRUE THEN x = {10 ** n}").infer({"n": 10**6})
 
