@@ -200,7 +200,7 @@ class TreeSearch:
                 known.update({name: full.known(name) for name in stratum.computed})
                 found = sorted(network.index.slots[key] for key in self._descend(known, level, effort))
                 fired.update(dict.fromkeys(found))
-                for decision in network.decisions(stratum):
+                for decision in () if stratum.names[0] in full.withheld else network.decisions(stratum):
                     known.update(decision.settle(mask_of(fired), given)[0])
         return list(fired)
 
