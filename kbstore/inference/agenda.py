@@ -44,7 +44,8 @@ class Agenda:
         self._unmet = dict.fromkeys(self.rules, 0)
         for slot, rule in self.rules.items():
             for condition in rule.conditions:
-                self._await(slot, condition)
+                if condition.values or not (condition.negated and condition.missing):  # Or it always holds.
+                    self._await(slot, condition)
             # One conclusion of a rule may read another, so only a lone one can wait for what it reads.
             parts = rule.parts if len(rule.conclusions) == 1 else rule.conditions
             for name in network.plan.read_by(parts) if network.plan else ():

@@ -71,4 +71,6 @@ def test_a_released_store_that_cannot_be_written_still_opens_whole(place, tmp_pa
         assert contents(store) == json.loads((FOLDER / "0001.json").read_text(encoding="utf-8"))
         with pytest.raises(kbstore.StoreError, match="is read-only"):
             store.kb("loans").remove("r1")
+        with pytest.raises(kbstore.NotFoundError, match="there is no owner"):
+            store.kb("loans").rules(owner="Risk")
     assert sql(place, "SELECT version_num FROM alembic_version") == [("0001",)]

@@ -5,16 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from kbstore import limits
 from kbstore.errors import InputError, LimitError, not_found
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.json.shapes import NUMBER, TEXT, VALUE, checked, members_of
 from kbstore.formats.json.writing import VERSION
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import in_range
-from kbstore.rules.formulas import Computed, Formula, formula
+from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.origin import Origin
 from kbstore.rules.tokens import Range, empty_range, place_of, sole_kind
 from kbstore.rules.values import Quoted, canonical, parse_number
@@ -22,61 +23,13 @@ from kbstore.rules.values import Quoted, canonical, parse_number
 ITEMS = 15_000_000
 """Values, lists and objects in one document: enough for the most rules that a base may have."""
 
-_TYPES: dict[str, tuple[type, ...]] = {
-    "text": (str,),
-    "a number": (int, float),
-    "true or false": (bool,),
-    "text, a number, true or false": (str, int, float, bool),
-    "a number or a date": (str, int, float),
-    "a list": (list,),
-    "an object": (dict,),
-}
-_TEXT, _NUMBER, _FLAG, _VALUE, _END, _LIST, _OBJECT = _TYPES
-_SHAPES = {
-    "the document": {
-        "version": _NUMBER,
-        "name": _TEXT,
-        "origin": _OBJECT,
-        "attributes": _LIST,
-        "rules": _LIST,
-    },
-    "the origin": {"base": _TEXT, "revision": _NUMBER, "stamp": _TEXT},
-    "an attribute": {
-        **dict.fromkeys(("name", "expression", "kind", "question", "policy", "group"), _TEXT),
-        "inferred": _FLAG,
-        "many": _FLAG,
-        "required": _FLAG,
-        "values": _LIST,
-        "range": _OBJECT,
-        "default": _VALUE,
-    },
-    "a rule": {
-        "key": _TEXT,
-        "if": _LIST,
-        "then": _LIST,
-        **dict.fromkeys(("note", "owner", "source"), _TEXT),
-        "tags": _LIST,
-        "figures": _OBJECT,
-        **dict.fromkeys(("support", "confidence", "priority"), _NUMBER),
-    },
-    "a condition": {
-        "attribute": _TEXT,
-        "expression": _TEXT,
-        "in": _LIST,
-        "not_in": _LIST,
-        "ranges": _LIST,
-        "missing": _FLAG,
-    },
-    "a conclusion": {"attribute": _TEXT, "value": _VALUE, "expression": _TEXT, "support": _NUMBER},
-    "a range": dict.fromkeys((">", ">=", "<", "<="), _END),
-}
 _THEN = re.compile(r'"then"\s*+:')
 _Choice = TypeVar("_Choice", Kind, Policy)
 
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:
     text, note = decode(data, options.encoding)
-    document = _object(_parse(text), "the document", "rules")
+    document = members_of(_parse(text), "the document", "rules")
     if document.get("version", VERSION) not in range(1, VERSION + 1):
         raise InputError(
             f"it is in version {document['version']} of the format, and this kbstore reads 1 to {VERSION}"
@@ -104,7 +57,7 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
 
 
 def _origin(item: object) -> Origin:
-    members = _object(item, "the origin", "base", "revision", "stamp")
+    members = members_of(item, "the origin", "base", "revision", "stamp")
     return Origin.of(members["base"], canonical(members["revision"]), members["stamp"])
 
 
@@ -147,40 +100,11 @@ def _no_number(text: str) -> NoReturn:
     raise InputError(f"{text[:60]} is not a finite number")
 
 
-def _checked(item: object, kind: str, what: str) -> Any:
-    if not isinstance(item, _TYPES[kind]) or (kind in (_NUMBER, _END) and isinstance(item, bool)):
-        raise InputError(f"{what} must be {kind}")
-    if isinstance(item, str):
-        limits.require(len(item), limits.VALUE_CHARACTERS, "characters in one value")
-    return item
-
-
-def _object(item: object, what: str, *required: str) -> dict[str, Any]:
-    """An object's members, without those that are null. An expression stands in for the last required one."""
-    members = {name: value for name, value in _checked(item, _OBJECT, what).items() if value is not None}
-    shape = _SHAPES[what]
-    for name, value in members.items():
-        if name not in shape:
-            raise InputError(f"{what} has no member {name[:60]!r}; its members are {', '.join(shape)}")
-        # An expression has a length limit of its own.
-        if name != "expression" or not isinstance(value, str):
-            _checked(value, shape[name], name)
-    if "expression" in members:
-        member, found = required[-1], formula(members.pop("expression"))
-        if member in members:
-            raise InputError(f"{what} has either the member {member!r} or an expression, not both")
-        members[member] = found if member == "value" else found.attribute
-    for name in required:
-        if name not in members:
-            raise InputError(f"{what} needs the member {name!r}")
-    return members
-
-
 def _value(item: object, inferred: bool) -> Value:
     """A string is text, unless its attribute asks for its kind to be inferred from the spellings."""
     if isinstance(item, Formula):
         return item
-    value: Value = _checked(item, _VALUE, "a value")
+    value: Value = checked(item, VALUE, "a value")
     return Quoted(value) if isinstance(value, str) and not inferred else value
 
 
@@ -191,7 +115,7 @@ def _choice(choices: type[_Choice], name: str) -> _Choice:
 
 
 def _attribute(item: object) -> Attribute:
-    members = _object(item, "an attribute", "name")
+    members = members_of(item, "an attribute", "name")
     inferred = members.get("inferred", False)
     members["inferred"] = inferred or "kind" not in members
     members["kind"] = _choice(Kind, members.get("kind", Kind.SYMBOLIC))
@@ -214,7 +138,7 @@ def _end(item: str | float) -> tuple[float, Kind]:
 
 
 def _range(item: object) -> Range:
-    given = {sign: _end(end) for sign, end in _object(item, "a range").items()}
+    given = {sign: _end(end) for sign, end in members_of(item, "a range").items()}
     ends, kind = (
         {sign: end for sign, (end, _) in given.items()},
         sole_kind((k for _, k in given.values()), "a range"),
@@ -237,10 +161,10 @@ class _RuleReader:
         self._conditions: dict[str, Condition] = {}
 
     def rule(self, item: object, line: int | None) -> Rule:
-        members = _object(item, "a rule", "if", "then")
+        members = members_of(item, "a rule", "if", "then")
         tests, conclusions = members.pop("if"), tuple(map(self._conclusion, members.pop("then")))
         limits.require(len(tests), limits.CONDITIONS, "conditions in one rule")
-        members["tags"] = tuple(_checked(tag, _TEXT, "a tag") for tag in members.get("tags", ()))
+        members["tags"] = tuple(checked(tag, TEXT, "a tag") for tag in members.get("tags", ()))
         members["figures"] = tuple(_figures(members.get("figures", {})))
         return Rule(
             members.pop("key", ""), tuple(map(self._shared, tests)), conclusions, line=line, **members
@@ -255,7 +179,7 @@ class _RuleReader:
         return self._conditions.get(spelling) or self._conditions.setdefault(spelling, self._condition(item))
 
     def _condition(self, item: object) -> Condition:
-        tests = _object(item, "a condition", "attribute")
+        tests = members_of(item, "a condition", "attribute")
         name = tests.pop("attribute")
         if isinstance(name, Computed) and not tests:
             tests["in"] = [True]
@@ -273,11 +197,11 @@ class _RuleReader:
         return Condition(name, values, negated=test != "in", missing=missing)
 
     def _conclusion(self, item: object) -> Conclusion:
-        members = _object(item, "a conclusion", "attribute", "value")
+        members = members_of(item, "a conclusion", "attribute", "value")
         name = members["attribute"]
         return Conclusion(name, _value(members["value"], name in self._inferred), members.get("support"))
 
 
 def _figures(members: dict[str, object]) -> Iterator[tuple[str, float]]:
     for name, item in members.items():
-        yield name, float(str(item)) if item in ("inf", "-inf") else _checked(item, _NUMBER, name[:60])
+        yield name, float(str(item)) if item in ("inf", "-inf") else checked(item, NUMBER, name[:60])

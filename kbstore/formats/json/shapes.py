@@ -1,0 +1,84 @@
+"""The members that each object of a JSON document may have, and their types."""
+
+from typing import Any
+
+from kbstore import limits
+from kbstore.errors import InputError
+
+_TYPES: dict[str, tuple[type, ...]] = {
+    "text": (str,),
+    "a number": (int, float),
+    "true or false": (bool,),
+    "text, a number, true or false": (str, int, float, bool),
+    "a number or a date": (str, int, float),
+    "a list": (list,),
+    "an object": (dict,),
+}
+TEXT, NUMBER, FLAG, VALUE, END, LIST, OBJECT = _TYPES
+_SHAPES = {
+    "the document": {
+        "version": NUMBER,
+        "name": TEXT,
+        "origin": OBJECT,
+        "attributes": LIST,
+        "rules": LIST,
+    },
+    "the origin": {"base": TEXT, "revision": NUMBER, "stamp": TEXT},
+    "an attribute": {
+        **dict.fromkeys(("name", "expression", "kind", "question", "policy", "group"), TEXT),
+        "inferred": FLAG,
+        "many": FLAG,
+        "required": FLAG,
+        "values": LIST,
+        "range": OBJECT,
+        "default": VALUE,
+    },
+    "a rule": {
+        "key": TEXT,
+        "if": LIST,
+        "then": LIST,
+        **dict.fromkeys(("note", "owner", "source"), TEXT),
+        "tags": LIST,
+        "figures": OBJECT,
+        **dict.fromkeys(("support", "confidence", "priority"), NUMBER),
+    },
+    "a condition": {
+        "attribute": TEXT,
+        "expression": TEXT,
+        "in": LIST,
+        "not_in": LIST,
+        "ranges": LIST,
+        "missing": FLAG,
+    },
+    "a conclusion": {"attribute": TEXT, "value": VALUE, "expression": TEXT, "support": NUMBER},
+    "a range": dict.fromkeys((">", ">=", "<", "<="), END),
+}
+
+
+def checked(item: object, kind: str, what: str) -> Any:
+    if not isinstance(item, _TYPES[kind]) or (kind in (NUMBER, END) and isinstance(item, bool)):
+        raise InputError(f"{what} must be {kind}")
+    if isinstance(item, str):
+        limits.require(len(item), limits.VALUE_CHARACTERS, "characters in one value")
+    return item
+
+
+def members_of(item: object, what: str, *required: str) -> dict[str, Any]:
+    """An object's members, without those that are null. An expression stands in for the last required one."""
+    members = {name: value for name, value in checked(item, OBJECT, what).items() if value is not None}
+    shape = _SHAPES[what]
+    for name, value in members.items():
+        if name not in shape:
+            raise InputError(f"{what} has no member {name[:60]!r}; its members are {', '.join(shape)}")
+        # An expression has a length limit of its own.
+        if name != "expression" or not isinstance(value, str):
+            checked(value, shape[name], name)
+    if "expression" in members:
+        member, found = required[-1], formula(members.pop("expression"))
+        if member in members:
+            raise InputError(f"{what} has either the member {member!r} or an expression, not both")
+        members[member] = found if member == "value" else found.attribute
+    for name in required:
+        if name not in members:
+            raise InputError(f"{what} needs the member {name!r}")
+    return members
