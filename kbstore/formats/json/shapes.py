@@ -4,6 +4,7 @@ from typing import Any
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.rules import formula
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "text": (str,),
