@@ -93,9 +93,9 @@ def _final_outputs(base: RuleBase) -> list[str]:
 def _counted(base: RuleBase, domains: Collection[Domain]) -> str:
     notes = ["A combination gives one value to each input that bears on the attribute."]
     if any(domain.is_banded for domain in domains):
-        notes.append(
-            "For a number or a date, each band between the rules' thresholds counts once, whatever its width."
-        )
+        dated = any(d.is_banded and not base.attributes[d.name].kind.is_number for d in domains)
+        what = "a number or a date" if dated else "a number"
+        notes.append(f"For {what}, each band between the rules' thresholds counts once, whatever its width.")
     if any(base.attributes[domain.name].many for domain in domains):
         notes.append("Cases that give an input several values are not counted.")
     return " ".join(notes)
