@@ -88,7 +88,7 @@ def test_only_a_new_base_creates_a_database(cli):
         "import": "absent.rules",
         "induce": "absent.csv --decision x",
     }
-    for name in COMMANDS.keys() - {"demo", "list"}:
+    for name in COMMANDS.keys() - {"demo", "list", "findings"}:
         words = "cannot be read" if name in ("import", "induce") else "no store at kbstore.db"
         assert_one_message(cli(f"{name} {arguments.get(name, 'x')}", code=2), words)
     assert "no bases" in cli("list").out
