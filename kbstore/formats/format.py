@@ -31,6 +31,8 @@ class ReadOptions:
     """What stands between the cells of delimited text."""
     decimal: str | None = None
     """A table's decimal mark: "." or ","."""
+    dates: str | None = None
+    """The order in a table's dates: "dmy", "mdy" or "ymd". With "text", they stay as they are written."""
     text: Sequence[str] = ()
     """A table's columns in which each cell is one value, just as it is written."""
     lists: Sequence[str] = ()

@@ -32,6 +32,9 @@ class _Layout:
         None
     )
     decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark: . or ,", _FILE)] = None
+    dates: Annotated[
+        str | None, option("--dates", "ORDER", "The order in dates: dmy, mdy or ymd; or text.", _FILE)
+    ] = None
 
 
 @dataclass

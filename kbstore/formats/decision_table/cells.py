@@ -10,7 +10,7 @@ from string import ascii_letters
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import wording
-from kbstore.formats.decision_table.unread import AS_TEXT, refusal
+from kbstore.formats.decision_table.refusals import AS_TEXT, refusal
 from kbstore.formats.decision_table.wording import NUMBER
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import FAILED_FORMULA
@@ -31,6 +31,12 @@ _STATE = re.compile(
     r"""(null | is\s++(?:missing|null) | \((?:blank|empty)\))
       | not\s*+\(\s*+null\s*+\) | is\s++known | (?:is\s++)?not\s++(?:null|blank)""",
     re.IGNORECASE | re.VERBOSE,
+)
+
+_MISSING = r"(?:is\s++)?(?:missing|null|blank)"
+_OR_MISSING = re.compile(
+    rf"(?:[,;]\s*+(?:or\s++)?|(?<!\s)\s++or\s++){_MISSING}(?=\s*+(?:[,;]|$)|\s++or\s)|^{_MISSING}(?:\s*+[,;]|\s++or\s)",
+    re.IGNORECASE,
 )
 
 _N = rf"\s*+({NUMBER}|[+-]?inf)\s*+"
@@ -88,6 +94,17 @@ def state(text: str) -> Cell | None:
     return match and (Cell(missing=True) if match[1] else Cell(negated=True))
 
 
+def without_missing(text: str) -> tuple[str, bool]:
+    """The rest of a cell such as north, missing, and whether it accepts a missing value too."""
+    match = _OR_MISSING.search(text) and _OR_MISSING.search(_unenclosed(text))
+    rest = (text[: match.start()] + text[match.end() :]).strip() if match else ""
+    return rest or text, bool(rest)
+
+
+def _unenclosed(text: str) -> str:
+    return _ENCLOSED.sub(lambda match: "_" * len(match[0]), text)
+
+
 def without_negation(text: str) -> tuple[str, bool]:
     match = _NEGATION.fullmatch(text)
     if not match:
@@ -117,8 +134,7 @@ def split(text: str, keep: re.Pattern[str] | None = None) -> list[str]:
 
 def alternatives(text: str) -> list[str]:
     """The parts of a or b. The word counts outside quotes and brackets."""
-    masked = _ENCLOSED.sub(lambda match: "_" * len(match[0]), text)
-    cuts = [0, *(end for match in wording.OR.finditer(masked) for end in match.span()), len(text)]
+    cuts = [0, *(end for match in wording.OR.finditer(_unenclosed(text)) for end in match.span()), len(text)]
     return [text[start:end].strip() for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
 
 

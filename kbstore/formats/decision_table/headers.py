@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded
-from kbstore.rules.amounts import Amount
 
 KEY = re.compile(r"#|id|key|no\.?|nr\.?|rule(?: ?(?:id|key|name|no\.?|nr\.?|number|#))?")
 REMARK = re.compile(r"(?:note|comment|remark|annotation|citation|rationale)s?")
@@ -22,10 +21,7 @@ _ROW_NUMBER = re.compile(
     r"|#|no\.?|nr\.?|num\.?|n[°º]|№|l\.?p\.?|index|idx|item ?(?:#|no\.?)|unnamed: 0"
 )
 _MAYBE_ROW_NUMBER = re.compile("order|step|case|scenario|item|number")
-_BOUND = re.compile(r"(?:(min)|max)(?:imum|\.)? .+", re.IGNORECASE)
 _RULE_NAME = re.compile(r"rule ?[0-9]+|R[0-9]+")
-_LOW = re.compile(r"\b(?:min|minimum|from|lower|low|start)\b\.?")
-_HIGH = re.compile(r"\b(?:max|maximum|to|upper|high|end)\b\.?")
 _BAND = re.compile(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–]|to|\.\.) ?\W?[0-9].*)")
 
 
@@ -65,32 +61,3 @@ def require_last_as_output(table: Table, columns: Sequence[Column]) -> None:
     if len(apart) == 1:
         cause = "a second table seems to begin after the empty column; give each a sheet or file of its own"
         raise table.error(apart[0], f"{cause}, or {fix}")
-
-
-def refuse_bounds(table: Table, inputs: Sequence[Column]) -> None:
-    """Min age and Max age are the ends of one range. As two inputs, they would match no case."""
-    named = [column for column in inputs if _LOW.search(name := folded(column.name)) or _HIGH.search(name)]
-    numeric = list(filter(_holds_bare_numbers, named))
-    lows = {_LOW.sub("", folded(c.name)).strip(): c for c in numeric if _LOW.search(folded(c.name))}
-    for high in numeric:
-        low = lows.get(_HIGH.sub("", folded(high.name)).strip())
-        if low and low is not high:
-            raise table.error(
-                low,
-                f"{low.name[:60]!r} and {high.name[:60]!r} look like the ends of a range; write it in one "
-                "column, as in [18..65), or begin both names with in: to test them as they are",
-            )
-    for column in inputs:
-        if (bound := _BOUND.fullmatch(column.name)) and _holds_bare_numbers(column):
-            sign = ">=" if bound[1] else "<="
-            raise table.error(
-                column,
-                f"{column.name[:60]!r} looks like a limit; write {sign} before its numbers, name it with --outputs "
-                "if it is one, or begin its name with in: to test for equal numbers",
-            )
-
-
-def _holds_bare_numbers(column: Column) -> bool:
-    """Dates count too, and so do the blanks of open ends."""
-    texts = set(column.cells) - {"", "-"}
-    return any(is_written_number(t) or Amount.of(t) or re.fullmatch(r"\d+([-/.])\d+\1\d+", t) for t in texts)

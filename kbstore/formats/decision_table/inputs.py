@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells, unread, wording
+from kbstore.formats.decision_table import cells, periods, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
 from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
-from kbstore.formats.decision_table.unread import AS_TEXT, refusal
+from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
-from kbstore.formats.sheets.sheet import DateText, NumberText, cell_name
+from kbstore.formats.sheets.sheet import NumberText, cell_name
 from kbstore.formats.sheets.table import Column
-from kbstore.rules import Attribute, Condition, Interval, in_range, intervals
+from kbstore.rules import Attribute, Condition, Interval, Kind, in_range, intervals
 from kbstore.rules.values import Quoted, is_number
 
 _ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
@@ -61,20 +62,24 @@ def _spaces_joined(text: str) -> str:
 class InputColumn:
     """An input column, whose cells become conditions."""
 
-    def __init__(self, context: Context, column: Column, attribute: Attribute) -> None:
+    def __init__(self, context: Context, column: Column, attribute: Attribute, sign: str = "") -> None:
         self._table, self._numbers, self._arithmetic = context.table, context.numbers, context.arithmetic
         self._column, self._attribute = column, attribute
         self._text, self._lists = column.position in context.text, column.position in context.lists
+        self._dates = context.dates.get(column.name)
+        self._sign = sign
+        """If the column is one end of a range, this compares with its values."""
         self._assumed: dict[str, str] = {}
         """By what was assumed, the first cell that it was assumed for."""
         self._phrases = Phrases(column, attribute, self._assumed)
 
     def conditions(self) -> dict[str, Condition | None]:
         """What each text tests. None stands for any value."""
-        symbolic = self._text or not (self._attribute.inferred or self._attribute.kind.is_number)
+        symbolic = self._text or self._dates or not (self._attribute.inferred or self._attribute.kind.is_number)
         bare = {} if symbolic else self._without_measures()
         parsed = self._table.parsed(self._column, lambda text: self._cell(bare.get(text, text)))
-        numeric = bool(bare) or (not symbolic and self._is_numeric(list(filter(None, parsed.values()))))
+        found = list(filter(None, parsed.values()))
+        numeric = not symbolic and bool(bare or self._sign or self._is_numeric(found))
         if numeric:
             require_one_unit(self._table, self._column)
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
@@ -116,9 +121,9 @@ class InputColumn:
             return None
         if self._text:
             return Cell((Quoted(cells.literal(text)),))
-        if isinstance(text, DateText):
-            raise InputError(f"it holds the date {text}, as a range such as 1-2 may have become; {AS_TEXT}")
-        if isinstance(text, NumberText) or _PLAIN.fullmatch(text):
+        if self._sign and wording.OPEN_END.fullmatch(text):
+            return None
+        if not self._dates and (isinstance(text, NumberText) or _PLAIN.fullmatch(text)):
             item = cells.item(text, self._numbers) if text[0] in "<>[(" else cells.value(text, self._numbers)
             return Cell((item,)) if isinstance(item, str) else Cell(ranges=item)
         if wording.is_any(text, self._column.name):
@@ -129,9 +134,14 @@ class InputColumn:
             self._assumed.setdefault("a value; write - if it means any", text)
         if stated := cells.state(text):
             return stated
+        rest, missing = self._phrases.without_missing(text)
+        if missing:
+            cell = self._cell(rest)
+            return cell and replace(cell, missing=True)
+        if self._dates:
+            return Cell(missing=True) if text.lower() == "missing" else periods.cell(text, self._dates)
         if set(text).isdisjoint('"“„'):
-            if unread.is_date_range(text):
-                raise refusal(text, "is a range of dates, which a rule cannot test; write dates as 20250601")
+            periods.refuse_stray(text)
             self._arithmetic.refuse(text)
         inner, negated = self._phrases.without_negation(_spaces_joined(narrowed(text)))
         parts = self._phrases.choices(self._items(inner, text, negated), text, negated)
@@ -194,15 +204,18 @@ class InputColumn:
         name = self._attribute.name
         if cell is None:
             return None
-        if cell.missing:
-            return Condition(name, missing=True)
+        if numeric and [value.lower() for value in cell.values] == ["missing"] and not cell.negated:
+            cell = replace(cell, values=(), missing=True)
         values = [cells.amount(v, self._numbers) or v for v in cell.values] if numeric else cell.values
-        if not cell.ranges and (not numeric or all(map(is_number, values))):
+        if not cell.ranges and (not numeric or (all(map(is_number, values)) and not (self._sign and values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in values):
                 self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)
-            return Condition(name, frozenset(values), cell.negated)
+            return Condition(name, frozenset(values), cell.negated, cell.missing)
         named = [*cell.ranges, *(self._interval(value, text) for value in values)]
-        return in_range(name, intervals.complement(intervals.union(named)) if cell.negated else named)
+        if self._sign and len(named) == 1 and named[0].is_point and not cell.negated:
+            named = [Interval.compared(self._sign, named[0].low)]
+        accepted = intervals.complement(intervals.union(named)) if cell.negated else named
+        return in_range(name, accepted, cell.missing, Kind.DATE if self._dates else Kind.NUMERIC)
 
     def _interval(self, value: str, whole: str) -> Interval:
         if loose := cells.loose_range(value, self._numbers):

@@ -10,10 +10,12 @@ from kbstore.errors import InputError, not_found
 from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.sheets.dates import Dates
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column, Table, folded, is_count, named_columns
 from kbstore.rules import Attribute, Policy, parse_attribute
 from kbstore.rules.origin import Origin, parse_origin
+from kbstore.rules.values import Quoted
 
 
 class Role(StrEnum):
@@ -22,10 +24,14 @@ class Role(StrEnum):
     NOTE = "note"
     FIGURE = "figure"
     KEY = "key"
+    OWNER = "owner"
+    SOURCE = "source"
+    TAGS = "tags"
     NUMBER = "number"
     """Row numbers beside the keys, which say nothing."""
 
 
+LABELS = (Role.OWNER, Role.SOURCE, Role.TAGS)
 OWN_FIGURES = ("support", "confidence", "priority")
 
 _MARKS = {"input": Role.INPUT, "if": Role.INPUT, "output": Role.OUTPUT, "then": Role.OUTPUT}
@@ -60,6 +66,10 @@ class Layout:
     origins: list[Origin] = field(default_factory=list)
     allowed: dict[int, str] = field(default_factory=dict)
     """By column position, the cell that lists its allowed values."""
+    signs: dict[int, str] = field(default_factory=dict)
+    """By the position of a column that is one end of a range, how its values are compared."""
+    quoted: set[int] = field(default_factory=set)
+    """The positions of the columns whose names are in quotes, and so mean nothing more than a name."""
     policy: Policy | None = None
     """The hit policy in the corner of a table that is drawn as in DMN."""
     notes: list[str] = field(default_factory=list)
@@ -95,6 +105,8 @@ class Context(NamedTuple):
     text: set[int]
     """The positions of the columns that --text names, as `lists` has those of --lists."""
     lists: set[int]
+    dates: dict[str, Dates]
+    """By name, how the columns that hold dates write them."""
 
 
 def header_score(row: Sequence[str], options: ReadOptions) -> int:
@@ -135,6 +147,8 @@ def _read_header(layout: Layout, columns: list[Column]) -> None:
                 continue
             if marked := _MARKED.fullmatch(column.name):
                 layout.roles[column.position] = _MARKS.get(marked[1].lower()) or Role(marked[1].lower())
+            if isinstance(cells.literal(marked[2] if marked else column.name), Quoted):
+                layout.quoted.add(column.position)
             kept.append(replace(column, name=_unmarked(column.name)))
             if not kept[-1].name:
                 raise InputError("the column has no name after its mark")

@@ -2,11 +2,11 @@
 
 import re
 
-from kbstore.formats.decision_table import cells, wording
+from kbstore.formats.decision_table import cells, periods, wording
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.units import require_one_unit
-from kbstore.formats.decision_table.unread import refusal
+from kbstore.formats.decision_table.refusals import refusal
 from kbstore.formats.sheets.numbers import is_written_number, narrowed
 from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import Attribute, Conclusion
@@ -19,6 +19,7 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
     """What each text concludes. Among amounts n/a is a blank, and among other words an amount stays text."""
     table, numbers, arithmetic = context.table, context.numbers, context.arithmetic
     text = column.position in context.text
+    dates = context.dates.get(column.name)
     filled = set(column.cells) - ANY
     words = {cell for cell in filled if not (is_written_number(narrowed(cell)) or cells.is_amount(cell))}
     no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
@@ -37,6 +38,8 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
             return Conclusion(column.name, "0") if wording.ZERO.fullmatch(cell) else None
         if text:
             return Conclusion(column.name, Quoted(cells.literal(cell)))
+        if dates and (day := periods.day(cell, dates)):
+            return Conclusion(column.name, day)
         if supported := _SUPPORTED.fullmatch(cell):
             value = cells.literal(supported[1])
             if isinstance(value, Quoted):

@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells, unread, wording
+from kbstore.formats.decision_table import cells, periods, unread, wording
 from kbstore.formats.decision_table.units import without_measure
-from kbstore.formats.decision_table.unread import refusal
+from kbstore.formats.decision_table.refusals import refusal
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute
@@ -37,7 +37,8 @@ def is_plain(text: str) -> bool:
         or ((bare := without_measure(text)) != text and cells.is_band(bare, Numbers(".")))
         or cells.state(text)
         or unread.is_pattern(text)
-        or unread.is_date_range(text)
+        or periods.looks_like_period(text)
+        or cells.without_missing(text)[1]
     )
 
 
@@ -71,6 +72,16 @@ class Phrases:
         elif not negated and (match := wording.CHOICE.fullmatch(text)):
             inner = _unbracketed(match[1])
         return inner, negated
+
+    def without_missing(self, text: str) -> tuple[str, bool]:
+        """The values or tests in a cell, and whether it accepts a missing value too."""
+        rest, missing = cells.without_missing(text)
+        word = re.search(r"(?<!is )\b(?:missing|blank)\b(?!\")", text, re.IGNORECASE) if missing else None
+        if word and word[0] in self._alone and rest[:1].isalpha():
+            raise refusal(text, f"may name the value {word[0]!r}; write is missing for no value")
+        if word and rest[:1].isalpha():
+            self._assumed.setdefault(f'accepting no value too; write "{word[0]}" if that is a value', text)
+        return rest, missing
 
     def _is_label(self, text: str, denied: str) -> bool:
         if not _NOT.match(text) or self._spelling(denied) in self._named:

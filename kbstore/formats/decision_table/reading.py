@@ -10,16 +10,17 @@ from typing import TypeVar
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells
+from kbstore.formats.decision_table import cells, periods
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
-from kbstore.formats.decision_table.layout import OWN_FIGURES, Context, Layout, Role
+from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.roles import layout_of
 from kbstore.formats.decision_table.rows import refuse_totals
 from kbstore.formats.decision_table.undecided import without_undecided
 from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.sheets.dates import Dates, checked_order
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, Table, folded
@@ -62,20 +63,33 @@ class _Reader:
         self._numbers = Numbers.of(chain(*tested, *given), self._table.sheet.separator, options.decimal)
         self._attributes = self._declarations()
         arithmetic = Arithmetic(column.name for column in (*self._inputs, *self._outputs))
-        self._context = Context(self._table, self._numbers, arithmetic, text, lists)
+        dates = self._dates(text, checked_order(options.dates))
+        self._context = Context(self._table, self._numbers, arithmetic, text, lists, dates)
         self._notes = [*self._table.notes, *layout.notes, *self._numbers.notes]
+        self._notes += (note for written in dates.values() for note in written.notes)
+
+    def _dates(self, text: set[int], order: str | None) -> dict[str, Dates]:
+        named: dict[str, list[Column]] = {}
+        for column in (*self._inputs, *self._outputs):
+            if column.position not in text:
+                named.setdefault(column.name, []).append(column)
+        found = {
+            name: periods.dates_of(columns, self._attribute(name), order, tested=columns[0] in self._inputs)
+            for name, columns in named.items()
+        }
+        return {name: dates for name, dates in found.items() if dates}
 
     def base(self) -> RuleBase:
         tests = [self._conditions(column) for column in self._inputs]
         results = [conclusions_of(self._context, c, self._attribute(c.name)) for c in self._outputs]
         concluded = [conclusion for column in results for conclusion in column.values() if conclusion]
-        self._find_booleans((test for column in tests for test in column.values() if test), concluded)
+        self._find_kinds((test for column in tests for test in column.values() if test), concluded)
         rules, undecided = [], set()
         # This stands in for what an undecided row lacks, until its tests have been compared with the others.
         stand_in = tuple(concluded[:1])
         parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
-        rows = zip(self._table.rows, *parts, self._figures(), self._rule_notes(), strict=False)
-        for at, (row, key, conditions, conclusions, figures, note) in enumerate(rows):
+        rows = zip(self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False)
+        for at, (row, key, conditions, conclusions, figures, note, labels) in enumerate(rows):
             if not conclusions:
                 if not stand_in or ANY.issuperset(column.cells[at] for column in self._outputs):
                     raise self._no_output(row)
@@ -83,7 +97,7 @@ class _Reader:
             named = dict(figures)
             support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
             extras = support, confidence, priority, note, tuple(named.items())
-            rules.append(Rule(key, conditions, conclusions or stand_in, *extras, row))
+            rules.append(Rule(key, conditions, conclusions or stand_in, *extras, row, *labels))
         refuse_totals(self._table, self._inputs)
         origin = sole(self._layout.origins)
         base = RuleBase.of(rules, self._attributes.values(), notes=self._notes, origin=origin)
@@ -133,13 +147,14 @@ class _Reader:
         return self._attributes.get(name) or Attribute(name, inferred=True)
 
     def _conditions(self, column: Column) -> dict[str, Condition | None]:
-        reader = InputColumn(self._context, column, self._attribute(column.name))
+        sign = self._layout.signs.get(column.position, "")
+        reader = InputColumn(self._context, column, self._attribute(column.name), sign)
         conditions = reader.conditions()
         self._notes += reader.notes()
         return conditions
 
-    def _find_booleans(self, tests: Iterable[Condition], results: Iterable[Conclusion]) -> None:
-        """A spreadsheet respells true as TRUE, so an attribute with only such values is boolean."""
+    def _find_kinds(self, tests: Iterable[Condition], results: Iterable[Conclusion]) -> None:
+        """Declare the kinds that rule text would not imply: single dates, and truths in any letter case."""
         values: dict[str, list[Value]] = {}
         for test in tests:
             values.setdefault(test.attribute, []).extend([0] if test.intervals else test.values)
@@ -151,6 +166,8 @@ class _Reader:
             are_truths = all(type(v) is str and v.lower() in ("true", "false") for v in used)
             if attribute.inferred and used and are_truths:
                 self._attributes[name] = replace(attribute, kind=Kind.BOOLEAN, inferred=False)
+            elif attribute.inferred and name in self._context.dates and 0 not in used:
+                self._attributes[name] = replace(attribute, kind=Kind.DATE, inferred=False)
 
     def _keys(self) -> Iterator[str]:
         for column in self._layout.columns(Role.KEY):
@@ -178,6 +195,18 @@ class _Reader:
             return f"{name}: {said}" if several and said else said
 
         return map("; ".join, self._read(Role.NOTE, note))
+
+    def _labels(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        def label(name: str, text: str) -> str | None:
+            return None if text in ANY else str(cells.literal(text))
+
+        def tags(name: str, text: str) -> tuple[str, ...]:
+            return tuple(filter(None, (label(name, item) for item in cells.split(text))))
+
+        if not any(map(self._layout.columns, LABELS)):
+            return repeat(("", "", ()))
+        owners, sources = (map("".join, self._read(role, label)) for role in (Role.OWNER, Role.SOURCE))
+        return zip(owners, sources, (sum(row, ()) for row in self._read(Role.TAGS, tags)), strict=False)
 
     def _read(self, role: Role, parse: Callable[[str, str], _T | None]) -> Iterator[tuple[_T, ...]]:
         columns = self._layout.columns(role)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells, headers, rows
-from kbstore.formats.decision_table.layout import OWN_FIGURES, Layout, Role, marked_layout
+from kbstore.formats.decision_table import cells, ends, headers, rows
+from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Layout, Role, marked_layout
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded
@@ -27,10 +27,15 @@ def layout_of(table: Table, options: ReadOptions) -> Layout:
     layout.assign(layout.named(options.outputs), Role.OUTPUT)
     layout.assign(layout.named(options.notes), Role.NOTE)
     _find_own_columns(layout, marks)
+    _find_labels(layout, Role.INPUT in marks)
     _find_row_numbers(layout)
     _find_priority(layout, options)
     if not layout.columns(Role.OUTPUT):
         _find_outputs(layout)
+    literal = layout.quoted.union(column.position for column in layout.named(options.text))
+    tested = [c for c in layout.table.columns if layout.roles.get(c.position, Role.INPUT) is Role.INPUT]
+    if not layout.declared:
+        ends.join_ends(layout, [column for column in tested if column.position not in literal])
     outputs, rest = layout.columns(Role.OUTPUT), layout.unassigned()
     if layout.policy:
         layout.assign((column for column in rest if column.position > outputs[-1].position), Role.NOTE)
@@ -39,8 +44,6 @@ def layout_of(table: Table, options: ReadOptions) -> Layout:
         raise table.error(rest[0], f"{cause}, or name it with --notes")
     else:
         _find_remarks(layout)
-    literal = layout.named(options.text)
-    headers.refuse_bounds(layout.table, [column for column in layout.unassigned() if column not in literal])
     seen: set[str] = set()
     for column in layout.unassigned():
         if column.name in seen:
@@ -74,6 +77,28 @@ def _find_own_columns(layout: Layout, marks: set[Role]) -> None:
     if not sure and is_key and first is rest[0] and len(layout.table.columns) > 2:
         layout.roles[first.position] = Role.KEY
         layout.notes.append(f"The column {first.name!r} gives the keys; name it in:{first.name} to test it.")
+
+
+def _find_labels(layout: Layout, inputs_are_marked: bool) -> None:
+    """Owner, source and tags. One that stands alone before the outputs may well be an input."""
+    rest, outputs = layout.unassigned(), layout.columns(Role.OUTPUT)
+    named = [column for column in rest if folded(column.name) in LABELS]
+    others = [c for c in rest if c not in named and not headers.NOTE.fullmatch(folded(c.name))]
+    if not outputs and len(others) + len(layout.columns(Role.INPUT)) < 2:
+        return
+    last = (outputs or others or layout.columns(Role.INPUT))[-1]
+    for column in named:
+        role = Role(folded(column.name))
+        if layout.columns(role):
+            continue
+        if inputs_are_marked or len(named) > 1 or column.position > last.position:
+            layout.roles[column.position] = role
+            if not inputs_are_marked:
+                fix = f"name it in:{column.name} to test it, or with --outputs to conclude it"
+                layout.notes.append(f"The column {column.name!r} gives each rule's {role}; {fix}.")
+        else:
+            fix = f"move it after the outputs if it gives each rule's {role}"
+            layout.notes.append(f"The column {column.name!r} is tested; {fix}.")
 
 
 def _find_row_numbers(layout: Layout) -> None:

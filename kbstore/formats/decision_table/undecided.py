@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, reduce
 from operator import and_, or_
 
-from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.sheets.sheet import not_read
 from kbstore.formats.sheets.table import Column, Table
 from kbstore.rules import Condition, RuleBase

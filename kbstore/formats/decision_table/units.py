@@ -2,7 +2,7 @@
 
 import re
 
-from kbstore.formats.decision_table.unread import AS_TEXT
+from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.sheets.numbers import AMOUNT
 from kbstore.formats.sheets.table import Column, Table
 from kbstore.rules.amounts import Amount

@@ -3,29 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from kbstore.errors import InputError
-from kbstore.formats.sheets.guard import MONTH
+from kbstore.formats.decision_table.refusals import LONGEST, refusal
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
 from kbstore.formats.sheets.table import folded
 
-AS_TEXT = 'if it is text, put it in "quotes" or name its column with --text'
-
-_LONGEST = 300
-"""Anything longer is prose."""
-
-_MONTH = rf"{MONTH}\b\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_DATE = (
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?(?:[t ]\d\d:[\d:]+)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
-    rf"|(?:{_DAY}[ -]?{_MONTH}|{_MONTH} {_DAY})(?:,?[ -]\d{{2,4}})?|{_MONTH}[ -]\d{{4}})"
-)
-_DATE_RANGE = re.compile(
-    rf"(?:{_DATE}|\b\d{{4}}-\d\d|^{_DAY})\s*(?:\.\.+|[-–—…~/]|to|until|till|through|thru|and)\s*{_DATE}"
-    r"|\b\d{4}-\d\d\s*(?:\.\.|[-–—]|to)\s*\d{4}-\d\d\b"
-    rf"|(?:[<>≤≥]=?|\.\.|^(?:on or )?(?:before|after|from|since|until|till|up to|prior to))\s*{_DATE}"
-    rf"|{_DATE}\s*(?:\.\.|\+$|onwards?$|(?:or|and) (?:later|earlier|after|before)$|(?:[-–—]|to) (?:present|now)$)",
-    re.IGNORECASE,
-)
 _PATTERN = re.compile(
     r"""\S*\*.* | .*\*                                   # SW*, *son or bad.*
       | [!=]~.* | ~\s.* | \^\S+ | /.+/ | \S*(?:\.\+|\\[dw]|\[\w-\w\S*\])\S*  # a regular expression
@@ -47,18 +28,8 @@ _CALL = re.compile(r"=?(?:min|max|sum|abs|round|floor|ceiling|if)\(.+\)|=[\w$(].
 _SIGN = re.compile(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times) ", re.IGNORECASE)
 
 
-def refusal(text: str, cause: str) -> InputError:
-    """The error for a cell that cannot be read, which ends with how to keep it as text."""
-    return InputError(f"{text[:60]!r} {cause}, and {AS_TEXT}")
-
-
-def is_date_range(text: str) -> bool:
-    """A span of dates, or a comparison with one. A single date is a value."""
-    return len(text) <= _LONGEST and bool(_DATE_RANGE.search(text))
-
-
 def is_pattern(text: str) -> bool:
-    return len(text) <= _LONGEST and any(map(str.isalnum, text)) and bool(_PATTERN.fullmatch(text))
+    return len(text) <= LONGEST and any(map(str.isalnum, text)) and bool(_PATTERN.fullmatch(text))
 
 
 class Arithmetic:
@@ -69,7 +40,7 @@ class Arithmetic:
         self._phrases = sorted((name for name in self.columns if " " in name), key=len, reverse=True)
 
     def is_in(self, text: str) -> bool:
-        if len(text) > _LONGEST or not _SIGN.search(text):
+        if len(text) > LONGEST or not _SIGN.search(text):
             return False
         if _CALL.fullmatch(text):
             return True

@@ -22,6 +22,11 @@ ELSEWHERE = _words(r"else|otherwise|(?:any|every)thing else|(?:all|any) others?|
 """Cells whose meaning depends on other rows."""
 NOTHING = _words(r"n/a|n\.?a\.?|none|null|not (?:applicable|available|offered)")
 """What people write among amounts where there is no amount."""
+OPEN_END = _words(
+    rf"{NOTHING.pattern}|open(?:-ended| ended)?|ongoing|onwards?|present|current|indefinite(?:ly)?|until further notice"
+    r"|no (?:limit|end(?: date)?|max(?:imum)?|min(?:imum)?)|unlimited|(?:and|or) (?:over|above|more|up)|\+|∞"
+)
+"""What people write for an end that a range does not have."""
 ZERO = _words(r"nil|zero|free|no (?:charge|fee)")
 NEGATION = _words(
     r"(?:(?:is )?not(?: in(?=\s*+\()| one of| equal to)?|neither|none of|(?:(?:any(?:thing)?|all|everything) )?"

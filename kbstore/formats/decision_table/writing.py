@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import date
 from functools import cache, partial
 from math import inf
 
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decision_table.cells import is_amount
-from kbstore.formats.decision_table.layout import OWN_FIGURES, Role
+from kbstore.formats.decision_table.ends import may_be_an_end
+from kbstore.formats.sheets.dates import DATE
+from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Role
 from kbstore.formats.decision_table.phrases import is_plain
 from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.sheets.guard import is_fragile
@@ -23,7 +27,7 @@ Cell = str | float | None
 
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,10}")
 _RESERVED = re.compile(
-    r"true|false|null|any|all|(?:grand )?totals?:*|inf(?:inity)?|is\s+(?:missing|known)", re.IGNORECASE
+    r"true|false|null|any|all|(?:grand )?totals?:*|inf(?:inity)?|(?:is\s+)?missing|is\s+known|blank", re.IGNORECASE
 )
 _TEST_SYNTAX = re.compile(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*(?:to|\.\.)', re.IGNORECASE)
 
@@ -34,6 +38,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
     outputs = _columns(base, (rule.conclusions for rule in base))
     own = [name for name in OWN_FIGURES if any(getattr(rule, name) is not None for rule in base)]
     figures = list(dict.fromkeys(name for rule in base for name, _ in rule.figures))
+    labels = [role.value for role in LABELS if any(getattr(rule, role) for rule in base)]
     notes = any(rule.note for rule in base)
     # Outputs that stand undeclared in one table would be read as a group.
     several = len(base.usage.concluded) > 1
@@ -42,10 +47,11 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
     about += [str(base.origin)] if base.origin else []
     header = [
         Role.KEY.value,
-        *(f"{Role.INPUT}:{_name(name)}" for name, _ in inputs),
+        *(f"{Role.INPUT}:{_input_name(name)}" for name, _ in inputs),
         *(f"{Role.OUTPUT}:{_name(name)}" for name, _ in outputs),
         *own,
         *(f"{Role.FIGURE}:{_name(name)}" for name in figures),
+        *labels,
         *[Role.NOTE.value] * notes,
         *about,
     ]
@@ -62,6 +68,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
             *_placed(outputs, [(c.attribute, result(c)) for c in rule.conclusions]),
             *(_number(getattr(rule, name)) for name in own),
             *(_number(named.get(name)) for name in figures),
+            *(_label(getattr(rule, name)) for name in labels),
             *[rule.note and _text(rule.note)] * notes,
         ]
         _fitting(max((cell for cell in cells if isinstance(cell, str)), key=len), f"rule {quote(rule.key)}")
@@ -103,6 +110,16 @@ def _name(text: str) -> str:
     return text if is_bare else quoted(text)
 
 
+def _input_name(name: str) -> str:
+    return quoted(name) if may_be_an_end(name) else _name(name)
+
+
+def _label(label: str | tuple[str, ...]) -> str:
+    if isinstance(label, str):
+        return label and _text(label)
+    return ", ".join(quoted(tag) if _TEST_SYNTAX.search(tag) else _text(tag) for tag in label)
+
+
 def _text(text: str) -> str:
     """Bare if neither a spreadsheet nor the reader could take it for anything else."""
     wordy = text[:1].isalpha() and not is_fragile(text) and not _RESERVED.fullmatch(text)
@@ -120,7 +137,7 @@ def _number(number: float | None) -> Cell:
 def _single(arithmetic: Arithmetic, value: Value) -> Cell:
     if isinstance(value, str):
         computed = arithmetic.is_in(value) or folded(value) in arithmetic.columns
-        return quoted(value) if computed or is_amount(value) else _text(value)
+        return quoted(value) if computed or is_amount(value) or DATE.search(value) else _text(value)
     return (
         _number(value) if isinstance(value, int | float) and not isinstance(value, bool) else canonical(value)
     )
@@ -135,8 +152,11 @@ def _result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:
 def _test(arithmetic: Arithmetic, condition: Condition) -> Cell:
     if condition.only_missing:
         return "is missing"
+    if condition.missing:
+        known = _test(arithmetic, replace(condition, missing=False))
+        return f"{known if isinstance(known, str) else canonical(known or 0)}, is missing"
     if condition.intervals:
-        return ", ".join(map(_range, condition.intervals))
+        return ", ".join(_range(interval, condition.kind.spell_place) for interval in condition.intervals)
     values = in_order(condition.values)
     if not values:
         return "is known" if condition.negated else "()"
@@ -148,10 +168,10 @@ def _test(arithmetic: Arithmetic, condition: Condition) -> Cell:
     return f"not({listed})" if condition.negated else listed
 
 
-def _range(interval: Interval) -> str:
+def _range(interval: Interval, spelt: Callable[[float], str]) -> str:
     low, high, low_closed, high_closed = interval
     if interval.is_point:
-        return canonical(low)
+        return spelt(low)
     if low == -inf:
-        return f"{'<=' if high_closed else '<'}{canonical(high)}"
-    return f"{'>=' if low_closed else '>'}{canonical(low)}" if high == inf else str(interval)
+        return f"{'<=' if high_closed else '<'}{spelt(high)}"
+    return f"{'>=' if low_closed else '>'}{spelt(low)}" if high == inf else interval.text(spelt)

@@ -1,6 +1,6 @@
 """Reads a table of cases or records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.sheets.dates import MOMENT, Dates, are_dates, checked_order
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import FAILED_FORMULA, ErrorText, RowLimit, not_read
 from kbstore.formats.sheets.table import (
@@ -23,10 +24,14 @@ from kbstore.formats.sheets.table import (
 )
 from kbstore.formats.sheets.totals import totals_rows
 from kbstore.rules.amounts import Amount
-from kbstore.rules.values import is_number
+from kbstore.rules.values import GAPS, is_number
+from kbstore.rules import Attribute
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SAMPLE = 100
+"""So many distinct cells show whether a column holds dates."""
 
 
 def read_table(
@@ -40,11 +45,13 @@ def read_table(
     header_row: int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
 ) -> "pd.DataFrame":
     """Columns of strings with NA for blanks, indexed by row number in the file.
 
     `columns` names the columns of a file without a header; a first row of just those names is skipped. With
     `header=False` and no names, they are c1, c2, ... `expected` names help to find the header and the sheet.
+    Dates are given in ISO form. If `expected` is a base's `attributes`, those that it takes as text stay as written.
     `frame.attrs` holds the name of the `file`, and `notes` on how it was read.
     """
     import pandas as pd
@@ -67,13 +74,17 @@ def read_table(
         numbers = Numbers.of(distinct, table.sheet.separator, decimal)
         _refuse_errors(table)
         totals = [table.rows[at] for at in totals_rows(table, numbers)]
-        values = {
-            name: _values(table, column, numbers) for name, column in zip(names, table.columns, strict=True)
-        }
+        order, notes, values = checked_order(dates), [*table.notes, *numbers.notes], {}
+        for name, column in zip(names, table.columns, strict=True):
+            if _may_take_dates(name, expected) and (written := _dates_of(name, column, order)):
+                values[name] = _iso_values(table, column, written)
+                notes += written.notes
+            else:
+                values[name] = _values(table, column, numbers)
     frame = pd.DataFrame(values, index=pd.Index(table.rows, name="row", dtype="int64"), dtype="string")
     frame = frame.drop(index=totals)
     frame.attrs["file"] = str(path)
-    frame.attrs["notes"] = (*table.notes, *numbers.notes, *not_read("of totals", totals))
+    frame.attrs["notes"] = (*notes, *not_read("of totals", totals))
     return frame
 
 
@@ -113,6 +124,29 @@ def _refuse_errors(table: Table) -> None:
             if isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell)):
                 cause = f"{cell} is a spreadsheet's error, not a value; correct the cell or clear it"
                 raise table.error(column, cause, table.rows[at])
+
+
+def _may_take_dates(name: str, expected: Iterable[str]) -> bool:
+    """A base that has no use for a column, or compares it with text, needs it as it is written."""
+    if not isinstance(expected, Mapping):
+        return True
+    matching = (attribute for known, attribute in expected.items() if folded(known) == folded(name))
+    return any(not (isinstance(attribute, Attribute) and attribute.kind.is_text) for attribute in matching)
+
+
+def _dates_of(name: str, column: Column, order: str | None) -> Dates | None:
+    """Learn how a column writes dates, if most of its distinct cells are dates."""
+    texts = [cell for cell in dict.fromkeys(column.cells) if cell and cell.lower() not in GAPS]
+    sample = texts[:_SAMPLE]
+    dated = list(filter(MOMENT.fullmatch, sample))
+    if 2 * len(dated) <= len(sample) or not are_dates(name, dated, order):
+        return None
+    return Dates.of(name, (match[1] for match in map(MOMENT.fullmatch, texts) if match), order)
+
+
+def _iso_values(table: Table, column: Column, dates: Dates) -> list[str | None]:
+    iso = table.parsed(column, lambda cell: dates.iso(cell) if MOMENT.fullmatch(cell) else str(cell) or None)
+    return [iso[cell] for cell in column.cells]
 
 
 def _values(table: Table, column: Column, numbers: Numbers) -> list[str | None]:

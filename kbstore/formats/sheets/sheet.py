@@ -26,6 +26,12 @@ class DateText(str):
     __slots__ = ()
 
 
+class PartialDate(DateText):
+    """A date that its cell shows without its year or its day, as Excel shows what it made of 1-2."""
+
+    __slots__ = ()
+
+
 class ErrorText(str):
     """A cell that a workbook holds as an error, such as #DIV/0!."""
 

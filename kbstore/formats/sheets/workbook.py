@@ -23,6 +23,7 @@ from kbstore.formats.sheets.sheet import (
     DateText,
     ErrorText,
     NumberText,
+    PartialDate,
     Row,
     RowLimit,
     Sheet,
@@ -139,7 +140,8 @@ def _text(cell: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     if isinstance(value, date | time | timedelta):
-        return DateText(value)
+        shape = re.sub(r'"[^"]*"|\[[^\]]*\]', "", cell.number_format.lower())
+        return DateText(value) if "y" in shape and "d" in shape else PartialDate(value)
     return canonical(value) if isinstance(value, bool) else _number(value, cell.number_format)
 
 

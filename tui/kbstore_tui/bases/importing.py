@@ -32,6 +32,7 @@ _OPTIONS = {
     "header-row": "The number of the row that names the columns",
     "separator": "What stands between cells",
     "decimal": "The decimal mark: . or ,",
+    "dates": "The order in dates: dmy, mdy or ymd; or text",
     "encoding": "The encoding of text, such as cp1250",
     "format": "If the extension does not tell: text, csv, rses, dmn…",
 }
@@ -99,7 +100,7 @@ class ImportDialog(Dialog[Imported]):
 
         def with_columns() -> Content:
             return message + plain(
-                f"\nIts columns: {', '.join(kbstore.read_table(path, sheet=sheet).columns)}"
+                f"\nIts columns: {', '.join(kbstore.read_table(path, sheet=sheet, dates="text").columns)}"
             )
 
         self._state.update(message)

@@ -1,0 +1,76 @@
+"""Finds columns such as Min age and Max age, which are the two ends of one range."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kbstore.formats.decision_table.layout import Layout, Role
+from kbstore.formats.sheets.dates import DATE
+from kbstore.formats.sheets.numbers import is_written_number
+from kbstore.formats.sheets.table import Column, folded
+from kbstore.rules.amounts import Amount
+
+_LOW = re.compile(r"(?<![^\W_])(?:min|minimum|from|lower|low|start|since)(?![^\W_])\.?", re.IGNORECASE)
+_HIGH = re.compile(
+    r"(?<![^\W_])(?:max|maximum|(?:up )?to|upper|high|end|until|till|through|thru)(?![^\W_])\.?", re.IGNORECASE
+)
+_FILLER = re.compile(r"\(\s*\)|\b(?:limit|bound|incl(?:usive|\.)?)(?!\w)", re.IGNORECASE)
+_EXCLUSIVE = re.compile(r"\(?\bexcl(?:usive|\.)?\)?", re.IGNORECASE)
+_LONE = re.compile(r"(?:(min)|max)(?:imum|\.)? .+|(?:effective|valid) (?:(from|since)|to|until|till|through)")
+
+
+def may_be_an_end(name: str) -> bool:
+    """Say whether a column of this name could be read as one end of a range."""
+    return bool(_LOW.search(_words(name)) or _HIGH.search(_words(name)))
+
+
+def join_ends(layout: Layout, columns: Sequence[Column]) -> None:
+    """Make each pair of ends test one attribute. As two inputs, they would match hardly any case."""
+    bare = [column for column in columns if may_be_an_end(column.name) and _holds_bare_values(column)]
+    lows = {folded(_subject(_LOW, c)): c for c in columns if _LOW.search(_words(c.name))}
+    for high in (column for column in columns if _HIGH.search(_words(column.name))):
+        low = lows.pop(folded(_subject(_HIGH, high)), high)
+        if low is not high and (low in bare or high in bare):
+            _join(layout, low, high)
+    for column in bare:
+        if column.position not in layout.roles and (lone := _LONE.fullmatch(folded(column.name))):
+            sign = ">=" if lone[1] or lone[2] else "<="
+            raise layout.table.error(
+                column,
+                f"{column.name[:60]!r} looks like a limit; write {sign} before its values, name it with --outputs "
+                "if it is one, or begin its name with in: to test for equal values",
+            )
+
+
+def _join(layout: Layout, low: Column, high: Column) -> None:
+    names = f"{low.name[:60]!r} and {high.name[:60]!r}"
+    name = _subject(_LOW, low) or ("date" if any(map(DATE.fullmatch, (*low.cells, *high.cells))) else "")
+    if not name and low.position in layout.roles:
+        return  # From and To, marked as inputs, may be two zones.
+    if not name or any(folded(column.name) == folded(name) for column in layout.table.columns):
+        fix = 'write it in one column, as in [18..65), or name them like in:"From" to test them as they are'
+        raise layout.table.error(low, f"{names} look like the ends of a range; {fix}")
+    for column, sign in (low, ">"), (high, "<"):
+        layout.signs[column.position] = sign + "=" * (not _EXCLUSIVE.search(column.name))
+        layout.roles[column.position] = Role.INPUT
+    ends = low.position, high.position
+    columns = [replace(c, name=name) if c.position in ends else c for c in layout.table.columns]
+    layout.table = replace(layout.table, columns=columns)
+    layout.notes.append(
+        f"The columns {names} were read as one range, so give the fact {name!r}; "
+        f'name them like in:"{low.name[:60]}" to test two facts.'
+    )
+
+
+def _words(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name)
+
+
+def _subject(end: re.Pattern[str], column: Column) -> str:
+    """Find what a column is an end of, as age is for Min age."""
+    rest = _EXCLUSIVE.sub("", end.sub("", _words(column.name), count=1))
+    return " ".join(_FILLER.sub("", _FILLER.sub("", rest)).split()).strip("_-:, ").replace("__", "_")
+
+
+def _holds_bare_values(column: Column) -> bool:
+    return any(is_written_number(text) or Amount.of(text) or DATE.fullmatch(text) for text in set(column.cells))
