@@ -1,5 +1,6 @@
 """Short ways for tests to read a file's content."""
 
+import csv
 import io
 import zipfile
 
@@ -40,4 +41,10 @@ def with_part(data, name, change):
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
         for member in old.namelist():
             new.writestr(member, change(old.read(member)) if member == name else old.read(member))
+    return file.getvalue()
+
+
+def table(*rows, header=("in:region", "in:base", "out:d"), separator=","):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows([header, *rows])
     return file.getvalue()

@@ -120,7 +120,7 @@ def test_a_table_drawn_as_in_dmn_gives_its_policy_and_allowed_values():
         ("a,b,d\nx,y,1\nTotal,,1", {}, "cell A3: this looks like a row of totals"),
         ("a,b,d\nx,2,1\ny,3,1\nTotal,5,2", {}, "cell A4: this looks like a row of totals"),
         ("a,a,d\nx,y,z", {}, "cell B1: a second column is named 'a'"),
-        ("in:a,owner,out:d\nx,me,z", {}, "cell B1: the column 'owner' has no mark"),
+        ("in:a,author,out:d\nx,me,z", {}, "cell B1: the column 'author' has no mark"),
         ("in:a,out:\nx,z", {}, "cell B1: the column has no name after its mark"),
         ("in:a,in:b\nx,z", {}, "no column is left for the outputs"),
         ("a,d\nx,z", {"outputs": ["dd"]}, "there is no column 'dd'; did you mean 'd'?"),

@@ -106,7 +106,6 @@ def test_an_ambiguous_cell_is_named_and_an_option_settles_it(cell, separator, ca
         "x > 5",
         "1 < x < 5",
         "=B1+1",
-        'date("2020-01-01")',
         "#REF!",
         "not(",
         "not()",

@@ -1,21 +1,12 @@
 """A cell means what its author meant, or the import stops and names it."""
 
-import csv
-import io
-
 import pytest
 
 from kbstore.formats import FORMATS
 from kbstore.inference import Engine
 from kbstore.rules import parse_base
 from kbstore.rules.values import quoted
-from tests.formats.reading import parsed, refusal, texts, workbook
-
-
-def table(*rows, header=("in:region", "in:base", "out:d"), separator=","):
-    file = io.StringIO()
-    csv.writer(file, delimiter=separator).writerows([header, *rows])
-    return file.getvalue()
+from tests.formats.reading import parsed, refusal, table, texts, workbook
 
 
 def inputs(*cells):
@@ -67,10 +58,7 @@ LABELS = [
     *("2025-06-01", "1 May 2025", "Jan-Mar", "COVID-19", "Tier 1 - basic", "R&D", "yes/no", "100% cotton"),
 ]
 UNREAD = {
-    "a range of dates": [
-        *("[2025-06-01..2025-08-31]", "2025-06-01 to 2025-08-31", "01/06/2025 - 31/08/2025", ">= 2025-01-01"),
-        *("before 1.6.2025", "1 Jun 2025 – 31 Aug 2025", "Jun 1 - Aug 31", "1-15 June", "2025-06-01 onwards"),
-    ],
+    "a range of dates": ["Jun 1 - Aug 31", "1-15 June"],
     "a pattern": [
         "SW*",
         "*son",
@@ -243,6 +231,7 @@ EVERY = [
     *(cell for cells in (*READ.values(), *UNREAD.values()) for cell in cells if '"' not in cell),
     *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "Y", "N", "Y/N", "kg"),
     *("0-5 kg", "under 5 kg", "65+ years", "n/a", "free", "10k-20k", "30k+"),
+    *("before 1.6.2025", "Mar - May 2027", "March 1st, 2027", "a, missing", "a or blank", "missing"),
 ]
 
 

@@ -12,7 +12,8 @@ from kbstore.rules.amounts import Amount
 
 _LOW = re.compile(r"(?<![^\W_])(?:min|minimum|from|lower|low|start|since)(?![^\W_])\.?", re.IGNORECASE)
 _HIGH = re.compile(
-    r"(?<![^\W_])(?:max|maximum|(?:up )?to|upper|high|end|until|till|through|thru)(?![^\W_])\.?", re.IGNORECASE
+    r"(?<![^\W_])(?:max|maximum|(?:up )?to|upper|high|end|until|till|through|thru)(?![^\W_])\.?",
+    re.IGNORECASE,
 )
 _FILLER = re.compile(r"\(\s*\)|\b(?:limit|bound|incl(?:usive|\.)?)(?!\w)", re.IGNORECASE)
 _EXCLUSIVE = re.compile(r"\(?\bexcl(?:usive|\.)?\)?", re.IGNORECASE)
@@ -73,4 +74,6 @@ def _subject(end: re.Pattern[str], column: Column) -> str:
 
 
 def _holds_bare_values(column: Column) -> bool:
-    return any(is_written_number(text) or Amount.of(text) or DATE.fullmatch(text) for text in set(column.cells))
+    return any(
+        is_written_number(text) or Amount.of(text) or DATE.fullmatch(text) for text in set(column.cells)
+    )

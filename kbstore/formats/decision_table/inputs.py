@@ -9,8 +9,8 @@ from kbstore.formats.decision_table import cells, periods, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
-from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
 from kbstore.formats.decision_table.refusals import AS_TEXT
+from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import NumberText, cell_name
 from kbstore.formats.sheets.table import Column
@@ -75,7 +75,9 @@ class InputColumn:
 
     def conditions(self) -> dict[str, Condition | None]:
         """What each text tests. None stands for any value."""
-        symbolic = self._text or self._dates or not (self._attribute.inferred or self._attribute.kind.is_number)
+        symbolic = (
+            self._text or self._dates or not (self._attribute.inferred or self._attribute.kind.is_number)
+        )
         bare = {} if symbolic else self._without_measures()
         parsed = self._table.parsed(self._column, lambda text: self._cell(bare.get(text, text)))
         found = list(filter(None, parsed.values()))

@@ -5,8 +5,8 @@ import re
 from kbstore.formats.decision_table import cells, periods, wording
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.layout import Context
-from kbstore.formats.decision_table.units import require_one_unit
 from kbstore.formats.decision_table.refusals import refusal
+from kbstore.formats.decision_table.units import require_one_unit
 from kbstore.formats.sheets.numbers import is_written_number, narrowed
 from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import Attribute, Conclusion

@@ -10,7 +10,16 @@ from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.refusals import AS_TEXT, LONGEST, refusal
-from kbstore.formats.sheets.dates import DATE, DAY, MOMENT, NAMED_MONTH, WHOLE_MONTH, Dates, are_dates, month_of
+from kbstore.formats.sheets.dates import (
+    DATE,
+    DAY,
+    MOMENT,
+    NAMED_MONTH,
+    WHOLE_MONTH,
+    Dates,
+    are_dates,
+    month_of,
+)
 from kbstore.formats.sheets.sheet import DateText, PartialDate
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute, Interval, Kind, intervals
@@ -44,7 +53,7 @@ _SIDES = {
     "<": _shape("(?:<|before|prior to|earlier than) #"),
     ">": _shape("(?:>|after|later than) #"),
     "<=": _shape(
-        r"(?:< =|=<|≤|\.\.|to|until|till|through|thru|by|up to(?: and including)?|on or before|not? later than) #"
+        r"(?:< =|=<|≤|\.\.|to|until|till|through|thru|by|up to(?: and including)?|on or before|not? later than|not after) #"
         "|# (?:or|and) (?:earlier|before)"
     ),
     ">=": _shape(
@@ -53,11 +62,15 @@ _SIDES = {
     ),
 }
 _AND = re.compile(r"&&?|\b(?:and|but)\b|(?<=#)\s++(?=until|before|through|up to)", re.IGNORECASE)
-_OR = re.compile(r"[,;]\s*+(?:or\b)?|(?<!on )\bor\b(?! (?:later|earlier|after|before)\s*+(?:$|[,;]))", re.IGNORECASE)
+_OR = re.compile(
+    r"[,;]\s*+(?:or\b)?|(?<!on )\bor\b(?! (?:later|earlier|after|before)\s*+(?:$|[,;]))", re.IGNORECASE
+)
 _Period = tuple[int, int]
 
 
-def dates_of(columns: Sequence[Column], attribute: Attribute, given: str | None, *, tested: bool) -> Dates | None:
+def dates_of(
+    columns: Sequence[Column], attribute: Attribute, given: str | None, *, tested: bool
+) -> Dates | None:
     """Learn how an attribute's columns write dates, or return None if they hold something else."""
     texts = [text for text in dict.fromkeys(t for c in columns for t in c.cells) if text not in ANY]
     if attribute.inferred:
@@ -77,7 +90,11 @@ def _are_dated(texts: list[str], dated: list[str], tested: bool) -> bool:
     shapes = {text: _masked(cells.without_missing(text)[0])[0] for text in dated}
     if any(_is_period(shape) and "#" in shape for shape in shapes.values()):
         return True
-    listed = {t for t, shape in shapes.items() if DATE.search(t) and not re.search(r"[^\W\d]", _without_logic(shape))}
+    listed = {
+        t
+        for t, shape in shapes.items()
+        if DATE.search(t) and not re.search(r"[^\W\d]", _without_logic(shape))
+    }
     others = (text for text in texts if text not in listed)
     return bool(listed) and all(is_no_date(text) or text[0] == "{" or text.endswith("()") for text in others)
 
@@ -88,13 +105,16 @@ def _without_logic(shape: str) -> str:
 
 def is_no_date(text: str) -> bool:
     """Say whether a cell is one of those that may stand among dates."""
-    return bool(wording.is_any(text) or cells.state(text) or wording.OPEN_END.fullmatch(text) or text == "missing")
+    return bool(
+        wording.is_any(text) or cells.state(text) or wording.OPEN_END.fullmatch(text) or text == "missing"
+    )
 
 
 def _is_period(shape: str) -> bool:
     inner = re.sub(r"^not\s*+\(?", "", shape, flags=re.IGNORECASE)
     return '"' not in shape and any(
-        _SPAN.fullmatch(part) or any(side.fullmatch(test.strip()) for side in _SIDES.values() for test in _AND.split(part))
+        _SPAN.fullmatch(part)
+        or any(side.fullmatch(test.strip()) for side in _SIDES.values() for test in _AND.split(part))
         for item in _OR.split(inner)
         for part in (item.strip(), item.strip().removesuffix(")"))
     )
@@ -154,12 +174,14 @@ def _span(shape: str, periods: list[_Period]) -> Interval | None:
         return Interval(*periods[int(match[1])], True, True)
     if match := _SPAN.fullmatch(shape):
         opening, start, end, closing = match.groups()
-        if not opening and closing == ")" or bool(opening) != bool(closing):
+        if (not opening and closing == ")") or bool(opening) != bool(closing):
             return None
         low = _side(">" if opening in ("(", "]") else ">=", periods[int(start)])
         return low.within(_side("<" if closing in (")", "[") else "<=", periods[int(end)]))
     whole = _compared(shape, periods)
-    sides = [whole] if whole else [_compared(part.strip(), periods) for part in _AND.split(shape) if part.strip()]
+    sides = (
+        [whole] if whole else [_compared(part.strip(), periods) for part in _AND.split(shape) if part.strip()]
+    )
     return reduce(Interval.within, filter(None, sides), Interval(-inf, inf)) if sides and all(sides) else None
 
 
@@ -180,4 +202,6 @@ def refuse_stray(text: str) -> None:
     if isinstance(text, DateText):
         raise InputError(f"it holds the date {text}, as a range such as 1-2 may have become; {AS_TEXT}")
     if looks_like_period(text):
-        raise refusal(text, "is a range of dates; write whole days with their years, as in 2027-03-01..2027-05-31")
+        raise refusal(
+            text, "is a range of dates; write whole days with their years, as in 2027-03-01..2027-05-31"
+        )

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, periods, unread, wording
-from kbstore.formats.decision_table.units import without_measure
 from kbstore.formats.decision_table.refusals import refusal
+from kbstore.formats.decision_table.units import without_measure
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute

@@ -88,7 +88,9 @@ class _Reader:
         # This stands in for what an undecided row lacks, until its tests have been compared with the others.
         stand_in = tuple(concluded[:1])
         parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
-        rows = zip(self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False)
+        rows = zip(
+            self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False
+        )
         for at, (row, key, conditions, conclusions, figures, note, labels) in enumerate(rows):
             if not conclusions:
                 if not stand_in or ANY.issuperset(column.cells[at] for column in self._outputs):

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import date
 from functools import cache, partial
 from math import inf
 
@@ -12,10 +11,10 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decision_table.cells import is_amount
 from kbstore.formats.decision_table.ends import may_be_an_end
-from kbstore.formats.sheets.dates import DATE
 from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Role
 from kbstore.formats.decision_table.phrases import is_plain
 from kbstore.formats.decision_table.unread import Arithmetic
+from kbstore.formats.sheets.dates import DATE
 from kbstore.formats.sheets.guard import is_fragile
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS
 from kbstore.formats.sheets.table import folded
@@ -27,7 +26,8 @@ Cell = str | float | None
 
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,10}")
 _RESERVED = re.compile(
-    r"true|false|null|any|all|(?:grand )?totals?:*|inf(?:inity)?|(?:is\s+)?missing|is\s+known|blank", re.IGNORECASE
+    r"true|false|null|any|all|(?:grand )?totals?:*|inf(?:inity)?|(?:is\s+)?missing|is\s+known|blank",
+    re.IGNORECASE,
 )
 _TEST_SYNTAX = re.compile(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*(?:to|\.\.)', re.IGNORECASE)
 

@@ -66,7 +66,7 @@ class Dates:
 
     def _assumptions(self, name: str, written: list[str]) -> Iterator[str]:
         short = (text for text in written if not re.search("[0-9]{4}", text))
-        for text in next(short, None) or next(filter(_has_open_order, written), None),:
+        for text in (next(short, None) or next(filter(_has_open_order, written), None),):
             if text and (day := self._read(text)):
                 yield f"In {name!r}, a date such as {text} was read as {day}; --dates gives another order."
 
@@ -80,8 +80,12 @@ class Dates:
             raise InputError(f"{text} may have its day or its month first; {fix}")
         if all(len(part) < 4 for part in parts) and int(self._arranged(parts)[0]) in _UNCLEAR_YEARS:
             raise InputError(f"{text} may be in this century or the last; write its year in full")
-        hint = f", in the order {self.order} that its column has" if self.order and _has_open_order(text) else ""
-        raise InputError(f"the calendar has no {text}{hint}; correct it, or give --dates text if it is no date")
+        hint = (
+            f", in the order {self.order} that its column has" if self.order and _has_open_order(text) else ""
+        )
+        raise InputError(
+            f"the calendar has no {text}{hint}; correct it, or give --dates text if it is no date"
+        )
 
     def _read(self, text: str) -> date | None:
         parts = _parts(text)
@@ -112,7 +116,7 @@ class Dates:
         match = MOMENT.fullmatch(text)
         assert match
         day, hour, rest, half, zone = match.groups("")
-        if not hour or re.match("[0-9]{4}-[0-9][0-9]-[0-9][0-9][T ][0-9][0-9]:", text) and not half:
+        if not hour or (re.match("[0-9]{4}-[0-9][0-9]-[0-9][0-9][T ][0-9][0-9]:", text) and not half):
             return self.day(day).isoformat() + (text[10:] if hour else "")
         hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
         return f"{self.day(day)} {hours:02}{rest}{zone}"

@@ -23,9 +23,9 @@ from kbstore.formats.sheets.table import (
     read_sheet,
 )
 from kbstore.formats.sheets.totals import totals_rows
+from kbstore.rules import Attribute
 from kbstore.rules.amounts import Amount
 from kbstore.rules.values import GAPS, is_number
-from kbstore.rules import Attribute
 
 if TYPE_CHECKING:
     import pandas as pd
