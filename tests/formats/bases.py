@@ -4,6 +4,9 @@ import csv
 import io
 import random
 import re
+from dataclasses import replace
+from datetime import date
+from math import inf
 
 from kbstore.errors import InputError
 from kbstore.rules import (
@@ -92,8 +95,22 @@ TEXTS = [
         "{a}",
         "“a”",
     ],
+    *[
+        "Min age",
+        "Max age",
+        "owner",
+        "tags",
+        "1 May 2027",
+        "from 1.3.2027",
+        "a, missing",
+        "SW*",
+        "a / b",
+        "key * 2",
+    ],
 ]
 NUMBERS = [0, 1, -3, 18, 100, 200, 1500, 0.5, -2.25, 37.5, 1e-7, 0.1 + 0.2, 10**15 + 1, 1e300]
+DATES = [date(1999, 12, 31), date(2027, 1, 2), date(2027, 3, 1), date(2028, 2, 29)]
+ORDERED = {Kind.NUMERIC: NUMBERS, Kind.INTEGER: [-3, 0, 18, 1500], Kind.DATE: DATES}
 FIGURES = [0, 3, 0.25, 0.405405405405405, 1250]
 
 
@@ -110,14 +127,14 @@ def random_base(seed, texts=TEXTS):
 def _values(rng, kind, texts, most):
     pool = {
         Kind.SYMBOLIC: [Quoted(text) for text in texts],
-        Kind.NUMERIC: NUMBERS,
+        **ORDERED,
         Kind.BOOLEAN: [True, False],
     }[kind]
     return rng.sample(pool, rng.randint(1, min(most, len(pool))))
 
 
-def _interval(rng):
-    low, high = sorted(rng.sample([-float("inf"), *NUMBERS, float("inf")], 2))
+def _interval(rng, kind=Kind.NUMERIC):
+    low, high = sorted(rng.sample([-inf, *map(kind.place, ORDERED[kind]), inf], 2))
     return Interval(low, high, rng.random() < 0.5 and low > -1e308, rng.random() < 0.5 and high < 1e308)
 
 
@@ -125,12 +142,15 @@ def _condition(rng, name, kind, texts, repeated):
     roll = rng.random()
     if roll < 0.1:
         return rng.choice([Condition(name, missing=True), Condition(name, negated=True)])
-    if kind is Kind.NUMERIC and roll < 0.6 and repeated:
-        return in_range(name, [Interval.compared(rng.choice(["<", ">="]), rng.choice(NUMBERS))])
-    if kind is Kind.NUMERIC and roll < 0.6:
-        return in_range(name, [_interval(rng) for _ in range(rng.randint(1, 2))])
+    missing = rng.random() < 0.15
+    if kind.is_ordered and roll < 0.6 and repeated:
+        end = kind.place(rng.choice(ORDERED[kind]))
+        return in_range(name, [Interval.compared(rng.choice(["<", ">="]), end)], missing, kind)
+    if kind.is_ordered and roll < 0.6:
+        return in_range(name, [_interval(rng, kind) for _ in range(rng.randint(1, 2))], missing, kind)
     return Condition(
         name,
+        missing=missing,
         negated=rng.choice([False, False, True]),
         values=frozenset(_values(rng, kind, texts, rng.choice([1, 3]))),
     )
@@ -140,12 +160,13 @@ def _attribute(rng, name, kind, texts, output):
     def sometimes(value, otherwise):
         return value if rng.random() < 0.3 else otherwise
 
-    policies = [policy for policy in Policy if kind is Kind.NUMERIC or not policy.aggregates]
+    policies = [policy for policy in Policy if kind.is_number or not policy.aggregates]
     return Attribute(
         name,
         kind,
         values=sometimes(tuple(_values(rng, kind, texts, 3)), ()),
-        range=sometimes(_interval(rng), None) if kind is Kind.NUMERIC else None,
+        range=sometimes(_interval(rng, kind), None) if kind.is_ordered else None,
+        required=not output and sometimes(True, False),
         question=sometimes(rng.choice(texts), ""),
         many=sometimes(True, False),
         policy=sometimes(rng.choice(policies), Policy.CONFLICT) if output else Policy.CONFLICT,
@@ -159,7 +180,7 @@ def _draw(rng, texts):
         return rng.choice(pool) if rng.random() < 0.3 else None
 
     names = rng.sample(texts, rng.randint(2, 6))
-    kinds = {name: rng.choice(list(Kind)) for name in names}
+    kinds = {name: rng.choice([Kind.SYMBOLIC, Kind.BOOLEAN, *ORDERED]) for name in names}
     outputs = names[-rng.randint(1, 2) :]
     rules = []
     for key in rng.sample(texts, rng.randint(1, 6)):
@@ -173,7 +194,9 @@ def _draw(rng, texts):
             rng.random() < 0.3
         )
         extras = maybe(FIGURES), maybe(FIGURES), maybe(NUMBERS), maybe(texts) or "", figures
-        rules.append(Rule(key, tuple(conditions), tuple(conclusions), *extras))
+        rule = Rule(key, tuple(conditions), tuple(conclusions), *extras)
+        tags = tuple(rng.sample(texts, rng.choice([0, 0, 1, 3])))
+        rules.append(replace(rule, owner=maybe(texts) or "", source=maybe(texts) or "", tags=tags))
     declared = [_attribute(rng, n, kinds[n], texts, n in outputs) for n in names if rng.random() < 0.5]
     return RuleBase.of(rules, declared)
 

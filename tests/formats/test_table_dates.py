@@ -103,7 +103,7 @@ def test_day_against_month_is_settled_by_the_column_or_by_the_option(tmp_path):
         (["2027-05-01..2027-03-01"], "cell A2: no date satisfies"),
         (["from 2027-01-01", "summer"], "cell A3: 'summer' stands among dates"),
         (["Jun 1 - Aug 31"], "is a range of dates; write whole days"),
-        (["> 2027-01-01 12:00"], "cell A2: '> 2027-01-01 12:00' is a range of dates; write whole days"),
+        (["> 2027-01-01 12:00"], "cell A2: '> 2027-01-01 12:00' has a time of day"),
     ],
 )
 def test_a_doubtful_date_stops_the_import(cells, message):

@@ -79,7 +79,7 @@ class InputColumn:
             self._text or self._dates or not (self._attribute.inferred or self._attribute.kind.is_number)
         )
         bare = {} if symbolic else self._without_measures()
-        parsed = self._table.parsed(self._column, lambda text: self._cell(bare.get(text, text)))
+        parsed = self._table.parsed(self._column, lambda text: self._part(bare.get(text, text), text))
         found = list(filter(None, parsed.values()))
         numeric = not symbolic and bool(bare or self._sign or self._is_numeric(found))
         if numeric:
@@ -118,6 +118,13 @@ class InputColumn:
             return True
         return bool(bands) and (not words or any(map(amounts_in, bands)))
 
+    def _part(self, part: str, whole: str) -> Cell | None:
+        """Read what is left of a cell. A note on it names the whole cell."""
+        cell = self._cell(part)
+        if part is not whole:
+            self._assumed.update({said: whole for said, text in self._assumed.items() if text == part})
+        return cell
+
     def _cell(self, text: str) -> Cell | None:
         if text in ANY:
             return None
@@ -138,7 +145,7 @@ class InputColumn:
             return stated
         rest, missing = self._phrases.without_missing(text)
         if missing:
-            cell = self._cell(rest)
+            cell = self._part(rest, text)
             return cell and replace(cell, missing=True)
         if self._dates:
             return Cell(missing=True) if text.lower() == "missing" else periods.cell(text, self._dates)

@@ -25,6 +25,8 @@ from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute, Interval, Kind, intervals
 
 _MAY_HOLD_DATE = re.compile(rf"[0-9][-/.] ?[0-9]++[-/.] ?[0-9]|[0-9]{{4}}-[0-9]|{NAMED_MONTH}", re.IGNORECASE)
+_CODE = re.compile(r"[<>=\[(]*+[A-Za-z_]*+[0-9]*+")
+"""Most cells are such, and need no closer look."""
 _WRAPPED = re.compile(r'date\(\s*+"([-0-9]++)"\s*+\)|@"([-0-9]++)"')
 _TO = r"(?:\.\.++|[-–—…~/]|to|until|till|through|thru)"
 _SHARED_YEAR = re.compile(
@@ -53,8 +55,8 @@ _SIDES = {
     "<": _shape("(?:<|before|prior to|earlier than) #"),
     ">": _shape("(?:>|after|later than) #"),
     "<=": _shape(
-        r"(?:< =|=<|≤|\.\.|to|until|till|through|thru|by|up to(?: and including)?|on or before|not? later than|not after) #"
-        "|# (?:or|and) (?:earlier|before)"
+        r"(?:< =|=<|≤|\.\.|to|until|till|through|thru|by|up to(?: and including)?|on or before|not? later than"
+        "|not after) #|# (?:or|and) (?:earlier|before)"
     ),
     ">=": _shape(
         "(?:> =|=>|≥|from|since|starting|as of|on or after|not before) #"
@@ -74,7 +76,7 @@ def dates_of(
     """Learn how an attribute's columns write dates, or return None if they hold something else."""
     texts = [text for text in dict.fromkeys(t for c in columns for t in c.cells) if text not in ANY]
     if attribute.inferred:
-        dated = [text for text in texts if not text.isalnum() and _MAY_HOLD_DATE.search(text)]
+        dated = [text for text in texts if not _CODE.fullmatch(text) and _MAY_HOLD_DATE.search(text)]
         found = dated and are_dates(attribute.name, dated, given) and _are_dated(texts, dated, tested)
     else:
         found = attribute.kind is Kind.DATE

@@ -66,9 +66,9 @@ class Dates:
 
     def _assumptions(self, name: str, written: list[str]) -> Iterator[str]:
         short = (text for text in written if not re.search("[0-9]{4}", text))
-        for text in (next(short, None) or next(filter(_has_open_order, written), None),):
-            if text and (day := self._read(text)):
-                yield f"In {name!r}, a date such as {text} was read as {day}; --dates gives another order."
+        text = next(short, None) or next(filter(_has_open_order, written), None)
+        if text and (day := self._read(text)):
+            yield f"In {name!r}, a date such as {text} was read as {day}; --dates gives another order."
 
     def day(self, text: str) -> date:
         """Read what `DATE` has matched."""
@@ -123,7 +123,7 @@ class Dates:
 
 
 def checked_order(given: str | None) -> str | None:
-    return given and one_of("order of dates", given.lower(), ORDERS)
+    return given and one_of("order of dates", given, ORDERS)
 
 
 def are_dates(name: str, texts: Iterable[str], given: str | None) -> bool:
