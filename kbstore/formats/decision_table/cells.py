@@ -71,6 +71,8 @@ class Cell:
     ranges: Intervals = ()
     negated: bool = False
     missing: bool = False
+    tests: tuple[str, ...] = ()
+    """These are further alternatives, as FEEL that tests `?`."""
 
 
 def literal(text: str) -> str:

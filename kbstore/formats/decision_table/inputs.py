@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells, periods, wording
+from kbstore.formats.decision_table import cells, expressions, periods, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
 from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
+from kbstore.formats.sheets.dates import DATE
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import NumberText, cell_name
 from kbstore.formats.sheets.table import Column
@@ -63,12 +64,13 @@ class InputColumn:
     """An input column, whose cells become conditions."""
 
     def __init__(self, context: Context, column: Column, attribute: Attribute, sign: str = "") -> None:
-        self._table, self._numbers, self._arithmetic = context.table, context.numbers, context.arithmetic
+        self._table, self._numbers, self._expressions = context.table, context.numbers, context.expressions
         self._column, self._attribute = column, attribute
         self._text, self._lists = column.position in context.text, column.position in context.lists
         self._dates = context.dates.get(column.name)
         self._sign = sign
         """If the column is one end of a range, this compares with its values."""
+        self._has_patterns = False
         self._assumed: dict[str, str] = {}
         """By what was assumed, the first cell that it was assumed for."""
         self._phrases = Phrases(column, attribute, self._assumed)
@@ -81,9 +83,11 @@ class InputColumn:
         bare = {} if symbolic else self._without_measures()
         parsed = self._table.parsed(self._column, lambda text: self._part(bare.get(text, text), text))
         found = list(filter(None, parsed.values()))
-        numeric = not symbolic and bool(bare or self._sign or self._is_numeric(found))
+        numeric = not (symbolic or self._has_patterns) and bool(bare or self._sign or self._is_numeric(found))
         if numeric:
-            require_one_unit(self._table, self._column)
+            require_one_unit(
+                self._table, self._column, {text for text, cell in parsed.items() if cell and cell.tests}
+            )
         return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
 
     def notes(self) -> Iterator[str]:
@@ -130,6 +134,8 @@ class InputColumn:
             return None
         if self._text:
             return Cell((Quoted(cells.literal(text)),))
+        if expressions.is_braced(text):
+            return Cell(tests=(text[1:-1],))
         if self._sign and wording.OPEN_END.fullmatch(text):
             return None
         if not self._dates and (isinstance(text, NumberText) or _PLAIN.fullmatch(text)):
@@ -147,19 +153,30 @@ class InputColumn:
         if missing:
             cell = self._part(rest, text)
             return cell and replace(cell, missing=True)
+        is_dated = self._dates and DATE.search(text) and "duration(" not in text
+        if not is_dated and (test := self._expressions.test(text, self._column)):
+            return Cell(tests=(test,))
         if self._dates:
             return Cell(missing=True) if text.lower() == "missing" else periods.cell(text, self._dates)
         if set(text).isdisjoint('"“„'):
             periods.refuse_stray(text)
-            self._arithmetic.refuse(text)
         inner, negated = self._phrases.without_negation(_spaces_joined(narrowed(text)))
         parts = self._phrases.choices(self._items(inner, text, negated), text, negated)
-        items = [cells.item(part, self._numbers) for part in parts]
+        tests = {part: self._test(part, part == text) for part in parts}
+        items = [cells.item(part, self._numbers) for part in parts if not tests[part]]
         values = tuple(item for item in items if isinstance(item, str))
         for value in values:
             self._phrases.require_plain(value)
         ranges = tuple(interval for item in items if not isinstance(item, str) for interval in item)
-        return Cell(values, ranges, negated)
+        return Cell(values, ranges, negated, tests=tuple(filter(None, tests.values())))
+
+    def _test(self, item: str, is_whole: bool) -> str | None:
+        """The FEEL for an item that is no value or range."""
+        if not is_whole and (test := self._expressions.test(item, self._column)):
+            return test
+        pattern = self._phrases.pattern(item)
+        self._has_patterns |= bool(pattern)
+        return pattern
 
     def _items(self, text: str, whole: str, negated: bool) -> list[str]:
         parts = cells.split(text)
@@ -216,6 +233,11 @@ class InputColumn:
         if numeric and [value.lower() for value in cell.values] == ["missing"] and not cell.negated:
             cell = replace(cell, values=(), missing=True)
         values = [cells.amount(v, self._numbers) or v for v in cell.values] if numeric else cell.values
+        if cell.tests:
+            cell = replace(cell, values=tuple(values))
+            return self._expressions.condition(cell, self._column, text, of_text=self._has_patterns)
+        if self._has_patterns:  # Beside 90*, 10001 is a code.
+            values = list(map(Quoted, values))
         if not cell.ranges and (not numeric or (all(map(is_number, values)) and not (self._sign and values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in values):
                 self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kbstore.errors import InputError, not_found
 from kbstore.formats.decision_table import cells
-from kbstore.formats.decision_table.unread import Arithmetic
+from kbstore.formats.decision_table.expressions import Expressions
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.dates import Dates
 from kbstore.formats.sheets.numbers import Numbers
@@ -101,7 +101,7 @@ class Context(NamedTuple):
 
     table: Table
     numbers: Numbers
-    arithmetic: Arithmetic
+    expressions: Expressions
     text: set[int]
     """The positions of the columns that --text names, as `lists` has those of --lists."""
     lists: set[int]

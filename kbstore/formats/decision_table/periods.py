@@ -98,7 +98,7 @@ def _are_dated(texts: list[str], dated: list[str], tested: bool) -> bool:
         if DATE.search(t) and not re.search(r"[^\W\d]", _without_logic(shape))
     }
     others = (text for text in texts if text not in listed)
-    return bool(listed) and all(is_no_date(text) or text[0] == "{" or text.endswith("()") for text in others)
+    return bool(listed) and all(is_no_date(text) or text[0] in "{<>" for text in others)
 
 
 def _without_logic(shape: str) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells, periods, unread, wording
+from kbstore.formats.decision_table import cells, patterns, periods, wording
 from kbstore.formats.decision_table.refusals import refusal
 from kbstore.formats.decision_table.units import without_measure
 from kbstore.formats.sheets.numbers import Numbers
@@ -16,6 +16,8 @@ _SHORT_NAME_WORDS = 2
 _CHOICE_WORDS = 4
 _LAST_CHOICE = re.compile(r"(?:n?or|and/or)\s++(?=\S)", re.IGNORECASE)
 _NOT = re.compile(r"not\s++(?=\S)", re.IGNORECASE)
+_STARTS_WITH = re.compile(r"(?:start|begin|beginn|end)(?:s|ing)? with ", re.IGNORECASE)
+"""It holds for each item that follows, as in starts with SW or SE."""
 _COUNTED = re.compile(r"[0-9]+( (?!plus$)[^\W\d]+)")
 _BAND = re.compile(r".*\s\W?[0-9].*\s\W?[0-9]")
 """Words around two numbers, as in "over 5 and under 9"."""
@@ -36,7 +38,7 @@ def is_plain(text: str) -> bool:
         or _BAND.match(text)
         or ((bare := without_measure(text)) != text and cells.is_band(bare, Numbers(".")))
         or cells.state(text)
-        or unread.is_pattern(text)
+        or patterns.is_pattern(text)
         or periods.looks_like_period(text)
         or cells.without_missing(text)[1]
     )
@@ -103,6 +105,7 @@ class Phrases:
     def is_list(self, parts: list[str], whole: str) -> bool:
         """Words with commas between them may be several values, or one phrase."""
         parts = [choice for part in parts for choice in cells.alternatives(_without(_LAST_CHOICE, part))]
+        parts = [part for part in parts if not patterns.is_pattern(part)]
         words = [p for p in parts if p[:1] not in '"“„' and not re.match(r"[-+<>≤≥=(\[\]\d.$£€]", p)]
         if not words or any(part in self._alone for part in parts if part):
             return True
@@ -121,6 +124,8 @@ class Phrases:
         """The items of a list, with each "a or b" taken apart."""
         if len(items) > 1:
             items = [*items[:-1], _without(_LAST_CHOICE, items[-1])]
+            if verb := _STARTS_WITH.match(items[0]):
+                items = [item if _STARTS_WITH.match(item) else verb[0] + item for item in items]
         found = [choice for item in items for choice in self._alternatives(item, whole)]
         if (last := _COUNTED.fullmatch(found[-1])) and all(map(str.isdigit, found[:-1])):
             found = [*(number + last[1] for number in found[:-1]), found[-1]]  # 24 or 36 months
@@ -148,6 +153,8 @@ class Phrases:
         parts = cells.alternatives(item)
         if len(parts) == 1 or not all(parts):
             return [item]
+        if verb := _STARTS_WITH.match(item):
+            return [part if _STARTS_WITH.match(part) else verb[0] + part for part in parts]
         words = [part for part in parts if part[0].isalpha()]
         if self._alone.isdisjoint(parts) and words:
             if any(len(part.split()) > _CHOICE_WORDS for part in words):
@@ -161,9 +168,16 @@ class Phrases:
             return
         if wording.ELSEWHERE.fullmatch(value):
             raise refusal(value, "depends on other rows; list values, or end with - and use --policy first")
-        is_grade = value == "A*" and not self._named.isdisjoint("ABC")
-        if not is_grade and unread.is_pattern(value):
-            raise refusal(value, "is a pattern, which a rule cannot test; list the values")
+
+    def pattern(self, item: str) -> str | None:
+        """The FEEL test that an item such as SW* stands for. Beside A and B, A* is a grade."""
+        if item[0] in '"“„' or not patterns.is_pattern(item):
+            return None
+        if item == "A*" and not self._named.isdisjoint("ABC"):
+            return None
+        if patterns.may_be_starred_label(item, self._named):
+            raise refusal(item, "may be a label or a pattern; write starts with or ends with")
+        return patterns.test(item)
 
 
 def _without(start: re.Pattern[str], text: str) -> str:

@@ -12,19 +12,29 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, periods
 from kbstore.formats.decision_table.cells import ANY
+from kbstore.formats.decision_table.expressions import Expressions
 from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
 from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.roles import layout_of
 from kbstore.formats.decision_table.rows import refuse_totals
-from kbstore.formats.decision_table.undecided import without_undecided
-from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.dates import Dates, checked_order
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, Table, folded
-from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase
+from kbstore.rules import (
+    Attribute,
+    Computed,
+    Conclusion,
+    Condition,
+    Formula,
+    Interval,
+    Kind,
+    Policy,
+    Rule,
+    RuleBase,
+)
 from kbstore.rules.intervals import union
 from kbstore.rules.origin import sole
 from kbstore.rules.values import Value
@@ -61,10 +71,14 @@ class _Reader:
         results = (*self._outputs, *layout.columns(Role.FIGURE))
         given = (set(column.cells) for column in results if column.position not in text)
         self._numbers = Numbers.of(chain(*tested, *given), self._table.sheet.separator, options.decimal)
+        expressions = Expressions(
+            self._table, [c.name for c in (*self._inputs, *self._outputs)], self._numbers
+        )
+        literal = text | layout.quoted
+        self._inputs = [c if c.position in literal else expressions.named(c) for c in self._inputs]
         self._attributes = self._declarations()
-        arithmetic = Arithmetic(column.name for column in (*self._inputs, *self._outputs))
         dates = self._dates(text, checked_order(options.dates))
-        self._context = Context(self._table, self._numbers, arithmetic, text, lists, dates)
+        self._context = Context(self._table, self._numbers, expressions, text, lists, dates)
         self._notes = [*self._table.notes, *layout.notes, *self._numbers.notes]
         self._notes += (note for written in dates.values() for note in written.notes)
 
@@ -84,28 +98,23 @@ class _Reader:
         results = [conclusions_of(self._context, c, self._attribute(c.name)) for c in self._outputs]
         concluded = [conclusion for column in results for conclusion in column.values() if conclusion]
         self._find_kinds((test for column in tests for test in column.values() if test), concluded)
-        rules, undecided = [], set()
-        # This stands in for what an undecided row lacks, until its tests have been compared with the others.
-        stand_in = tuple(concluded[:1])
+        rules = []
         parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
         rows = zip(
             self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False
         )
-        for at, (row, key, conditions, conclusions, figures, note, labels) in enumerate(rows):
+        for row, key, conditions, conclusions, figures, note, labels in rows:
             if not conclusions:
-                if not stand_in or ANY.issuperset(column.cells[at] for column in self._outputs):
-                    raise self._no_output(row)
-                undecided.add(row)
+                raise self._no_output(row)
             named = dict(figures)
             support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
             extras = support, confidence, priority, note, tuple(named.items())
-            rules.append(Rule(key, conditions, conclusions or stand_in, *extras, row, *labels))
+            rules.append(Rule(key, conditions, conclusions, *extras, row, *labels))
         refuse_totals(self._table, self._inputs)
         origin = sole(self._layout.origins)
         base = RuleBase.of(rules, self._attributes.values(), notes=self._notes, origin=origin)
-        if undecided:
-            base = without_undecided(base, undecided, self._table, self._outputs[0])
-        return replace(base, notes=(*base.notes, *self._words_among_numbers(base)))
+        notes = *self._context.expressions.notes(base), *self._words_among_numbers(base)
+        return replace(base, notes=(*base.notes, *notes))
 
     @staticmethod
     def _across(columns: list[Column], meanings: list[dict[str, _T | None]]) -> Iterator[tuple[_T, ...]]:
@@ -158,15 +167,25 @@ class _Reader:
     def _find_kinds(self, tests: Iterable[Condition], results: Iterable[Conclusion]) -> None:
         """Declare the kinds that rule text would not imply: single dates, and truths in any letter case."""
         values: dict[str, list[Value]] = {}
+        formulas = set()
         for test in tests:
+            formulas |= {test.attribute.formula} if isinstance(test.attribute, Computed) else set()
             values.setdefault(test.attribute, []).extend([0] if test.intervals else test.values)
         for conclusion in results:
             values.setdefault(conclusion.attribute, []).append(conclusion.value)
+            formulas |= {conclusion.value} if isinstance(conclusion.value, Formula) else set()
+        read = {".".join(path) for formula in formulas for path in formula.expression.reads.paths}
         for name, used in values.items():
             attribute = self._attribute(name)
             used += attribute.values
             are_truths = all(type(v) is str and v.lower() in ("true", "false") for v in used)
-            if attribute.inferred and used and are_truths:
+            if (
+                attribute.inferred
+                and used
+                and are_truths
+                and name not in read
+                and not isinstance(name, Computed)
+            ):
                 self._attributes[name] = replace(attribute, kind=Kind.BOOLEAN, inferred=False)
             elif attribute.inferred and name in self._context.dates and 0 not in used:
                 self._attributes[name] = replace(attribute, kind=Kind.DATE, inferred=False)
@@ -219,7 +238,7 @@ class _Reader:
         for column in (*self._inputs, *self._outputs):
             attribute = base.attributes.get(column.name)
             symbolic = attribute and attribute.inferred and attribute.kind.is_text
-            if not symbolic or column.position in self._context.text:
+            if not symbolic or column.position in self._context.text or column.name in base.read:
                 continue
             texts = [text for text in dict.fromkeys(column.cells) if text not in ANY]
             amounts = set(filter(cells.is_amount, texts))

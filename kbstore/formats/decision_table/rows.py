@@ -57,19 +57,32 @@ def refuse_second_table(table: Table) -> None:
     taken = {row.number for row in table.sheet.rows}.union(table.sheet.struck)
     last = table.columns[-1]
     uses: dict[int, Counter[str]] = {}
+    lone = {text for text, count in Counter(last.cells).items() if count == 1 and _NAME.fullmatch(text)}
     for index, row in enumerate(table.rows[1:-1], start=1):
         apart = row - 1 not in taken and row + 1 in taken
-        if not (apart or last.cells[index] == last.name or ":" in last.cells[index]):
+        is_word = last.cells[index] in lone and _parts_numbers(table, index)
+        if not (apart or is_word or last.cells[index] == last.name or ":" in last.cells[index]):
             continue
         uses = uses or {column.position: Counter(column.cells) for column in table.columns}
         filled = [column for column in table.columns if column.cells[index]]
         is_new = all(_is_name(c.cells[index]) and uses[c.position][c.cells[index]] == 1 for c in filled)
         marked = all(_MARKED.fullmatch(column.cells[index]) for column in filled)
-        names = is_new and (last.cells[index] == last.name or (apart and not _goes_on(table, index)))
+        names = is_new and (
+            is_word or last.cells[index] == last.name or (apart and not _goes_on(table, index))
+        )
         if len(filled) > 1 and (marked or names):
             fix = "delete the empty row above it" if apart else 'put this cell in "quotes"'
             cause = "a second table seems to begin here; give each a sheet or file of its own"
             raise table.error(filled[0], f"{cause}, or {fix} if the row is a rule", row)
+
+
+def _parts_numbers(table: Table, index: int) -> bool:
+    """Whether a row has words in two columns that hold only numbers above it, or below it."""
+    worded = [
+        c for c in table.columns if _is_name(c.cells[index]) and not _NO_NUMBER.fullmatch(c.cells[index])
+    ]
+    sides = ((c.cells[max(0, index - _NEAR) : index], c.cells[index + 1 : index + _NEAR]) for c in worded)
+    return sum(any(all(map(_NUMERIC.fullmatch, side)) for side in pair) for pair in sides) > 1
 
 
 def _goes_on(table: Table, index: int) -> bool:

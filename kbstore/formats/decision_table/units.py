@@ -41,9 +41,9 @@ def without_measure(text: str) -> str:
     return _AFTER_NUMBER.sub(lambda unit: "%" if unit[1].lower() in ("percent", "pct") else "", text)
 
 
-def require_one_unit(table: Table, column: Column) -> None:
-    """For a column that is read as numbers."""
-    texts = dict.fromkeys(column.cells)
+def require_one_unit(table: Table, column: Column, computed: set[str]) -> None:
+    """For a column that is read as numbers, apart from its computed cells."""
+    texts = [text for text in dict.fromkeys(column.cells) if text not in computed]
     units: dict[str, str] = {}
     for text in filter(_SIGN.search, texts):
         for measure in _AFTER_NUMBER.findall(text):

@@ -47,20 +47,18 @@ OPEN_ENDED = _words(
 )
 INSEPARABLE = _words(r".*\b(?:with or without|whether or not|or not$|(?:more|one) or (?:less|more)).*")
 
-BOUNDS = [
-    (sign, re.compile(pattern.replace("#", f"({NUMBER})"), re.IGNORECASE))
-    for sign, pattern in (
-        ("<", "(?:under|below|(?:less|fewer|lower|younger) than) #"),
-        (">", "(?:over|above|exceeds|(?:more|greater|higher|older) than) #"),
-        ("<=", r"(?:up to(?: and including)?|at most|max(?:imum|\.)?|less than or equal to) #"),
-        ("<=", "(?:not? more than|not (?:over|above|exceeding)) #"),
-        (">=", r"(?:from|at least|not? less than|min(?:imum|\.)?|greater than or equal to) #"),
-        ("<=", "# (?:or|and|&) (?:less|fewer|under|below|lower|younger)"),
-        (">=", "# (?:or|and|&) (?:more|over|above|up|higher|greater|older)"),
-        (">=", r"#\s*+(?:\+|plus)"),
-    )
-]
-"""Comparisons in words, each with its sign."""
+COMPARISONS = (
+    ("<", "(?:under|below|(?:less|fewer|lower|younger) than) #"),
+    (">", "(?:over|above|exceeds|(?:more|greater|higher|older) than) #"),
+    ("<=", r"(?:up to(?: and including)?|at most|max(?:imum|\.)?|less than or equal to) #"),
+    ("<=", "(?:not? more than|not (?:over|above|exceeding)) #"),
+    (">=", r"(?:from|at least|not? less than|min(?:imum|\.)?|greater than or equal to) #"),
+    ("<=", "# (?:or|and|&) (?:less|fewer|under|below|lower|younger)"),
+    (">=", "# (?:or|and|&) (?:more|over|above|up|higher|greater|older)"),
+    (">=", r"#\s*+(?:\+|plus)"),
+)
+"""Comparisons in words, each with its sign. The # stands for what is compared with."""
+BOUNDS = [(sign, re.compile(words.replace("#", f"({NUMBER})"), re.IGNORECASE)) for sign, words in COMPARISONS]
 BOUND = re.compile("|".join(bound.pattern for _, bound in BOUNDS), re.IGNORECASE)
 
 

@@ -9,18 +9,29 @@ from math import inf
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.formats.decision_table.arithmetic import Arithmetic
 from kbstore.formats.decision_table.cells import is_amount
 from kbstore.formats.decision_table.ends import may_be_an_end
 from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Role
 from kbstore.formats.decision_table.phrases import is_plain
-from kbstore.formats.decision_table.unread import Arithmetic
 from kbstore.formats.sheets.dates import DATE
 from kbstore.formats.sheets.guard import is_fragile
+from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS
-from kbstore.formats.sheets.table import folded
 from kbstore.formats.sheets.writing import CELL_CHARACTERS
-from kbstore.rules import Conclusion, Condition, Interval, Rule, RuleBase, Value, attribute_text, quote
-from kbstore.rules.values import canonical, composed, in_order, quoted, spell
+from kbstore.rules import (
+    Computed,
+    Conclusion,
+    Condition,
+    Formula,
+    Interval,
+    Rule,
+    RuleBase,
+    Value,
+    attribute_text,
+    quote,
+)
+from kbstore.rules.values import Quoted, canonical, composed, in_order, quoted, spell
 
 Cell = str | float | None
 
@@ -29,6 +40,7 @@ _RESERVED = re.compile(
     r"true|false|null|any|all|(?:grand )?totals?:*|inf(?:inity)?|(?:is\s+)?missing|is\s+known|blank",
     re.IGNORECASE,
 )
+_OPERATOR = re.compile(r"[{*/+×÷^−]| (?:-|x|plus|minus|times) |[0-9]-|-[0-9]", re.IGNORECASE)
 _TEST_SYNTAX = re.compile(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*(?:to|\.\.)', re.IGNORECASE)
 
 
@@ -57,7 +69,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
     ]
     limits.require(len(header), COLUMNS, "columns for one table")
     limits.require(len(header) * len(base), CELLS, "cells for one table")
-    arithmetic = Arithmetic(base.attributes)
+    arithmetic = Arithmetic(base.attributes, Numbers("."))
     test, result = cache(partial(_test, arithmetic)), cache(partial(_result, arithmetic))
 
     def row(rule: Rule) -> list[Cell]:
@@ -111,7 +123,9 @@ def _name(text: str) -> str:
 
 
 def _input_name(name: str) -> str:
-    return quoted(name) if may_be_an_end(name) else _name(name)
+    if isinstance(name, Computed):
+        return name[:]
+    return quoted(name) if may_be_an_end(name) or _OPERATOR.search(name) else _name(name)
 
 
 def _label(label: str | tuple[str, ...]) -> str:
@@ -135,8 +149,10 @@ def _number(number: float | None) -> Cell:
 
 
 def _single(arithmetic: Arithmetic, value: Value) -> Cell:
+    if isinstance(value, Formula):
+        return value[:]
     if isinstance(value, str):
-        computed = arithmetic.is_in(value) or folded(value) in arithmetic.columns
+        computed = isinstance(value, Quoted) or arithmetic.is_in(value) or arithmetic.mentions_column(value)
         return quoted(value) if computed or is_amount(value) or DATE.search(value) else _text(value)
     return (
         _number(value) if isinstance(value, int | float) and not isinstance(value, bool) else canonical(value)
@@ -146,7 +162,8 @@ def _single(arithmetic: Arithmetic, value: Value) -> Cell:
 def _result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:
     if conclusion.support is None:
         return _single(arithmetic, conclusion.value)
-    return f"{quoted(spell(conclusion.value))} [{canonical(conclusion.support)}]"
+    value = conclusion.value
+    return f"{value[:] if isinstance(value, Formula) else quoted(spell(value))} [{canonical(conclusion.support)}]"
 
 
 def _test(arithmetic: Arithmetic, condition: Condition) -> Cell:
