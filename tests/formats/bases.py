@@ -15,13 +15,15 @@ from kbstore.rules import (
     Condition,
     Interval,
     Kind,
+    Opaque,
     Policy,
     Rule,
     RuleBase,
     equals,
+    formula,
     in_range,
 )
-from kbstore.rules.values import Quoted
+from kbstore.rules.values import Quoted, quoted
 
 TEXTS = [
     *[
@@ -199,6 +201,33 @@ def _draw(rng, texts):
         rules.append(replace(rule, owner=maybe(texts) or "", source=maybe(texts) or "", tags=tags))
     declared = [_attribute(rng, n, kinds[n], texts, n in outputs) for n in names if rng.random() < 0.5]
     return RuleBase.of(rules, declared)
+
+
+def with_expressions(base, seed):
+    """The base with computed and opaque tests and conclusions, null among them."""
+    rng = random.Random(seed)
+
+    def opaque():
+        return Opaque(f"{rng.choice(TEXTS)}\n{rng.choice(TEXTS)}", rng.choice(["", "juel"])).formula
+
+    def widened(rule):
+        text = formula(f"contains(remark, {quoted(rng.choice(TEXTS))})")
+        tests = [
+            equals(text.attribute, rng.random() < 0.5),
+            equals(opaque().attribute, True),
+            in_range(formula("debt / `net-income`").attribute, [_interval(rng)], rng.random() < 0.2),
+            in_range(formula("date(signed)").attribute, [_interval(rng, Kind.DATE)], kind=Kind.DATE),
+            equals(formula("upper case(remark)").attribute, Quoted(rng.choice(TEXTS))),
+            equals("member", "true"),
+            equals(formula("not(member)").attribute, True),
+        ]
+        sums = [formula("-debt * 1.2"), formula("null"), formula("{a: [1, 2]}"), opaque(), text]
+        value = rng.choice([*sums, 5, Quoted("5"), "true", "word"])
+        result = Conclusion("computed", value, rng.choice([None, 3]) if value in sums else None)
+        conditions = (*rule.conditions, *rng.sample(tests, 2))
+        return replace(rule, conditions=conditions, conclusions=(*rule.conclusions, result))
+
+    return RuleBase.of(map(widened, base), [a for a in base.attributes.values() if a.is_declared])
 
 
 def random_rses_base(seed):

@@ -165,7 +165,7 @@ def test_an_export_names_a_rule_that_needs_too_long_a_cell():
         ("pydmnrules-discount.xlsx", 5, {"Customer": "Private", "Delivery": "slow"}, {"Discount": (0.05,)}),
         (
             "rufus-reimbursement.csv",
-            7,
+            11,
             {"deductible met ?": "yes", "type of visit": "lab visit", "participating physician ?": "no"},
             {"reimbursement": (0.7,)},
         ),

@@ -4,17 +4,22 @@ import openpyxl
 import pytest
 
 from kbstore.formats import FORMATS, read, write
-from tests.formats.bases import random_base, random_rses_base, saved_by_excel
+from tests.formats.bases import random_base, random_rses_base, saved_by_excel, with_expressions
 from tests.formats.reading import parsed
 from tests.support import PUBLISHED, data_file
 
 WHOLE = ["text", "json", "csv", "tsv", "xlsx"]
 
 
+def drawn(seed):
+    base = random_base(seed)
+    return with_expressions(base, seed) if seed % 2 else base
+
+
 @pytest.mark.parametrize("name", WHOLE)
 def test_random_bases_come_back_equal(name):
     for seed in range(60 if name == "xlsx" else 300):
-        base = random_base(seed)
+        base = drawn(seed)
         assert parsed(name, FORMATS[name].write(base)) == base, f"seed {seed}"
 
 
@@ -27,14 +32,14 @@ def test_random_bases_come_back_equal_through_rses():
 @pytest.mark.parametrize(("separator", "encoding"), [(",", "utf-8-sig"), (";", "utf-8"), ("\t", "utf-16")])
 def test_a_csv_export_survives_excel(separator, encoding):
     for seed in range(150):
-        base = random_base(seed)
+        base = drawn(seed)
         saved = saved_by_excel(FORMATS["csv"].write(base), separator, encoding)
         assert parsed("csv", saved) == base, f"seed {seed}"
 
 
 def test_a_workbook_has_no_formula_or_date_and_survives_sorting_and_saving():
     for seed in range(25):
-        base = random_base(seed)
+        base = drawn(seed)
         book = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"].write(base)))
         assert {cell.data_type for row in book.active.iter_rows() for cell in row} <= {"s", "n"}
         header, *rows = book.active.values

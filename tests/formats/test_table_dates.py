@@ -168,7 +168,7 @@ def test_an_end_that_is_not_plain_stops_the_import():
         (["missing or north"], "d = north OR MISSING"),
         (["a, null, b"], "d IN (a, b) OR MISSING"),
         ([">5 or missing"], "d > 5 OR MISSING"),
-        (["18-35, is missing"], "d IN ([18..35]) OR MISSING"),
+        (["18-35, is missing"], "d IN [18..35] OR MISSING"),
         (["not(a) or blank"], "d != a OR MISSING"),
         (["missing", ">5"], "d IS MISSING"),
         (["missing", "found"], "d = missing"),

@@ -59,26 +59,13 @@ LABELS = [
 ]
 UNREAD = {
     "a range of dates": ["Jun 1 - Aug 31", "1-15 June"],
-    "a pattern": [
-        "SW*",
-        "*son",
-        "bad.*",
-        "!~ calm",
-        "^SW",
-        "SW?",
-        "SW%",
-        "E11.x",
-        "starts with SW",
-        "N1, SW*",
-        "not SW*",
-    ],
-    "arithmetic": ["base * 1.2", "base+5"],
     "depends on other rows": ["otherwise", "All others", "ditto"],
     "needs an order": ["BBB or better"],
     "mixes values with a negation": ["a or not b", "a and not b"],
     "is not a test": ["age > 5", "[5%..8%"],
 }
-SUMS = [
+COMPUTED = [
+    *("SW*", "*son", "bad.*", "!~ calm", "SW?", "E11.x", "starts with SW", "< base", "under base", "{base}"),
     "base x 10 mg",
     *(
         "base * 1.2",
@@ -136,16 +123,6 @@ def test_what_no_rule_can_test_stops_the_import(cause, cell):
     assert cause in message
 
 
-@pytest.mark.parametrize("cell", SUMS)
-def test_arithmetic_in_an_output_stops_the_import(cell):
-    assert f"cell C3: {cell!r} is arithmetic" in refusal("csv", outputs("3", cell))
-
-
-def test_arithmetic_is_found_on_a_column_with_a_long_name_and_so_is_a_copy():
-    assert "is arithmetic" in refusal("csv", "Loan amount,fee\n>0,loan amount x 2\n")
-    assert "cell C3: 'base' names a column" in refusal("csv", outputs("3", "base"))
-
-
 def test_prose_in_an_output_is_one_value():
     assert [rule.conclusions[0].value for rule in parsed("csv", outputs(*PROSE))] == PROSE
 
@@ -187,8 +164,6 @@ def test_the_column_settles_a_phrase(cells, meaning):
         (inputs("$5", "$9", "tbd"), "cell A4: 'tbd' is not a number"),
         (inputs("0-5 kg", "heavy"), "cell A3: 'heavy' is not a number"),
         (inputs("1-3 days", "1-2 weeks"), "cell A3: '1-2 weeks' and '1-3 days' have different units"),
-        (outputs("2%", "n/a"), "cell C3: the row gives no amount, but row 2 gives one"),
-        ("age,fee\n<18,N/A\n-,$5", "cell B2: the row gives no amount, but row 3 gives one"),
         ("plan,fee\na,1\nb,2\nTOTAL,3", "cell A4: this looks like a row of totals"),
         (inputs("Y", "N", "Y/N"), "cell A4: 'Y/N' may be one value or a choice"),
         (inputs("-", "$50-$100k"), "cell A3: $50 may be in the same thousands"),
@@ -215,9 +190,12 @@ def test_a_price_list_answers_in_numbers():
 def test_a_word_for_nothing_leaves_the_amounts_of_an_output_numbers():
     base = parsed("csv", "age,fee\n<5,N/A\n[5..18),free\n>=18,$7.50")
     assert [Engine(base).infer({"age": age}).get("fee") for age in (2, 9, 30)] == [None, 0, 7.5]
-    assert "Rows that give no amount were not read: 2." in base.notes
+    assert texts(base)[0] == "IF age < 5 THEN fee = {null}"
     several = parsed("csv", "in:a,out:ok,out:rate\nx,no,none\ny,yes,4%")
-    assert texts(several) == ["IF a = x THEN ok = no", "IF a = y THEN ok = yes AND rate = 0.04"]
+    assert texts(several) == [
+        "IF a = x THEN ok = no AND rate = {null}",
+        "IF a = y THEN ok = yes AND rate = 0.04",
+    ]
 
 
 def test_amounts_show_the_decimal_mark():
@@ -229,7 +207,7 @@ def test_amounts_show_the_decimal_mark():
 
 EVERY = [
     *(cell for cells in (*READ.values(), *UNREAD.values()) for cell in cells if '"' not in cell),
-    *(*LABELS, *SUMS, *PROSE, "base", "Not approved", "USD 40", "Y", "N", "Y/N", "kg"),
+    *(*LABELS, *COMPUTED, *PROSE, "base", "Not approved", "USD 40", "Y", "N", "Y/N", "kg"),
     *("0-5 kg", "under 5 kg", "65+ years", "n/a", "free", "10k-20k", "30k+"),
     *("before 1.6.2025", "Mar - May 2027", "March 1st, 2027", "a, missing", "a or blank", "missing"),
 ]

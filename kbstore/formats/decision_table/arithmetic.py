@@ -79,7 +79,7 @@ class Arithmetic:
         if shape.endswith("nv") and "c" in shape and _is_sum(shape[:-1]) and len(shape) > 3:
             return None  # The unit in weight x 10 mg would be lost.
         if not _is_sum(shape) or not re.search("f|.o", shape):
-            return False
+            return None if re.search(r"[\w)] ?[*×] ?[0-9(]", text) and self.mentions_column(text) else False
         operators = {token.text.lower() for token in tokens if token.kind == "o"}
         numbers = [token.text for token in tokens if token.kind == "n"]
         unknown = [token.text for token in tokens if token.kind == "v"]
@@ -168,9 +168,11 @@ class Arithmetic:
     def _tokens(self, text: str, is_column: bool = False) -> list[Token]:
         """A column's own name is read in its parts, which may name other columns."""
         text = " ".join(text.removeprefix("=").split())
-        tokens = []
+        tokens: list[Token] = []
         for match in re.finditer(_TOKENS, text, re.IGNORECASE) if is_column else self._token.finditer(text):
             kind = match[0].replace(";", ",") if match.lastgroup == "p" else str(match.lastgroup)
+            if kind == "o" and _sign(match[0]) == "-" and (not tokens or tokens[-1].kind in "o(,"):
+                kind = "-"
             tokens.append(Token("c" if kind == "v" and folded(match[0]) in self.columns else kind, match[0]))
         return tokens
 
@@ -181,7 +183,7 @@ def _sign(text: str) -> str:
 
 def _is_sum(shape: str) -> bool:
     """Say whether tokens of these kinds are operands with operators between them, and brackets that pair up."""
-    shape, before = re.sub(r"[cv]|f\(\)", "n", shape), ""
+    shape, before = re.sub(r"-?(?:[cvn]|f\(\))", "n", shape), ""
     while shape != before:
         shape, before = re.sub(r"f\(n(?:,n)*\)|(?<![fn)])\(n\)|n(?:on)+", "n", shape), shape
     return shape == "n"

@@ -106,11 +106,13 @@ class Expressions:
         return folded(text) in self.arithmetic.columns or bool(self.arithmetic.judged(text))
 
     def _side(self, sign: str, operand: str, column: Column) -> str | None:
-        """In != north, the word is a value unless it names another column."""
-        if folded(operand) == folded(column.name) or (
-            "=" in sign and sign[0] in "=!" and not self._is_computed(operand)
-        ):
+        """A word is a value in != north, and in >= BBB or among other words, unless it names another column."""
+        if folded(operand) == folded(column.name):
             return None
+        if not self._is_computed(operand) and operand.lower() not in ("today", "today()"):
+            words = (text for text in set(column.cells) if text.isalpha() and not wording.is_any(text))
+            if sign in ("=", "!=") or operand.isupper() or any(word != "missing" for word in words):
+                return None
         source = self.arithmetic.feel(operand.strip(), column.name)
         return source and f"{'? != null and ' * (sign == '!=')}? {sign} {source}"
 
@@ -156,7 +158,8 @@ class Expressions:
                 else 'put it in "quotes" if it is a name'
             )
             said = (text or column.name)[:60]
-            yield f"In {cell_name(row, column.position)}, {said!r} was read as the expression {found[:120]}{more}; {fix}."
+            cell = cell_name(row, column.position)
+            yield f"In {cell}, {said!r} was read as the expression {found[:120]}{more}; {fix}."
         if further := [name for name in base.inputs if name in base.read and name not in self._names]:
             yield f"Expressions need facts that no column tests: {_listed(further)}."
 

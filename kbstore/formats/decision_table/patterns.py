@@ -6,7 +6,7 @@ from kbstore.formats.decision_table.refusals import LONGEST
 from kbstore.rules.values import quoted
 
 _PATTERN = re.compile(
-    r"""(?i:(?P<verb>starts?|starting|begins?|beginning|ends?|ending)\ with\b\s*+(?P<end>.+))
+    r"""(?i:(?P<verb>starts?|starting|begins?|beginning|ends?|ending)\ with\b\s*+(?!\(\s*+\?)(?P<end>.+))
       | (?i:(?P<word>like|contains|matches)\s*+(?P<argument>["'“‘].+))
       | (?P<sign>[!=]~|~\s)\s*+(?P<searched>.+) | /(?P<slashed>.+)/
       | (?P<stem>[A-Z][0-9]+\.)[xX]+                               # E11.x
@@ -25,14 +25,11 @@ def is_pattern(text: str) -> bool:
 def may_be_starred_label(text: str, others: set[str]) -> bool:
     """Say whether a star may as well mark a footnote, or count as it does in 5*."""
     stem = text.strip("* ")
-    is_marked = text.endswith(" *") or text.startswith("* ") or text.endswith("**")
+    is_marked = text.endswith((" *", "**")) or text.startswith("* ")
     is_prose = " " in stem and not stem.isupper()
     is_word = stem.isalpha() and stem.istitle() and len(stem) > 3 and stem in others
-    return (
-        "*" in text
-        and "*" not in stem
-        and (is_marked or is_prose or is_word or stem in ["1", "2", "3", "4", "5"])
-    )
+    is_rating = bool(re.fullmatch(r"[1-5]\*", text))
+    return "*" in text and "*" not in stem and (is_marked or is_prose or is_word or is_rating)
 
 
 def test(text: str) -> str:

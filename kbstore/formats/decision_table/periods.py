@@ -88,7 +88,8 @@ def _are_dated(texts: list[str], dated: list[str], tested: bool) -> bool:
     if any(isinstance(text, PartialDate) for text in dated):
         return False
     if not tested:
-        return all(DATE.fullmatch(text) or text[0] == "{" for text in texts)
+        values = [text for text in texts if text[0] != "{"]
+        return bool(values) and all(map(DATE.fullmatch, values))
     shapes = {text: _masked(cells.without_missing(text)[0])[0] for text in dated}
     if any(_is_period(shape) and "#" in shape for shape in shapes.values()):
         return True

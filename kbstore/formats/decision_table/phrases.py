@@ -28,11 +28,11 @@ _GRADE = re.compile(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
 
 def is_plain(text: str) -> bool:
     """Whether text has no wording that an input cell would read as more than one value."""
-    patterns = (wording.ELSEWHERE, wording.NEGATION, wording.CHOICE, wording.OPEN_ENDED, cells.LOOSE)
+    wordings = (wording.ELSEWHERE, wording.NEGATION, wording.CHOICE, wording.OPEN_ENDED, cells.LOOSE)
     return not (
         wording.is_any(text)
         or text.lower().startswith(("any ", "all "))
-        or any(pattern.fullmatch(text) for pattern in (*patterns, wording.BOUND))
+        or any(pattern.fullmatch(text) for pattern in (*wordings, wording.BOUND))
         or _EITHER.fullmatch(text)
         or wording.OR.search(text)
         or _BAND.match(text)

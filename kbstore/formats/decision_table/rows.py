@@ -57,10 +57,13 @@ def refuse_second_table(table: Table) -> None:
     taken = {row.number for row in table.sheet.rows}.union(table.sheet.struck)
     last = table.columns[-1]
     uses: dict[int, Counter[str]] = {}
+    if len(table.rows) < 3:
+        return
+    figured = [c for c in table.columns if _NUMERIC.fullmatch(c.cells[0]) or _NUMERIC.fullmatch(c.cells[-1])]
     lone = {text for text, count in Counter(last.cells).items() if count == 1 and _NAME.fullmatch(text)}
     for index, row in enumerate(table.rows[1:-1], start=1):
         apart = row - 1 not in taken and row + 1 in taken
-        is_word = last.cells[index] in lone and _parts_numbers(table, index)
+        is_word = len(figured) > 1 and last.cells[index] in lone and _parts_numbers(figured, index)
         if not (apart or is_word or last.cells[index] == last.name or ":" in last.cells[index]):
             continue
         uses = uses or {column.position: Counter(column.cells) for column in table.columns}
@@ -76,11 +79,9 @@ def refuse_second_table(table: Table) -> None:
             raise table.error(filled[0], f"{cause}, or {fix} if the row is a rule", row)
 
 
-def _parts_numbers(table: Table, index: int) -> bool:
+def _parts_numbers(columns: list[Column], index: int) -> bool:
     """Whether a row has words in two columns that hold only numbers above it, or below it."""
-    worded = [
-        c for c in table.columns if _is_name(c.cells[index]) and not _NO_NUMBER.fullmatch(c.cells[index])
-    ]
+    worded = [c for c in columns if _is_name(c.cells[index]) and not _NO_NUMBER.fullmatch(c.cells[index])]
     sides = ((c.cells[max(0, index - _NEAR) : index], c.cells[index + 1 : index + _NEAR]) for c in worded)
     return sum(any(all(map(_NUMERIC.fullmatch, side)) for side in pair) for pair in sides) > 1
 
