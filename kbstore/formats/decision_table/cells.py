@@ -88,6 +88,11 @@ def value(text: str, numbers: Numbers) -> str:
     return numbers.plain(text) or literal(text)
 
 
+def truth(text: str) -> str:
+    """A spreadsheet respells true as TRUE, but expressions know only the first."""
+    return text.lower() if type(text) is str and text.lower() in ("true", "false") else text
+
+
 def state(text: str) -> Cell | None:
     """The test for a missing value, a known one, or none at all, if the text is one."""
     if text == "()":

@@ -70,7 +70,7 @@ class InputColumn:
         self._dates = context.dates.get(column.name)
         self._sign = sign
         """If the column is one end of a range, this compares with its values."""
-        self._has_patterns = False
+        self._has_patterns = self._holds_truths = False
         self._assumed: dict[str, str] = {}
         """By what was assumed, the first cell that it was assumed for."""
         self._phrases = Phrases(column, attribute, self._assumed)
@@ -83,6 +83,8 @@ class InputColumn:
         bare = {} if symbolic else self._without_measures()
         parsed = self._table.parsed(self._column, lambda text: self._part(bare.get(text, text), text))
         found = list(filter(None, parsed.values()))
+        values = (cells.truth(value) for cell in found for value in cell.values)
+        self._holds_truths = not symbolic and all(value in ("true", "false") for value in values)
         numeric = not (symbolic or self._has_patterns) and bool(bare or self._sign or self._is_numeric(found))
         if numeric:
             require_one_unit(
@@ -233,6 +235,8 @@ class InputColumn:
         if numeric and [value.lower() for value in cell.values] == ["missing"] and not cell.negated:
             cell = replace(cell, values=(), missing=True)
         values = [cells.amount(v, self._numbers) or v for v in cell.values] if numeric else cell.values
+        if self._holds_truths:
+            values = list(map(cells.truth, values))
         if cell.tests:
             cell = replace(cell, values=tuple(values))
             return self._expressions.condition(cell, self._column, text, of_text=self._has_patterns)

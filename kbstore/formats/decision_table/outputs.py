@@ -27,12 +27,13 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
     words = {cell for cell in filled if not (is_written_number(narrowed(cell)) or cells.is_amount(cell))}
     no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
     formulas = _formulas(context, column, words - no_amounts, words != filled) if not dates else {}
-    words = {word for word in words if word not in formulas and word[0] != "{"}
-    if words == no_amounts and (formulas or any(map(cells.is_amount, filled))):
+    computed = {word for word in words if word in formulas or expressions.is_braced(word)}
+    words -= computed
+    if words == no_amounts and (computed or any(map(cells.is_amount, filled))):
         words = set()
     numeric = not words if attribute.inferred else attribute.kind.is_number
     if numeric:
-        require_one_unit(table, column, {cell for cell in filled if cell[0] == "{" or cell in formulas})
+        require_one_unit(table, column, computed)
 
     def conclusion(cell: str) -> Conclusion | None:
         if cell in ANY:
@@ -48,6 +49,8 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
             return Conclusion(column.name, str(value), numbers.number(support))
         if found := formulas.get(cell) or (dates and periods.day(cell, dates)):
             return Conclusion(column.name, found)
+        if computed:
+            cell = cells.truth(cell)
         amount = cells.amount(cell, numbers) if numeric else None
         return Conclusion(column.name, amount or check_text(cells.value(cell, numbers)))
 
