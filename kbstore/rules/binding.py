@@ -42,7 +42,9 @@ def resolve_attributes(declared: Iterable[Attribute], usage: Usage) -> dict[str,
     typed = {name: _with_kind(attribute, usage) for name, attribute in used.items()}
     if usage.formulas:
         typed |= {
-            name: replace(used[name], kind=kind) for name, kind in guess_kinds(used, typed, usage).items()
+            # Only a declaration keeps "5" from being read back as a number.
+            name: replace(used[name], kind=kind, inferred=not usage.forms[name, "quoted number"])
+            for name, kind in guess_kinds(used, typed, usage).items()
         }
     return {name: _checked(attribute, usage) for name, attribute in typed.items()}
 

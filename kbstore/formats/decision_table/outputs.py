@@ -27,7 +27,7 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
     words = {cell for cell in filled if not (is_written_number(narrowed(cell)) or cells.is_amount(cell))}
     no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
     formulas = _formulas(context, column, words - no_amounts, words != filled) if not dates else {}
-    computed = {word for word in words if word in formulas or expressions.is_braced(word)}
+    computed = {word for word in words if word in formulas or word[0] == "{"}
     words -= computed
     if words == no_amounts and (computed or any(map(cells.is_amount, filled))):
         words = set()
