@@ -100,7 +100,7 @@ class ImportDialog(Dialog[Imported]):
 
         def with_columns() -> Content:
             return message + plain(
-                f"\nIts columns: {', '.join(kbstore.read_table(path, sheet=sheet, dates="text").columns)}"
+                f"\nIts columns: {', '.join(kbstore.read_table(path, sheet=sheet, dates='text').columns)}"
             )
 
         self._state.update(message)
