@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Protocol, Self
 
 from kbstore.errors import InputError, UndecidedError
 from kbstore.formats.clips.constructs import Translator, runtime
 from kbstore.formats.truths import Spellings, meanings_of, reversed_spellings, truths, with_booleans
 from kbstore.inference import Engine
-from kbstore.rules import Policy, RuleBase, Value, difference, quote
+from kbstore.rules import Kind, Policy, RuleBase, Value, difference, quote
 from kbstore.rules.values import in_order, spell
 
 # Facts stay inside CLIPS, because clipspy 1.0 never frees one that it has handed to Python.
@@ -33,8 +34,15 @@ _CONSULTING = """\
 
 (deffunction kb-forget (?case)
   (do-for-all-facts ((?open kb-case)) (eq ?open:id ?case) (retract ?open))
-  (do-for-all-facts ((?fact kb-hit kb-result kb-fact)) (eq ?fact:case ?case) (retract ?fact))
+  (do-for-all-facts ((?fact kb-hit kb-result kb-withheld kb-fact)) (eq ?fact:case ?case) (retract ?fact))
   TRUE)"""
+
+
+def _for_clips(value: Value) -> Value:
+    """clipspy goes by a value's exact type, and CLIPS has no dates."""
+    return (
+        str(value) if isinstance(value, date | str) else float(value) if isinstance(value, float) else value
+    )
 
 
 class Source(Protocol):
@@ -110,7 +118,8 @@ class ClipsAdapter:
         positions.update(
             (r.key, n) for n, r in enumerate(base if change.reordered else change.added, last + 1)
         )
-        widely = change.reordered or change.attributes or base.outputs != self._base.outputs
+        # Whether an expression can be exported also depends on the expressions that feed it.
+        widely = change.reordered or change.attributes or base.outputs != self._base.outputs or base.reads
         rules = {r.key: translator.rule(r, positions[r.key]) for r in (base if widely else change.incoming)}
         control = dict(translator.control())
 
@@ -140,6 +149,7 @@ class ClipsAdapter:
         for name in given.keys() & self._truths.keys():
             meanings = meanings_of(map(str, given[name]))
             given[name] = tuple(meanings.get(value, value) for value in given[name])
+        given = {name: tuple(map(_for_clips, values)) for name, values in given.items()}
         with self._in_main():
             case = self.environment.eval("(gensym*)")
             try:
@@ -178,9 +188,12 @@ class ClipsAdapter:
             if found:
                 # Booleans come back as symbols, which are a subclass of str.
                 values[name] = tuple(v == "TRUE" if type(v) is type(conflict) else v for v in found)
+                attribute = self._base.attributes[name]
+                if attribute.kind is Kind.DATE and attribute.policy is not Policy.COUNT:
+                    values[name] = tuple(map(date.fromisoformat, found))
                 if name in words:
                     values[name] = tuple(words[name].get(v, spell(v)) for v in values[name])
-                if self._base.attributes[name].policy not in (Policy.RULE_ORDER, Policy.OUTPUT_ORDER):
+                if attribute.policy not in (Policy.RULE_ORDER, Policy.OUTPUT_ORDER):
                     values[name] = tuple(in_order(set(values[name])))  # As kbstore lists them.
             if conflict == "TRUE":
                 conflicts.append(name)

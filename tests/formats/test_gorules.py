@@ -9,6 +9,7 @@ import kbstore
 from kbstore import Engine, InputError, parse_base
 from kbstore.formats.gorules import FORMAT
 from tests.formats.engine_bases import Maker, comparable
+from tests.formats.policies import as_text, policy, refused
 from tests.support import data_file
 
 
@@ -17,7 +18,7 @@ def assert_agrees(base, cases):
     for case in cases:
         expected, answer = ours.infer(case), theirs.evaluate(case)["result"]
         assert set(answer["hits"]) == set(expected.fired)
-        assert comparable(base, answer["values"]) == comparable(base, expected.values)
+        assert comparable(base, answer["values"]) == comparable(base, as_text(expected.values))
         assert set(answer["conflicts"]) == set(expected.conflicts)
 
 
@@ -25,6 +26,17 @@ def assert_agrees(base, cases):
 def test_random_bases(seed):
     maker = Maker(seed)
     assert_agrees(maker.base(), [maker.case() for _ in range(10)])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_policies(seed):
+    assert_agrees(*policy(seed))
+
+
+@refused
+def test_expressions_that_would_differ_are_refused(text, cause):
+    with pytest.raises(InputError, match=f"rule k .*{cause}"):
+        FORMAT.write(parse_base(text))
 
 
 def test_nursery():

@@ -1,5 +1,6 @@
 import pytest
 
+import kbstore
 from kbstore.errors import InputError
 from kbstore.formats import FORMATS, read
 from kbstore.rules import Kind, parse_base
@@ -126,3 +127,24 @@ def test_an_export_says_what_it_loses():
 )
 def test_files_by_other_people(name, last):
     assert texts(read(data_file(name)))[-1] == last
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "a = 1 OR MISSING THEN x = 1",
+        "a > 1 OR MISSING THEN x = 1",
+        "a > 2027-03-01 THEN x = 1",
+        "{a + 1} = 2 THEN x = 1",
+        "a = 1 THEN x = {a + 1}",
+    ],
+)
+def test_what_rses_cannot_say_is_refused_by_name(rule, tmp_path):
+    with pytest.raises(InputError, match="cannot hold rule k"):
+        kbstore.write(parse_base(f"k: IF {rule}"), tmp_path / "rules.rul")
+
+
+def test_kinds_required_facts_and_labels_are_listed_as_lost(tmp_path):
+    base = parse_base("ATTRIBUTE a DATE REQUIRED\nIF a = 2027-03-01 THEN x = 1 WITH owner = Risk")
+    lost = kbstore.write(base, tmp_path / "rules.rul")[0]
+    assert all(word in lost for word in ("dates", "required", "owners"))

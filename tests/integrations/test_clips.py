@@ -8,6 +8,7 @@ import kbstore
 from kbstore import Engine, InputError, RuleBase, example, parse_base, parse_rule
 from kbstore.integrations.clips import ClipsAdapter
 from tests.formats.engine_bases import Maker
+from tests.formats.policies import policy, refused
 from tests.support import data_file
 
 PRICES = """ATTRIBUTE price POLICY first
@@ -47,6 +48,18 @@ def test_random_bases(seed):
     maker = Maker(seed, cycles=seed % 4 == 0)
     base = maker.base()
     assert_agrees(ClipsAdapter(History(base), clips.Environment()), base, [maker.case() for _ in range(10)])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_policies(seed):
+    base, cases = policy(seed)
+    assert_agrees(ClipsAdapter(History(base), clips.Environment()), base, cases)
+
+
+@refused
+def test_expressions_that_would_differ_are_refused(text, cause, tmp_path):
+    with pytest.raises(InputError, match=f"rule k .*{cause}"):
+        kbstore.write(parse_base(text), tmp_path / "rules.clp")
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,8 +1,9 @@
 """Export to CLIPS. docs/engines.md shows how to run the result."""
 
-from collections.abc import Iterator
+from functools import partial
 
 from kbstore.formats.clips.constructs import Translator, runtime
+from kbstore.formats.engines.rows import losses
 from kbstore.formats.format import Format
 from kbstore.formats.truths import truths, with_booleans
 from kbstore.rules import RuleBase
@@ -22,10 +23,4 @@ def _write(base: RuleBase) -> bytes:
     return "\n\n".join([_HEADER, *runtime(_PREFIX), *rules, *control]).encode() + b"\n"
 
 
-def _losses(base: RuleBase) -> Iterator[str]:
-    yield "CLIPS gets the logic and the notes, without questions, declared ranges or figures that no policy uses."
-    if base.is_chained:
-        yield "Conflicts are marked, but the values that follow from them are not marked as contested."
-
-
-FORMAT = Format(extensions=(".clp",), write=_write, losses=_losses)
+FORMAT = Format(extensions=(".clp",), write=_write, losses=partial(losses, engine="CLIPS"))

@@ -16,6 +16,12 @@ RUNTIME = """\
 (deftemplate kb-result "What the rules or a default conclude for an attribute."
   (slot case) (slot attribute) (multislot values) (slot conflict))
 
+(deftemplate kb-withheld "The attribute is not decided, for want of a required fact."
+  (slot case) (slot attribute))
+
+(deffunction kb-is-withheld (?case ?attribute)
+  (any-factp ((?mark kb-withheld)) (and (eq ?mark:case ?case) (eq ?mark:attribute ?attribute))))
+
 (deffunction kb-distinct ($?values)
   (bind ?seen (create$))
   (foreach ?value ?values
@@ -71,15 +77,20 @@ RUNTIME = """\
     (if (not (kb-ranks-after ?hit (nth$ 1 ?hits))) then (bind ?best (create$ ?best ?hit))))
   ?best)
 
-(deffunction kb-combined (?policy ?given ?offered)
+(deffunction kb-after "Dates are text that sorts as they do." (?first ?second)
+  (if (stringp ?first) then (> (str-compare ?first ?second) 0) else (> ?first ?second)))
+
+(deffunction kb-combined "The symbol none is the offer of an expression that gave null." (?policy ?given ?offered)
   (if (and (> (length$ ?given) 0) (member$ ?policy (create$ first priority preference vote sum min max count)))
     then (return ?given))
+  (if (> (length$ ?given) 0) then (return (create$ ?given (delete-member$ ?offered none))))
+  (if (and (member$ none ?offered) (member$ ?policy (create$ sum min max))) then (return none))
   (switch ?policy
     (case sum then (kb-sum ?offered))
-    (case min then (min (nth$ 1 ?offered) (expand$ ?offered)))
-    (case max then (max (nth$ 1 ?offered) (expand$ ?offered)))
+    (case min then (nth$ 1 (sort kb-after ?offered)))
+    (case max then (nth$ (length$ ?offered) (sort kb-after ?offered)))
     (case count then (length$ ?offered))
-    (default (create$ ?given ?offered))))
+    (default ?offered)))
 
 (deffunction kb-conclude (?case ?attribute ?policy ?winners ?column ?default)
   (bind ?given (create$))
@@ -100,7 +111,9 @@ RUNTIME = """\
       (bind ?values (kb-distinct (kb-combined ?policy ?given ?offered)))
       (bind ?collects (member$ ?policy (create$ collect rule-order output-order)))
       (bind ?conflict (or ?overlap (and (> (length$ ?values) 1) (not ?collects))))
-    else (if (and (neq ?default nil) (= (length$ ?given) 0)) then (bind ?values (create$ ?default))))
+      (bind ?values (delete-member$ ?values none))
+    else (if (and (neq ?default nil) (= (length$ ?given) 0) (not (kb-is-withheld ?case ?attribute)))
+      then (bind ?values (create$ ?default))))
   (foreach ?value ?values
     (assert (kb-fact (case ?case) (attribute ?attribute) (value ?value) (concluded TRUE))))
   (assert (kb-result (case ?case) (attribute ?attribute) (values ?values) (conflict ?conflict))))"""

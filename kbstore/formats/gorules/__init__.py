@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from functools import partial
 
+from kbstore.formats.engines.rows import losses
 from kbstore.formats.format import Format
 from kbstore.formats.gorules.graph import Graph
 from kbstore.formats.truths import truths, with_booleans
@@ -15,15 +16,14 @@ def _write(base: RuleBase) -> bytes:
     return json.dumps(graph.model(), ensure_ascii=False, indent=1).encode() + b"\n"
 
 
-def _losses(base: RuleBase) -> Iterator[str]:
-    yield "GoRules gets the logic and the notes, without questions, declared ranges or figures that no policy uses."
-    if base.is_chained:
-        yield "Conflicts are listed, but the values that follow from them are not marked as contested."
-
-
 def _is_model(data: bytes) -> bool:
     """A model has nodes and edges, which are no members of kbstore's own JSON."""
     return all(re.search(rb'[{,]\s*+"%b"\s*+:\s*+\[' % member, data) for member in (b"nodes", b"edges"))
 
 
-FORMAT = Format(extensions=(".jdm.json", ".jdm", ".json"), recognises=_is_model, write=_write, losses=_losses)
+FORMAT = Format(
+    extensions=(".jdm.json", ".jdm", ".json"),
+    recognises=_is_model,
+    write=_write,
+    losses=partial(losses, engine="GoRules"),
+)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from math import inf
 
 from kbstore.errors import InputError
+from kbstore.inference.expressions.plan import formula_of
 from kbstore.rules import Condition, Policy, Rule, RuleBase, Value, quote
 from kbstore.rules.values import canonical, spell
 
@@ -53,6 +54,9 @@ def losses(base: RuleBase) -> Iterator[str]:
             a.range or (a.values and a.name in base.inputs) for a in attributes
         ),
         "which attributes are boolean": any(a.kind.all_values for a in attributes),
+        "which attributes are dates or whole numbers": any(a.kind.is_discrete for a in attributes),
+        "which facts are required": bool(base.required),
+        "owners, sources and tags": any(rule.labels for rule in base),
         "which attributes are many-valued": any(a.many for a in attributes),
     }
     if lost := [what for what, present in found.items() if present]:
@@ -87,6 +91,9 @@ def _rule(rule: Rule) -> str:
             raise InputError("it has no condition")
         if len({conclusion.attribute for conclusion in rule.conclusions}) > 1:
             raise InputError("it concludes several attributes")
+        for part in rule.parts:
+            if formula := formula_of(part):
+                raise InputError(f"it has the expression {formula[:80]}")
         premise = "&".join(f"({_word(c.attribute)}={_test(c)})" for c in rule.conditions)
         votes = [f"{_word(c.value)}[{canonical(rule.weight_of(c))}]" for c in rule.conclusions]
         decision = votes[0] if len(votes) == 1 else f"{{{','.join(votes)}}}"
@@ -100,6 +107,10 @@ def _rule(rule: Rule) -> str:
 def _test(condition: Condition) -> str:
     if condition.only_missing:
         return "MISSING"
+    if condition.missing:
+        raise InputError(f"{condition} accepts both values and their absence")
+    if condition.intervals and not condition.kind.is_number:
+        raise InputError(f"{condition} is a range of something other than numbers")
     if condition.is_finite and len(condition.values) == 1:
         return _word(*condition.values)
     if len(condition.intervals) == 1:

@@ -1,0 +1,1 @@
+"""What the exports to CLIPS and GoRules share."""
