@@ -10,6 +10,7 @@ from kbstore.findings.fixes import settling_fix
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import MANY, NAMED, facts, listed, shown
 from kbstore.regions.cases import BoundReachedError, ConflictSearch, Witness
+from kbstore.regions.computed import through_expressions
 from kbstore.rules import RuleBase
 
 STEPS = 200_000
@@ -27,7 +28,9 @@ def contradictions(
         if reason.kind in _ABOUT_CONFLICTS:
             said[reason.attributes[0]].append((key, reason))
     done = {name for name, found in said.items() if _is_said([reason for _, reason in found])}
-    policies = {name: base.attributes[name].policy for name in sorted(set(names) - done)}
+    policies = {
+        name: base.attributes[name].policy for name in sorted(set(names) - done - through_expressions(base))
+    }
     unsaid = [name for name, policy in policies.items() if not (policy.collects or policy.aggregates)]
     if not unsaid:
         return

@@ -16,7 +16,7 @@ _LONGEST = 60
 def shown(value: Value) -> str:
     """A name or value as rule text, cut short if it is a whole paragraph."""
     text = quote(value)
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 2] + '…"'
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 2]}…{'}' if text[0] == '{' else chr(34)}"
 
 
 def listed(items: Sequence[str], total: int = 0) -> str:

@@ -65,6 +65,8 @@ class Conflict(Finding):
 def _over(context: RuleContext, name: str) -> _Clash | None:
     rule, index = context.rule, context.index
     policy = context.base.attributes[name].policy
+    if name in context.comparison.computing:
+        return None
     rivals = context.relations.rivals[name]
     if policy is Policy.UNIQUE:
         rivals = context.relations.overlapping & index.concluding(name)

@@ -7,6 +7,7 @@ from kbstore.findings.finding import StatisticalFinding
 from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
 from kbstore.findings.wording import NAMED, concluded, shown
 from kbstore.rules import Rule, Value
+from kbstore.rules.values import in_order
 
 _DOUBT = 0.05
 """Added to both sides, so that a few distant neighbours count for little."""
@@ -51,7 +52,7 @@ def _dissent(context: RuleContext) -> Signal:
                     votes[conclusion.value] += (1 - distance) ** 3
         own = sum([votes.pop(c.value, 0) for c in conclusions if c.attribute == name])
         if votes:
-            favourite = max(sorted(votes), key=votes.__getitem__)
+            favourite = max(in_order(set(votes)), key=votes.__getitem__)
             # Neighbours that differ among themselves, like the rows of a price list, are no majority.
             against = votes[favourite] ** 2 / sum(votes.values())
             level = int(2 * log2((against + _DOUBT) / (own + _DOUBT)) + 2)

@@ -5,7 +5,7 @@ from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.inference.policies import Decision
 from kbstore.regions.overlaps.spans import MISSING, Spans, common, outside
-from kbstore.rules import Condition, Policy, Rule
+from kbstore.rules import Condition, Formula, Policy, Rule
 
 _STEPS = 20_000
 _WHY = {
@@ -41,6 +41,8 @@ class Shadowed(Finding):
         if any(attributes[conclusion.attribute].policy not in _WHY for conclusion in rule.conclusions):
             return
         names = sorted({conclusion.attribute for conclusion in rule.conclusions})
+        if any(is_unranked(context, rule, name) for name in names):
+            return
         winners: dict[str, Rule] = {}
         for name in names:
             cover = _cover(context, name)
@@ -54,6 +56,12 @@ class Shadowed(Finding):
         fix = Fix("Remove it: no answer changes", remove=True)
         message = f"It can never win: {why} all of its cases."
         yield self.reason(message, strength=0.6, attributes=names, others=others, fix=fix)
+
+
+def is_unranked(context: RuleContext, rule: Rule, name: str) -> bool:
+    """Whether its rank depends on what it computes. `rank` then gives the worst that it may have."""
+    computes = any(isinstance(conclusion.value, Formula) for conclusion in rule.conclusions)
+    return computes and context.base.attributes[name].policy is Policy.PREFERENCE
 
 
 def rank(context: RuleContext, rule: Rule, name: str) -> tuple[float, ...]:

@@ -10,7 +10,7 @@ from kbstore.findings import BaseContext, Column, Finding, Reason, Severity, Sus
 from kbstore.findings.context.columns import users_of
 from kbstore.findings.fixes import name_fix
 from kbstore.findings.wording import rule_count, said_once, shown
-from kbstore.rules import Rule, RuleBase
+from kbstore.rules import Computed, Rule, RuleBase
 
 RARE = 2
 """A word used more often than this is taken as meant."""
@@ -47,10 +47,14 @@ class Spelling(Finding):
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
         base, index = context.base, context.comparison.index
         uses = base.usage.tested + base.usage.concluded
+        for computed in base.computed:
+            del uses[computed]
         for name, slip in sorted(misspellings(uses).items()):
             users, others = (index.testing(each) | index.concluding(each) for each in (name, slip.right))
             # A name that is declared, or stands beside the other in one rule, is meant.
-            if slip.only_case or not (base.attributes[name].is_declared or users & others):
+            is_meant = not slip.only_case and (base.attributes[name].is_declared or users & others)
+            # The fix could not rename it inside an expression.
+            if not is_meant and name not in base.read:
                 reason = replace(slip.reason(name, uses, "The attribute "), attributes=(name,))
                 for rule, said in said_once(index.rules(users), reason, index.order):
                     yield rule, replace(said, fix=name_fix(base.by_key[rule.key], name, slip.right))
@@ -74,7 +78,8 @@ class Misspelling(NamedTuple):
 
 def case_variants(base: RuleBase) -> list[tuple[str | None, tuple[str, ...]]]:
     """Groups that differ only in letter case: of an attribute's values, or with None of attribute names."""
-    found: list[tuple[str | None, tuple[str, ...]]] = [(None, tuple(g)) for g in case_groups(base.attributes)]
+    names = (name for name in base.attributes if not isinstance(name, Computed))
+    found: list[tuple[str | None, tuple[str, ...]]] = [(None, tuple(g)) for g in case_groups(names)]
     for name, users in sorted(users_of(base.rules).items()):
         found += [(name, tuple(group)) for group in case_groups(v for v in users if isinstance(v, str))]
     return found

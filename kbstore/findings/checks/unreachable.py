@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from kbstore.findings import Finding, Reason, RuleContext, Severity
 from kbstore.findings.wording import listed
-from kbstore.rules import Condition
+from kbstore.rules import Condition, Formula
+from kbstore.rules.formulas import NULL
 
 
 class Unreachable(Finding):
@@ -48,4 +49,7 @@ def _can_hold(context: RuleContext, condition: Condition) -> bool:
         return True
     if attribute.default is not None and condition.holds((attribute.default,)):
         return True
-    return any(condition.holds((value,)) for value in context.index.conclusions(attribute.name))
+    return any(
+        value != NULL if isinstance(value, Formula) else condition.holds((value,))
+        for value in context.index.conclusions(attribute.name)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import TYPE_CHECKING, cast
 
-from kbstore.rules import Condition, Rule, Value
+from kbstore.rules import Condition, Formula, Rule, Value
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
@@ -15,7 +15,7 @@ Users = dict[Value, list[str]]
 
 
 class Column:
-    """The uses of one attribute, in conditions and conclusions. The bounds of a range count as values."""
+    """The uses of one attribute, in conditions and conclusions. Bounds count as values, and expressions do not."""
 
     def __init__(self, comparison: "Comparison", name: str, users: Users) -> None:
         base = comparison.base
@@ -51,7 +51,8 @@ def users_of(rules: Iterable[Rule]) -> dict[str, Users]:
             for keys in targets:
                 keys.append(rule.key)
         for conclusion in rule.conclusions:
-            users[conclusion.attribute][conclusion.value].append(rule.key)
+            if not isinstance(conclusion.value, Formula):
+                users[conclusion.attribute][conclusion.value].append(rule.key)
     return users
 
 

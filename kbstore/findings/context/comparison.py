@@ -8,6 +8,7 @@ from operator import or_
 
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
+from kbstore.regions.computed import through_expressions
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.crowding import Crowding
 from kbstore.regions.overlaps.derivations import Derivations
@@ -75,6 +76,8 @@ class Comparison:
         """Attributes that are concluded from each other."""
         self.negated: set[str] = set()
         """The attributes that some rule tests negatively."""
+        self.computing: set[str] = set()
+        """The concluded attributes that depend on an expression."""
         self._refresh(base.attributes)
 
     def relations(self, rule: Rule) -> Relations:
@@ -245,6 +248,7 @@ class Comparison:
         self._positions.clear()
         self.outputs = {name for stratum in self.base.strata for name in stratum}
         self.negated = {tested for tested, _, negative in self.base.usage.links if negative}
+        self.computing = through_expressions(self.base)
         self._chained = 0
         for name in concluded.keys() & self.base.usage.tested.keys():
             self._chained |= index.testing(name)

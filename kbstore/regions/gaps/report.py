@@ -10,6 +10,7 @@ from typing import Any
 from kbstore.errors import InputError
 from kbstore.inference.index import Index
 from kbstore.inference.network import Network
+from kbstore.regions.computed import through_expressions
 from kbstore.regions.gaps.diagram import Region
 from kbstore.regions.gaps.domains import Domain
 from kbstore.regions.gaps.search import Search
@@ -64,7 +65,7 @@ def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gap
     """Report each final output that has gaps, or whose search was cut short. They all share the budget."""
     if limit < 0 or budget < 1:
         raise InputError("the number of regions cannot be negative, and the budget must be positive")
-    goals = _final_outputs(base)
+    goals = sorted(set(_final_outputs(base)) - through_expressions(base))
     if not goals:
         return []
     network = Network(Index(base))

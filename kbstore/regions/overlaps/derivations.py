@@ -1,5 +1,7 @@
 """This module follows chained rules back to inputs. The search is bounded, so it may miss a way but never invents one.
 
+It takes an expression to give any value, so a way through one still has to be solved.
+
 Every edit runs it, so it keeps its answers and redoes only what the edit reaches. The exact search of
 `regions.cases` sets up a whole base afresh, which takes longer the larger the base.
 """
@@ -9,7 +11,7 @@ from itertools import islice
 
 from kbstore.regions.overlaps.cases import Tests, joined
 from kbstore.regions.overlaps.index import RuleIndex
-from kbstore.rules import Condition, Rule, Value, equals
+from kbstore.rules import Condition, Formula, Rule, Value, equals
 from kbstore.rules.conditions import by_attribute
 from kbstore.rules.values import in_order
 
@@ -105,10 +107,15 @@ class Derivations:
                 break
 
     def _reaching(self, name: str, value: Value) -> Iterator[Tests]:
-        aggregates = self._index.base.attributes[name].policy.aggregates
-        fact: Tests = {name: (Condition(name, negated=True) if aggregates else equals(name, value),)}
+        fact: Tests = {
+            name: (Condition(name, negated=True) if self._is_open(name, value) else equals(name, value),)
+        }
         for rule in self._producers[name][value]:
             yield from self._combined([way for way in self._expand(rule) if len(way) < _LONGEST], [fact])
+
+    def _is_open(self, name: str, value: Value) -> bool:
+        """Say whether concluding this may leave the attribute with any value."""
+        return isinstance(value, Formula) or self._index.base.attributes[name].policy.aggregates
 
     def _expand(self, rule: Rule) -> list[Tests]:
         chained = [c for c in rule.conditions if c.attribute in self._producers]
@@ -124,7 +131,7 @@ class Derivations:
         if condition.holds(() if attribute.default is None else (attribute.default,)):
             ways.append({})
         for value in self._producers[name]:
-            if len(ways) < WAYS and (attribute.policy.aggregates or condition.holds((value,))):
+            if len(ways) < WAYS and (self._is_open(name, value) or condition.holds((value,))):
                 ways += self._ways.get(name, {}).get(value, ())
         return ways
 

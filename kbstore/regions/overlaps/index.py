@@ -28,6 +28,7 @@ class RuleIndex:
         self.everything = 0
         self.possible = 0
         """These are the rules whose tests do not contradict each other."""
+        self._offers: dict[tuple[str, Value], float] = {}
         self._lines: dict[str, Line] = {}
         self._tests: dict[str, Test] = {}
         self._premises: dict[str, dict[tuple[bool, int], Column]] = defaultdict(dict)
@@ -101,7 +102,7 @@ class RuleIndex:
             self._premises[name].setdefault((excludes, repeat), Column()).extend(group)
         outputs = defaultdict(list)
         for (name, value), slots in concluded.items():
-            outputs[name].append((self._line(name).points([value]), slots))
+            outputs[name].append((self._offer(name, value), slots))
             self._concluded[name][value] += len(slots)
         for name, group in outputs.items():
             self._conclusions[name].extend(group)
@@ -156,7 +157,7 @@ class RuleIndex:
     def concluding(self, name: str, value: Value | None = None) -> int:
         column = self._conclusions[name]
         return self.everything & (
-            column.members if value is None else column.meeting(self._line(name).points([value]))
+            column.members if value is None else column.meeting(self._offer(name, value))
         )
 
     def conclusions(self, name: str) -> Mapping[Value, int]:
@@ -228,6 +229,11 @@ class RuleIndex:
         for counted, needed in zip_longest(tally(passed), self._size_digits, fillvalue=0):
             short |= counted ^ needed
         return without(self.possible, short)
+
+    def _offer(self, name: str, value: Value) -> Spans:
+        """Conclusions are only ever compared for equality, so any value or expression gets the next number."""
+        place = self._offers.setdefault((name, value), float(len(self._offers)))
+        return ((place, place),)
 
     def _line(self, name: str) -> Line:
         if name not in self._lines:

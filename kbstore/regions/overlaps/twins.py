@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from kbstore.rules import Rule, Value
+from kbstore.rules import Formula, Rule, Value
 from kbstore.rules.digests import PREMISE_DIGITS
 
 
@@ -40,7 +40,8 @@ def _divided(group: list[Rule]) -> list[str]:
     names: list[str] = []
     for rule in group:
         # Conclusions with supports of their own are the sides of a vote.
-        firm = [conclusion for conclusion in rule.conclusions if conclusion.support is None]
+        # Expressions that differ in text may agree in value.
+        firm = [c for c in rule.conclusions if c.support is None and not isinstance(c.value, Formula)]
         names += {conclusion.attribute for conclusion in firm}
         for conclusion in firm:
             values[conclusion.attribute].add(conclusion.value)

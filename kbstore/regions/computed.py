@@ -1,0 +1,21 @@
+"""This module says where expressions bear on a base, without loading their language."""
+
+from kbstore.rules import Computed, RuleBase
+from kbstore.rules.sources import read_links
+
+
+def calculated(base: RuleBase) -> set[str]:
+    """Return the attributes that some rule concludes with an expression, and that may so have any value."""
+    return {name for name, _ in base.usage.formulas if not isinstance(name, Computed)}
+
+
+def through_expressions(base: RuleBase) -> set[str]:
+    """Return the concluded attributes that depend on an expression, however far up the chain it is."""
+    if not base.reads:
+        return set()
+    links = {link[:2] for link in base.usage.links}.union(read_links(base.reads, base.usage))
+    found = calculated(base) | {output for tested, output in links if isinstance(tested, Computed)}
+    for stratum in base.strata:
+        if not found.isdisjoint(stratum):
+            found.update(stratum, [output for source, output in links if source in stratum])
+    return found
