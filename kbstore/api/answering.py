@@ -3,17 +3,22 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from numbers import Number
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kbstore import formats
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming
 from kbstore.inference import Engine, Evaluation, evaluate
+from kbstore.inference.expressions.plan import clock
 from kbstore.progress import Progress, silent
 from kbstore.rules import Kind
+from kbstore.rules.boxes import boxed
 from kbstore.rules.values import jsonable, spell
 
 
@@ -41,7 +46,11 @@ class AnsweredCases:
 
     def cells(self) -> list[list[Any]]:
         """Return the rows as a file holds them, with collected values side by side in one cell."""
-        return [["; ".join(map(spell, c)) if isinstance(c, tuple) else c for c in row] for row in self.rows]
+        given = len(self.header) - len(self.answers.columns)
+        return [
+            [_cell(c) if at >= given or isinstance(c, tuple | list | dict) else c for at, c in enumerate(row)]
+            for row in self.rows
+        ]
 
     def to_json(self) -> dict[str, Any]:
         noticed = {n: self.answers.attrs[n] for n in ("unmatched_columns", "absent_inputs", "unknown_values")}
@@ -56,6 +65,7 @@ def answer_cases(
     *,
     goal: str | None = None,
     as_facts: Collection[str] = (),
+    now: date | None = None,
     progress: Progress = silent,
 ) -> AnsweredCases:
     """Answer each case, and write the table to `output` if one is given.
@@ -69,9 +79,10 @@ def answer_cases(
         formats.require_table_file(output)
         if file and len({os.path.realpath(os.path.expanduser(path)) for path in (file, output)}) == 1:
             raise InputError("this is the file that is read; write to another", file=os.fspath(output))
+    now = clock(now)
     with naming(file):
-        answers = engine.infer_many(cases, goal, as_facts=as_facts, progress=progress)
-        scores = None if as_facts else evaluate(engine, cases, progress=progress)
+        answers = engine.infer_many(cases, goal, as_facts=as_facts, now=now, progress=progress)
+        scores = None if as_facts else evaluate(engine, cases, now=now, progress=progress)
     header = _header(cases, answers, {*as_facts, *engine.network.assumed})
     columns = [
         c.astype(object).where(c.notna(), None) for frame in (cases, answers) for _, c in frame.items()
@@ -85,6 +96,15 @@ def answer_cases(
         progress("Writing the answers", 0, 1)
         formats.write_table(header, answered.cells(), output)
     return answered
+
+
+def _cell(value: Any) -> Any:
+    """A list, a context, a time or a duration is written as the text that reads back as it."""
+    if isinstance(value, tuple):
+        return "; ".join(spell(_cell(each)) if each is not None else "null" for each in value)
+    if value is None or isinstance(value, str | Number | np.bool_) or type(value) is date:
+        return value
+    return str.__str__(boxed(value)) if isinstance(value, list | dict) else jsonable(value)
 
 
 def _as_date(cell: Any) -> Any:

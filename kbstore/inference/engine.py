@@ -74,16 +74,18 @@ class Engine:
         goal: str | None = None,
         *,
         as_facts: bool | Iterable[str] = False,
+        now: date | None = None,
         progress: Progress = silent,
     ) -> "pd.DataFrame":
         """Answer each row. Each concluded attribute gets a column, NA where undecided, and `NAME_status`.
 
         A column named after a concluded attribute is left out, unless `as_facts` is true or names it. The
         answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`.
+        All rows share one clock, `now`.
         """
         from kbstore.inference.batch.frames import infer_many
 
-        return infer_many(self._network, frame, goal, as_facts, progress)
+        return infer_many(self._network.at(now), frame, goal, as_facts, progress)
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[RuleBase]]:
         return Engine, (self.base,)

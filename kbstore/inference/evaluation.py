@@ -1,8 +1,10 @@
 """These functions judge engines on a table of cases. They load pandas only when they are called."""
 
+from datetime import date
 from typing import TYPE_CHECKING
 
 from kbstore.inference.engine import Engine
+from kbstore.inference.expressions.plan import clock
 from kbstore.inference.scores import Evaluation
 from kbstore.progress import Progress, silent
 
@@ -10,15 +12,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def evaluate(engine: Engine, frame: "pd.DataFrame", *, progress: Progress = silent) -> Evaluation:
+def evaluate(
+    engine: Engine, frame: "pd.DataFrame", *, now: date | None = None, progress: Progress = silent
+) -> Evaluation:
     """Score an engine. Columns named after concluded attributes are the expected answers, and never facts."""
     from kbstore.inference.batch import scoring
 
-    return scoring.evaluate(engine.network, frame, progress)
+    return scoring.evaluate(engine.network.at(now), frame, progress)
 
 
 def changed_decisions(
-    old: Engine, new: Engine, frame: "pd.DataFrame", *, progress: Progress = silent
+    old: Engine, new: Engine, frame: "pd.DataFrame", *, now: date | None = None, progress: Progress = silent
 ) -> "pd.DataFrame":
     """Return a row for each case and attribute whose value or status differs, under the case's own index.
 
@@ -27,4 +31,5 @@ def changed_decisions(
     """
     from kbstore.inference.batch import scoring
 
-    return scoring.changed_decisions(old.network, new.network, frame, progress)
+    moment = clock(now)
+    return scoring.changed_decisions(old.network.at(moment), new.network.at(moment), frame, progress)

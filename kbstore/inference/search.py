@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -124,12 +125,17 @@ class TreeSearch:
         self._rules[number] = rule
 
     def infer(
-        self, facts: Mapping[str, Any], strategy: str = "guided", goal: str | Goal | None = None
+        self,
+        facts: Mapping[str, Any],
+        strategy: str = "guided",
+        goal: str | Goal | None = None,
+        *,
+        now: date | None = None,
     ) -> Search:
         """`guided` stops at the goal. `pruned` always runs to the end, since a later rule may conflict."""
         if strategy not in STRATEGIES:
             raise not_among("strategy", strategy, STRATEGIES)
-        full = self.engine.infer(facts)
+        full = self.engine.infer(facts, now=now)
         full.goal = None if goal is None else self.engine.network.goal(goal)
         effort = _Effort()
         result = full.cut_short((self._guided if strategy == "guided" else self._pruned)(full, effort))

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kbstore.errors import InputError
-from kbstore.inference.batch.planes import Planes, Positions, scatter, words_for
+from kbstore.inference.batch.nesting import spread
+from kbstore.inference.batch.planes import Coded, Planes, Positions, scatter, words_for
 from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
 from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
 from kbstore.progress import Progress
-from kbstore.rules import Value, quote
+from kbstore.rules import Computed, Value, quote
 from kbstore.rules.values import fold
 
 CHUNK_CASES = 16384
@@ -33,19 +35,22 @@ class Cases:
         labels = [str(label) for label in frame.columns]
         positions = _matched(labels, network)
         columns = [column.array for _, column in frame.items()]
-        self._columns = {name: columns[position] for name, position in positions.items()}
+        self._columns: dict[str, Any] = {name: columns[position] for name, position in positions.items()}
         matched = set(positions.values())
-        self.unmatched = [label for position, label in enumerate(labels) if position not in matched]
+        others = [(label, columns[at]) for at, label in enumerate(labels) if at not in matched]
+        parts, nested = spread(network, dict(others) | self._columns, frame.index)
+        self._columns |= parts
+        self.unmatched = [label for label, _ in others if label not in nested]
         self.absent = [
-            name for name in (*network.base.inputs, *sorted(network.assumed)) if name not in positions
+            name for name in (*network.base.inputs, *sorted(network.assumed)) if name not in self._columns
         ]
 
         if isinstance(as_facts, bool):
             as_facts = network.base.outputs if as_facts else ()
         taken = {network.require_output(n) for n in ([as_facts] if isinstance(as_facts, str) else as_facts)}
         taken |= network.assumed
-        self.expected = [name for name in network.base.outputs if name in positions and name not in taken]
-        self._facts = [name for name in positions if name not in self.expected]
+        self.expected = [name for name in network.base.outputs if name in self._columns and name not in taken]
+        self._facts = [name for name in self._columns if name not in self.expected]
         self.unknown_values: dict[str, list[Value]] = {}
         """The first few of each attribute, among the chunks read so far."""
 
@@ -60,27 +65,52 @@ class Cases:
     def sweeps(self, scope: Scope, progress: Progress) -> Iterator[tuple[slice, Sweep]]:
         total = len(self._frame)
         height = len(self._network.base) + tables_of(self._network).condition_count + 1
-        numbers = any(self._network.base.attributes[name].kind.is_ordered for name in self._facts)
+        numbers = self._network.plan or any(
+            self._network.base.attributes[name].kind.is_ordered for name in self._facts
+        )
         size = 64 * max(1, min(CHUNK_NUMBERS if numbers else CHUNK_CASES, CHUNK_BITS // height) // 64)
         for start in range(0, total, size):
             rows = slice(start, min(start + size, total))
-            facts = {name: self.read(name, rows) for name in self._facts}
-            for name, planes in facts.items():
-                self._note_unknown(name, planes)
-            yield rows, Sweep(self._network, scope, facts, rows.stop - start)
+            yield rows, self._sweep(scope, rows)
             progress("answering cases", rows.stop, total)
 
+    def _sweep(self, scope: Scope, rows: slice) -> Sweep:
+        if self._network.plan:
+            from kbstore.inference.batch.computing import ComputingSweep
+
+            coded = {name: self._coded(name, rows) for name in self._facts}
+            for name, (_, readings) in coded.items():
+                self._note_unknown(name, (value for values in readings for value in values))
+            return ComputingSweep(self._network, scope, coded, self._frame.index[rows].tolist())
+        facts = {name: self.read(name, rows) for name in self._facts}
+        for name, planes in facts.items():
+            self._note_unknown(name, planes.values)
+        return Sweep(self._network, scope, facts, rows.stop - rows.start)
+
     def read(self, name: str, rows: slice) -> Planes:
-        vocabulary = self._network.vocabulary[name]
+        if numbers := self._numbers(name, rows):
+            values, codes, present = numbers
+            return Planes(values, scatter(codes, present, len(values), words_for(rows.stop - rows.start)))
+        return self._coded(name, rows).planes
+
+    def _numbers(self, name: str, rows: slice) -> tuple[NDArray[np.float64], Positions, Positions] | None:
+        """Return the distinct numbers, where each filled cell's is, and those cells, if none needs reading."""
         cells: Any = self._columns[name][rows]
-        if cells.dtype.kind in vocabulary.attribute.kind.ready_dtypes:
-            numbers = cells.to_numpy(float, na_value=np.nan)
-            present = np.flatnonzero(~np.isnan(numbers))
-            values, codes = np.unique(numbers[present], return_inverse=True)
-            if cells.dtype.kind == "f" and (narrow := cells[:0].to_numpy().dtype).itemsize < 8:
-                values = values.astype(narrow).astype(str).astype(float)  # A float32's 0.1 means 0.1.
-            if np.all(np.abs(values) < 2**53):
-                return Planes(values, scatter(codes, present, len(values), words_for(len(cells))))
+        if cells.dtype.kind not in self._network.base.attributes[name].kind.ready_dtypes:
+            return None
+        numbers = cells.to_numpy(float, na_value=np.nan)
+        present = np.flatnonzero(~np.isnan(numbers))
+        values, codes = np.unique(numbers[present], return_inverse=True)
+        if cells.dtype.kind == "f" and (narrow := cells[:0].to_numpy().dtype).itemsize < 8:
+            values = values.astype(narrow).astype(str).astype(float)  # A float32's 0.1 means 0.1.
+        return (values, codes, present) if np.all(np.abs(values) < 2**53) else None
+
+    def _coded(self, name: str, rows: slice) -> Coded:
+        vocabulary, cells = self._network.vocabulary[name], self._columns[name][rows]
+        if numbers := self._numbers(name, rows):
+            column = Coded.none(len(cells))
+            column.put(numbers[2], numbers[1], Coded.numbers(numbers[0]))
+            return column
         codes, distinct = _factorized(cells)
         readings = []
         try:
@@ -89,14 +119,14 @@ class Cases:
         except InputError as error:
             label = self._frame.index[rows][int(np.argmax(codes == len(readings)))]
             raise InputError(f"case {label}: {error.cause}") from None
-        return Planes.coded(codes, readings)
+        return Coded(codes, readings)
 
-    def _note_unknown(self, name: str, planes: Planes) -> None:
+    def _note_unknown(self, name: str, values: Iterable[Value]) -> None:
         vocabulary, seen = self._network.vocabulary[name], self.unknown_values.get(name, [])
         if len(seen) < _UNKNOWN_VALUES_KEPT and not (
             vocabulary.is_continuous and not vocabulary.attribute.range
         ):
-            values = planes.values.tolist() if isinstance(planes.values, np.ndarray) else planes.values
+            values = values.tolist() if isinstance(values, np.ndarray) else values
             if strange := [value for value in values if not vocabulary.knows(value)]:
                 self.unknown_values[name] = list(dict.fromkeys(seen + strange))[:_UNKNOWN_VALUES_KEPT]
 
@@ -119,7 +149,7 @@ def _factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
 
 def _matched(labels: list[str], network: Network) -> dict[str, int]:
     """Each attribute's column: by its exact name, else by one that differs in letter case or outer spaces."""
-    attributes = network.base.attributes
+    attributes = {name: None for name in network.base.attributes if not isinstance(name, Computed)}
     folded, exact = unique_by_fold(attributes), set(labels)
     positions: dict[str, int] = {}
     for position, label in enumerate(labels):

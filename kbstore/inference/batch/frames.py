@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kbstore.inference.batch.cases import Cases
-from kbstore.inference.batch.planes import members
 from kbstore.inference.batch.sweep import DECIDED, NO_RULE, STATUSES, Sweep
 from kbstore.inference.facts import as_count
 from kbstore.inference.network import Network, Scope
 from kbstore.progress import Progress
-from kbstore.rules import Policy
+from kbstore.rules import Kind, Policy
+from kbstore.rules.boxes import plain
 
 
 class Answers(NamedTuple):
@@ -29,15 +29,9 @@ class Answers(NamedTuple):
 
     @classmethod
     def of(cls, network: Network, sweep: Sweep, name: str) -> "Answers":
-        planes, _, ordered = sweep.settled[name]
-        if network.decision[name].policy.collects:
-            values = np.fromiter(ordered or planes.each_case(sweep.cases), object)
-        else:
-            shown = map(as_count, planes.values) if name in network.spelt_counts else planes.values
-            values = np.full(sweep.cases, None)
-            rows, cases = members(planes.bits, sweep.cases)
-            values[cases] = np.fromiter(shown, object)[rows]
-        status = sweep.status(name)
+        values, status = sweep.held(name), sweep.status(name)
+        if name in network.spelt_counts:
+            values = np.fromiter(map(as_count, values), object)
         values[status != DECIDED] = None
         return cls(values, status)
 
@@ -49,7 +43,18 @@ def answers(
     for rows, sweep in cases.sweeps(scope, progress):
         for name, whole in found.items():
             whole.values[rows], whole.status[rows] = Answers.of(network, sweep, name)
+    for name, (values, _) in found.items():
+        if _is_computed(network, name) or network.base.attributes[name].kind is Kind.ANY:
+            values[:] = np.fromiter(map(_plain, values), object)
     return found
+
+
+def _is_computed(network: Network, name: str) -> bool:
+    return network.plan is not None and name in network.plan.concluding
+
+
+def _plain(answer: Any) -> Any:
+    return tuple(map(plain, answer)) if isinstance(answer, tuple) else plain(answer)
 
 
 def status_column(status: NDArray[np.int8]) -> "pd.Categorical[str]":
@@ -88,7 +93,9 @@ def infer_many(
 def _typed(network: Network, name: str, values: NDArray[np.object_]) -> Any:
     """A nullable array of numbers or booleans, where it can hold the values exactly."""
     attribute = network.base.attributes[name]
-    numeric = attribute.kind.is_number
+    numeric, computed = attribute.kind.is_number, _is_computed(network, name)
+    if computed and not all(value is None or attribute.kind.has(value) for value in values):
+        return values if attribute.policy is not Policy.COUNT else pd.Series(values, dtype="Int64").array
     if attribute.policy.collects or not (numeric or attribute.policy is Policy.COUNT):
         dtype = not attribute.policy.collects and attribute.kind.dtype
         return pd.Series(values, dtype=dtype).array if dtype else values
@@ -96,4 +103,6 @@ def _typed(network: Network, name: str, values: NDArray[np.object_]) -> Any:
     numbers = [*pd.unique(values[pd.notna(values)]), *(network.vocabulary[name].known if numeric else ())]
     if any(isinstance(number, str) or abs(number) >= 2**53 for number in numbers):
         return values
-    return pd.Series(values, dtype="Int64" if all(n == int(n) for n in numbers) else "Float64").array
+    open_ended = computed and attribute.kind is Kind.NUMERIC and attribute.policy is not Policy.COUNT
+    whole = not open_ended and all(n == int(n) for n in numbers)
+    return pd.Series(values, dtype="Int64" if whole else "Float64").array

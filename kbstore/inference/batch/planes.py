@@ -135,3 +135,41 @@ class Planes(NamedTuple):
         rows = by_case(self.bits, cases)
         spelt = {each: tuple([values[row] for row in each]) for each in set(rows)}
         return [spelt[each] for each in rows]
+
+
+class Coded(NamedTuple):
+    """These are an attribute's values case by case. Unlike planes, they keep apart what only an expression can
+    tell apart, such as true and 1, or two decimals with the same nearest float.
+    """
+
+    codes: Positions
+    """Each case has its position among the readings, or -1 for none."""
+    readings: list[Values]
+
+    @classmethod
+    def none(cls, cases: int) -> "Coded":
+        return cls(np.full(cases, -1), [])
+
+    @classmethod
+    def listed(cls, each_case: Sequence[Values]) -> "Coded":
+        """Cases share a code if they share the very same tuple."""
+        _, first, codes = np.unique(list(map(id, each_case)), return_index=True, return_inverse=True)
+        return cls(codes, [each_case[case] for case in first.tolist()])
+
+    @staticmethod
+    def numbers(floats: NDArray[np.float64]) -> list[Values]:
+        return [(int(number) if number.is_integer() else number,) for number in floats.tolist()]
+
+    @property
+    def planes(self) -> Planes:
+        return Planes.coded(self.codes, self.readings)
+
+    def of(self, cases: Positions) -> list[Values]:
+        return [self.readings[code] if code >= 0 else () for code in self.codes[cases].tolist()]
+
+    def put(self, cases: Positions, codes: Positions | int, readings: Sequence[Values]) -> None:
+        self.codes[cases] = codes + len(self.readings)
+        self.readings.extend(readings)
+
+    def merged(self) -> "Coded":
+        return Coded.listed(self.of(np.arange(len(self.codes))))

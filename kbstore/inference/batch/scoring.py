@@ -1,22 +1,28 @@
 """Answers over a table of cases are compared with the expected ones, or with another engine's."""
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
 from kbstore.inference.batch.cases import Cases
 from kbstore.inference.batch.frames import Answers, answers, status_column
-from kbstore.inference.batch.planes import Bits, Planes, pack, unions
-from kbstore.inference.batch.sweep import STATUSES, Sweep
+from kbstore.inference.batch.planes import Bits, Planes, blank, pack, unions, words_for
+from kbstore.inference.batch.sweep import DECIDED, STATUSES, UNSUPPORTED, Sweep
 from kbstore.inference.batch.tables import DecisionTable
+from kbstore.inference.bitsets import slots_of
+from kbstore.inference.computing.chaining import having_a_say
 from kbstore.inference.facts import Values, as_count
 from kbstore.inference.network import Network
+from kbstore.inference.run import Run
 from kbstore.inference.scores import Evaluation, RuleScore, Score
 from kbstore.progress import Progress
 from kbstore.rules import Policy
 from kbstore.rules.values import canonical
+
+if TYPE_CHECKING:
+    from kbstore.inference.batch.computing import ComputingSweep
 
 
 def evaluate(network: Network, frame: pd.DataFrame, progress: Progress) -> Evaluation:
@@ -30,7 +36,10 @@ def evaluate(network: Network, frame: pd.DataFrame, progress: Progress) -> Evalu
             values, status = Answers.of(network, sweep, name)
             expected = labels[name].each_case(sweep.cases) if name in labels else [()] * sweep.cases
             seen.update(zip(expected, values.tolist(), status.tolist(), strict=True))
-        _count_hits(sweep, labels, counts)
+        if network.plan:
+            _count_computed_hits(cast("ComputingSweep", sweep), labels, counts)
+        else:
+            _count_hits(sweep, labels, counts)
     hits, errors = counts.tolist()
     return Evaluation(
         len(frame),
@@ -66,6 +75,40 @@ def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> 
     counts[1] += np.bitwise_count(wrong).sum(axis=1, dtype=np.int64)
 
 
+def _count_computed_hits(sweep: "ComputingSweep", labels: dict[str, Planes], counts: np.ndarray) -> None:
+    """What a rule gives may differ from case to case, so each case that is not answered as expected is run."""
+    swept = np.ones(sweep.cases, bool)
+    swept[list(sweep.referred)] = False
+    fired = blank(counts.shape[1], words_for(sweep.cases))
+    for table, firing in zip(sweep.strata, sweep.firing, strict=True):
+        fired[table.slots] |= firing
+    counts[0] += np.bitwise_count(fired & pack(swept)).sum(axis=1, dtype=np.int64)
+    for run in sweep.referred.values():
+        counts[0, slots_of(run.outcome[2])] += 1
+    wrong: set[tuple[int, int]] = set()
+    for name, planes in labels.items():
+        answers = zip(planes.each_case(sweep.cases), sweep.held(name), sweep.status(name), strict=True)
+        for case, (expected, answer, status) in enumerate(answers):
+            if expected and not (status == DECIDED and (answer in expected or answer == expected)):
+                wrong.update((slot, case) for slot in _erring(sweep.run(case), name, expected))
+    np.add.at(counts[1], [slot for slot, _ in wrong], 1)
+
+
+def _erring(run: Run, name: str, expected: Values) -> set[int]:
+    decision = run.network.decision[name]
+    if decision.policy in (Policy.SUM, Policy.COUNT) or name in run.unsupported:
+        return set()
+    fired = run.outcome[2] & decision.rules
+    hits = [
+        hit
+        for hit in decision.winners(decision.hits(having_a_say(decision, fired, fired)))
+        if name in hit.row
+    ]
+    if decision.policy.aggregates:
+        hits = [hit for hit in hits if hit.row[name] in run.known(name)]
+    return {hit.slot for hit in hits} - {hit.slot for hit in hits if hit.row[name] in expected}
+
+
 def _winning(sweep: Sweep, table: DecisionTable, name: str, firing: Bits) -> Bits:
     """Return, for each hit, the cases on which it fires and no other overrules it."""
     decision, won = table.decision, table.unbeaten(firing)
@@ -83,7 +126,7 @@ def _offering(table: DecisionTable, name: str, planes: Planes) -> Bits:
 
 
 def _score(network: Network, name: str, outcomes: Counter[tuple[Values, object, int]]) -> Score:
-    statuses = dict.fromkeys(STATUSES, 0)
+    statuses = dict.fromkeys(STATUSES if network.plan else STATUSES[:UNSUPPORTED], 0)
     confusion: dict[str, Counter[str]] = {}
     judged = correct = 0
     for (expected, answer, status), count in outcomes.items():

@@ -14,6 +14,7 @@ from kbstore.inference.batch.planes import (
     any_of,
     blank,
     by_case,
+    members,
     pack,
     several_of,
     unions,
@@ -28,8 +29,15 @@ from kbstore.inference.network import Network, Scope
 from kbstore.inference.run import Status
 from kbstore.rules import Policy
 
-STATUSES = (Status.DECIDED, Status.CONFLICT, Status.CONTESTED, Status.NO_RULE, Status.FACTS_MISSING)
-DECIDED, CONFLICT, CONTESTED, NO_RULE, FACTS_MISSING = range(len(STATUSES))
+STATUSES = (
+    Status.DECIDED,
+    Status.CONFLICT,
+    Status.CONTESTED,
+    Status.NO_RULE,
+    Status.FACTS_MISSING,
+    Status.UNSUPPORTED,
+)
+DECIDED, CONFLICT, CONTESTED, NO_RULE, FACTS_MISSING, UNSUPPORTED = range(len(STATUSES))
 
 
 class Settled(NamedTuple):
@@ -157,6 +165,16 @@ class Sweep:
                     contested[name] = any_of(bits ^ firm)
                     self._learn(name, Planes(values, firm & ~conflict))
         return contested
+
+    def held(self, name: str) -> NDArray[np.object_]:
+        """Return each case's value as the engine holds it, or a tuple of them where the policy collects."""
+        planes, _, ordered = self.settled[name]
+        if self._network.decision[name].policy.collects:
+            return np.fromiter(ordered or planes.each_case(self.cases), object)
+        values = np.full(self.cases, None)
+        rows, cases = members(planes.bits, self.cases)
+        values[cases] = np.fromiter(planes.values, object)[rows]
+        return values
 
     def status(self, name: str) -> NDArray[np.int8]:
         """Return each case's status as a position in STATUSES."""

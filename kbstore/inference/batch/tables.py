@@ -164,14 +164,15 @@ class Tables:
         }
 
 
-_COMPILED: WeakKeyDictionary[Network, Tables] = WeakKeyDictionary()
+_COMPILED: WeakKeyDictionary[object, Tables] = WeakKeyDictionary()
 
 
 def tables_of(network: Network) -> Tables:
     """The tables are compiled on the first batch, so that an engine that never sees one does not pay."""
-    if network not in _COMPILED:
-        _COMPILED[network] = Tables(network)
-    return _COMPILED[network]
+    key = network.plan or network  # The copies that fix the clock share their plan.
+    if key not in _COMPILED:
+        _COMPILED[key] = Tables(network)
+    return _COMPILED[key]
 
 
 def _positions(numbers: list[int]) -> Positions:
