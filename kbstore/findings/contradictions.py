@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
+from kbstore.findings.checks.unconfirmed import Unconfirmed
 from kbstore.findings.checks.unproved import Unproved
 from kbstore.findings.fixes import settling_fix
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import MANY, NAMED, facts, listed, shown
 from kbstore.regions.cases import BoundReachedError, ConflictSearch, Witness
-from kbstore.regions.computed import through_expressions
 from kbstore.rules import RuleBase
 
 STEPS = 200_000
@@ -22,15 +22,16 @@ _Carrier = TypeVar("_Carrier")
 def contradictions(
     base: RuleBase, names: Collection[str], known: Iterable[tuple[str, Reason]], steps: int
 ) -> Iterator[tuple[str, Reason]]:
-    """An error for each of the attributes that needs one, with the key of the rule that is to carry it."""
+    """An error or a doubt for each attribute that needs one, with the key of the rule that is to carry it."""
     said = defaultdict(list)
+    doubted = set()
     for key, reason in known:
+        if reason.kind == Unconfirmed.name:
+            doubted.add(reason.attributes[0])
         if reason.kind in _ABOUT_CONFLICTS:
             said[reason.attributes[0]].append((key, reason))
     done = {name for name, found in said.items() if _is_said([reason for _, reason in found])}
-    policies = {
-        name: base.attributes[name].policy for name in sorted(set(names) - done - through_expressions(base))
-    }
+    policies = {name: base.attributes[name].policy for name in sorted(set(names) - done)}
     unsaid = [name for name, policy in policies.items() if not (policy.collects or policy.aggregates)]
     if not unsaid:
         return
@@ -41,12 +42,17 @@ def contradictions(
         try:
             witness = search.find(name, steps)
         except BoundReachedError:
-            yield Unproved().of(base, name)
+            key, reason = Unproved().of(base, name)
+            # Through an expression, only a case makes an error.
+            yield key, replace(reason, severity=Severity.WARNING) if name in search.computing else reason
         else:
             if witness:
                 groups.add(group)
                 many = next((each for each in said[name] if each[1].kind == "many-values"), None)
                 yield _proved(*many, witness) if many else _finding(base, witness, search.rivalled(name))
+            elif name in search.doubts and name not in doubted:
+                rule, other = search.doubts[name]
+                yield rule.key, Unconfirmed().of(rule, other, name)
 
 
 def with_finding(reasons: Iterable[Reason], finding: Reason) -> list[Reason]:

@@ -1,22 +1,26 @@
 """The pieces from which reasons are written."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from kbstore.findings.reasons import Reason
 from kbstore.rules import Rule, Value, quote
+from kbstore.rules.values import Verbatim
 
 NAMED = 3
 """How many other rules or values a sentence names."""
 MANY = 10
 """Counts stop here, so that a sentence does not change with every edit."""
 _LONGEST = 60
+_CLOSERS = '"}]'
 
 
 def shown(value: Value) -> str:
     """A name or value as rule text, cut short if it is a whole paragraph."""
     text = quote(value)
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 2]}…{'}' if text[0] == '{' else chr(34)}"
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 2]}…{text[-1] * (text[-1] in _CLOSERS)}"
 
 
 def listed(items: Sequence[str], total: int = 0) -> str:
@@ -41,11 +45,22 @@ def concluded(rule: Rule, name: str) -> str:
 
 def facts(case: Mapping[str, Value | list[Value]]) -> str:
     """Reads "a = x, b = y"; a long case is left to the reason's example."""
-    pairs = [
-        (name, v) for name, value in case.items() for v in (value if isinstance(value, list) else [value])
-    ]
-    texts = [f"{shown(name)} = {shown(value)}" for name, value in pairs[:5]]
+    pairs = [(name, v) for name, value in case.items() for v in _several(value)]
+    texts = [f"{shown(name)} = {_fact(value)}" for name, value in pairs[:5]]
     return ", ".join(texts + ["…"] * (len(pairs) > len(texts))) or "no facts are given"
+
+
+def _several(value: Value | list[Value]) -> list[Any]:
+    return (
+        value
+        if isinstance(value, list) and value[1:] and all(isinstance(v, Value) for v in value)
+        else [value]
+    )
+
+
+def _fact(value: Any) -> str:
+    """Only an expression reads a list or a context."""
+    return shown(value if isinstance(value, Value) else Verbatim(json.dumps(value)))
 
 
 def said_once(rules: list[Rule], reason: Reason, order: Callable[[Rule], str]) -> list[tuple[Rule, Reason]]:

@@ -1,7 +1,20 @@
 """This module says where expressions bear on a base, without loading their language."""
 
+from typing import TYPE_CHECKING
+
+from kbstore.inference.network import Network
 from kbstore.rules import Computed, RuleBase
 from kbstore.rules.sources import read_links
+
+if TYPE_CHECKING:
+    from kbstore.regions.solving import Solver
+
+
+def solver_for(base: RuleBase, network: Network | None = None) -> "Solver":
+    """Make a solver, which loads the language."""
+    from kbstore.regions.solving import Solver
+
+    return Solver(base, network)
 
 
 def calculated(base: RuleBase) -> set[str]:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from kbstore.errors import StoreError
 from kbstore.findings.reasons import Assessment, Fix, Reason, Severity
+from kbstore.rules import Computed, Formula
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.storage import rows
 from kbstore.storage.rows import Row, to_json
@@ -49,6 +50,7 @@ def _details(reason: Reason) -> dict[str, Any]:
     fix = reason.fix and {name: part for name in Fix.__slots__ if (part := getattr(reason.fix, name))}
     details = {
         "attributes": reason.attributes,
+        "computed": tuple([n for n, name in enumerate(reason.attributes) if isinstance(name, Computed)]),
         "others": reason.others,
         "example": reason.example,
         "fix": fix,
@@ -59,6 +61,8 @@ def _details(reason: Reason) -> dict[str, Any]:
 def _reason(kind: str, severity: str, strength: float, message: str, text: str) -> Reason:
     details = json.loads(text)
     marked, others = tuple(details.get("attributes", ())), tuple(details.get("others", ()))
+    if computed := details.get("computed"):
+        marked = tuple(Formula(name).attribute if n in computed else name for n, name in enumerate(marked))
     fix = Fix(**details["fix"]) if "fix" in details else None
     return Reason(kind, message, Severity(severity), strength, marked, others, details.get("example"), fix)
 

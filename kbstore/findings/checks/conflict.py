@@ -5,9 +5,9 @@ from math import inf
 from typing import NamedTuple
 
 from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity, UnlessUsual
-from kbstore.findings.checks.shadowed import rank
+from kbstore.findings.checks.shadowed import is_unranked, rank
 from kbstore.findings.context.meeting import may_meet, meeting, peers
-from kbstore.findings.wording import concluded, facts, rule_count, shown
+from kbstore.findings.wording import MANY, concluded, facts, rule_count, shown
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
 from kbstore.inference.index import Index
@@ -62,22 +62,34 @@ class Conflict(Finding):
             yield from _reversals(engine.network.index, rule, rival)
 
 
-def _over(context: RuleContext, name: str) -> _Clash | None:
+def _rivals(context: RuleContext, name: str) -> int | None:
+    """The rules that its policy does not rank apart from it, or None if the policy leaves no pair to blame."""
     rule, index = context.rule, context.index
     policy = context.base.attributes[name].policy
-    if name in context.comparison.computing:
-        return None
     rivals = context.relations.rivals[name]
     if policy is Policy.UNIQUE:
         rivals = context.relations.overlapping & index.concluding(name)
     elif policy in (Policy.PRIORITY, Policy.PREFERENCE):
         own = rank(context, rule, name)
-        rivals = sum(index.bit(other) for other in index.rules(rivals) if rank(context, other, name) == own)
+        rivals = sum(
+            index.bit(other)
+            for other in index.rules(rivals)
+            if rank(context, other, name) == own
+            or is_unranked(context, rule, name)
+            or is_unranked(context, other, name)
+        )
     elif policy is not Policy.CONFLICT:
+        return None
+    return rivals
+
+
+def _over(context: RuleContext, name: str) -> _Clash | None:
+    rule = context.rule
+    if (rivals := _rivals(context, name)) is None:
         return None
     for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED):
         if (case := _example(context, other, name)) is not None:
-            return _between(context, other, name, case, rivals.bit_count() - 1)
+            return _between(context, other, name, case, _confirmed(context, rivals, name) - 1)
     torn = len(rule.conclusions) > 1 and len({c.value for c in rule.conclusions if c.attribute == name}) > 1
     if torn and (case := _example(context, rule, name)) is not None:
         message = (
@@ -99,7 +111,28 @@ def _plainest_first(context: RuleContext, rivals: int) -> Iterator[Rule]:
             rivals = without(rivals, context.index.bit(other))
 
 
+def _confirmed(context: RuleContext, rivals: int, name: str) -> int:
+    """Count the rivals. Through expressions, only those count for which a case is found."""
+    if name not in context.comparison.computing:
+        return rivals.bit_count()
+    others = islice(_plainest_first(context, rivals), MANY + 2)
+    return sum(_example(context, other, name) is not None for other in others)
+
+
+def doubts(context: RuleContext) -> Iterator[tuple[Rule, str]]:
+    """The rivals, each with an attribute, with which a clash is neither confirmed nor ruled out."""
+    for name in context.relations.rivals:
+        if name in context.comparison.computing and (rivals := _rivals(context, name)):
+            for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED):
+                answer = context.comparison.solver().clash(context.rule, other, name)
+                if answer.case is None and not answer.is_impossible:
+                    yield other, name
+
+
 def _example(context: RuleContext, other: Rule, name: str) -> Case | None:
+    if name in context.comparison.computing:
+        context.relations.ran_engine = True
+        return context.comparison.solver().clash(context.rule, other, name).case
     for tests in islice(context.comparison.derivations.together(context.rule, other), _CASES_TRIED):
         case = case_for(context.base, tests)
         if case is None:
@@ -145,6 +178,8 @@ def _between(context: RuleContext, other: Rule, name: str, case: Case, more: int
             message = f"It covers every case of {key}, which {clash}."
         else:
             message = f"When {facts(_telling(context.rule, case))}, {key} fires too and {clash}."
+    if name in context.comparison.computing and (wider or narrower) and mine != theirs:
+        message += f" They differ when {facts(case)}." if "{" in mine + theirs else ""
     if more:
         message += f" It also clashes with {rule_count(more, 'other ')}."
     closeness = bool(wider) + bool(narrower)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 from operator import or_
+from typing import TYPE_CHECKING
 
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
-from kbstore.regions.computed import through_expressions
+from kbstore.regions.computed import solver_for, through_expressions
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.crowding import Crowding
 from kbstore.regions.overlaps.derivations import Derivations
@@ -17,6 +18,9 @@ from kbstore.regions.overlaps.twins import Twins
 from kbstore.rules import Difference, Policy, Rule, RuleBase
 from kbstore.rules.dependencies import strata
 from kbstore.rules.digests import digest
+
+if TYPE_CHECKING:
+    from kbstore.regions.solving import Solver
 
 _DEGREE_LIMIT = 12
 """How far a partner's own rivals are counted. It bounds how far an edit is felt."""
@@ -69,6 +73,9 @@ class Comparison:
         self._degrees: dict[str, int] = {}
         self._positions: dict[str, int] = {}
         self._engine: Engine | None = None
+        self._solvers: dict[bool, Solver] = {}
+        self._computed = 0
+        """The rules that test an expression."""
         self._chained = 0
         """The rules that test a concluded attribute."""
         self.outputs: set[str] = set()
@@ -93,6 +100,10 @@ class Comparison:
         wider, narrower = index.wider(tests) & peers, index.narrower(tests) & peers
         crowded = self._crowded.intersection(alike)
         overlapping = wider | narrower if crowded else index.overlapping(tests) & peers
+        if self._computed and not crowded:
+            doubtful = overlapping if own & self._computed else overlapping & self._computed
+            others = index.rules(without(doubtful, wider | narrower))
+            overlapping ^= sum(index.bit(o) for o in others if self.solver(False).is_apart(rule, o))
         if self._chained and not crowded:
             overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
         rivals = {
@@ -129,6 +140,12 @@ class Comparison:
         elif self._engine.base is not self.base:
             self._engine = self._engine.updated(self.base)
         return self._engine
+
+    def solver(self, with_engine: bool = True) -> "Solver":
+        """Without the engine, what it says of two rules depends on no third."""
+        if with_engine not in self._solvers:
+            self._solvers[with_engine] = solver_for(self.base, self.engine().network if with_engine else None)
+        return self._solvers[with_engine]
 
     def update(self, base: RuleBase, difference: Difference) -> set[str]:
         """Follow an edit that leaves every attribute as it was. Returns the rules that may stand otherwise."""
@@ -248,6 +265,8 @@ class Comparison:
         self._positions.clear()
         self.outputs = {name for stratum in self.base.strata for name in stratum}
         self.negated = {tested for tested, _, negative in self.base.usage.links if negative}
+        self._solvers.clear()
+        self._computed = reduce(or_, map(index.testing, self.base.computed), 0)
         self.computing = through_expressions(self.base)
         self._chained = 0
         for name in concluded.keys() & self.base.usage.tested.keys():

@@ -19,6 +19,7 @@ from kbstore.findings.signals.rivalry import disputed, rivals
 from kbstore.findings.signals.signal import Signal
 from kbstore.findings.signals.small_base import SmallBaseSignals
 from kbstore.progress import Progress, silent
+from kbstore.regions.computed import through_expressions
 from kbstore.rules import Difference, Policy, RuleBase
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.neighbourhood import Neighbourhood
@@ -145,6 +146,7 @@ class Assessor:
         doubtful = {
             tested for _, reason in known if reason.kind == "conflict" for tested in reason.attributes
         }
+        doubtful |= comparison.computing & base.usage.concluded.keys()
         doubtful |= {concluded for tested, concluded, _ in base.usage.links if tested in comparison.outputs}
         for name in base.usage.concluded:
             if base.attributes[name].policy.picks or not comparison.wants_one(name):
@@ -217,13 +219,15 @@ def _reshapes(old: RuleBase, new: RuleBase, difference: Difference) -> bool:
     return (
         len(edited) > _LARGE_EDIT * len(new)
         or set(old.required) != set(new.required)
+        or through_expressions(old) != through_expressions(new)
+        or any(old.reads[formula] != new.reads[formula] for formula in old.reads.keys() & new.reads.keys())
         or any(
             a and b and replace(a, question="") != replace(b, question="") for a, b in difference.attributes
         )
         or any(
             (name in old.usage.concluded) != (name in new.usage.concluded)
             for name in concluded
-            if name in old.usage.tested or name in new.usage.tested
+            if name in old.usage.tested or name in new.usage.tested or name in old.read | new.read
         )
         or (difference.reordered and any(a.policy is Policy.FIRST for a in new.attributes.values()))
     )

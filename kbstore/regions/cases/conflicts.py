@@ -12,9 +12,12 @@ from kbstore.inference.policies import Hit, tally
 from kbstore.inference.result import Result
 from kbstore.inference.run import Conflict
 from kbstore.regions.cases.regions import Case, Space
-from kbstore.regions.cases.search import Mend, Search
-from kbstore.rules import Policy, RuleBase
+from kbstore.regions.cases.search import BoundReachedError, Mend, Search
+from kbstore.regions.computed import calculated, solver_for, through_expressions
+from kbstore.rules import Policy, Rule, RuleBase
 
+_SOLVER_STEP = 2
+"""One step of the solver costs about so many of the search."""
 _TURN = 8
 """Cases tried for one pair before the next has its turn, so that a hard pair does not hide an easy one."""
 
@@ -32,9 +35,18 @@ class ConflictSearch:
             base = base.arranged(rule.key for rule in sorted(base, key=lambda r: (r.signature, r.key)))
         self.engine = Engine(base)
         self._space = Space(self.engine.network)
+        self.computing = through_expressions(base)
+        self._unranked = {
+            n for each in calculated(base) for n in self.engine.network.decision[each].attributes
+        }
+        self._solver = solver_for(base, self.engine.network) if self.computing else None
+        self.doubts: dict[str, tuple[Rule, Rule]] = {}
+        """Where `find` found nothing through expressions, these two rules were not proved to be at peace."""
 
     def find(self, name: str, steps: int) -> Witness | None:
         """None means that only a conflict further up the chain could lead to one. Raises `BoundReachedError`."""
+        if name in self.computing:
+            return self._solved(name, steps)
         space, search, unfinished = self._space, None, []
         for first, rivals in self._contests(name):
             later = rivals >> first.slot << first.slot
@@ -54,10 +66,35 @@ class ConflictSearch:
                 return Witness(found[0], found[1].conflicts[name])
         return None
 
+    def _solved(self, name: str, steps: int) -> Witness | None:
+        assert self._solver
+        solver, limit = self._solver, self._solver.spent + steps // _SOLVER_STEP
+        for first, rivals in self._contests(name):
+            for second in self._opposing(name, first, rivals >> first.slot << first.slot):
+                if solver.spent > limit:
+                    raise BoundReachedError
+                case, result, is_impossible = solver.clash(first.rule, second.rule, name)
+                if case is not None and result:
+                    return Witness(case, result.conflicts[name])
+                if not is_impossible:
+                    self.doubts.setdefault(name, (first.rule, second.rule))
+        return None
+
     def rivalled(self, name: str) -> int:
         """How many rules overlap, by their own conditions, one that the policy does not rank apart."""
+
+        def is_real(first: Hit, second: Hit) -> bool:
+            solver = self._solver if name in self.computing else None
+            return not solver or solver.clash(first.rule, second.rule, name).case is not None
+
         contests = self._contests(name)
-        return len({hit.slot for hit, rivals in contests if any(self._opposing(name, hit, rivals))})
+        return len(
+            {
+                hit.slot
+                for hit, rivals in contests
+                if any(is_real(hit, each) for each in self._opposing(name, hit, rivals))
+            }
+        )
 
     def _contests(self, name: str) -> Iterator[tuple[Hit, int]]:
         """Each offer, with the rules that may oppose it, to judge by their own conditions."""
@@ -82,7 +119,11 @@ class ConflictSearch:
 
     def _rank(self, name: str, hit: Hit) -> Any:
         decision = self.engine.network.decision[name]
-        return decision.rank(hit) if decision.is_ranked else None
+        # Under `preference`, what an expression gives decides its rank.
+        is_ranked = decision.is_ranked and not (
+            decision.policy is Policy.PREFERENCE and name in self._unranked
+        )
+        return decision.rank(hit) if is_ranked else None
 
     def _opposing(self, name: str, first: Hit, rivals: int) -> Iterator[Hit]:
         decision = self.engine.network.decision[name]

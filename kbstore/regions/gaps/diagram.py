@@ -17,12 +17,16 @@ class Region:
     conditions: tuple[Condition, ...]
     count: int
     example: Mapping[str, Value]
+    confirmed: bool = True
+    """If not, no inputs were found that lead here, and the example gives the values of expressions instead."""
 
     def __str__(self) -> str:
-        return Rule("", self.conditions, ()).premise_text
+        return Rule("", self.conditions, ()).premise_text + " (unconfirmed)" * (not self.confirmed)
 
     def to_json(self) -> dict[str, Any]:
-        return {"conditions": str(self), "count": self.count, "example": jsonable(self.example)}
+        conditions = Rule("", self.conditions, ()).premise_text
+        fields = {"conditions": conditions, "count": self.count, "example": jsonable(self.example)}
+        return fields if self.confirmed else fields | {"confirmed": False}
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kbstore.errors import InputError
 from kbstore.inference.index import Index
 from kbstore.inference.network import Network
-from kbstore.regions.computed import through_expressions
+from kbstore.regions.computed import calculated, solver_for, through_expressions
 from kbstore.regions.gaps.diagram import Region
 from kbstore.regions.gaps.domains import Domain
 from kbstore.regions.gaps.search import Search
 from kbstore.rules import RuleBase, quote
+
+if TYPE_CHECKING:
+    from kbstore.regions.gaps.computed import Abstraction
 
 BUDGET = 5_000_000
 """The budget is in steps, not seconds, so that a search repeats exactly."""
@@ -44,6 +47,8 @@ class Gaps:
     def message(self) -> str:
         name, total = quote(self.attribute), _readable(self.total)
         found = f"{_readable(self.undecided)} of {total} input combinations"
+        if self.undecided and not any(region.confirmed for region in self.all_regions()):
+            return f"Perhaps no rule decides {name} in {found}: no case through the expressions confirms it"
         if self.undecided == self.total:
             return f"No rule ever decides {name} from the inputs alone"
         if not self.cut_short:
@@ -65,33 +70,48 @@ def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gap
     """Report each final output that has gaps, or whose search was cut short. They all share the budget."""
     if limit < 0 or budget < 1:
         raise InputError("the number of regions cannot be negative, and the budget must be positive")
-    goals = sorted(set(_final_outputs(base)) - through_expressions(base))
+    goals = _final_outputs(base)
     if not goals:
         return []
     network = Network(Index(base))
+    computing = through_expressions(base)
+    solver = solver_for(base, network) if computing else None
     found = []
     for number, goal in enumerate(goals):
         share = budget // (len(goals) - number)
-        search = Search(network, goal, share)
+        abstraction = _abstraction(network, goal) if goal in computing else None
+        search = Search(abstraction.network if abstraction else network, goal, share)
         root, diagram = search.run(), search.diagram
         budget -= share - max(search.budget, 0)
-        if root.undecided or root.unexplored:
-            regions = partial(diagram.regions, root)
-            counts = root.undecided, diagram.total, root.unexplored
-            counted = _counted(base, diagram.domains.values())
-            found.append(Gaps(goal, *counts, counted, root.regions, tuple(islice(regions(), limit)), regions))
+        regions: Callable[[], Iterator[Region]] = partial(diagram.regions, root)
+        undecided, unexplored, count = root.undecided, root.unexplored, root.regions
+        if abstraction and solver:
+            kept, seen = abstraction.solved(regions(), solver)
+            unexplored += undecided - seen
+            regions, undecided, count = kept.__iter__, sum(region.count for region in kept), len(kept)
+        if undecided or unexplored:
+            counted = _counted(base, diagram.domains.values(), goal in computing)
+            largest = tuple(islice(regions(), limit))
+            found.append(Gaps(goal, undecided, diagram.total, unexplored, counted, count, largest, regions))
     return found
+
+
+def _abstraction(network: Network, goal: str) -> "Abstraction":
+    from kbstore.regions.gaps.computed import Abstraction
+
+    return Abstraction(network, goal)
 
 
 def _final_outputs(base: RuleBase) -> list[str]:
     """Return the outputs that feed no later attribute, and for which having no value is no answer."""
     level = {name: number for number, stratum in enumerate(base.strata) for name in stratum}
     feeding = {tested for tested, output, _ in base.usage.links if level.get(tested) != level[output]}
+    feeding -= calculated(base)  # Later rules take these as inputs, so their gaps show nowhere else.
     outputs = [base.attributes[name] for name in sorted(level.keys() - feeding)]
     return [a.name for a in outputs if a.default is None and not (a.policy.collects or a.policy.aggregates)]
 
 
-def _counted(base: RuleBase, domains: Collection[Domain]) -> str:
+def _counted(base: RuleBase, domains: Collection[Domain], computes: bool) -> str:
     notes = ["A combination gives one value to each input that bears on the attribute."]
     if any(domain.is_banded for domain in domains):
         dated = any(d.is_banded and not base.attributes[d.name].kind.is_number for d in domains)
@@ -99,6 +119,10 @@ def _counted(base: RuleBase, domains: Collection[Domain]) -> str:
         notes.append(f"For {what}, each band between the rules' thresholds counts once, whatever its width.")
     if any(base.attributes[domain.name].many for domain in domains):
         notes.append("Cases that give an input several values are not counted.")
+    if computes:
+        notes.append(
+            "What an expression gives counts as an input, and a combination that cannot arise is no gap."
+        )
     return " ".join(notes)
 
 

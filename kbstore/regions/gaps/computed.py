@@ -1,0 +1,71 @@
+"""Gaps through expressions are found as if each computed value were an input, and then solved for real inputs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from kbstore.inference.index import Index
+from kbstore.inference.network import Network
+from kbstore.regions.computed import calculated
+from kbstore.regions.gaps.diagram import Region
+from kbstore.regions.solving import Solver
+from kbstore.rules import Conclusion, Formula, RuleBase
+
+SOLVED = 200
+"""So many of the largest regions are solved. The others count as unexplored."""
+
+
+class Abstraction:
+    """`network` has no expressions. A rule that concludes the goal with one decides it, whatever it gives."""
+
+    def __init__(self, network: Network, goal: str) -> None:
+        self._goal, self._base = goal, network.base
+        attributes, own = self._base.attributes, network.decision[goal].attributes
+        free = {
+            name for each in calculated(self._base) - own.keys() for name in network.decision[each].attributes
+        }
+
+        def fixed(conclusion: Conclusion) -> Conclusion:
+            kind = attributes[conclusion.attribute].kind
+            return (
+                replace(conclusion, value=kind.other(()))
+                if isinstance(conclusion.value, Formula)
+                else conclusion
+            )  # type: ignore[arg-type]
+
+        rules = [
+            replace(
+                rule,
+                conditions=tuple(replace(c, attribute=c.attribute[:]) for c in rule.conditions),
+                conclusions=kept,
+            )
+            for _, rule in network.index.rules(network.scope(goal).rules)
+            if (kept := tuple(fixed(c) for c in rule.conclusions if c.attribute not in free))
+        ]
+        used = {part.attribute for rule in rules for part in rule.parts}
+        declared = [
+            replace(
+                a, name=name[:], inferred=False, **({"default": None, "group": ""} if name in free else {})
+            )
+            for name, a in attributes.items()
+            if name in used
+        ]
+        self.network = Network(Index(RuleBase.of_canonical(rules, declared)))
+
+    def solved(self, regions: Iterator[Region], solver: Solver) -> tuple[list[Region], int]:
+        """Return the regions that some case may lie in, and how many combinations were looked at."""
+        attributes, kept, seen = self._base.attributes, [], 0
+        derived = {*self._base.computed, *self._base.usage.concluded}
+        for region in islice(regions, SOLVED):
+            seen += region.count
+            tests = tuple(
+                replace(test, attribute=attributes[test.attribute].name) for test in region.conditions
+            )
+            usual = {name: value for name, value in region.example.items() if name not in derived}
+            answer = solver.undecided(tests, self._goal, usual)
+            if answer.case is not None:
+                kept.append(Region(tests, region.count, answer.case))
+            elif not answer.is_impossible:
+                example = {attributes[name].name: value for name, value in region.example.items()}
+                kept.append(Region(tests, region.count, example, confirmed=False))
+        return kept, seen
