@@ -18,7 +18,7 @@ from kbstore.inference import Engine, Evaluation, evaluate
 from kbstore.inference.expressions.plan import clock
 from kbstore.progress import Progress, silent
 from kbstore.rules import Kind
-from kbstore.rules.boxes import boxed
+from kbstore.rules.boxes import Typed, boxed
 from kbstore.rules.values import jsonable, spell
 
 
@@ -79,10 +79,12 @@ def answer_cases(
         formats.require_table_file(output)
         if file and len({os.path.realpath(os.path.expanduser(path)) for path in (file, output)}) == 1:
             raise InputError("this is the file that is read; write to another", file=os.fspath(output))
-    now = clock(now)
+    now, typed = clock(now), cases
+    if file and engine.base.is_exact:  # A file's cells are all text, though not all are meant as text.
+        typed = cases.map(lambda cell: Typed(cell) if isinstance(cell, str) else cell).astype(object)
     with naming(file):
-        answers = engine.infer_many(cases, goal, as_facts=as_facts, now=now, progress=progress)
-        scores = None if as_facts else evaluate(engine, cases, now=now, progress=progress)
+        answers = engine.infer_many(typed, goal, as_facts=as_facts, now=now, progress=progress)
+        scores = None if as_facts else evaluate(engine, typed, now=now, progress=progress)
     header = _header(cases, answers, {*as_facts, *engine.network.assumed})
     columns = [
         c.astype(object).where(c.notna(), None) for frame in (cases, answers) for _, c in frame.items()

@@ -24,7 +24,7 @@ from kbstore.feel.reads import Reads
 from kbstore.feel.rewriting import as_condition
 from kbstore.feel.runtime.python import from_python, function, to_python
 from kbstore.feel.runtime.types import Type
-from kbstore.feel.runtime.values import Function, Months, Range
+from kbstore.feel.runtime.values import Function, Months, OutOfRangeError, Range
 from kbstore.feel.syntax import tree
 from kbstore.feel.syntax.printer import to_text
 from kbstore.feel.syntax.tokens import ExpressionError, closing_brace
@@ -38,6 +38,7 @@ __all__ = [
     "Function",
     "Guess",
     "Months",
+    "OutOfRangeError",
     "Range",
     "Reads",
     "Tests",

@@ -11,6 +11,7 @@ from kbstore.errors import InputError, KBStoreError, LimitError, not_among, not_
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.formats.foreign import SHARED_EXTENSIONS, described, nature
 from kbstore.formats.format import Format, ReadOptions, Rows
+from kbstore.formats.neighbours import Folder, Located
 from kbstore.formats.sheets.writing import csv_bytes
 from kbstore.registry import Registry
 from kbstore.rules import Policy, RuleBase
@@ -52,12 +53,12 @@ def read_with_format(path: FilePath, *, format: str | None = None, **options: An
             if value and option not in (*found.options, "policy"):
                 raise InputError(f"--{option.replace('_', '-')} does not apply to the format {name}")
         try:
-            base = found.read(data, chosen)
+            base = found.read(data, Located(**vars(chosen), folder=Folder(Path(path).expanduser().parent)))
         except InputError as error:
             if format or isinstance(error, LimitError) or not _is_foreign(path, data, found):
                 raise
             raise _not_read(path, data) from error
-        if not base.rules:
+        if not (base.rules or (base.is_exact and base.outputs)):  # DMN has tables with no rows.
             raise InputError("it holds no rules")
         if chosen.policy:
             base = _with_policy(base, chosen.policy)

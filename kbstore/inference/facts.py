@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
@@ -16,7 +17,7 @@ import numpy as np
 from kbstore.errors import InputError
 from kbstore.rules import Kind, RuleBase, Value, quote
 from kbstore.rules.amounts import parse_amount
-from kbstore.rules.boxes import Boxed, Exact, boxed, held, understood
+from kbstore.rules.boxes import Boxed, Exact, Typed, boxed, held, opened, understood
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.formulas import Formula
 from kbstore.rules.values import UNKNOWN, check_text, fold, in_order, parse_number
@@ -37,6 +38,7 @@ class Vocabulary:
         self.name = name
         self._base = base
         self._named = named
+        self._is_exact = self.attribute.exact or (base.is_exact and not self.attribute.is_declared)
         self._is_read = name in base.read
         self._compared = bool(base.usage.forms[name, "range"]) or (
             self._is_read and self.attribute.kind.is_ordered
@@ -55,7 +57,7 @@ class Vocabulary:
         """Whether numbers or dates that the base never names are to be expected."""
         attribute = self.attribute
         return not attribute.values and (
-            self._compared or bool(attribute.range) or attribute.kind.is_discrete
+            self._compared or bool(attribute.range or attribute.bands) or attribute.kind.is_discrete
         )
 
     @property
@@ -95,7 +97,7 @@ class Vocabulary:
         if getattr(given, "ndim", None) == 1:
             given = list(given)
         several = self.attribute.many or self.attribute.policy.collects
-        if self.attribute.kind is Kind.ANY and not several:
+        if (self._is_exact or self.attribute.kind is Kind.ANY) and not several:
             # A list is one value here. Only a short tuple is a fact that has been read before.
             given = given if isinstance(given, tuple) and len(given) < 2 else [given]
         if isinstance(given, str) and several and not self._is_one(given):
@@ -116,10 +118,32 @@ class Vocabulary:
         return self.match(text) is not None
 
     def _one(self, given: Any) -> Value | None:
-        if self.attribute.kind is Kind.ANY:
-            return self._anything(given)
+        if self._is_exact:
+            return self._exactly(given)
+        return self._anything(given) if self.attribute.kind is Kind.ANY else self._as_kind(given)
+
+    def _as_kind(self, given: Any) -> Value | None:
         value = self._plain(given)
         return None if value is None else self.attribute.kind.read(value, self)
+
+    def _exactly(self, given: Any) -> Value | None:
+        """Text is never trimmed or folded, and a value of another type equals nothing that a rule names."""
+        kind = self.attribute.kind
+        if isinstance(given, Typed):
+            given = given.meant(is_text=kind.is_text)
+        if kind.is_text and type(given) is str:
+            return check_text(given)
+        if not (kind.is_text or kind is Kind.ANY or isinstance(given, Boxed | Exact)):
+            # A declared kind refuses what it cannot read. A guessed one must not lose the value.
+            if not self.attribute.inferred:
+                return self._as_kind(given[0] if isinstance(given, list) and len(given) == 1 else given)
+            with suppress(InputError):
+                if isinstance(given, str) and (value := self._as_kind(given)) is not None:
+                    return value
+        value = self._anything(given)
+        if value is None or kind is Kind.ANY or isinstance(value, Boxed) or kind.has(value):
+            return value
+        return day if type(day := opened(value)) is datetime.date and kind.has(day) else boxed(day)
 
     def _anything(self, given: Any) -> Value | None:
         """Text stays text if the kind is declared. Otherwise it is whatever it spells, as it may have been typed."""
@@ -127,7 +151,7 @@ class Vocabulary:
             return given
         if isinstance(given, np.generic):
             given = _unboxed(given)
-        if isinstance(given, str) and self.attribute.inferred:
+        if isinstance(given, str) and self.attribute.inferred and not self._is_exact:
             given = understood(given) if given.strip() not in ("", UNKNOWN) else None
         try:
             value = None if type(given).__name__ == "NAType" else boxed(given).content

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +19,7 @@ from kbstore.inference.index import Index
 from kbstore.inference.policies import Decision
 from kbstore.rules import Computed, Kind, Policy, Value, parse_rule, quote
 from kbstore.rules.sources import read_links
-from kbstore.rules.values import in_order
+from kbstore.rules.values import fold, in_order
 
 Goal = tuple[str, Value | None]
 """A goal is an attribute, and the value wanted for it, if any."""
@@ -67,7 +68,7 @@ class Network:
         tests = sorted(link[:2] for link in base.usage.links)
         for tested, concluded in tests + read_links(base.reads, base.usage):
             self.needs[concluded][tested] = None
-        self.plan = Plan(index) if base.reads else None
+        self.plan = Plan(index) if base.reads or base.limited else None
         self._position = {name: number for number, name in enumerate(base.outputs)}
         self.whole = Scope(tuple(map(self._stratum, base.strata)), index.live, base.outputs)
         self.decision = {n: d for s in self.whole.strata for d in s.decisions for n in d.attributes}
@@ -235,9 +236,25 @@ class Network:
             )
         return vocabulary.read(given)
 
+    def _without_spares(self, case: dict[str, Any]) -> dict[str, Any]:
+        """DMN ignores the facts that it has no use for. One that looks like a slip for an absent input stays."""
+        inputs = self.base.inputs
+        absent = [name for name in inputs if name not in case and "." not in name]
+        return {
+            name: value
+            for name, value in case.items()
+            if name in self.vocabulary
+            or not isinstance(name, str)
+            or (isinstance(value, dict) and any(each.startswith(f"{name}.") for each in self.vocabulary))
+            or fold(name) in map(fold, absent)
+            or get_close_matches(name, absent, n=1, cutoff=0.9)
+        }
+
     def admit(self, facts: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Values], int]:
         """Return a copy of the facts, those on concluded attributes, and the rules that the inputs allow."""
         case, given, failed = self.plan.spread(facts) if self.plan else dict(facts), {}, 0
+        if self.base.is_exact and not case.keys() <= self.vocabulary.keys():
+            case = self._without_spares(case)
         quick, absent = self._quick, self._absent
         inputs = len(case)
         for name, value in case.items():

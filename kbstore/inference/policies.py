@@ -41,7 +41,9 @@ class Decision:
         }
         """This holds for an output that no winning hit gives."""
         self._lookup = lookup
-        self._preferred = {a.name: {v: n for n, v in enumerate(a.values)} for a in attributes if a.values}
+        self._preferred = {a.name: {v: n for n, v in enumerate(a.values)} for a in attributes}
+        self._ranking = [a for a in attributes if a.values or a.bands]
+        self._is_exact = attributes[0].exact
 
     def hits(self, rules: int) -> list[Hit]:
         """Return what these rules offer to this decision, in the order of the base."""
@@ -71,10 +73,15 @@ class Decision:
                 ((name, value),) = hit.row.items()
                 place = self.attributes[name].kind.place(value) or 0
                 return place if self.policy is Policy.MIN else -place
-        return tuple(
-            order.get(hit.row[name], len(order)) if name in hit.row else len(order) + 1
-            for name, order in self._preferred.items()
-        )
+        places = tuple(self._preference(each, hit.row.get(each.name)) for each in self._ranking)
+        # In DMN, the earlier of two rows that rank alike wins.
+        return (*places, hit.slot) if self._is_exact else places
+
+    def _preference(self, attribute: Attribute, value: Value | None) -> int:
+        order = self._preferred[attribute.name]
+        if value is None:
+            return len(order) + len(attribute.bands) + 1
+        return attribute.band_of(value) if attribute.bands else order.get(value, len(order))
 
     def winners(self, hits: list[Hit]) -> list[Hit]:
         """Return the hits that count, in the policy's order. A tie leaves several."""

@@ -44,6 +44,8 @@ class Result(Run):
         sources = Sources(network.base.attributes)
         members = sources.groups.get(name, [])
         source = Source(tuple(members), is_group=True) if members[1:] else sources.source([(name,)])
+        if len(members) == 1 and network.base.attributes[members[0]].exact and name != members[0]:
+            return self.decision(members[0])  # A DMN table whose name an input has too.
         if not source.attributes:
             raise not_found("attribute or group", name, [*network.base.attributes, *sources.groups])
         outputs = [each for each in source.attributes if each in network.decision]
@@ -53,7 +55,8 @@ class Result(Run):
             if each in self.unsupported:
                 raise UndecidedError(self._undecided(each))
         if any(
-            each in self.contested or (each in self.withheld and each not in self.facts) for each in outputs
+            each in self.contested or each in self.void or (each in self.withheld and each not in self.facts)
+            for each in outputs
         ):
             return None
         return Standing(network.base.attributes, network.decision, self.facts, *self.outcome, plain).of(
@@ -124,6 +127,8 @@ class Result(Run):
                 return f"{label} depends on {listed(list(self.unsupported[name]))}, which kbstore cannot evaluate"
             case Status.NO_RULE if self.network.plan and self.outcome[2] & self.network.concluding([name]):
                 return f"the rules that apply give {label} no value{self._doubts()}"
+            case Status.NO_RULE if name in self.void:
+                return f"{label} is undecided, as {quote(self.void[name])} has a value outside those declared"
             case Status.NO_RULE:
                 return f"no rule for {label} applies to these facts{self._doubts()}"
             case Status.STOPPED:

@@ -109,7 +109,9 @@ class Run:
             settled, clashing = decision.settle(fired, self.facts)
             for name in settled:
                 is_cut_off = skipped & decision.rules and decision.attributes[name].settles
-                if not is_cut_off and name not in self.withheld and name not in self.unsupported:
+                if not is_cut_off and not any(
+                    name in each for each in (self.withheld, self.unsupported, self.void)
+                ):
                     values[name] = settled[name]
                     conflicts += [name] * (name in clashing)
         result = type(self)(network, self.scope, self._case, (values, conflicts, fired))
@@ -138,6 +140,11 @@ class Run:
     def unsupported(self) -> Mapping[str, Causes]:
         """These attributes have no answer, each because of some opaque expressions."""
         return self.network.computed.unsupported if self.network.plan else {}
+
+    @property
+    def void(self) -> Mapping[str, str]:
+        """These outputs are undecided, each because an exact attribute has a value outside those declared."""
+        return self.network.computed.void if self.network.plan else {}
 
     def _shown(self, name: str, values: Values) -> Values:
         return tuple(map(as_count if name in self.network.spelt_counts else plain, values))
@@ -228,6 +235,8 @@ class Run:
             return Status.CONTESTED if name in self.contested else Status.DECIDED
         if name in self.facts:
             return Status.DECIDED
+        if name in self.void:
+            return Status.NO_RULE
         if name in self.withheld:
             return Status.FACTS_MISSING
         if self.outcome[1] and self.network.plan and name in self._contests.shaken:

@@ -60,6 +60,10 @@ class Attribute:
     """Outputs of one decision table share a group and a policy, so that a row's outputs stay together."""
     required: bool = False
     """Without this fact there is no decision that could depend on it."""
+    exact: bool = False
+    """Its facts match as in DMN: just as they are written, and only within its declared values or range."""
+    bands: tuple[Interval, ...] = ()
+    """These are its declared values, in their order, if some of them are ranges."""
 
     @property
     def is_declared(self) -> bool:
@@ -74,7 +78,7 @@ class Attribute:
     @property
     def range_text(self) -> str:
         """The declared range as rule text, or nothing if there is none."""
-        return self.range.text(self.kind.spell_place) if self.range else ""
+        return self.range.text(self.kind.spell_place) if self.range else self.values_text * bool(self.bands)
 
     def ranged(self, span: Interval, kind: Kind | None) -> "Attribute":
         """Declare a range, whose ends are literals of a kind. Any but numbers declare that kind too."""
@@ -94,8 +98,29 @@ class Attribute:
         if self.kind.is_empty(span):
             raise InputError(f"the range {span.text(self.kind.spell_place)} of {quote(self.name)} is empty")
 
+    @property
+    def values_text(self) -> str:
+        """The declared values as rule text, without the brackets."""
+        spell = self.kind.spell_place
+        bands = (spell(band.low) if band.is_point else band.text(spell) for band in self.bands)
+        return ", ".join([*map(quote, self.values), *bands])
+
+    def band_of(self, value: Value) -> int:
+        """Find the first of the bands that holds a value. For any other, give their number."""
+        at = self.kind.place(value)
+        holding = (number for number, band in enumerate(self.bands) if at is not None and band.holds(at))
+        return next(holding, len(self.bands))
+
+    def admits(self, value: Value) -> bool:
+        """Say whether a value is within all that is declared."""
+        if self.range and self.kind.place(value) is None:
+            return False
+        return not self.is_outside_range(value) and (not self.values or value in self.values)
+
     def is_outside_range(self, value: Value) -> bool:
-        """Say whether a value lies outside the declared range, if there is one."""
+        """Say whether a value lies outside the declared range or bands, if there are any."""
+        if self.bands and self.band_of(value) == len(self.bands):
+            return True
         return bool(self.range and (at := self.kind.place(value)) is not None and not self.range.holds(at))
 
     def typed(self, value: Value) -> Value:

@@ -167,6 +167,22 @@ class RuleBase:
         return tuple(name for name, attribute in self.attributes.items() if attribute.required)
 
     @cached_property
+    def is_exact(self) -> bool:
+        """Whether it matches facts as DMN does. Its undeclared attributes then do so too."""
+        return any(attribute.exact for attribute in self.attributes.values())
+
+    @cached_property
+    def limited(self) -> frozenset[str]:
+        """The attributes that leave a table undecided when their value is not among those declared."""
+        return frozenset(
+            name
+            for name, a in self.attributes.items()
+            if (a.values or a.range or a.bands)
+            and (a.exact or (self.is_exact and isinstance(name, Computed)))
+            and (name in self.usage.tested or name in self.read)
+        )
+
+    @cached_property
     def is_chained(self) -> bool:
         return any(name in self.usage.tested or name in self.read for name in self.outputs)
 

@@ -88,15 +88,15 @@ def _checked(attribute: Attribute, usage: Usage) -> Attribute:
     name = quote(attribute.name)
     check_text(attribute.question, "question")
     check_text(attribute.group, "group name", limits.NAME_CHARACTERS)
-    if attribute.range and not attribute.kind.is_ordered:
+    if (attribute.range or attribute.bands) and not attribute.kind.is_ordered:
         raise InputError(f"{name} is {attribute.kind}, so it cannot have a range")
     able = {Policy.SUM: attribute.kind.is_number} | dict.fromkeys(
         (Policy.MIN, Policy.MAX), attribute.kind.is_ordered
     )
     if not able.get(attribute.policy, True):
         raise InputError(f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}")
-    if attribute.range:
-        attribute.check_ends(attribute.range)
+    for span in filter(None, (attribute.range, *attribute.bands)):
+        attribute.check_ends(span)
     if attribute.required and (attribute.default is not None or attribute.name in usage.concluded):
         raise InputError(f"{name} is required, so a case must give it; no rule or default may conclude it")
     default = None if attribute.default is None else attribute.typed(attribute.default)
@@ -106,7 +106,7 @@ def _checked(attribute: Attribute, usage: Usage) -> Attribute:
 
 def _check_computed(attribute: Attribute) -> None:
     allowed = Attribute(attribute.name, attribute.kind, attribute.inferred, attribute.values, attribute.range)
-    if attribute != allowed:
+    if attribute != replace(allowed, bands=attribute.bands):
         raise InputError(f"{attribute.name[:80]} is computed, so it can have only a kind, VALUES and a RANGE")
 
 

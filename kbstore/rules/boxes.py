@@ -38,6 +38,16 @@ class Exact(float):
     digits: Decimal
 
 
+class Typed(str):
+    """This text comes from a keyboard or a cell, where a number, a truth or a gap has no type of its own."""
+
+    def meant(self, *, is_text: bool) -> Any:
+        """Read it for an attribute that tells types apart. A blank is missing, and quotes mark text."""
+        if len(self) > 1 and self[0] == self[-1] == '"':
+            return self[1:-1]
+        return None if not self else self[:] if is_text else understood(self[:])
+
+
 NOTHING = Boxed("null")
 """Null takes part in a policy as this value, and is then left out of the answer."""
 

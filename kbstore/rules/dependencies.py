@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from kbstore.errors import InputError
-from kbstore.rules.attributes import Attribute
+from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.sources import read_links, reads_of
 from kbstore.rules.usage import Usage
 from kbstore.rules.values import quote
@@ -19,7 +19,9 @@ def strata(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[tuple[str
     no one answer.
     """
     outputs = sorted(
-        name for name, a in attributes.items() if name in usage.concluded or a.default is not None
+        name
+        for name, a in attributes.items()
+        if name in usage.concluded or a.default is not None or _is_table(a)
     )
     needs: Graph = {name: {} for name in outputs}
     links = sorted(link for link in usage.links if link[0] in needs)
@@ -50,6 +52,11 @@ def strata(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[tuple[str
             cycle = " -> ".join(map(quote, [tested, *_path(needs, tested, concluded)]))
             raise InputError(f"the cycle {cycle} has no single answer, because {quote(tested)} {why}")
     return tuple(components)
+
+
+def _is_table(attribute: Attribute) -> bool:
+    """A DMN table is a decision even while it has no rows."""
+    return attribute.exact and attribute.policy is not Policy.CONFLICT
 
 
 def _strong_components(needs: Graph) -> list[tuple[str, ...]]:

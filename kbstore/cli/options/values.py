@@ -8,6 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from kbstore.errors import InputError
+from kbstore.rules.boxes import Typed
 
 _LARGEST = 2**31 - 1
 """This is the largest integer that both databases take."""
@@ -39,7 +40,7 @@ def facts_of(given: Iterable[str] | None) -> dict[str, str | list[str]]:
     """An attribute that is given several times has several values."""
     values: dict[str, list[str]] = {}
     for name, value in map(pair, given or ()):
-        values.setdefault(name, []).append(value)
+        values.setdefault(name, []).append(Typed(value))
     return {name: each if len(each) > 1 else each[0] for name, each in values.items()}
 
 

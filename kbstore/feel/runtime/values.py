@@ -61,12 +61,18 @@ class Function:
     body: Callable[[Any, list[Value]], Value]
 
 
+class OutOfRangeError(LimitError):
+    """A result is a number or a date that FEEL has, but that kbstore cannot hold."""
+
+
 def too_large(purpose: str = "to compute with", limit: str = "1e6145") -> LimitError:
-    return LimitError(f"a number is too large {purpose}: it must stay below {limit}")
+    return OutOfRangeError(f"a number is too large {purpose}: it must stay below {limit}")
 
 
 def out_of_time() -> LimitError:
-    return LimitError("a date or duration is out of range: years run from 1 to 9999, and days to 999,999,999")
+    return OutOfRangeError(
+        "a date or duration is out of range: years run from 1 to 9999, and days to 999,999,999"
+    )
 
 
 def number_text(number: Decimal) -> str:

@@ -1,4 +1,8 @@
-"""DMN 1.1 to 1.5 decision tables. docs/dmn.md says what is read, written and refused."""
+"""DMN 1.1 to 1.5. docs/dmn.md says what is read and written.
+
+`model/` knows the file, and turns its boxed expressions into FEEL. `reading` takes each `decision` through its
+`columns` and `names` to rules. `writing` follows a `layout`, with the names of `references`.
+"""
 
 from kbstore.formats.dmn.document import is_model
 from kbstore.formats.dmn.reading import read

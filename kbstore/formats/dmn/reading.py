@@ -1,168 +1,181 @@
-"""Turns the rows of a model's decision tables into rules."""
+"""Turns the decisions of a model into a rule base."""
 
 import heapq
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import product
-from math import prod
-from operator import itemgetter
+from itertools import count
+from math import inf
+from typing import NamedTuple
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.formats.dmn import document, feel
-from kbstore.formats.dmn.model import Decision, decisions
-from kbstore.formats.dmn.variables import Variable, Variables
-from kbstore.formats.dmn.vocabulary import LONGEST_KEY
+from kbstore.formats.dmn import document
+from kbstore.formats.dmn.cells import Choices
+from kbstore.formats.dmn.columns import Column
+from kbstore.formats.dmn.decision import Decision, Row
+from kbstore.formats.dmn.model import graph
+from kbstore.formats.dmn.model.functions import Functions
+from kbstore.formats.dmn.model.types import Types
+from kbstore.formats.dmn.names import Names
+from kbstore.formats.dmn.variables import Variable
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.neighbours import Located
 from kbstore.formats.truths import respelt
-from kbstore.formats.xml import Element
-from kbstore.rules import Conclusion, Condition, Kind, Rule, RuleBase, Value, parse_rule
+from kbstore.rules import Computed, Rule, RuleBase
 from kbstore.rules.origin import parse_origin
-from kbstore.rules.values import parse_number
 
-_NO_FIGURES = Rule("", (), ())
-_MOST_NULL_VARIANTS = 64
+
+class Placed(NamedTuple):
+    """A rule, and where the model has it. The rule for a computed default has no row."""
+
+    decision: Decision
+    row: Row | None
+    rule: Rule
+
+
+class Reading(NamedTuple):
+    """A base, and what ties it to the elements of its file."""
+
+    base: RuleBase
+    decisions: list[Decision]
+    names: Names
+    places: dict[str, list[Placed]]
+    """Each key has its row. Only a rule that kbstore exported can have several."""
 
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:
+    """Read a model, and the models in its folder that it imports."""
+    return reading(data, options).base
+
+
+def reading(data: bytes, options: ReadOptions) -> Reading:
+    """Read a model, and keep track of where each rule stands."""
     if options.policy:
         raise InputError("a DMN table states its own hit policy, so no other can be chosen")
     if options.encoding:
         data = decode(data, options.encoding).text.encode(errors="surrogatepass")
     root = document.parse(data, options.encoding and "utf-8")
     notes: list[str] = []
-    found = list(decisions(root, options.outputs, notes))
-    # Counting is far quicker than reading up to the limit. Rows that state a key may be parts of one rule.
-    rows = sum(not row.own("key") for decision in found for row in decision.table.all("rule"))
-    limits.require(rows, limits.RULES, "rules in one base")
-    variables = Variables(root, found, notes)
-    # Defaults come first, as they decide whether a table that feeds another can give null.
-    tables = [_Table(d, variables, root.get("expressionLanguage"), notes) for d in found]
-    # Merging restores the order of an exported base, and always keeps the order within each table.
-    rules = _rejoined(rule for _, rule in heapq.merge(*(t.rows() for t in tables), key=itemgetter(0)))
-    spellings = {v.name: v.spelling for v in variables.all() if v.words and v.kind and v.kind.all_values}
-    rules = [respelt(rule, spellings) for rule in rules]
-    attributes = [variable.attribute(notes) for variable in variables.all()]
+    folder = options.folder if isinstance(options, Located) else None
+    decisions, names = _decisions(graph.load(root, folder, notes), options, notes)
+    places = _keyed(_in_order(decisions, names))
+    variables = [variable for variable in names.all() if _is_worth_declaring(variable)]
+    spellings = {variable.name: variable.spelling for variable in variables if variable.spelling}
+    rules = [respelt(_joined(key, parts), spellings) for key, parts in places.items()]
+    # A base that did not match as DMN does comes back from an export as it was.
+    own = [variable.own for variable in variables if variable.own and not isinstance(variable.name, Computed)]
+    exact = not own or any(attribute.exact for attribute in own)
+    attributes = [variable.attribute(notes, exact) for variable in variables]
     origin = parse_origin(root.own("origin"))
-    return RuleBase.of(rules, attributes, name=root.own("name"), notes=dict.fromkeys(notes), origin=origin)
+    base = RuleBase.of(rules, attributes, name=root.own("name"), notes=dict.fromkeys(notes), origin=origin)
+    return Reading(base, decisions, names, dict(zip(base.by_key, places.values(), strict=True)))
 
 
-def _rejoined(rows: Iterable[Rule]) -> list[Rule]:
-    """A rule that was exported as several rows becomes one again. Any other repeat of a key loses it."""
-    rules: list[Rule] = []
-    keys = set()
-    for row in rows:
-        last = rules[-1] if rules else _NO_FIGURES
-        if row.key and row.key == last.key and _continues(last, row):
-            rules[-1] = replace(last, conclusions=last.conclusions + row.conclusions)
-        else:
-            rules.append(replace(row, key="") if row.key in keys else row)
-            keys.add(row.key)
-            limits.require(len(rules), limits.RULES, "rules in one base")
-    return rules
+@contextmanager
+def _within(node: graph.Node) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.cause = f"decision {node.name[:60]!r}: {error.cause}"
+        error.line, error.column = error.line if not error.column and error.line else node.element.line, None
+        raise
 
 
-def _continues(rule: Rule, row: Rule) -> bool:
-    limits.require(len(rule.conclusions), limits.CONDITIONS, "conclusions in one rule")
-    return set(rule.conditions) == set(row.conditions) and set(rule.conclusions).isdisjoint(row.conclusions)
+def _decisions(
+    models: list[graph.Model], options: ReadOptions, notes: list[str]
+) -> tuple[list[Decision], Names]:
+    boxes = {node: node.box for node in graph.decisions(models, options.outputs, notes) if node.box}
+    # Counting is far quicker than reading up to the limit. Rows that state a key may be parts of one rule.
+    rows = sum(not row.own("key") for box in boxes.values() for row in box.all("rule"))
+    limits.require(rows, limits.RULES, "rules in one base")
+    types = Types()
+    functions, decisions = Functions(models, types), []
+    for node, box in boxes.items():
+        with _within(node):
+            decisions.append(Decision(node, box, functions, types, notes))
+    names = Names(models, {decision.node: decision.outputs for decision in decisions}, types, notes)
+    for decision in decisions:
+        with _within(decision.node):
+            decision.announce(names)
+    names.settle()
+    columns: dict[Variable, list[tuple[Decision, Column]]] = {}
+    for decision in decisions:
+        for column in decision.columns:
+            column.bind(decision.node, names)
+            if column.variable:
+                columns.setdefault(column.variable, []).append((decision, column))
+    for variable, users in columns.items():
+        _share_limits(variable, users, names)
+    for decision in decisions:
+        decision.observe()
+    return decisions, names
 
 
-class _Table:
-    def __init__(self, decision: Decision, variables: Variables, language: str, notes: list[str]) -> None:
-        self._decision, self._language, self._notes = decision, language, notes
-        self._inputs, self._outputs = variables.inputs[decision], variables.outputs[decision]
-        self._columns = decision.table.all("input")
-        self._parsed: dict[tuple[int, str], list[Condition]] = {}
-        for output, column in zip(self._outputs, decision.table.all("output"), strict=True):
-            output.default = self._literal(output, column.child("defaultOutputEntry"), "default")
+def _share_limits(variable: Variable, users: list[tuple[Decision, Column]], names: Names) -> None:
+    """Input values belong to a column, and declared values to an attribute, so columns that differ go apart."""
 
-    def rows(self) -> Iterator[tuple[float, Rule]]:
-        """Each rule, after its place in the base that was exported."""
-        for number, row in enumerate(self._decision.table.all("rule"), start=1):
-            where = f"row {number}"
-            tests, results = row.all("inputEntry"), row.all("outputEntry")
-            if (len(tests), len(results)) != (len(self._inputs), len(self._outputs)):
-                cause = f"it has {len(tests)} input and {len(results)} output cells, which the columns do not match"
-                self._decision.refuse(cause, row, f", {where}")
-            choices = [c for column, cell in enumerate(tests) if (c := self._tests(column, cell, where))]
-            rule = self._rule(row, results, where)
-            variants = prod(map(len, choices))
-            if variants > _MOST_NULL_VARIANTS:
-                self._decision.refuse("too many of its cells accept both null and values", row, f", {where}")
-            if variants > 1:
-                self._notes.append(
-                    f"In {self._decision.name!r}, a row that also accepts null is several rules."
-                )
-            for variant, conditions in enumerate(product(*choices)):
-                key = f"{rule.key}-null-{variant}" if variant and rule.key else rule.key
-                yield parse_number(row.own("position")) or 0, replace(rule, key=key, conditions=conditions)
+    def members(choices: Choices | None) -> frozenset[object]:
+        return frozenset(choices.members if choices else ())
 
-    def _rule(self, row: Element, cells: list[Element], where: str) -> Rule:
-        """All but the conditions."""
-        conclusions = tuple(
-            Conclusion(output.name, value, parse_number(cell.own("support")))
-            for output, cell in zip(self._outputs, cells, strict=True)
-            if (value := self._literal(output, cell, where)) is not None
+    lists = list(dict.fromkeys(members(column.allowed) for _, column in users))
+    if len(lists) == 1 and not variable.allowed:
+        variable.allowed = users[0][1].allowed
+    for decision, column in users:
+        if column.allowed and not (variable.allowed and members(variable.allowed) <= members(column.allowed)):
+            column.set_apart(decision.node, names, 1 + lists.index(members(column.allowed)))
+
+
+def _is_worth_declaring(variable: Variable) -> bool:
+    """The base finds for itself what only expressions name, unless the model says more of it."""
+    if isinstance(variable.name, Computed):
+        return bool(variable.own or variable.seen or variable.allowed)
+    return bool(variable.own or variable.decision or variable.is_column or variable.kind)
+
+
+def _in_order(decisions: list[Decision], names: Names) -> Iterator[Placed]:
+    """Rows come first, as the file has them. Merging restores the order of an exported base."""
+
+    def placed(decision: Decision) -> list[Placed]:
+        with _within(decision.node):
+            return [Placed(decision, *found) for found in decision.rules(names)]
+
+    def position(found: Placed) -> float:
+        written = found.row.element.own("position") if found.row else ""
+        return (
+            int(written) if written.isdecimal() and len(written) < 10 else 0 if found.decision.table else inf
         )
-        if not conclusions:
-            self._decision.refuse(
-                "its output is empty or null, and a rule must conclude something", row, f", {where}"
-            )
-        given = {conclusion.attribute for conclusion in conclusions}
-        if blank := [o.name for o in self._outputs if o.default is not None and o.name not in given]:
-            cause = "it is null despite the column's default, which rules cannot express"
-            self._decision.refuse(cause, row, f", {where}, output {blank[0][:60]!r}")
-        try:
-            figures = (
-                parse_rule(f"IF TRUE THEN a = b WITH {row.own('figures')}")
-                if row.own("figures")
-                else _NO_FIGURES
-            )
-        except InputError as error:
-            self._decision.refuse(f"its figures: {error.cause}", row, f", {where}")
-        key = row.own("key") or (row.get("id") if len(row.get("id")) <= LONGEST_KEY else "")
-        remarks = [part.text for part in row if part.tag in ("description", "annotationEntry")]
-        if self._outputs[0].tallies(feel.parse_literal(cells[0].text)):
-            remarks.append(f"Counts {cells[0].text}")
-        note = "; ".join(filter(None, remarks))
-        return replace(figures, key=key, conclusions=conclusions, note=note, line=row.line)
 
-    def _literal(self, output: Variable, cell: Element, where: str) -> Value | None:
-        try:
-            value = feel.parse_literal(cell.text)
-            if cell.tag == "outputEntry" and output.tallies(value):
-                value = 1
-            output.saw([] if value is None else [Kind.of(value)])
-        except InputError as error:
-            self._decision.refuse(error.cause, cell, f", {where}, output {output.name[:60]!r}")
-        return value
+    return heapq.merge(*map(placed, decisions), key=position)
 
-    def _tests(self, column: int, cell: Element, where: str) -> list[Condition]:
-        language = cell.get("expressionLanguage") or self._language or "FEEL"
-        try:
-            # In a script, `true` passes every case. A literal output means the same in any language.
-            if "FEEL" not in language.upper() and cell.text not in ("", "-"):
-                raise InputError(f"it is written in {language[:60]!r}, and only FEEL is supported")
-            if (column, cell.text) not in self._parsed:
-                self._parsed[column, cell.text] = self._conditions(self._inputs[column], cell.text)
-        except InputError as error:
-            head = self._columns[column]
-            title = (head.child("inputExpression").text or head.get("label"))[:60]
-            self._decision.refuse(
-                error.cause, cell, f", {where}, input {repr(title) if title else column + 1}"
-            )
-        return self._parsed[column, cell.text]
 
-    def _conditions(self, variable: Variable | None, text: str) -> list[Condition]:
-        tests = feel.parse_tests(text)
-        if tests is None:
-            return []
-        if variable is None:
-            raise InputError(
-                "the column's input expression is empty or not a name, and other FEEL is not supported"
-            )
-        if variable.policy.collects or variable.type.collection:
-            raise InputError(f"{variable.name[:60]!r} is a list, which a simple unary test cannot look into")
-        variable.saw(tests.kinds)
-        return tests.conditions(variable.name, may_be_null=variable.may_be_null)
+def _keyed(rules: Iterable[Placed]) -> dict[str | int, list[Placed]]:
+    """Rows that were exported from one rule come together again. Any other repeat of an id gets a number."""
+    found = list(rules)
+    taken = {each.rule.key for each in found}
+    places: dict[str | int, list[Placed]] = {}
+    repeats: dict[str, Iterator[int]] = {}
+    for number, each in enumerate(found):
+        key = each.rule.key
+        if key in places and not _continues(places[key], each):
+            numbers = repeats.setdefault(key, count(2))
+            key = next(free for n in numbers if (free := f"{key}-{n}") not in taken)
+        places.setdefault(key or number, []).append(each)
+        limits.require(len(places), limits.RULES, "rules in one base")
+    return places
+
+
+def _continues(parts: list[Placed], part: Placed) -> bool:
+    limits.require(len(parts), limits.CONDITIONS, "conclusions in one rule")
+    return bool(part.row and part.row.element.own("key")) and all(
+        set(rule.conditions) == set(part.rule.conditions) and rule.conclusions != part.rule.conclusions
+        for *_, rule in parts
+    )
+
+
+def _joined(key: str | int, parts: list[Placed]) -> Rule:
+    rule = parts[0].rule
+    if len(parts) == 1 and (key == rule.key or not rule.key):
+        return rule
+    return replace(rule, key=str(key), conclusions=tuple(c for part in parts for c in part.rule.conclusions))

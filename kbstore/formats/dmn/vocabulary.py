@@ -2,9 +2,6 @@
 
 from kbstore.rules import Kind, Policy
 
-LONGEST_KEY = 32
-"""A longer id is a modeller's random one, and would make a poor key."""
-
 HIT_POLICIES = {
     Policy.UNIQUE: ("UNIQUE", ""),
     Policy.CONFLICT: ("ANY", ""),
@@ -21,4 +18,5 @@ HIT_POLICIES = {
 RANKED = (Policy.PREFERENCE, Policy.OUTPUT_ORDER)
 """The policies that go by the order of the declared values."""
 
-TYPES = {Kind.SYMBOLIC: "string", Kind.NUMERIC: "number", Kind.BOOLEAN: "boolean"}
+KINDS = {"string": Kind.SYMBOLIC, "number": Kind.NUMERIC, "boolean": Kind.BOOLEAN, "date": Kind.DATE}
+TYPES = {kind: name for name, kind in KINDS.items()} | {Kind.INTEGER: "number", Kind.ANY: "Any"}

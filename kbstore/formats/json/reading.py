@@ -123,6 +123,7 @@ def _attribute(item: object) -> Attribute:
     members["values"] = tuple(_value(value, inferred) for value in members.get("values", ()))
     if "default" in members:
         members["default"] = _value(members["default"], inferred)
+    members["bands"] = tuple(_range(band)[0] for band in members.get("bands", ()))
     span = members.pop("range", None)
     return Attribute(**members) if span is None else Attribute(**members).ranged(*_range(span))
 

@@ -30,6 +30,8 @@ _SHAPES = {
         "inferred": FLAG,
         "many": FLAG,
         "required": FLAG,
+        "exact": FLAG,
+        "bands": LIST,
         "values": LIST,
         "range": OBJECT,
         "default": VALUE,

@@ -42,6 +42,7 @@ def _fits_version_1(base: RuleBase) -> bool:
     return not (
         base.origin
         or base.reads
+        or any(attribute.exact or attribute.bands for attribute in base.attributes.values())
         or any(attribute.kind is Kind.ANY for attribute in base.attributes.values())
         or any(attribute.required or attribute.kind.is_discrete for attribute in base.attributes.values())
         or any(rule.labels or any(c.missing and not c.only_missing for c in rule.conditions) for rule in base)
@@ -82,6 +83,8 @@ def _attribute(attribute: Attribute) -> object:
         inferred=attribute.inferred or None,
         values=[_value(value) for value in attribute.values] or None,
         range=attribute.range and _range(attribute.range, attribute.kind),
+        bands=[_range(band, attribute.kind) for band in attribute.bands] or None,
+        exact=attribute.exact or None,
         required=attribute.required or None,
         many=attribute.many or None,
         policy=None if attribute.policy is Policy.CONFLICT else attribute.policy,

@@ -6,9 +6,9 @@ from typing import Any
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.chaining import Outcome, closure
 from kbstore.inference.expressions.computation import Blocked, Causes, Computation, ComputedDecision
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network, Scope, Stratum
 from kbstore.inference.policies import Decision
-from kbstore.rules import Policy
+from kbstore.rules import Computed, Policy
 
 BY_VALUE = (Policy.VOTE, Policy.PREFERENCE, Policy.OUTPUT_ORDER)
 """Under these policies, one output's value decides which row counts for all the others."""
@@ -31,6 +31,9 @@ def compute(
         return index.testing(name)
 
     for stratum in scope.strata:
+        if network.base.limited and (cause := _overstepped(network, stratum)):
+            run.void |= {name: cause for name in stratum.names if name not in given}
+            alive = without(alive, stratum.rules)
         for computed in stratum.computed:
             if alive & stratum.rules & index.testing(computed):
                 if causes := run.causes(computed.formula):
@@ -44,7 +47,9 @@ def compute(
             waiting = possible ^ sure
             doubts.update({causes: rules | waiting for causes, rules in doubts.items() if rules & waiting})
         run.fired |= sure & stratum.rules
-        for decision in () if stratum.names[0] in withheld else network.decisions(stratum):
+        for decision in (
+            () if stratum.names[0] in withheld or stratum.names[0] in run.void else network.decisions(stratum)
+        ):
             _settle(run, decision, sure & decision.rules, possible & decision.rules, doubts)
         for name in stratum.names:
             if name in run.unsupported:
@@ -53,6 +58,18 @@ def compute(
                 alive = network.allowing(alive, name, run.values.get(name) or given.get(name, ()))
     run.fired &= alive
     return network, (run.values, run.conflicts, run.fired)
+
+
+def _overstepped(network: Network, stratum: Stratum) -> str | None:
+    """Find an attribute that a stratum needs, and whose value is not among those declared."""
+    run, base = network.computed, network.base
+    for name in (base.attributes[each].name for each in network.tested_by(stratum) if each in base.limited):
+        known = (
+            run.known(name) if isinstance(name, Computed) else run.values.get(name) or run.facts.get(name, ())
+        )
+        if not all(map(base.attributes[name].admits, known)):
+            return name
+    return None
 
 
 def having_a_say(decision: Decision, certain: int, possible: int) -> int:

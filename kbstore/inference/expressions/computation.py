@@ -47,6 +47,8 @@ class Computation:
         self.conflicts: list[str] = []
         self.fired = 0
         self.unsupported: dict[str, Causes] = {}
+        self.void: dict[str, str] = {}
+        """These outputs are undecided, each because an attribute has a value outside those declared."""
         self.decisions = dict(decisions)
         for decision in {decisions[name] for name in plan.concluding}:
             self.decisions.update(dict.fromkeys(decision.attributes, ComputedDecision(decision, self)))
@@ -89,8 +91,14 @@ class Computation:
                 result = Blocked(formula)
                 result.causes = unsupported.args
             except InputError as error:
-                error.cause = f"in {formula[:80]}: {error.cause}"
-                raise
+                from kbstore import feel
+
+                # In DMN, one decision that cannot be worked out leaves the others standing.
+                if not (self.base.is_exact and isinstance(error, feel.OutOfRangeError)):
+                    error.cause = f"in {formula[:80]}: {error.cause}"
+                    raise
+                result = Blocked(formula)
+                result.causes = (formula,)
             self._results[formula] = result, tuple(self._reading)
         return self._results[formula]
 
@@ -99,6 +107,8 @@ class Computation:
         reading.update(dict.fromkeys(source.attributes))
         if causes := [cause for each in source.attributes for cause in self.unsupported.get(each, ())]:
             raise _Unsupported(*dict.fromkeys(causes))
+        if not self.void.keys().isdisjoint(source.attributes):
+            return None
         state = self.facts, self.values, self.conflicts, self.fired
         value = Standing(self.base.attributes, self.decisions, *state, opened).of(name, source)
         self._reading = reading  # Listing a table's rows may have evaluated other expressions.

@@ -17,7 +17,7 @@ from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.text.extras import extras
 from kbstore.rules.tokens import Range, Tokens, place_of, sole_kind
-from kbstore.rules.values import Value, quote
+from kbstore.rules.values import quote
 
 
 def rule(tokens: Tokens, line: int | None = None) -> Rule:
@@ -113,13 +113,7 @@ def _membership(tokens: Tokens, name: str, negated: bool) -> Condition:
     values = [member for member in members if isinstance(member, str)]
     if len(values) == len(members):
         return Condition(name, frozenset(values), negated)
-    ranges = [member for member in members if not isinstance(member, str)]
-    for value in values:
-        if (found := place_of(value)) is None:
-            raise InputError(
-                f"{value[:60]!r} is not a number or a date, so it cannot be listed beside a range"
-            )
-        ranges.append((Interval.point(found[0]), found[1]))
+    ranges = list(map(_as_range, members))
     spans = intervals.union(span for span, _ in ranges)
     kind = sole_kind((kind for _, kind in ranges), f"the list for {name[:60]!r}") or Kind.NUMERIC
     return in_range(name, intervals.complement(spans) if negated else spans, kind=kind)
@@ -153,6 +147,11 @@ def declaration(tokens: Tokens) -> Declaration:
     while not tokens.done:
         said |= _clause(tokens)
     span = said.pop("range", None)
+    if (banded := said.pop("banded", None)) and said.setdefault("kind", banded).undeclared is not banded:
+        raise InputError(
+            f"{attribute.name[:60]!r} is {said['kind']}, so its VALUES cannot be {banded} ranges"
+        )
+    attribute = replace(attribute, inferred=not banded)
     attribute = replace(attribute, **said)
     return Declaration(
         attribute.ranged(*span) if span else attribute,
@@ -166,7 +165,9 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
     if kind := tokens.take(*kinds):
         return {"kind": Kind[kind], "inferred": False}
     if tokens.take("VALUES"):
-        return {"values": _declared_values(tokens)}
+        return _declared_values(tokens)
+    if tokens.take("EXACT"):
+        return {"exact": True}
     if tokens.take("RANGE"):
         return {"range": tokens.interval()}
     if tokens.take("REQUIRED"):
@@ -182,13 +183,24 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
         return {"default": tokens.text("a value")}
     if tokens.take("GROUP"):
         return {"group": str(tokens.text("the name of a group"))}
-    tokens.expect("ASK", f"{', '.join(kinds)}, VALUES, RANGE, REQUIRED, MANY, POLICY, DEFAULT, GROUP or ASK")
+    tokens.expect(
+        "ASK", f"{', '.join(kinds)}, VALUES, RANGE, EXACT, REQUIRED, MANY, POLICY, DEFAULT, GROUP or ASK"
+    )
     return {"question": str(tokens.text("a question in quotes"))}
 
 
-def _declared_values(tokens: Tokens) -> tuple[Value, ...]:
+def _declared_values(tokens: Tokens) -> dict[str, Any]:
     members = _members(tokens)
-    values = tuple(member for member in members if isinstance(member, str))
-    if len(values) < len(members):
-        raise InputError("VALUES lists single values; declare a range with RANGE")
-    return values
+    if all(isinstance(member, str) for member in members):
+        return {"values": tuple(members)}
+    ranges = list(map(_as_range, members))
+    kind = sole_kind((kind for _, kind in ranges), "VALUES") or Kind.NUMERIC
+    return {"bands": tuple(span for span, _ in ranges), "banded": kind}
+
+
+def _as_range(member: str | Range) -> Range:
+    if not isinstance(member, str):
+        return member
+    if (found := place_of(member)) is None:
+        raise InputError(f"{member[:60]!r} is not a number or a date, so it cannot be listed beside a range")
+    return Interval.point(found[0]), found[1]

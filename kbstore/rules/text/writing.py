@@ -9,7 +9,8 @@ def attribute_text(attribute: Attribute) -> str:
     clauses = [
         f"ATTRIBUTE {quote(attribute.name)}",
         not attribute.inferred and attribute.kind.name,
-        attribute.values and f"VALUES ({', '.join(map(quote, attribute.values))})",
+        attribute.exact and "EXACT",
+        attribute.values_text and f"VALUES ({attribute.values_text})",
         attribute.range and f"RANGE {attribute.range_text}",
         attribute.required and "REQUIRED",
         attribute.many and "MANY",

@@ -1,4 +1,4 @@
-"""Seeded unary tests: sound ones against their plain meaning, and scrambled ones for a clean refusal."""
+"""Seeded unary tests: sound ones against their plain meaning, and scrambled ones for their way through an export."""
 
 import operator
 import random
@@ -41,7 +41,7 @@ def test_a_cell_passes_the_numbers_that_it_names(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_scrambled_cells_are_read_or_refused(seed):
+def test_scrambled_cells_are_kept_and_come_back(seed):
     rng, accepted = random.Random(seed), 0
     for _ in range(200):
         cells = ["x", "1", "2", "", ""]
@@ -55,4 +55,4 @@ def test_scrambled_cells_are_read_or_refused(seed):
             continue
         accepted += 1
         assert read(copy) == base, cells
-    assert 0 < accepted < 200
+    assert accepted > 190

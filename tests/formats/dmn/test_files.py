@@ -68,10 +68,9 @@ def test_reversed_brackets_are_open_ends(degrees, level):
     assert engine.infer({"temperature": degrees})["Outfit"] == level
 
 
-def test_arithmetic_is_refused_and_the_tables_beside_it_can_be_chosen():
+def test_some_decisions_can_be_chosen():
     path = data_file("dmn/user-discount.dmn")
-    with pytest.raises(kbstore.InputError, match=r"line \d+: decision 'allowance'.*discount\+0\.1"):
-        kbstore.read(path)
+    assert "allowance" in kbstore.read(path).outputs
     base = kbstore.read(path, outputs=["discount"])
     assert kbstore.Engine(base).infer({"age": 31, "gender": "MALE"})["discount"] == 2.3
     assert "'allowance'" in base.notes[0]

@@ -11,50 +11,49 @@ from tests.formats.dmn.models import cell, decision, load, model, output, read
         ("", ["TRUE"]),
         ('"a, b","c"', ['x IN ("a, b", c)']),
         (r'"q\"\\\u00e9\uD83D\uDE42\U01F642"', [r'x = "q\"\\é🙂🙂"']),
-        ('not("a", "b")', ["x NOT IN (a, b)"]),
-        ('!= "a"', ["x != a"]),
-        ("= - 1.5e2", ["x = -1.5e2"]),
+        ('not("a", "b")', ["x NOT IN (a, b) OR MISSING"]),
+        ('!= "a"', ["x != a OR MISSING"]),
+        ("= - 1.5e2", ["x = -150"]),
         ("<.5, >= 3, 2", ["x IN ((-inf..0.5), 2, [3..inf))"]),
         ("]1..2[", ["x > 1 AND x < 2"]),
         ("(-2 .. -1]", ["x > -2 AND x <= -1"]),
         ("not([1..2])", ["x IN ((-inf..1), (2..inf))"]),
-        ("not(true)", ["x = false"]),
+        ("not(true)", ["x = false OR MISSING"]),
         ("null", ["x IS MISSING"]),
         ("not(null)", ["x IS KNOWN"]),
-        ('"a", null', ["x = a", "x IS MISSING"]),
+        ('"a", null', ["x = a OR MISSING"]),
+        ('not("a", null)', ["x != a"]),
+        ('["a", "b"]', ["x IN (a, b)"]),
+        ('[date("2027-01-01")..@"2027-03-31"]', ["x >= 2027-01-01 AND x <= 2027-03-31"]),
+        ("< limit", ["{x < limit}"]),
+        ('< "m"', ['{x < "m"}']),
+        ('contains(?, "a")', ['{contains(x, "a")}']),
+        ("1,", ['{invalid "1," for "x"}']),
+        ("? > 1 AND ? < 5", ['{invalid "? > 1 AND ? < 5" for "x"}']),
+        ("lookup(?)", ['{opaque "lookup(?)" for "x"}']),
+        ("${x > 1}", ['{opaque "${x > 1}" in "juel" for "x"}']),
     ],
 )
 def test_unary_tests(text, premises):
     assert [rule.premise_text for rule in load(decision("d", ["x"], [f"{text} | 1"]))] == premises
 
 
+def test_a_row_must_fit_its_columns():
+    with pytest.raises(InputError, match="line 3: decision 'd': a row has 1 input and 2 output cells"):
+        load(decision("d", ["x"], ["0 | 0", "1 | 2 | 3"]))
+
+
 @pytest.mark.parametrize(
-    ("row", "cause"),
+    ("head", "test", "premise"),
     [
-        ('< date("2020-01-01") | 1', "input 'x'.*uses date"),
-        ('@"P1D" | 1', "dates, times and durations"),
-        ("High | 1", "'High' is a variable"),
-        ("< limit | 1", "'< limit' is not a simple unary test"),
-        ('< "m" | 1', "not a simple unary test"),
-        ("1, | 1", "not a simple unary test"),
-        ("not(1), not(2) | 1", "not a simple unary test"),
-        ("[5..1] | 1", "holds no number"),
-        ('"a" | 1', "both a number and a string"),
-        ("1e999 | 1", "too large"),
-        ("1 | x * 2", "output 'd'.*'x \\* 2' is not a string"),
-        ("1 | ", "empty or null"),
-        ("1 | 2 | 3", "2 output cells"),
+        ("a/b", "> 1", "{a / b} > 1"),
+        ("a.b.c", '"x"', "a.b.c = x"),
+        ("true", "a > b", "{a > b}"),
+        ("", "1", '"input 1" = 1'),
     ],
 )
-def test_refusals_name_the_cell(row, cause):
-    with pytest.raises(InputError, match=f"line 3: decision 'd', row 2.*{cause}"):
-        load(decision("d", ["x"], ["0 | 0", row]))
-
-
-@pytest.mark.parametrize("expression", ["a + 1", "a-b", "f(a)", "a and b", "true", "", "`a` + `b`"])
-def test_an_input_must_be_a_name(expression):
-    with pytest.raises(InputError, match="not a name"):
-        load(decision("d", [expression], ["1 | 1"]))
+def test_the_head_of_a_column_is_an_attribute(head, test, premise):
+    assert load(decision("d", [head], [f"{test} | 1"])).rules[0].premise_text == premise
 
 
 @pytest.mark.parametrize("name", ["Monthly Income", "Applicant.Age", "wiek_żony", "आयु", "a-b"])
@@ -116,16 +115,16 @@ def test_a_type_can_give_the_order_of_the_outputs():
     allowed = cell("allowedValues", '"b", "a"')
     item = f'<itemDefinition name="t"><typeRef>string</typeRef>{allowed}</itemDefinition>'
     assert Engine(load(item, ranked)).infer({})["d"] == "b"
-    with pytest.raises(InputError, match="lists none"):
-        load(ranked)
+    assert Engine(load(ranked)).infer({})["d"] == "a"
+    assert "rank in order" in load(ranked).notes[0]
 
 
 def test_defaults_hold_when_no_row_matches():
     outputs = [output("a", default='"no"'), output("b", default="0")]
     engine = Engine(load(decision("d", ["x"], ['1 | "yes" | 5'], outputs)))
     assert engine.infer({"x": 2}).rows == [{"a": "no", "b": 0}]
-    with pytest.raises(InputError, match="row 1, output 'b': it is null"):
-        load(decision("d", ["x"], ['1 | "yes" | '], outputs))
+    blank = Engine(load(decision("d", ["x"], ['1 | "yes" | '], outputs)))
+    assert blank.infer({"x": 1}).decision("d") == {"a": "yes", "b": None}
 
 
 @pytest.mark.parametrize("reference", ["Risk", "level", "Risk.level"])
@@ -162,23 +161,28 @@ def test_outputs_of_the_same_name_stay_apart():
 def test_an_ambiguous_reference_is_refused_unless_a_requirement_settles_it():
     sources = [decision(name, ["x"], ["1 | 1"], [output("result")]) for name in "AB"]
     with pytest.raises(InputError, match="output of 2 tables"):
-        load(*sources, decision("C", ["result"], ["1 | 1"]))
+        load(*sources, decision("C", ["result"], ["1 | 1"], requires=["A", "B"]))
     assert (
         load(*sources, decision("C", ["result"], ["1 | 1"], requires=["B"])).rules[2].premise_text == "B = 1"
     )
 
 
-def test_a_list_cannot_be_tested():
-    with pytest.raises(InputError, match="'A' is a list"):
-        load(decision("A", ["x"], ["1 | 1"], table='hitPolicy="COLLECT"'), decision("B", ["A"], ["1 | 1"]))
+def test_the_hits_of_another_table_are_a_list():
+    base = load(
+        decision("A", ["x"], ["> 0 | 1", "> 1 | 1"], table='hitPolicy="COLLECT"'),
+        decision("B", ["A"], ["1 | 1", "count(?) = 2 | 2"], requires=["A"]),
+    )
+    assert Engine(base).infer({"x": 5}).decision("B") == 2
 
 
 def test_types_and_quotes_give_kinds():
     data = '<inputData name="{}"><variable name="{}" typeRef="{}"/></inputData>'.format
     base = load(data("unused", "unused", "feel:boolean"), decision("d", ["code"], ['"7" | 1']))
     assert (base.attributes["unused"].kind, base.attributes["code"].kind) == (Kind.BOOLEAN, Kind.SYMBOLIC)
-    with pytest.raises(InputError, match="its type is date"):
-        load(data("day", "day", "date"), decision("d", ["day"], ['"2020-01-01" | 1']))
+    assert (
+        load(data("day", "day", "date"), decision("d", ["day"], ["- | 1"])).attributes["day"].kind
+        is Kind.DATE
+    )
 
 
 @pytest.mark.parametrize(
@@ -191,7 +195,6 @@ def test_types_and_quotes_give_kinds():
         (b'<?xml version="1.0" encoding="nope"?><a/>', "declared encoding"),
         (b'<!DOCTYPE a [<!ENTITY e "x"><!ENTITY f "&e;&e;">]><a>&f;</a>', "entities"),
         (b'<!DOCTYPE a [<!ENTITY e SYSTEM "other.txt">]><a>&e;</a>', "entities"),
-        (model('<businessKnowledgeModel name="f"><encapsulatedLogic/></businessKnowledgeModel>'), "'f'"),
         (model(decision("d", ["x"], ["1 | 1"], table='hitPolicy="BEST"')), "no hit policy 'BEST'"),
         (model(decision("d", ["x"], ["1 | 1"]) * 2), "have the name"),
         (
@@ -235,7 +238,7 @@ def test_a_count_of_words_is_a_number_that_another_table_can_test():
 
 
 def test_only_numbers_have_a_least():
-    with pytest.raises(InputError, match="row 1, output 'd': it is a string, and MIN"):
+    with pytest.raises(InputError, match="d is symbolic, so it cannot have the policy min"):
         load(decision("d", ["x"], ['1 | "a"'], table='hitPolicy="COLLECT" aggregation="MIN"'))
 
 
@@ -263,15 +266,15 @@ def test_accents_saved_apart_are_joined():
 
 def test_a_script_is_not_mistaken_for_feel():
     table = decision("d", ["x"], ["- | 1", "true | 2"])
-    with pytest.raises(InputError, match="row 2, input 'x': it is written in 'juel'"):
-        load(table.replace("<inputEntry ", '<inputEntry expressionLanguage="juel"'))
+    scripted = load(table.replace("<inputEntry ", '<inputEntry expressionLanguage="juel"'))
+    assert scripted.rules[1].premise_text == '{opaque "true" in "juel" for "x"}'
     assert len(load(table.replace("<outputEntry ", '<outputEntry expressionLanguage="juel"'))) == 2
 
 
 def test_what_another_file_decides_is_an_input_and_the_import_says_so():
     base = load('<import name="Other"/>', decision("d", ["Other.Risk"], ["1 | 1"]))
     assert base.inputs == ("Other.Risk",)
-    assert "'Other' is not read" in base.notes[0]
+    assert "'Other' is no DMN model in this model's folder" in base.notes[0]
 
 
 @pytest.mark.parametrize(
