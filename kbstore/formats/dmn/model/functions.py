@@ -56,6 +56,5 @@ def _qualified(expression: tree.Node, model: Model) -> tree.Node:
     """Replace the names that a file uses with those of the base."""
     if not (model.prefix or model.imports):
         return expression
-    return renamed(
-        expression, lambda path: (node := model.names.get(".".join(path))) and tree.Name(node.name)
-    )
+    names = {name: tree.Name(node.name) for name, node in model.names.items()}
+    return renamed(expression, lambda path: names.get(".".join(path)))
