@@ -13,7 +13,7 @@ from kbstore.findings import FINDINGS, contradictions
 
 
 def expanded(line):
-    choices = [part.split("|") for part in re.split(r"[{}]", line.strip())]
+    choices = [part.split("|") for part in re.split(r"\{([^{}]*\|[^{}]*)\}", line.strip())]
     return map("".join, product(*choices))
 
 

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from math import isfinite
 from typing import NamedTuple
 
 from kbstore import feel
@@ -51,10 +52,11 @@ def value_of(node: tree.Node) -> Value | None:
             return Quoted(text)
         case tree.Literal(bool() as truth):
             return truth
-        case tree.Literal(Decimal() as number) if abs(number.adjusted()) < 300:
-            if number == int(number) and abs(number) < 2**53:
+        case tree.Literal(Decimal() as number) if isfinite(near := float(number)):
+            is_float = Decimal(repr(near)) == number
+            if number == int(number) and not (is_float and abs(near) >= 1e16):
                 return int(number)
-            return float(number) if Decimal(repr(float(number))) == number else None
+            return near if is_float else None
         case tree.Temporal(text) | tree.Call(tree.Name("date"), (tree.Literal(str() as text),), ()):
             with suppress(ValueError):
                 return date.fromisoformat(text) if _DAY.fullmatch(text) else None

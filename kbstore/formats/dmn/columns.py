@@ -18,6 +18,7 @@ from kbstore.formats.xml import Element
 from kbstore.rules import Computed, Condition, Kind, Opaque, equals
 
 TRUE = tree.Literal(True)
+_ANYTHING = tree.UnaryTests((), negated=True)
 _INPUT_VARIABLE = "{http://camunda.org/schema/1.0/dmn}inputVariable"
 
 
@@ -43,7 +44,8 @@ class Column:
     def test(self, cell: Element) -> Test | None:
         """Parse a cell. One that anything passes gives None."""
         if cell.text in ("", "-"):
-            return None
+            # An export marks the test that anything passes, to tell it from no test.
+            return self._tests.setdefault("", Test(cell, _ANYTHING)) if cell.own("tested") else None
         key = cell.get("expressionLanguage") + cell.own("formula") + "\n" + cell.text
         if key not in self._tests:
             try:

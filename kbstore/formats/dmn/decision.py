@@ -196,4 +196,5 @@ class Decision:
             figures = parse_rule(f"IF TRUE THEN a = b WITH {element.own('figures')}")
         except InputError as error:
             raise InputError(f"a row's figures: {error.cause}", line=element.line) from error
-        return replace(figures.reworked(key, conditions, rule.conclusions, element.line), note=rule.note)
+        note = figures.note if figures.note.strip() == rule.note else rule.note
+        return replace(figures.reworked(key, conditions, rule.conclusions, element.line), note=note)

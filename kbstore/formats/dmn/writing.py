@@ -67,7 +67,7 @@ class _Writer:
         self._base = base = with_booleans(base, self._truths)
         self._sheets = Layout(base).sheets
         self._names = names = References(base, self._sheets)
-        self._rows_written: Counter[str] = Counter()
+        self._rows_written: Counter[str | tuple[str, str]] = Counter()
         self._entry = cache(self._input_entry)
         # Camunda refers to a decision by its id, so that is its name where it can be.
         self._ids = {
@@ -171,7 +171,10 @@ class _Writer:
         return listed or ", ".join(interval_text(span, attribute.kind) for span in spans)
 
     def _about(self, hit: Hit) -> dict[str, str]:
-        figures = replace(hit.rule, conditions=(), conclusions=(), note="").text.partition(" WITH ")[2]
+        note = hit.rule.note * (
+            hit.rule.note != hit.rule.note.strip()
+        )  # A description loses its outer spaces.
+        figures = replace(hit.rule, conditions=(), conclusions=(), note=note).text.partition(" WITH ")[2]
         return {"kb:position": str(hit.slot) if self._sheets[1:] else "", "kb:figures": figures}
 
     def _row(self, sheet: Sheet, hit: Hit, cells: dict[Column, Condition]) -> str:
@@ -185,12 +188,13 @@ class _Writer:
         }
         parts = [tag("description", None, escaped(rule.note))] if rule.note else []
         parts += [self._entry(cells.get(column), column.holds_expressions) for column in sheet.columns]
-        supports = {(c.attribute, c.value): c.support for c in rule.conclusions}
         for output in sheet.table.outputs:
             if (value := hit.row.get(output.name)) is None:
                 parts.append(cell("outputEntry", "null", {"kb:omitted": "true"}))
             else:
-                support = supports[output.name, value]
+                self._rows_written[rule.key, output.name] += 1
+                own = [each for each in rule.conclusions if each.attribute == output.name]
+                support = own[: self._rows_written[rule.key, output.name]][-1].support
                 weight = {"kb:support": "" if support is None else canonical(support)}
                 parts.append(self._value("outputEntry", value, weight))
         return tag("rule", about | self._about(hit), "".join(parts))
@@ -198,7 +202,8 @@ class _Writer:
     def _input_entry(self, test: Condition | None, is_expression: bool) -> str:
         if test and is_expression and isinstance(test.attribute, Computed):
             return self._value("inputEntry", test.attribute.formula, {})
-        return cell("inputEntry", condition_text(test) if test else "-")
+        text = condition_text(test) if test else "-"
+        return cell("inputEntry", text, {"kb:tested": "true" if test and text == "-" else ""})
 
     def _value(self, element: str, value: Value, about: dict[str, str]) -> str:
         """An expression that might be read back otherwise carries its own text along."""
