@@ -51,9 +51,13 @@ def resolve_attributes(declared: Iterable[Attribute], usage: Usage) -> dict[str,
 
 def with_kinds_kept(attributes: Mapping[str, Attribute], usage: Usage) -> dict[str, Attribute]:
     """Declare each kind that only comparisons can imply, where those were merged into a single value."""
+
+    def is_implied(name: str) -> bool:
+        return bool(usage.forms[name, "range"] or (usage.formulas and not usage.forms[name, "word"]))
+
     return {
         name: replace(a, inferred=False)
-        if a.inferred and a.kind.is_discrete and usage.forms[name, "word"] and not usage.forms[name, "range"]
+        if a.inferred and a.kind.is_discrete and not is_implied(name)
         else a
         for name, a in attributes.items()
     }

@@ -7,8 +7,9 @@ from itertools import product
 
 import pytest
 
+import kbstore
 from kbstore.inference import Engine
-from tests.formats.reading import parsed, refusal, table, texts
+from tests.formats.reading import parsed, refusal, table, texts, with_part
 
 
 def inputs(*cells):
@@ -55,7 +56,9 @@ SUMS = {
     "base - 5": ["base - 5", "base-5", "base minus $5"],
     "(base + 1) * -2": ["(base + 1) * -2"],
     "max(base / 12, 1000)": ["MAX(base / 12, $1,000.00)", "max(base/12; 1000)"],
-    "prime - 0.005": ["prime - 0.5%"],
+    "prime - 0.005": ["prime - 0.5%", "prime - 50 bps"],
+    "1.2 * salary": ["1.2x salary"],
+    "salary * 2": ["salary*2"],
     "list price * 4.5": ["list price × 4.5"],
     "base + margin": ["base + margin"],
     "premium / 12": ["premium / 12"],
@@ -130,6 +133,9 @@ def test_a_label_stays_text_in_any_column(label):
         (outputs("base + 10%", name="price"), "cell C2: 'base + 10%' may add a share or points"),
         (outputs("{base *}"), "cell C2: in '{base *}', at character 7"),
         (inputs("Silver", ">= Gold"), "cell A3: '>= Gold' is not a test"),
+        (inputs("SW* except SW1*"), "cell A2: 'SW* except SW1*' may be a label or a pattern"),
+        (inputs("not {a > b}"), "cell A2: it has an expression among other tests"),
+        (outputs("3", "1% of base, min $5"), "cell C3: '1% of base, min $5' may be arithmetic"),
         (inputs("4*", "5*"), "cell A2: '4*' may be a label or a pattern"),
         (inputs("Gold", "Gold*"), "cell A3: 'Gold*' may be a label or a pattern"),
         (
@@ -161,3 +167,30 @@ def test_a_table_without_expressions_does_not_load_their_language(tmp_path):
     script = "import sys, kbstore; kbstore.write(kbstore.read('t.csv'), 'u.csv')"
     script += "; sys.exit('kbstore.feel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx"])
+def test_an_update_from_an_export_merges_the_whole_language(extension, tmp_path):
+    text = (
+        "ATTRIBUTE children INTEGER REQUIRED\n"
+        "a: IF signed >= 2027-01-01 AND {debt / income} > 0.4 THEN rate = {base * 1.2} WITH owner = Risk\n"
+        'b: IF children > 2 OR MISSING AND {starts with(zip, "9")} THEN rate = {null} WITH tags = (uk, "a, b")\n'
+    )
+    (tmp_path / "base.rules").write_text(text)
+    path = tmp_path / f"edited.{extension}"
+    with kbstore.open(tmp_path / "store.db") as store:
+        kb = store.import_file(tmp_path / "base.rules")
+        kb.export(path)
+        with kb.edit() as edit:
+            edit.replace("b", 'IF children > 3 THEN rate = 1 WITH source = "Policy 2"')
+        expected = texts(kb.base())
+
+        def edited(data):
+            return data.replace(b"base * 1.2", b"base * 1.3").replace(b"=2027-01-01", b"= 15 Feb 2027")
+
+        data = path.read_bytes()
+        path.write_bytes(
+            with_part(data, "xl/worksheets/sheet1.xml", edited) if extension == "xlsx" else edited(data)
+        )
+        kb.update(path)
+        assert texts(kb.base()) == [expected[0].replace("1.2", "1.3").replace("01-01", "02-15"), expected[1]]

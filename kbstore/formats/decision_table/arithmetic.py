@@ -32,8 +32,10 @@ _TOKENS = (
     rf"|(?P<n>{NUMBER})(?!\w)|(?P<v>{_WORD}(?: {_WORD}){{0,2}}|x\b)|(?P<p>[(),;])|(?P<q>\S)"
 )
 """A token is a function, an operator, a number, a variable, punctuation or something queer."""
-_SIGN = re.compile(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times) ", re.IGNORECASE)
+_SIGN = re.compile(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times|then) |[0-9]x ", re.IGNORECASE)
 _SPREADSHEET = re.compile(r"=?(?:if|vlookup)\(.+\)|=.*\b\$?[A-Z]{1,2}\$?[0-9]+\b.*[*/+()].*")
+_INTENDED = re.compile(r"[\w)] ?[*×] ?[0-9(]|^[0-9.,]++% of |^if .*[<>=].* then .* else ")
+"""Beside the name of a column, this was meant to compute, even if it cannot be read."""
 _RATE = re.compile(
     r"rate|prime|libor|sofr|sonia|euribor|\bapr\b|margin|interest|spread|percent|%|\bltv\b", re.IGNORECASE
 )
@@ -79,7 +81,7 @@ class Arithmetic:
         if shape.endswith("nv") and "c" in shape and _is_sum(shape[:-1]) and len(shape) > 3:
             return None  # The unit in weight x 10 mg would be lost.
         if not _is_sum(shape) or not re.search("f|.o", shape):
-            return None if re.search(r"[\w)] ?[*×] ?[0-9(]", text) and self.mentions_column(text) else False
+            return None if _INTENDED.search(text) and self.mentions_column(text) else False
         operators = {token.text.lower() for token in tokens if token.kind == "o"}
         numbers = [token.text for token in tokens if token.kind == "n"]
         unknown = [token.text for token in tokens if token.kind == "v"]
@@ -89,9 +91,8 @@ class Arithmetic:
         if "c" in shape and not unknown:
             return bool(numbers or spaced or among_numbers or "*" in text)
         if operators & {"*", "**", "÷", "^"}:
-            return (
-                True if "c" in shape or (unknown and (spaced or not all(map(str.isdigit, numbers)))) else None
-            )
+            is_plain = among_numbers or spaced or not all(map(str.isdigit, numbers))
+            return True if "c" in shape or (unknown and is_plain) else None
         if "of" in operators:
             return len(numbers) == 1 and numbers[0].endswith("%") and (among_numbers or "c" in shape)
         if not unknown or any(map(is_unit, unknown)):
@@ -122,7 +123,7 @@ class Arithmetic:
         if not _is_sum(shape) or not re.search(".o", shape) or any(map(is_unit, unknown)):
             return None
         signs = {token.text for token in tokens if token.kind == "o"}
-        if unknown and not (re.search(r"\S [*/+×÷] \S|\w\*\w", name) and signs <= set("*/+×÷-")):
+        if unknown and not (re.search(r"\S [*/+×÷] \S|\w\*\w", name) and signs <= set("*/+×÷^-")):
             return None
         return self._joined(name, tokens) if "of" not in signs else None
 
@@ -167,7 +168,10 @@ class Arithmetic:
 
     def _tokens(self, text: str, is_column: bool = False) -> list[Token]:
         """A column's own name is read in its parts, which may name other columns."""
-        text = " ".join(text.removeprefix("=").split())
+        text = re.sub(r"(?<=[0-9])x ", " x ", " ".join(text.removeprefix("=").split()))
+        text = re.sub(
+            r"(?<![0-9.,])([0-9]{1,4}) ?bps?\b", lambda points: f"{int(points[1]) / 100:.2f}%", text
+        )
         tokens: list[Token] = []
         for match in re.finditer(_TOKENS, text, re.IGNORECASE) if is_column else self._token.finditer(text):
             kind = match[0].replace(";", ",") if match.lastgroup == "p" else str(match.lastgroup)

@@ -5,16 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kbstore.formats.decision_table.layout import Layout, Role
-from kbstore.formats.sheets.dates import DATE
-from kbstore.formats.sheets.numbers import is_written_number
+from kbstore.formats.decision_table.units import without_measure
+from kbstore.formats.decision_table.wording import NUMBER
+from kbstore.formats.sheets.dates import MOMENT, WHOLE_MONTH
 from kbstore.formats.sheets.table import Column, folded
-from kbstore.rules.amounts import Amount
 
-_LOW = re.compile(r"(?<![^\W_])(?:min|minimum|from|lower|low|start|since)(?![^\W_])\.?", re.IGNORECASE)
-_HIGH = re.compile(
-    r"(?<![^\W_])(?:max|maximum|(?:up )?to|upper|high|end|until|till|through|thru)(?![^\W_])\.?",
+_LOW = re.compile(
+    r"(?<![^\W_])(?:min|minimum|from|lower|low|start|since|effective(?=[ _]date$))(?![^\W_])\.?",
     re.IGNORECASE,
 )
+_HIGH = re.compile(
+    r"(?<![^\W_])(?:max|maximum|(?:up )?to|upper|high|end|until|till|through"
+    r"|thru|expiry|expiration|expires)(?![^\W_])\.?",
+    re.IGNORECASE,
+)
+_VALIDITY = ("effective", "effective date", "valid", "date", "")
+"""Among dates, these are ends of the same thing, as in Effective from and Expiry date."""
 _FILLER = re.compile(r"\(\s*\)|\b(?:limit|bound|incl(?:usive|\.)?)(?!\w)", re.IGNORECASE)
 _EXCLUSIVE = re.compile(r"\(?\bexcl(?:usive|\.)?\)?", re.IGNORECASE)
 _LONE = re.compile(r"(?:(min)|max)(?:imum|\.)? .+|(?:effective|valid) (?:(from|since)|to|until|till|through)")
@@ -29,9 +35,16 @@ def join_ends(layout: Layout, columns: Sequence[Column]) -> None:
     """Make each pair of ends test one attribute. As two inputs, they would match hardly any case."""
     bare = [column for column in columns if may_be_an_end(column.name) and _holds_bare_values(column)]
     lows = {folded(_subject(_LOW, c)): c for c in columns if _LOW.search(_words(c.name))}
+    lows |= {
+        other: low
+        for name, low in lows.items()
+        if name in _VALIDITY
+        for other in _VALIDITY
+        if _holds_dates(low)
+    }
     for high in (column for column in columns if _HIGH.search(_words(column.name))):
         low = lows.pop(folded(_subject(_HIGH, high)), high)
-        if low is not high and (low in bare or high in bare):
+        if low is not high and low.position not in layout.signs and (low in bare or high in bare):
             _join(layout, low, high)
     for column in bare:
         if column.position not in layout.roles and (lone := _LONE.fullmatch(folded(column.name))):
@@ -45,7 +58,7 @@ def join_ends(layout: Layout, columns: Sequence[Column]) -> None:
 
 def _join(layout: Layout, low: Column, high: Column) -> None:
     names = f"{low.name[:60]!r} and {high.name[:60]!r}"
-    name = _subject(_LOW, low) or ("date" if any(map(DATE.fullmatch, (*low.cells, *high.cells))) else "")
+    name = _subject(_LOW, low) or ("date" if _holds_dates(low) or _holds_dates(high) else "")
     if not name and low.position in layout.roles:
         return  # From and To, marked as inputs, may be two zones.
     if not name or any(folded(column.name) == folded(name) for column in layout.table.columns):
@@ -67,6 +80,10 @@ def _words(name: str) -> str:
     return re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name)
 
 
+def _holds_dates(column: Column) -> bool:
+    return any(MOMENT.fullmatch(text) or WHOLE_MONTH.fullmatch(text) for text in set(column.cells))
+
+
 def _subject(end: re.Pattern[str], column: Column) -> str:
     """Find what a column is an end of, as age is for Min age."""
     rest = _EXCLUSIVE.sub("", end.sub("", _words(column.name), count=1))
@@ -74,6 +91,6 @@ def _subject(end: re.Pattern[str], column: Column) -> str:
 
 
 def _holds_bare_values(column: Column) -> bool:
-    return any(
-        is_written_number(text) or Amount.of(text) or DATE.fullmatch(text) for text in set(column.cells)
+    return _holds_dates(column) or any(
+        re.fullmatch(NUMBER, without_measure(text)) for text in set(column.cells)
     )

@@ -11,7 +11,7 @@ from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
 from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
-from kbstore.formats.sheets.dates import DATE
+from kbstore.formats.sheets.dates import DATE, WHOLE_MONTH
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
 from kbstore.formats.sheets.sheet import NumberText, cell_name
 from kbstore.formats.sheets.table import Column
@@ -101,7 +101,8 @@ class InputColumn:
         """What is left of each cell that has a unit, if the column holds bands such as 0-5 kg."""
         texts = [text for text in dict.fromkeys(self._column.cells) if not _PLAIN.fullmatch(text)]
         bare = {text: rest for text in texts if (rest := without_measure(text)) != text}
-        band = next((text for text in bare if cells.is_band(bare[text], self._numbers)), None)
+        bands = (text for text in bare if cells.is_band(cells.without_missing(bare[text])[0], self._numbers))
+        band = next(iter(bare) if self._sign else bands, None)
         words = (t for t in texts if t[:1].isalpha() and t not in bare and not wording.is_any(t))
         if band is None or sum(not cells.is_band(word, self._numbers) for word in words) > len(bare):
             return {}
@@ -174,6 +175,8 @@ class InputColumn:
 
     def _test(self, item: str, is_whole: bool) -> str | None:
         """The FEEL for an item that is no value or range."""
+        if expressions.is_braced(item):
+            raise InputError("it has an expression among other tests; put all of it in the braces")
         if not is_whole and (test := self._expressions.test(item, self._column)):
             return test
         pattern = self._phrases.pattern(item)
@@ -247,10 +250,13 @@ class InputColumn:
                 self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)
             return Condition(name, frozenset(values), cell.negated, cell.missing)
         named = [*cell.ranges, *(self._interval(value, text) for value in values)]
-        if self._sign and len(named) == 1 and named[0].is_point and not cell.negated:
-            named = [Interval.compared(self._sign, named[0].low)]
+        if self._sign and len(named) == 1 and self._is_one_value(named[0], text) and not cell.negated:
+            named = [Interval.compared(self._sign, named[0][self._sign in (">", "<=")])]
         accepted = intervals.complement(intervals.union(named)) if cell.negated else named
         return in_range(name, accepted, cell.missing, Kind.DATE if self._dates else Kind.NUMERIC)
+
+    def _is_one_value(self, span: Interval, text: str) -> bool:
+        return span.is_point or bool(self._dates and WHOLE_MONTH.fullmatch(text))
 
     def _interval(self, value: str, whole: str) -> Interval:
         if loose := cells.loose_range(value, self._numbers):

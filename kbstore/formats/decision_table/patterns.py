@@ -26,10 +26,10 @@ def may_be_starred_label(text: str, others: set[str]) -> bool:
     """Say whether a star may as well mark a footnote, or count as it does in 5*."""
     stem = text.strip("* ")
     is_marked = text.endswith((" *", "**")) or text.startswith("* ")
-    is_prose = " " in stem and not stem.isupper()
+    is_prose = " " in stem and not stem.isupper() and not re.search("[\"'~/]", stem)
     is_word = stem.isalpha() and stem.istitle() and len(stem) > 3 and stem in others
     is_rating = bool(re.fullmatch(r"[1-5]\*", text))
-    return "*" in text and "*" not in stem and (is_marked or is_prose or is_word or is_rating)
+    return "*" in text and (is_marked or is_prose or is_word or is_rating)
 
 
 def test(text: str) -> str:

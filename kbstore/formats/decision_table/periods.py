@@ -28,6 +28,10 @@ _MAY_HOLD_DATE = re.compile(rf"[0-9][-/.] ?[0-9]++[-/.] ?[0-9]|[0-9]{{4}}-[0-9]|
 _CODE = re.compile(r"[<>=\[(]*+[A-Za-z_]*+[0-9]*+")
 """Most cells are such, and need no closer look."""
 _WRAPPED = re.compile(r'date\(\s*+"([-0-9]++)"\s*+\)|@"([-0-9]++)"')
+_MIDNIGHT = re.compile(r"(?<=[0-9])[T ]00?:00(?::00)?(?![0-9:.])")
+_FOREIGN_PERIOD = re.compile(
+    r"[0-9]\.? [^\W\d]++\.? [0-9]{4} ?(?:[-–—]|\.\.) ?[0-9][0-9]?\.? [^\W\d]++\.? [0-9]{4}"
+)
 _TO = r"(?:\.\.++|[-–—…~/]|to|until|till|through|thru)"
 _SHARED_YEAR = re.compile(
     rf"((?:from |between )?)({DAY} ?{NAMED_MONTH}|{NAMED_MONTH}(?: {DAY})?|{DAY})( ?(?:{_TO}|and) ?)"
@@ -71,13 +75,15 @@ _Period = tuple[int, int]
 
 
 def dates_of(
-    columns: Sequence[Column], attribute: Attribute, given: str | None, *, tested: bool
+    columns: Sequence[Column], attribute: Attribute, given: str | None, *, tested: bool, ends: bool
 ) -> Dates | None:
     """Learn how an attribute's columns write dates, or return None if they hold something else."""
     texts = [text for text in dict.fromkeys(t for c in columns for t in c.cells) if text not in ANY]
     if attribute.inferred:
         dated = [text for text in texts if not _CODE.fullmatch(text) and _MAY_HOLD_DATE.search(text)]
-        found = dated and are_dates(attribute.name, dated, given) and _are_dated(texts, dated, tested)
+        found = (
+            dated and are_dates(attribute.name, dated, given) and (ends or _are_dated(texts, dated, tested))
+        )
     else:
         found = attribute.kind is Kind.DATE
     return Dates.of(attribute.name, texts, None if given == "text" else given) if found else None
@@ -126,7 +132,7 @@ def _is_period(shape: str) -> bool:
 def looks_like_period(text: str) -> bool:
     """Say whether a text is a span of dates or a comparison with one, even one that cannot be read."""
     if len(text) > LONGEST or not _MAY_HOLD_DATE.search(text):
-        return False
+        return bool(_FOREIGN_PERIOD.fullmatch(text))
     timeless = re.sub(r"(?<=[0-9])[T ][0-9][0-9]?:[0-9:]++", "", text.replace("#", ""))
     return bool(_UNREAD.search(re.sub("#[0-9]++#", "#", _masked(timeless)[0])))
 
@@ -139,7 +145,7 @@ def _masked(text: str) -> tuple[str, list[str]]:
         found.append(match[match.lastindex or 0])
         return f"#{len(found) - 1}#"
 
-    text = _WRAPPED.sub(lambda match: match[1] or match[2], text.replace("#", "?"))
+    text = _WRAPPED.sub(lambda match: match[1] or match[2], _MIDNIGHT.sub("", text).replace("#", "?"))
     if start := _SHARED_YEAR.match(text):
         word, first, joint, month, year = start.groups("")
         month = "" if re.search(NAMED_MONTH, first, re.IGNORECASE) else f" {month}"

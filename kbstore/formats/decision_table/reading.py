@@ -87,10 +87,10 @@ class _Reader:
         for column in (*self._inputs, *self._outputs):
             if column.position not in text:
                 named.setdefault(column.name, []).append(column)
-        found = {
-            name: periods.dates_of(columns, self._attribute(name), order, tested=columns[0] in self._inputs)
-            for name, columns in named.items()
-        }
+        found = {}
+        for name, columns in named.items():
+            tested, ends = columns[0] in self._inputs, columns[0].position in self._layout.signs
+            found[name] = periods.dates_of(columns, self._attribute(name), order, tested=tested, ends=ends)
         return {name: dates for name, dates in found.items() if dates}
 
     def base(self) -> RuleBase:
