@@ -56,9 +56,7 @@ def with_kinds_kept(attributes: Mapping[str, Attribute], usage: Usage) -> dict[s
         return bool(usage.forms[name, "range"] or (usage.formulas and not usage.forms[name, "word"]))
 
     return {
-        name: replace(a, inferred=False)
-        if a.inferred and a.kind.is_discrete and not is_implied(name)
-        else a
+        name: replace(a, inferred=False) if a.inferred and a.kind.is_discrete and not is_implied(name) else a
         for name, a in attributes.items()
     }
 

@@ -7,22 +7,20 @@ from dataclasses import replace
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, expressions, periods, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
+from kbstore.formats.decision_table.commas import ONLY_NUMBERS, Commas, spaces_joined
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
 from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
 from kbstore.formats.sheets.dates import DATE, WHOLE_MONTH
-from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN, Numbers, is_written_number, narrowed
+from kbstore.formats.sheets.numbers import AMOUNT, Numbers, narrowed
 from kbstore.formats.sheets.sheet import NumberText, cell_name
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute, Condition, Interval, Kind, in_range, intervals
 from kbstore.rules.values import Quoted, is_number
 
-_ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
 _PLAIN = re.compile(r"[A-Za-z_]*+N|[<>]=?N|[\[(]N\.\.N[\])]".replace("N", r"[0-9]++(?:\.[0-9]++)?"))
 """A code, a number or a simple test has no wording to look for. Most cells of a large table are such."""
-_COMPARES = re.compile(r"[<>≤≥+]|\.\.|\bto\b")
-_PAIR = re.compile(r"(-?[0-9]+),([0-9]+)")
 _GROUPED = re.compile(
     rf"(?<![0-9.,])(?:{AMOUNT})(?![0-9%])|(?<![\w.,])[0-9]{{1,3}}(?:,[0-9]{{3}})++(?![0-9])"
 )
@@ -32,32 +30,6 @@ _LIKE_A_RANGE = re.compile(
     rf"{_MEASURE} ?(?:(?:to|[-–—…]) ?<?{_MEASURE}|\+.*|(?:or|and) [a-z]+)|(?:under|over|up to) {_MEASURE}",
     re.IGNORECASE,
 )
-
-
-def single_numbers(column: Column) -> Iterator[str]:
-    """The numbers in a column that no one would take for a list, and so show the decimal mark."""
-    for text in set(column.cells):
-        if ("," not in text and "." not in text.replace("..", "")) or isinstance(text, NumberText):
-            continue
-        pair = _PAIR.fullmatch(text)
-        if amounts := amounts_in(text):
-            yield from amounts
-        elif pair and (pair[2][0] == "0" or (pair[1] in ("0", "-0") and pair[2] != "1")):
-            yield text
-        elif is_written_number(text):
-            yield from [text] if "." in text and text.count(",") < 2 else []
-        elif _COMPARES.search(text) or not any(map(str.isdigit, _numbers_in(text))):
-            yield from _numbers_in(text)
-
-
-def _numbers_in(text: str) -> list[str]:
-    return re.findall(WRITTEN, text.replace("..", " ")) if _ONLY_NUMBERS.fullmatch(text) else []
-
-
-def _spaces_joined(text: str) -> str:
-    """In a range such as 1 000 - 5 000, a space groups thousands."""
-    is_range = _ONLY_NUMBERS.fullmatch(text) and re.search("[-–<>≤≥+]|to", text.removeprefix("-"))
-    return re.sub(r"(?<=[0-9]) (?=[0-9]{3}\b)", "\u00a0", text) if is_range and text[0] != "+" else text
 
 
 class InputColumn:
@@ -163,7 +135,7 @@ class InputColumn:
             return Cell(missing=True) if text.lower() == "missing" else periods.cell(text, self._dates)
         if set(text).isdisjoint('"“„'):
             periods.refuse_stray(text)
-        inner, negated = self._phrases.without_negation(_spaces_joined(narrowed(text)))
+        inner, negated = self._phrases.without_negation(spaces_joined(narrowed(text)))
         parts = self._phrases.choices(self._items(inner, text, negated), text, negated)
         tests = {part: self._test(part, part == text) for part in parts}
         items = [cells.item(part, self._numbers) for part in parts if not tests[part]]
@@ -188,8 +160,8 @@ class InputColumn:
         if len(parts) == 1:
             return parts
         if re.search("[0-9],[0-9]", text):
-            if _ONLY_NUMBERS.fullmatch(text) and not amounts_in(text):
-                return self._numeric_items(text, whole)
+            if ONLY_NUMBERS.fullmatch(text) and not amounts_in(text):
+                return Commas(self._numbers, self._lists, self._assumed).items(text, whole)
             if not self._lists:
                 parts = cells.split(text, keep=_GROUPED)
         if len(parts) == 1 or self._lists or negated or self._phrases.is_list(parts, whole):
@@ -197,39 +169,6 @@ class InputColumn:
                 raise InputError(f"the list {text[:60]!r} has an empty item; {AS_TEXT}")
             return parts
         return [text]
-
-    def _numeric_items(self, text: str, whole: str) -> list[str]:
-        """A comma between two digits may separate items, mark a decimal, or group thousands."""
-        spaced = [part.strip() for part in re.split(r";|,(?![0-9])|(?<![0-9]),", text)]
-        return [item for p in spaced for item in (p.split(",") if self._separates(p, whole) else [p])]
-
-    def _separates(self, text: str, whole: str) -> bool:
-        numbers = self._numbers
-        if self._lists:
-            return True
-        if not is_written_number(text):  # A comparison or a range.
-            return any(numbers.plain(number) is None for number in _numbers_in(text))
-        if "," not in text:
-            return False
-        if numbers.plain(text) is None:
-            return True
-        grouped = re.fullmatch(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+", text)
-        if "." in text or re.search(",0[0-9]", text) or (numbers.mark == "," and text.count(",") == 1):
-            return False
-        pair = _PAIR.fullmatch(text)
-        descends = pair and float(pair[1]) >= float(pair[2])
-        if numbers.mark == "." and not grouped and not descends:
-            self._assumed.setdefault("a list; give --decimal , if it is one number", whole)
-            return True
-        if numbers.mark is None and descends:
-            self._assumed.setdefault("one number; name its column with --lists if it is two", whole)
-            return False
-        if grouped and numbers.given:
-            return False
-        raise InputError(
-            f"{text[:60]} may be one number or a list; put a space after each comma of a list, "
-            "or give the decimal mark with --decimal"
-        )
 
     def _condition(self, text: str, cell: Cell | None, numeric: bool) -> Condition | None:
         name = self._attribute.name

@@ -12,8 +12,9 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, periods
 from kbstore.formats.decision_table.cells import ANY
+from kbstore.formats.decision_table.commas import single_numbers
 from kbstore.formats.decision_table.expressions import Expressions
-from kbstore.formats.decision_table.inputs import InputColumn, single_numbers
+from kbstore.formats.decision_table.inputs import InputColumn
 from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.roles import layout_of
