@@ -56,3 +56,4 @@ from kbstore.storage.sessions import SessionRecord as SessionRecord
 from kbstore.storage.verdicts import Verdict as Verdict
 
 __version__: str
+from kbstore.api.ci import ci_report as ci_report

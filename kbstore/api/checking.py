@@ -56,12 +56,16 @@ class CheckReport:
     """A folder has a report on each rule file under it, and its other fields add these up."""
     skipped: tuple[str, ...] = ()
     """These files of a folder have the extension of a rule file, and hold something else."""
+    is_file: bool = True
+    """This is false for a stored base."""
 
     @property
     def passed(self) -> bool:
         """A source passes if it has no finding. A gap counts as a finding of the severity `rare`."""
-        gaps_count = self.severity.level <= Severity.RARE.level
-        return not (self.findings or (gaps_count and any(gap.undecided for gap in self.gaps)))
+        return not (self.findings or any(map(self.fails_on, self.gaps)))
+
+    def fails_on(self, gap: Gaps) -> bool:
+        return self.severity.level <= Severity.RARE.level and bool(gap.undecided)
 
 
 def check_report(
@@ -160,4 +164,6 @@ def _report(
     findings.sort(key=lambda finding: finding.line or 0)
     progress("Looking for gaps", 0, 1)
     undecided = tuple(find_gaps(base, 1)) if gaps else ()
-    return CheckReport(name, len(base), least, tuple(findings), len(accepted), undecided, base)
+    return CheckReport(
+        name, len(base), least, tuple(findings), len(accepted), undecided, base, is_file=is_file
+    )

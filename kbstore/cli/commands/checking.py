@@ -11,8 +11,9 @@ from kbstore.cli.options import completion
 from kbstore.cli.options.common import SEVERITIES, At
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RuleFile
+from kbstore.cli.options.reports import Report, report_form
 from kbstore.cli.options.values import refuse
-from kbstore.cli.output.lines import emit
+from kbstore.cli.output.lines import emit, write_bytes
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
 from kbstore.cli.views.checks import show_check, show_gaps
@@ -39,6 +40,7 @@ def check(
     ] = None,
     no_gaps: Annotated[bool, flag("--no-gaps", "Do not look for inputs that no rule decides.")] = False,
     effort: Effort = 1,
+    report: Report = None,
 ) -> ExitCode:
     """Exit 1 if a base, file or folder has findings at or above a severity.
 
@@ -50,9 +52,10 @@ def check(
       kbstore check demo --severity error
       kbstore export demo demo.rules
       kbstore check demo.rules
+      kbstore check demo.rules --report sarif
     """
     least = one_of("severity", severity, list(kbstore.Severity))
-    reports = []
+    form, reports = report_form(report, call.json), []
     with working("Checking") as progress:
         for source in sources:
             if not (is_file := _is_file(call, source)):
@@ -61,7 +64,9 @@ def check(
             subject = source if is_file else call.kb(source)
             reports.append(kbstore.check_report(subject, least, effort=effort, progress=progress, **asked))
     passed = all(report.passed for report in reports)
-    if call.json:
+    if form:
+        write_bytes(kbstore.ci_report(reports, form).encode())
+    elif call.json:
         findings = [finding for report in reports for finding in report.findings]
         each = [one for report in reports for one in report.files or (report,)]
         found = [{"source": one.source, **gap.to_json()} for one in each for gap in one.gaps]
@@ -70,8 +75,8 @@ def check(
         lists = {"findings": findings, "gaps": found, "checked": checked, "skipped": skipped}
         emit({"passed": passed, "severity": least, **lists})
     else:
-        for report in reports:
-            show_check(report)
+        for one in reports:
+            show_check(one)
     return ExitCode.DONE if passed else ExitCode.FINDINGS
 
 

@@ -1,0 +1,1 @@
+"""This package writes what a check or a test run found, in the forms that build servers read."""

@@ -1,0 +1,100 @@
+"""Reports for build servers, each read back as its consumer would read it."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+
+CLASH = "IF age < 30 THEN plan = a\n\nIF age < 40 THEN plan = b\n"
+ODD = "<b>&]]> 100%0A {0} [x](y) ::error::z\\n::warning::w \\u001b é"
+
+
+def results(cli, *sources, code=1):
+    log = cli("check --report sarif", *sources, code=code).json
+    assert log["version"] == "2.1.0"
+    (run,) = log["runs"]
+    for result in run["results"]:
+        rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
+        assert rule["id"] == result["ruleId"] and rule["help"]["text"] and rule["shortDescription"]["text"]
+        assert result["level"] in ("error", "warning", "note") and result["message"]["text"]
+    return run["results"]
+
+
+def place(location):
+    physical = location["physicalLocation"]
+    return physical["artifactLocation"]["uri"], physical["region"]["startLine"]
+
+
+def conflicts(cli, source):
+    return [result for result in results(cli, source) if result["ruleId"] == "conflict"]
+
+
+def test_sarif_places_a_finding_and_its_rival_from_the_working_folder(cli, folder):
+    (folder / "my rules#1.rules").write_text(CLASH)
+    found = conflicts(cli, folder / "my rules#1.rules")
+    pairs = [(place(r["locations"][0]), place(r["relatedLocations"][0])) for r in found]
+    first, second = ("my%20rules%231.rules", 1), ("my%20rules%231.rules", 3)
+    assert pairs == [(first, second), (second, first)]
+
+
+def test_a_fingerprint_survives_moved_lines_and_new_keys(cli):
+    def prints(text):
+        Path("a.rules").write_text(text)
+        return [result["partialFingerprints"]["kbstore/v1"] for result in conflicts(cli, "a.rules")]
+
+    before = prints(CLASH)
+    assert len(set(before)) == 2
+    assert prints(f"IF age > 90 THEN plan = c\n{CLASH}") == before
+
+
+def test_a_dmn_finding_is_on_the_line_of_its_row(cli):
+    Path("a.rules").write_text(CLASH)
+    cli("import a.rules --kb a")
+    cli("export a a.dmn")
+    rows = [n for n, line in enumerate(Path("a.dmn").read_text().splitlines(), 1) if "<rule " in line]
+    assert [place(r["locations"][0])[1] for r in conflicts(cli, "a.dmn")] == rows
+    assert conflicts(cli, "a")[0]["locations"] == [
+        {"logicalLocations": [{"name": "r1", "fullyQualifiedName": "a/r1"}]}
+    ]
+
+
+def test_an_unreadable_file_is_reported_beside_those_that_pass(cli):
+    Path("bad.rules").write_text("\nIF THEN\n")
+    (bad,) = [r for r in results(cli, ".") if r["level"] == "error"]
+    assert (bad["ruleId"], place(bad["locations"][0])) == ("unreadable", ("bad.rules", 2))
+    root = ElementTree.fromstring(cli("check . --report junit", code=1).out)
+    assert [(s.get("errors"), s.get("failures")) for s in root] == [("1", "0"), ("0", "0")]
+    assert root[1].find("testcase[@name='check']") is not None
+
+
+@pytest.mark.parametrize(("severity", "code"), [("warning", 0), ("rare", 1)])
+def test_junit_fails_on_a_gap_only_when_the_command_does(cli, severity, code):
+    Path("a.rules").write_text("IF age < 30 THEN plan = a\nIF age > 40 THEN plan = b\n")
+    root = ElementTree.fromstring(cli("check a.rules --report junit --severity", severity, code=code).out)
+    assert len(root.findall(".//testcase[@name='plan [gap]']/failure")) == code
+
+
+def test_users_text_stays_text_in_every_form(cli):
+    Path("a,b:c.rules").write_text(CLASH.replace("= a", f'= "{ODD}"'))
+    message = cli("check a,b:c.rules --json", code=1).json["findings"][0]["message"]
+    assert "[x](y)" in message
+
+    sarif = conflicts(cli, "a,b:c.rules")[0]["message"]["text"]
+    assert "[x](y)" not in sarif
+    assert message in re.sub(r"\\(.)", r"\1", sarif).format()
+
+    failure = ElementTree.fromstring(cli("check a,b:c.rules --report junit", code=1).out).find(".//failure")
+    assert message in failure.get("message")
+
+    lines = cli("check a,b:c.rules --report github --no-gaps", code=1).out.splitlines()
+    commands = [re.fullmatch(r"::\w+ file=([^,:]+),line=(\d),title=[^,:]+::(.*)", line) for line in lines]
+    assert all(commands)
+    assert (unquote(commands[0][1]), commands[0][2]) == ("a,b:c.rules", "1")
+    assert message in unquote(commands[0][3])
+
+
+def test_a_wrong_form_is_refused(cli):
+    assert "sarif, junit, github" in cli("check shop.rules --report xml", code=2).err
+    assert "--report" in cli("check shop.rules --report junit --json", code=2).err
