@@ -2,6 +2,7 @@
 
 from kbstore.api.answering import AnsweredCases as AnsweredCases
 from kbstore.api.answering import answer_cases as answer_cases
+from kbstore.api.cases.testing import run_tests as run_tests
 from kbstore.api.checking import CheckFinding as CheckFinding
 from kbstore.api.checking import CheckReport as CheckReport
 from kbstore.api.checking import check_report as check_report
@@ -18,6 +19,11 @@ from kbstore.api.reports import EditReport as EditReport
 from kbstore.api.sessions import Session as Session
 from kbstore.api.store import Store as Store
 from kbstore.api.store import open as open
+from kbstore.cases.case import NO_DECISION as NO_DECISION
+from kbstore.cases.case import Case as Case
+from kbstore.cases.judging import Failure as Failure
+from kbstore.cases.judging import TestReport as TestReport
+from kbstore.errors import BrokenTestsError as BrokenTestsError
 from kbstore.errors import InputError as InputError
 from kbstore.errors import KBStoreError as KBStoreError
 from kbstore.errors import LimitError as LimitError

@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import Any
 
 from kbstore.passwords import shown
 
@@ -49,6 +50,14 @@ class UndecidedError(KBStoreError):
 
 class StaleError(KBStoreError):
     """Someone else changed the rule first."""
+
+
+class BrokenTestsError(KBStoreError):
+    """A change would break tests that pass, so it was not saved. Each of its `failures` is a `Failure`."""
+
+    def __init__(self, message: str, failures: Iterable[Any] = ()) -> None:
+        super().__init__(message)
+        self.failures = tuple(failures)
 
 
 class StoreError(KBStoreError):

@@ -27,8 +27,12 @@ class Edit:
     changed that rule since; for a bare key, since the revision that the edit started from.
     """
 
-    def __init__(self, handle: Handle, start: RuleBase | None, message: str = "") -> None:
+    def __init__(
+        self, handle: Handle, start: RuleBase | None, message: str = "", accept: bool = False
+    ) -> None:
         self.message = message
+        self.accept = accept
+        """This says whether to save the edit even if it breaks passing tests."""
         self.report: EditReport | None = None
         """What the edit did, once it is committed."""
         self._handle = handle
@@ -77,17 +81,17 @@ class Edit:
             self.replace(rule, fix.replacement)
 
     def result(self) -> RuleBase:
-        """Return the base as it would be. This raises whatever a commit would."""
+        """Return the base as it would be. This raises whatever a commit would, but runs no tests."""
         return self._handle.try_plan(self._applied)[1]
 
     def preview(self) -> EditReport:
-        """Report what a commit would change, and the findings that it would open or close."""
+        """Report what a commit would change, the findings that it would open or close, and the tests it would break."""
         return self._handle.commit(self._applied, dry_run=True)
 
     def commit(self, progress: Progress = silent) -> EditReport:
         if self.report:
             raise InputError("this edit has already been committed")
-        self.report = self._handle.commit(self._applied, self.message, progress)
+        self.report = self._handle.commit(self._applied, self.message, progress, accept=self.accept)
         return self.report
 
     def __enter__(self) -> Self:

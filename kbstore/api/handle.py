@@ -5,17 +5,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kbstore.api.reports import EditReport, findings_moved
-from kbstore.errors import KBStoreError, NotFoundError
+from kbstore.cases.breaking import broken, refusal
+from kbstore.cases.case import TEST
+from kbstore.cases.judging import Failure, cases_of
+from kbstore.errors import InputError, KBStoreError, NotFoundError
+from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
 from kbstore.maintenance.recipe import is_current
 from kbstore.progress import Progress, silent
 from kbstore.review.trials import Trials
 from kbstore.rules import Difference, Rule, RuleBase, difference, quote
 from kbstore.rules.values import check_name, check_text
-from kbstore.storage import bases, revisions
+from kbstore.storage import bases, cases, revisions
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection, Database
 from kbstore.storage.snapshots import Snapshots, some_rules
@@ -38,6 +43,7 @@ class Handle:
 
     def __post_init__(self) -> None:
         self.snapshots = Snapshots(self.id)
+        self.cases = cases.Loaded(self.id)
         self._engine: Engine | None = None
         self._trials: Trials | None = None
 
@@ -89,11 +95,20 @@ class Handle:
         return self.snapshots.at(connection, head.revision).rule(key)
 
     def engine(self, at: int | None = None) -> Engine:
-        base, last = self.base(at), self._engine
-        engine = Engine(base) if last is None else last if last.base is base else last.updated(base)
-        if at is None or last is None:
+        engine = self.engine_for(self.base(at))
+        if at is None or self._engine is None:
             self._engine = engine
         return engine
+
+    def engine_for(self, base: RuleBase) -> Engine:
+        """Make an engine for any state of the base, by patching the last one."""
+        last = self._engine
+        return Engine(base) if last is None else last if last.base is base else last.updated(base)
+
+    def refuse_own_file(self, path: FilePath) -> None:
+        store = self.database.location.path
+        if store and Path(path).expanduser().resolve() == store.resolve():
+            raise InputError("this is the store itself; export to another file", file=str(path))
 
     def trials(self) -> Trials:
         """The trials are kept until the rules change, so that each fix is tried once."""
@@ -109,31 +124,65 @@ class Handle:
             return old, plan(connection, head, old)
 
     def commit(
-        self, plan: Plan, message: str = "", progress: Progress = silent, *, dry_run: bool = False
+        self,
+        plan: Plan,
+        message: str = "",
+        progress: Progress = silent,
+        *,
+        dry_run: bool = False,
+        accept: bool = False,
     ) -> EditReport:
-        """Write one revision, unless nothing changes, and then analyse it. A dry run only reports."""
+        """Write one revision, unless nothing changes, and then analyse it. A dry run only reports.
+
+        Every change to the rules passes here. One that breaks a passing test is refused, unless it is accepted.
+        """
         if dry_run:
-            old, new = self.try_plan(plan)
-            if not (changes := changes_between(old, new)):
-                return EditReport(None, changes)
-            return EditReport(None, changes, True, *findings_moved(self.maintainer.preview(old, new)))
+            return self._preview(plan)
         check_text(message, "message")
-        self.base()  # A first load can be long, so it happens before the lock is taken.
+        with self.read() as (
+            connection,
+            head,
+        ):  # A first load can be long, so it happens before the lock is taken.
+            base = self.snapshots.at(connection, head.revision)
+            if self.cases.of(connection, TEST)[1]:
+                self._engine = self.engine_for(base)
         with self.write() as (connection, head):
             old = self.snapshots.at(connection, head.revision)
             new = plan(connection, head, old)
             changes = changes_between(old, new)
             if not changes:
                 return EditReport(None, changes)
-            revision = revisions.record(
+            failures = self._broken(connection, old, new, changes)
+            if failures and not accept:
+                raise refusal(failures)
+            number = revisions.record(
                 connection, head, new, changes, self.author, message or _summary(changes)
-            )
-        self.snapshots.keep(revision.number, new)
+            ).number
+            cases.note_broken(connection, head.id, number, (test.number for test in cases_of(failures)))
+        self.snapshots.keep(number, new)
         shift = None if head.deferred else self.maintain(progress)
         if shift is None:
-            return EditReport(revision.number, changes)
+            return EditReport(number, changes, broken=failures)
         clusters = self.maintainer.clusters_of(rule.key for rule in changes.incoming)
-        return EditReport(revision.number, changes, True, *findings_moved(shift), clusters)
+        return EditReport(number, changes, True, *findings_moved(shift), clusters, broken=failures)
+
+    def _preview(self, plan: Plan) -> EditReport:
+        old, new = self.try_plan(plan)
+        if not (changes := changes_between(old, new)):
+            return EditReport(None, changes)
+        with self.read() as (connection, _):
+            failures = self._broken(connection, old, new, changes)
+        return EditReport(
+            None, changes, True, *findings_moved(self.maintainer.preview(old, new)), broken=failures
+        )
+
+    def _broken(
+        self, connection: Connection, old: RuleBase, new: RuleBase, changes: Difference
+    ) -> tuple[Failure, ...]:
+        if not (tests := self.cases.of(connection, TEST)[1]):
+            return ()
+        before = self._engine = self.engine_for(old)
+        return broken(before, before.updated(new), changes, tests)
 
     def maintain(self, progress: Progress = silent) -> "Shift | None":
         """The rules are safe by now, so a failure here only leaves the analysis behind."""

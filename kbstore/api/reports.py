@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kbstore.cases.judging import Failure
 from kbstore.findings.reasons import Assessment, Reason
 from kbstore.rules import Difference
 
@@ -33,6 +34,8 @@ class EditReport:
     """This gives the cluster of each added or changed rule."""
     merged_from: int | None = None
     """This is the revision that an applied file was exported from, if its edits were merged with later ones."""
+    broken: tuple[Failure, ...] = ()
+    """These are the failures of the passing tests that the edit broke by `accept`, or would break."""
 
     def to_json(self) -> dict[str, Any]:
         def listed(findings: tuple[Finding, ...]) -> list[dict[str, str]]:
@@ -41,7 +44,12 @@ class EditReport:
         merged = {"merged_from": self.merged_from} if self.merged_from else {}
         report = {"revision": self.revision, **merged, **self.changes.to_json(), "analysed": self.analysed}
         moved = {"opened": listed(self.opened), "closed": listed(self.closed)}
-        return {**report, **moved, "clusters": dict(self.clusters)}
+        return {
+            **report,
+            **moved,
+            "clusters": dict(self.clusters),
+            "broken": [failure.to_json() for failure in self.broken],
+        }
 
 
 def findings_moved(shift: "Shift") -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:

@@ -150,10 +150,13 @@ class Reviewing:
 
         return with_contradictions(rules, map(settled, queue.of_rules(rules, progress)), effort)
 
-    def review(self, subject: str | Rule | QueueItem, verdict: str, note: str = "") -> Verdict:
+    def review(
+        self, subject: str | Rule | QueueItem, verdict: str, note: str = "", *, accept: bool = False
+    ) -> Verdict:
         """Record `accept`, `explore`, `defer` or `retire`, which also removes the rule.
 
         Pass the `Rule` or `QueueItem` that the reviewer saw, and the verdict is refused if the rule has changed.
+        `accept` retires a rule even if that breaks passing tests.
         """
         verdict, note = one_of("verdict", verdict, VERDICTS), check_text(note, "note")
         seen = subject.rule if isinstance(subject, QueueItem) else subject
@@ -175,13 +178,13 @@ class Reviewing:
             return base.edited(remove=[key])
 
         if verdict == "retire":
-            self._handle.commit(retire, f"Retire {quote(key)}" + (note and f": {note[:200]}"))
+            self._handle.commit(retire, f"Retire {quote(key)}" + (note and f": {note[:200]}"), accept=accept)
         else:
             with self._handle.write() as (connection, head):
                 record(connection, head)
         return recorded[0]
 
-    def undo(self, verdict: str | Verdict) -> Verdict:
+    def undo(self, verdict: str | Verdict, *, accept: bool = False) -> Verdict:
         """Take back a verdict, or a key's last one. Undoing `retire` brings the rule back by a revision."""
         key = check_name(verdict, "key") if isinstance(verdict, str) else verdict.key
         undone: list[Verdict] = []
@@ -203,7 +206,7 @@ class Reviewing:
         with self._handle.read() as (connection, head):
             verdict = standing(connection, head)
         if verdict.verdict == "retire":
-            self._handle.commit(restore, f"Restore {quote(key)}")
+            self._handle.commit(restore, f"Restore {quote(key)}", accept=accept)
         else:
             with self._handle.write() as (connection, head):
                 mark(connection, head)

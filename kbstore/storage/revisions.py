@@ -12,12 +12,13 @@ import sqlalchemy as sa
 from kbstore import limits
 from kbstore.rules import Difference, Rule, RuleBase, attribute_text
 from kbstore.rules.values import spell
-from kbstore.storage import bases, notifications, rows
+from kbstore.storage import bases, cases, notifications, rows
 from kbstore.storage.bases import Head
 from kbstore.storage.labels import digest as label_digest
 from kbstore.storage.positions import place
 from kbstore.storage.schema import attributes, conclusions, conditions, labels, revisions, rule_versions
 
+_COLUMNS = "number", "author", "time", "message", "added", "changed", "removed"
 _NUMBERED_KEY = re.compile(r"r([0-9]{1,15})")
 _CURRENT = sa.and_(rule_versions.c.base_id == sa.bindparam("base"), rule_versions.c.until.is_(None))
 _LISTED = rule_versions.c.rule_key.in_(sa.bindparam("keys", expanding=True))
@@ -41,13 +42,15 @@ class Revision:
     added: int
     changed: int
     removed: int
+    accepted: tuple[int, ...] = ()
+    """The revision broke these passing tests, and its author saved it all the same."""
 
 
 def log(
     connection: sa.Connection, base_id: int, limit: int | None, offset: int, key: str | None
 ) -> list[Revision]:
     """List the revisions, newest first; with a key, only those that touched that rule."""
-    query = sa.select(*(revisions.c[name] for name in Revision.__dataclass_fields__))
+    query = sa.select(*revisions.c[_COLUMNS])
     if key is not None:
         query = query.where(
             sa.exists().where(
@@ -57,7 +60,9 @@ def log(
             )
         )
     query = query.where(revisions.c.base_id == base_id).order_by(revisions.c.number.desc())
-    return [Revision(*row) for row in connection.execute(query.limit(limit).offset(offset))]
+    found = connection.execute(query.limit(limit).offset(offset)).all()
+    broken = cases.broken_by(connection, base_id, found[-1].number, found[0].number) if found else {}
+    return [Revision(**row._asdict(), accepted=tuple(broken.get(row.number, ()))) for row in found]
 
 
 def past_digests(connection: sa.Connection, base_id: int, keys: Iterable[str]) -> dict[str, set[str]]:
@@ -98,8 +103,9 @@ def record(
     revision = Revision(head.revision + 1, author, datetime.now(UTC), message, *counts)
     # Readers that catch up assume that a key which they know has kept its place.
     returned = head.revision > 0 and bool(past_digests(connection, head.id, (r.key for r in changes.added)))
+    row = {name: getattr(revision, name) for name in _COLUMNS}
     connection.execute(
-        revisions.insert(), {"base_id": head.id, **vars(revision), "reordered": changes.reordered or returned}
+        revisions.insert(), {"base_id": head.id, **row, "reordered": changes.reordered or returned}
     )
     placed = _placed(connection, head.id, new, changes)
     added = {rule.key for rule in changes.added}

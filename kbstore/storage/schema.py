@@ -198,6 +198,37 @@ session_clocks = _table(
     _part_of("sessions", session="number"),
 )
 
+case_sets = _table(
+    "case_sets",
+    _key("kind", Text),
+    _required("version", sa.BigInteger),
+    _required("size", Integer),
+    _required("last_number", Integer),
+    _part_of("bases"),
+    CheckConstraint("kind IN ('test', 'record')", name="kind"),
+)
+
+cases = _table(
+    "cases",
+    _key("number", Integer),
+    *(_required(name, Text) for name in ("kind", "name", "facts", "expected", "clock")),
+    Column("file", Text),
+    Column("line", Integer),
+    _required("author", Text),
+    _required("added", Time),
+    Column("changed_by", Text),
+    Column("changed", Time),
+    _part_of("case_sets", kind="kind"),
+    Index("cases_by_kind", "base_id", "kind", "number"),
+)
+
+broken_tests = _table(
+    "broken_tests",
+    _key("revision", Integer),
+    _key("number", Integer),
+    _part_of("revisions", revision="number"),
+)
+
 # Derived data, which can always be rebuilt.
 
 analyses = _table(

@@ -1,0 +1,170 @@
+"""This module reads cases from frames, files and lists, and writes them to files."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from kbstore import formats, limits
+from kbstore.cases.case import NO_DECISION, TEST, Case, as_fact, as_values
+from kbstore.cases.reading import EXPECTED, GIVEN, NAME, NOW, Reader, moment
+from kbstore.errors import InputError
+from kbstore.formats.files import FilePath, naming, read_bytes
+from kbstore.inference import Engine
+from kbstore.rules import printable
+from kbstore.rules.boxes import Boxed
+from kbstore.rules.values import jsonable, spell
+from kbstore.saving import write_atomically
+from kbstore.storage.cases import most
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+One: TypeAlias = Mapping[str, Any] | Case
+Source: TypeAlias = "pd.DataFrame | FilePath | One | Iterable[One]"
+_Entry: TypeAlias = tuple[Any, One]
+"""An entry is a case with its line in a file, or else with its label in a frame or its position in a list."""
+
+_JSON = ".json", ".jsonl", ".ndjson"
+_BETWEEN = re.compile(r"[\s,]*")
+
+
+def read_cases(
+    engine: Engine,
+    source: Source,
+    kind: str = TEST,
+    *,
+    as_facts: Collection[str] = (),
+    ignore: Collection[str] = (),
+    now: date | None = None,
+    **options: Any,
+) -> list[Case]:
+    """Read cases, and check them against a base. The `options` are those of `read_table`."""
+    reader, clock = Reader(engine.network, kind, _names(as_facts), _names(ignore)), moment(now)
+    file, entries = _entries(engine, source, options)
+    shown = file and printable(file)
+    cases: list[Case] = []
+    for label, given in entries:
+        limits.require(len(cases) + 1, most(kind), f"{kind}s in one base")
+        line = label if file and isinstance(label, int) and 0 < label < 2**31 else None
+        try:
+            case = reader.case(given)
+        except InputError as error:
+            error.file, error.line = file, line
+            error.cause = error.cause if line else f"case {label}: {error.cause}"
+            raise
+        cases.append(replace(case, file=case.file or shown, line=case.line or line, now=case.now or clock))
+    return cases
+
+
+def write_cases(engine: Engine, cases: Sequence[Case], path: FilePath) -> None:
+    """Write cases to a table or a JSON file that `read_cases` reads back."""
+    timed = bool(engine.network.plan and engine.network.plan.reads_clock)
+    suffix = Path(path).suffix.lower()
+    if suffix not in _JSON:
+        formats.write_table(*_table(engine, cases, timed), path)
+        return
+    lines = []
+    for case in cases:
+        expected = {name: as_fact(values) if values else None for name, values in case.expected.items()}
+        about = ({"name": case.name} if case.name else {}) | ({NOW: case.now} if timed else {})
+        lines.append(
+            json.dumps(jsonable({**about, "facts": case.facts, "expected": expected}), ensure_ascii=False)
+        )
+    text = "[\n" + ",\n".join(lines) + "\n]" if suffix == ".json" else "\n".join(lines)
+    write_atomically(path, f"{text}\n".encode())
+
+
+def _names(names: Collection[str]) -> Collection[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _entries(engine: Engine, source: Any, options: dict[str, Any]) -> tuple[str | None, Iterable[_Entry]]:
+    if isinstance(source, str | os.PathLike):
+        if Path(source).suffix.lower() in _JSON:
+            with naming(source):
+                return str(source), list(_json_entries(read_bytes(source)))
+        source = formats.read_table(source, expected=engine.base.attributes, **options)
+    elif options:
+        raise InputError(
+            f"{next(iter(options))} is no option for cases, unless they come from a table's file"
+        )
+    if hasattr(source, "columns") and hasattr(source, "attrs"):  # Importing pandas would slow lists down.
+        return source.attrs.get("file") if source.index.name == "row" else None, _rows(source)
+    if isinstance(source, Mapping | Case):
+        source = [source]
+    if not isinstance(source, Iterable):
+        raise InputError(
+            f"cases come from a DataFrame, a file or a list of dicts, not a {type(source).__name__}"
+        )
+    return None, enumerate(source, start=1)
+
+
+def _rows(frame: "pd.DataFrame") -> Iterator[_Entry]:
+    labels = [str(label) for label in frame.columns]
+    for label in (label for at, label in enumerate(labels) if label in labels[:at]):
+        raise InputError(f"two columns are named {label[:60]!r}")
+    # The array's own scalars tell a float32's 0.1 from the float that is nearest to it.
+    columns = [
+        [None if blank else cell for cell, blank in zip(column.array, column.isna().tolist(), strict=True)]
+        for _, column in frame.items()
+    ]
+    for label, *cells in zip(frame.index.tolist(), *columns, strict=True):
+        yield label, dict(zip(labels, cells, strict=True))
+
+
+def _json_entries(data: bytes) -> Iterator[_Entry]:
+    """Read a list of objects, or one object after another, each with the line on which it starts."""
+    decode, line, counted = json.JSONDecoder().raw_decode, 1, 0
+    try:
+        text = data.decode(json.detect_encoding(data)).rstrip()
+        at, end = 0, len(text)
+        if text.lstrip().startswith("["):
+            json.loads(text)  # It refuses a list that is cut short.
+            at, end = text.index("[") + 1, end - 1
+        while (gap := _BETWEEN.match(text, at)) and gap.end() < end:
+            line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+            item, at = decode(text, counted)
+            yield line, item
+    except json.JSONDecodeError as error:
+        raise InputError(f"this is not valid JSON: {error.msg}", line=error.lineno) from None
+    except UnicodeDecodeError:
+        raise InputError("this is not UTF-8; save it as UTF-8") from None
+    except (RecursionError, ValueError):
+        raise InputError("it is nested too deeply, or holds a number that is too long", line=line) from None
+
+
+def _table(engine: Engine, cases: Sequence[Case], timed: bool) -> tuple[list[str], list[list[Any]]]:
+    attributes = engine.base.attributes
+    answers = {*engine.base.outputs} - engine.network.assumed
+    given = dict.fromkeys(name for case in cases for name in case.facts)
+    checked = dict.fromkeys(name for case in cases for name in case.expected)
+    named = any(case.name for case in cases) and NAME not in attributes
+    timed = timed and NOW not in attributes
+    header = [NAME] * named + [NOW] * timed + [name + GIVEN * (name in answers) for name in given]
+    header += [
+        name + EXPECTED * ((name in given and name not in answers) or name in engine.network.assumed)
+        for name in checked
+    ]
+    rows = [
+        [case.name] * named
+        + [case.now and case.now.isoformat()] * timed
+        + [_cell(case.facts.get(name)) for name in given]
+        + [_cell(case.expected.get(name)) for name in checked]
+        for case in cases
+    ]
+    return header or [NAME], rows
+
+
+def _cell(content: Any) -> Any:
+    values = as_values(content)
+    if len(values) == 1:
+        return values[0][:] if isinstance(values[0], Boxed) else values[0]
+    texts = [spell(value) for value in values]
+    if any("," in text or ";" in text for text in texts):
+        return json.dumps(texts, ensure_ascii=False)
+    return "; ".join(texts) or NO_DECISION

@@ -1,0 +1,24 @@
+"""This module runs tests against rules that need not be stored."""
+
+from typing import Any
+
+from kbstore import formats
+from kbstore.api.cases.files import Source, read_cases
+from kbstore.cases.judging import TestReport, run
+from kbstore.errors import InputError
+from kbstore.formats.files import FilePath
+from kbstore.inference import Engine
+from kbstore.progress import Progress, silent
+from kbstore.rules import RuleBase
+
+
+def run_tests(
+    rules: Engine | RuleBase | FilePath, cases: Source, *, progress: Progress = silent, **options: Any
+) -> TestReport:
+    """Run cases as tests, with no store. The `options` are those of `kb.cases.add`."""
+    if not isinstance(rules, Engine):
+        rules = Engine(rules if isinstance(rules, RuleBase) else formats.read(rules))
+    tests = read_cases(rules, cases, **options)
+    if not tests:
+        raise InputError("there are no cases to run")
+    return run(rules, tests, progress)

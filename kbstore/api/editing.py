@@ -1,0 +1,140 @@
+"""This is the part of a `KnowledgeBase` that changes its rules."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kbstore.api.edit import Edit, require_unchanged
+from kbstore.api.reading import Reading
+from kbstore.api.reports import EditReport
+from kbstore.api.reviewing import Reviewing
+from kbstore.api.undoing import without_change
+from kbstore.api.updating import Update
+from kbstore.errors import InputError, StaleError, one_of
+from kbstore.findings.reasons import Fix
+from kbstore.formats.files import FilePath
+from kbstore.progress import Progress, silent
+from kbstore.review.items import QueueItem
+from kbstore.rules import Attribute, Rule, RuleBase, printable, quote
+from kbstore.rules.reconcile import become
+
+
+class Editing(Reading, Reviewing):
+    """Each call is one revision. Passing a `Rule` for a key refuses the edit if that rule has changed.
+
+    A change that breaks a passing test raises `BrokenTestsError`, unless you `accept` it.
+    """
+
+    def edit(self, message: str = "", *, since: int | None = None, accept: bool = False) -> Edit:
+        """Gather several changes as one revision. `since` is the revision that the user saw, if not the newest."""
+        return Edit(self._handle, self.base(since), message, accept)
+
+    def add(self, rule: str | Rule, message: str = "", *, accept: bool = False) -> Rule:
+        edit = Edit(self._handle, None, message, accept)
+        edit.add(rule)
+        return edit.commit().changes.added[0]
+
+    def replace(self, old: str | Rule, new: str | Rule, message: str = "", *, accept: bool = False) -> Rule:
+        """Text keeps the WITH parts that it does not mention; `... WITHOUT note, priority` removes them."""
+        edit, key = Edit(self._handle, None, message, accept), old if isinstance(old, str) else old.key
+        edit.replace(old, new)
+        return self.base(edit.commit().revision).rule(key)
+
+    def remove(self, rule: str | Rule, message: str = "", *, accept: bool = False) -> Rule:
+        edit = Edit(self._handle, None, message, accept)
+        edit.remove(rule)
+        return edit.commit().changes.removed[0]
+
+    def declare(self, attribute: str | Attribute, message: str = "", *, accept: bool = False) -> EditReport:
+        edit = Edit(self._handle, None, message, accept)
+        edit.declare(attribute)
+        return edit.commit()
+
+    def fix(
+        self,
+        item: str | QueueItem,
+        fix: Fix | None = None,
+        *,
+        kind: str | None = None,
+        since: int | None = None,
+        message: str = "",
+        dry_run: bool = False,
+        accept: bool = False,
+        progress: Progress = silent,
+    ) -> EditReport:
+        """Apply the fix that is given, that of a `kind` of reason, or else the item's first.
+
+        It is refused if it no longer applies, or if the rule has changed `since` a revision.
+        """
+        self.catch_up(progress)  # A fix from stale analysis would undo the edits made since.
+        if isinstance(item, str):
+            item = now = self.item(item)
+        else:
+            require_unchanged(item.rule, self.base().by_key.get(item.rule.key))
+            now = self.item(item.rule.key)
+        key, fix = item.rule.key, fix or item.fix or now.fix
+        if fix is None:
+            raise InputError(f"no fix is evident for {key}; change it with `kbstore edit`")
+        if kind:
+            fixes = {reason.kind: reason.fix for reason in reversed(now.reasons) if reason.fix}
+            fix = fixes[one_of("fix of the kind", kind, tuple(fixes))]
+        if fix not in (reason.fix for reason in now.reasons):
+            raise StaleError(f"the base has changed, and this fix no longer applies to {quote(key)}")
+        edit = Edit(self._handle, None, message or f"Fix {quote(key)}: {fix.description[:200]}", accept)
+        edit.fix(item.rule if since is None else self.rule(key, since), fix)
+        return edit.preview() if dry_run else edit.commit(progress)
+
+    def update(
+        self,
+        source: FilePath | RuleBase,
+        message: str = "",
+        *,
+        dry_run: bool = False,
+        accept: bool = False,
+        since: int | None = None,
+        prefer_file: bool = False,
+        progress: Progress = silent,
+        **options: Any,
+    ) -> EditReport:
+        """Apply an edited file, as one revision that holds only the real differences.
+
+        An export names the revision that it came from, and its edits are merged with those made since. A clash
+        is refused, unless you `prefer_file`. Any other file says what the whole base is to be, and is refused if
+        it would undo another author's edit. With `since`, the base is made equal to the file, whatever its origin,
+        unless it has moved on from that revision.
+        """
+        update = Update(
+            self._handle, source, options, since=since, prefer_file=prefer_file, guarded=not dry_run
+        )
+        default = "" if isinstance(source, RuleBase) else f"Update from {printable(Path(source).name)}"
+        report = self._handle.commit(
+            update.plan, message or default, progress, dry_run=dry_run, accept=accept
+        )
+        return replace(report, merged_from=update.merged_from)
+
+    def revert(
+        self,
+        revision: int,
+        message: str = "",
+        *,
+        dry_run: bool = False,
+        accept: bool = False,
+        progress: Progress = silent,
+    ) -> EditReport:
+        """Make the base as it was at a revision, by a new revision."""
+        past = self.base(revision)
+        message = message or f"Revert to revision {revision}"
+        return self._handle.commit(
+            lambda _, __, now: become(now, past), message, progress, dry_run=dry_run, accept=accept
+        )
+
+    def undo_revision(
+        self, revision: int, message: str = "", *, accept: bool = False, progress: Progress = silent
+    ) -> EditReport:
+        """Take back what one revision did, by a new revision. It is refused if that would undo a later edit."""
+        after = self.base(revision)
+        before = self.base(revision - 1) if revision > 1 else RuleBase.of(())
+        message = message or f"Undo revision {revision}"
+        return self._handle.commit(
+            lambda _, __, now: without_change(before, after, now), message, progress, accept=accept
+        )

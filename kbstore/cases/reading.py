@@ -1,0 +1,170 @@
+"""This module turns what a user gives into cases, checked against a base."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any
+
+from kbstore import limits
+from kbstore.cases.case import NO_DECISION, TEST, Case, as_fact
+from kbstore.errors import InputError, NotFoundError, not_found
+from kbstore.inference.expressions.plan import clock
+from kbstore.inference.facts import Values, unique_by_fold
+from kbstore.inference.network import Network
+from kbstore.rules import quote
+from kbstore.rules.boxes import Boxed
+from kbstore.rules.values import check_text, fold, spell
+
+NAME, NOW = "case", "now"
+"""These columns hold a case's name and its clock, unless an attribute is called so."""
+GIVEN, EXPECTED = "_given", "_expected"
+"""These endings of a column's name say what it holds, whatever its attribute is."""
+_PARTS = frozenset(Case.__slots__)
+
+
+class Reader:
+    """A reader takes flat rows, in which a concluded attribute is an expected answer, and cases in two parts."""
+
+    def __init__(
+        self, network: Network, kind: str = TEST, as_facts: Collection[str] = (), ignore: Collection[str] = ()
+    ) -> None:
+        self._network, self._kind = network, kind
+        self._attributes = attributes = network.base.attributes
+        self._folded = unique_by_fold(attributes)
+        self._answers = {*network.base.outputs} - network.assumed - {*map(network.require_output, as_facts)}
+        self._ignored = set(map(fold, ignore))
+
+    def case(self, given: Mapping[str, Any] | Case) -> Case:
+        if isinstance(given, Case):
+            case = self._of(given.facts, given.expected, given.name, given.now)
+            return replace(case, file=given.file, line=given.line)
+        if not isinstance(given, Mapping):
+            raise InputError(f"a case is a mapping from attributes to values, not a {type(given).__name__}")
+        if isinstance(given.get("facts"), Mapping) and "facts" not in self._attributes:
+            for part in given.keys() - _PARTS:
+                raise not_found("part of a case called", str(part), ("facts", "expected", "name", NOW))
+            return self._of(given["facts"], given.get("expected") or {}, given.get("name"), given.get(NOW))
+        facts, expected, about = {}, {}, {}
+        for label, value in self._flat(given).items():
+            if label in self._attributes:
+                (expected if label in self._answers else facts)[label] = value
+            elif fold(label) in (NAME, NOW):
+                about[fold(label)] = value
+            elif label.endswith(EXPECTED):
+                expected[self._attribute(label.removesuffix(EXPECTED))] = value
+            else:
+                facts[self._attribute(label.removesuffix(GIVEN))] = value
+        checked = {n: v for n, v in expected.items() if _says_none(v) or self._values(n, v)}
+        return self._of(facts, checked, about.get(NAME), about.get(NOW))
+
+    def expected(self, answers: Mapping[str, Any]) -> dict[str, Values]:
+        """Read expected answers, in which None, like an empty list, means no decision."""
+        if not isinstance(answers, Mapping):
+            raise InputError("the expected answers are a mapping from attributes to values")
+        return {
+            self._network.require_output(self._attribute(name)): self._answer(name, value)
+            for name, value in self._flat(answers).items()
+        }
+
+    def _of(self, facts: Mapping[str, Any], answers: Mapping[str, Any], title: Any, now: Any) -> Case:
+        read = {name: self._values(self._attribute(name), value) for name, value in self._flat(facts).items()}
+        expected = self.expected(answers)
+        if self._kind == TEST and not expected:
+            example = quote(next((n for n in self._network.base.outputs if n in self._answers), "answer"))
+            raise InputError(
+                f"a test needs an expected answer, under a concluded attribute such as {example}; "
+                f"write {NO_DECISION} to expect no decision"
+            )
+        known = {name: as_fact(values) for name, values in read.items() if values}
+        name = "" if title is None else check_text(spell(title), "name of a case", limits.NAME_CHARACTERS)
+        return Case(known, expected, name, moment(now), kind=self._kind)
+
+    def _answer(self, name: str, given: Any) -> Values:
+        if given is None or (isinstance(given, str) and _says_none(given)):
+            return ()
+        values = self._values(name, given)
+        if values[1:]:  # Reading sorts them, and their order may be part of the answer.
+            parts = _listed(given)
+            parts = parts.replace(",", ";").split(";") if isinstance(parts, str) else parts
+            ordered = [value for part in parts for value in self._network.read(name, [part])]
+            return tuple(dict.fromkeys(ordered))
+        return values
+
+    def _values(self, name: str, given: Any) -> Values:
+        attribute = self._attributes[name]
+        return self._network.read(
+            name, _listed(given) if attribute.many or attribute.policy.collects else given
+        )
+
+    def _attribute(self, label: str) -> str:
+        if name := self._match(label):
+            return name
+        cause = not_found("attribute", label, self._attributes).cause
+        raise NotFoundError(f"{cause} (--ignore leaves a column out)")
+
+    def _match(self, label: str) -> str | None:
+        return label if label in self._attributes else self._folded.get(fold(label))
+
+    def _flat(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Give each value the name of its attribute, and open nested facts."""
+        if given.keys() <= self._attributes.keys() and not (self._network.plan or self._ignored):
+            return dict(given)
+        kept = (
+            (str(label), value) for label, value in given.items() if fold(str(label)) not in self._ignored
+        )
+        flat = _once((self._match(label) or label, value) for label, value in kept)
+        named = ((self._match(label) or label, value) for label, value in spread(self._network, flat).items())
+        return _once(pair for pair in named if fold(pair[0]) not in self._ignored)
+
+
+def spread(network: Network, facts: Mapping[str, Any]) -> dict[str, Any]:
+    """Give each attribute its part of nested facts. Whatever belongs to none is kept, under a dotted name."""
+    attributes = network.base.attributes
+    flat = network.plan.spread(facts) if network.plan else dict(facts)
+    waiting = [(name, 1) for name in flat if name not in attributes]
+    while waiting:
+        name, depth = waiting.pop()
+        limits.require(depth, limits.NESTING, "levels of nested facts")
+        whole = flat[name].content if isinstance(flat[name], Boxed) else flat[name]
+        if isinstance(whole, Mapping):
+            del flat[name]
+            for field, part in whole.items():
+                is_member = field in attributes and attributes[field].group == name
+                inner = field if is_member else f"{name}.{field}"
+                waiting += [(inner, depth + 1)] * (inner not in attributes and inner not in flat)
+                flat[inner] = part
+    return flat
+
+
+def moment(given: Any) -> datetime | None:
+    """Read a clock from a date, a datetime or ISO text."""
+    if isinstance(given, str):
+        try:
+            return datetime.fromisoformat(given.strip())
+        except ValueError:
+            raise InputError(f"now must be a moment such as 2026-03-01T09:00, not {given[:60]!r}") from None
+    when: date | None = given
+    return None if when is None else clock(when)
+
+
+def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in found:
+            raise InputError(f"two columns stand for {quote(name)}")
+        found[name] = value
+    return found
+
+
+def _says_none(given: Any) -> bool:
+    return fold(given) == NO_DECISION if isinstance(given, str) else isinstance(given, list | tuple | set)
+
+
+def _listed(given: Any) -> Any:
+    """A cell may hold a JSON list, for values that have commas or semicolons of their own."""
+    if isinstance(given, str) and not isinstance(given, Boxed) and given.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            return json.loads(given)
+    return given
