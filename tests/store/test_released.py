@@ -49,6 +49,8 @@ def test_a_released_store_opens_whole_and_can_be_worked_on(version, place, tmp_p
         assert kb.add("IF age = 1 THEN offer = none").key == "r8"
         kb.undo("r7")
         assert kb.engine().infer({"code": 250.1})["interview"] == "no"
+        kb.cases.add({"code": 250.1, "interview": "no"})
+        assert kb.test().passed
         store.create("new")
         assert store.work(once=True)
         assert store.doctor() == []
@@ -71,6 +73,7 @@ def test_a_released_store_that_cannot_be_written_still_opens_whole(place, tmp_pa
         assert contents(store) == json.loads((FOLDER / "0001.json").read_text(encoding="utf-8"))
         with pytest.raises(kbstore.StoreError, match="is read-only"):
             store.kb("loans").remove("r1")
+        assert store.kb("loans").test().passed and not store.kb("loans").cases.list()
         with pytest.raises(kbstore.NotFoundError, match="there is no owner"):
             store.kb("loans").rules(owner="Risk")
     assert sql(place, "SELECT version_num FROM alembic_version") == [("0001",)]

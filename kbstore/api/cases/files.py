@@ -15,8 +15,8 @@ from kbstore.cases.reading import EXPECTED, GIVEN, NAME, NOW, Reader, moment
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.inference import Engine
-from kbstore.rules import printable
-from kbstore.rules.boxes import Boxed
+from kbstore.rules import Attribute, printable
+from kbstore.rules.boxes import Boxed, Typed
 from kbstore.rules.values import jsonable, spell
 from kbstore.saving import write_atomically
 from kbstore.storage.cases import most
@@ -94,7 +94,10 @@ def _entries(engine: Engine, source: Any, options: dict[str, Any]) -> tuple[str 
             f"{next(iter(options))} is no option for cases, unless they come from a table's file"
         )
     if hasattr(source, "columns") and hasattr(source, "attrs"):  # Importing pandas would slow lists down.
-        return source.attrs.get("file") if source.index.name == "row" else None, _rows(source)
+        file = source.attrs.get("file")
+        if file and engine.base.is_exact:  # A file's cells are all text, though not all are meant as text.
+            source = source.astype(object).map(lambda cell: Typed(cell) if isinstance(cell, str) else cell)
+        return file if source.index.name == "row" else None, _rows(source)
     if isinstance(source, Mapping | Case):
         source = [source]
     if not isinstance(source, Iterable):
@@ -153,15 +156,18 @@ def _table(engine: Engine, cases: Sequence[Case], timed: bool) -> tuple[list[str
     rows = [
         [case.name] * named
         + [case.now and case.now.isoformat()] * timed
-        + [_cell(case.facts.get(name)) for name in given]
-        + [_cell(case.expected.get(name)) for name in checked]
+        + [_cell(case.facts.get(name), attributes.get(name)) for name in given]
+        + [_cell(case.expected.get(name), attributes.get(name)) for name in checked]
         for case in cases
     ]
     return header or [NAME], rows
 
 
-def _cell(content: Any) -> Any:
+def _cell(content: Any, attribute: Attribute | None) -> Any:
     values = as_values(content)
+    if attribute and attribute.exact and len(values) == 1 and type(text := values[0]) is str:
+        is_plain = Typed(text.strip()).meant(is_text=attribute.kind.is_text) == text
+        return text if is_plain else f'"{text}"'
     if len(values) == 1:
         return values[0][:] if isinstance(values[0], Boxed) else values[0]
     texts = [spell(value) for value in values]

@@ -53,6 +53,11 @@ def contents(store):
     def state(base):
         return [*map(attribute_text, base.attributes.values()), *map(str, base.rules)]
 
+    def revision(kb, one):
+        # A field that came after a release is empty in its stores.
+        fields = {name: value for name, value in asdict(one).items() if value != ()}
+        return {**fields, "text": state(kb.base(one.number))}
+
     def session(kb, record):
         return {**asdict(record), "values": dict(kb.sessions.resume(record.number).result.values)}
 
@@ -62,7 +67,7 @@ def contents(store):
         found[status.name] = {
             "deferred": status.deferred,
             "linkage": kb.settings.linkage,
-            "revisions": [{**asdict(one), "text": state(kb.base(one.number))} for one in kb.log()],
+            "revisions": [revision(kb, one) for one in kb.log()],
             "verdicts": [asdict(verdict) for verdict in kb.verdicts()],
             "sessions": [session(kb, record) for record in kb.sessions.list()],
         }
