@@ -73,7 +73,9 @@ def _changes(old: Engine, new: Engine, record: SessionRecord) -> Iterator[Sessio
     before, after = _decisions(old, record), _decisions(new, record)
     for name in {**before, **after}:
         was, now = before.get(name, Decision()), after.get(name, Decision())
-        if (set(was.values), was.status) != (set(now.values), now.status) and (was.values or now.values):
+        # Lists and contexts cannot be put in a set.
+        same = all(value in was.values and value in now.values for value in (*was.values, *now.values))
+        if not (same and was.status == now.status) and (was.values or now.values):
             yield SessionChange(record.number, record.title, name, was, now)
 
 
@@ -81,7 +83,8 @@ def _decisions(engine: Engine, record: SessionRecord) -> dict[str, Decision]:
     """The session may come from a revision with other attributes."""
     base = engine.base
     try:
-        result = engine.infer({name: value for name, value in record.answers if name in base.attributes})
+        facts = {name: value for name, value in record.answers if name in base.attributes}
+        result = engine.infer(facts, now=record.started.astimezone())
     except InputError:
         return dict.fromkeys(base.outputs, Decision(status="its facts no longer fit"))
     return {name: Decision(result.values.get(name, ()), status) for name, status in result.status.items()}

@@ -13,6 +13,7 @@ import pytest
 import kbstore
 from kbstore.errors import InputError
 from kbstore.inference import Engine, Hierarchy, TreeSearch, changed_decisions, evaluate
+from kbstore.inference.explanations.statuses import cause
 from kbstore.rules import parse_base
 from tests.inference.test_computed_reference import OUTPUTS, random_base, random_facts
 
@@ -125,6 +126,27 @@ def test_cells_hold_anything_and_columns_may_be_dotted():
     answers = assert_as_infer(engine, cases)
     assert answers["total"].tolist()[:2] == [33, 1.3]
     assert answers.attrs["unmatched_columns"] == []
+
+
+def test_exact_attributes_keep_their_types_and_limits(tmp_path):
+    engine = engine_of(
+        "ATTRIBUTE size SYMBOLIC EXACT VALUES (S, M)",
+        "ATTRIBUTE code ANY EXACT",
+        "ATTRIBUTE {n * 2} NUMERIC EXACT RANGE [0..10]",
+        "ATTRIBUTE fee NUMERIC EXACT POLICY first DEFAULT 0",
+        "IF size = S AND {n * 2} > 1 THEN fee = 1",
+        "IF {code = 5} THEN fee = 2",
+    )
+    cases = [{"size": s, "n": n, "code": c} for s in ("S", "M", "s") for n in (1, 6) for c in (5, "5")]
+    assert assert_as_infer(engine, cases)["fee"].notna().sum() == 4
+    (path := tmp_path / "cases.csv").write_text("size,n,code\nM,1,5\nM,1,x\n")
+    assert kbstore.answer_cases(engine, path).answers["fee"].tolist() == [2, 0]
+
+
+def test_a_value_that_its_attribute_cannot_hold_is_explained():
+    result = engine_of("ATTRIBUTE half INTEGER", "IF TRUE THEN half = {n / 2}").infer({"n": 5})
+    assert cause(result, "half") == "{n / 2} = 2.5, which does not fit the integer half"
+    assert cause(result, "half") in str(result.how("half"))
 
 
 def test_a_batch_has_one_clock():

@@ -29,13 +29,13 @@ def show_result(result: "Result") -> None:
 
     warn_of_unknown(result.network, result.unknown_values)
     for name, status in sorted(result.status.items(), key=lambda each: each[0] not in result.values):
-        label, values = quote(name), values_text(result.values.get(name) or result.facts.get(name, ()))
+        label, values = quote(name), values_text(result.known(name))
         if status == "decided":
             say(f"{label} = ", (values, "bold green"), hang=4)
         elif status == "conflict":
             say(("CONFLICT: ", "bold red"), str(result.conflicts[name]), hang=4)
         elif status == "contested":
-            say(("CONTESTED: ", "yellow"), f"{label} = {values} rests on a conflict", hang=4)
+            say(("CONTESTED: ", "yellow"), f"{label}{values and f' = {values}'} rests on a conflict", hang=4)
         else:
             say(label, (f": {_undecided(result, name)}", "dim"), hang=4)
     _show_hits(result.rows)
@@ -52,7 +52,7 @@ def _show_hits(rows: Sequence[Mapping[str, "Value"]]) -> None:
     """Show which outputs of a decision table belong together, where several of its rows hit."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     if sum(len(row) > 1 for row in rows) > 1:
-        cells = [[values_text(row[name]) if name in row else None for name in names] for row in rows]
+        cells = [[value_text(row[name]) if name in row else None for name in names] for row in rows]
         say()
         table(("Hit", *names), [(number, *row) for number, row in enumerate(cells, 1)])
 
@@ -64,9 +64,14 @@ def warn_of_unknown(network: "Network", unknown: Mapping[str, Sequence["Value"]]
 
 
 def _undecided(result: "Result", name: str) -> str:
+    from kbstore.inference.explanations.statuses import cause
+
     if result.status[name] == "facts missing":
-        wanted = listed(result.missing(name))
+        required = result.withheld.get(name, ())
+        wanted = listed([each + " is required" * (each in required) for each in result.missing(name)])
         return f"facts are missing{wanted and f' ({wanted})'}"
+    if reason := cause(result, name):
+        return reason
     return "no rule applies" if result.status[name] == "no rule" else "the run ended before it was decided"
 
 
@@ -95,14 +100,25 @@ def show_search(search: "Search") -> None:
     fields(measures.items(), indent=2)
 
 
-def values_text(values: "Iterable[Value] | Value") -> str:
+def value_text(value: object) -> str:
+    """What only an expression can give, such as a list or a duration, is spelt as in an expression."""
     from kbstore.rules import Value, quote
+    from kbstore.rules.boxes import boxed
 
-    return quote(values) if isinstance(values, Value) else ", ".join(map(quote, values))
+    return quote(value if isinstance(value, Value) else boxed(value))
 
 
-def decision_text(values: "Iterable[Value] | Value", status: str) -> str:
-    return values_text(values) if status == "decided" else f"({status})"
+def values_text(values: Iterable[object]) -> str:
+    return ", ".join(map(value_text, values))
+
+
+def answer_text(answer: object) -> str:
+    """A tuple holds several values, while a list is one."""
+    return values_text(answer) if isinstance(answer, tuple) else value_text(answer)
+
+
+def decision_text(answer: object, status: str) -> str:
+    return answer_text(answer) if status == "decided" else f"({status})"
 
 
 def show_example(case: Mapping[str, "Value | list[Value]"], indent: int) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kbstore.cli.output.lines import flush, heading, is_interactive, say
 from kbstore.cli.output.words import listed
-from kbstore.cli.views.answers import values_text
+from kbstore.cli.views.answers import answer_text
 from kbstore.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ def converse(session: "Session") -> None:
 
 
 def show_answers(session: "Session") -> None:
-    for name, value in session.record.answers:
-        say(f"{name}: not known" if value is None else f"{name} = {values_text(value)}", indent=2, hang=4)
+    for name, value in session.consultation.answers:
+        say(f"{name}: not known" if value is None else f"{name} = {answer_text(value)}", indent=2, hang=4)
 
 
 def _ask(session: "Session", question: "Question") -> None:
@@ -38,7 +38,8 @@ def _ask(session: "Session", question: "Question") -> None:
     heading(question.text)
     expected = listed(choices, 30) or question.kind.noun
     span = f" in {question.range.text(question.kind.spell_place)}" if question.range else ""
-    say((expected + span + "; several may be given, with commas" * question.many, "dim"), indent=2)
+    remarks = "; several may be given, with commas" * question.many + "; required" * question.required
+    say((expected + span + remarks, "dim"), indent=2)
     doubted = None
     while True:
         match text := _line(choices):
@@ -68,6 +69,10 @@ def _ask(session: "Session", question: "Question") -> None:
 
 def _objection(session: "Session", question: "Question", value: str | None, *, insisted: bool) -> str | None:
     """A value that the base does not know is legal, but is more often a typing slip."""
+    if value is None and question.required and not insisted:
+        return (
+            "This fact is required, so what depends on it stays undecided. Type ? again to go on without it."
+        )
     try:
         strange = session.consultation.answer(question.attribute, value).result.unknown_values
     except InputError as error:

@@ -21,8 +21,8 @@ from kbstore.rules import Formula, Policy
 
 
 class ComputingSweep(Sweep):
-    """A case gets a run of its own if it meets an opaque expression, an error or a conflict that may spread,
-    or if only bounds can tell whether facts are missing. Equal cases share that run.
+    """A case gets a run of its own if it meets an opaque expression, an error, a value outside its limits or a
+    conflict that may spread, or if only bounds can tell whether facts are missing. Equal cases share that run.
     """
 
     def __init__(
@@ -33,6 +33,11 @@ class ComputingSweep(Sweep):
         self._runs: dict[tuple[int, ...], Run] = {}
         super().__init__(network, scope, {name: each.planes for name, each in facts.items()}, len(labels))
         referred = self._evaluator.referred
+        for name in network.base.limited:
+            if name in self._columns:
+                codes, readings = self._columns[name]
+                admits = network.base.attributes[name].admits
+                referred |= np.array([*(not all(map(admits, each)) for each in readings), False])[codes]
         for table in self.strata:
             decided = np.bitwise_and.reduce([self.settled[n].planes.known for n in table.stratum.names])
             if (doubtful := self._incomplete & unpack(~decided, self.cases)).any():
@@ -83,6 +88,8 @@ class ComputingSweep(Sweep):
                 slots = slots_of(self._network.index.testing(name) & table.stratum.rules)
                 column = Coded.none(self.cases)
                 cases = self._among(any_of(alive[[row_of[slot] for slot in slots]]))
+                if name in self._network.base.limited:  # A value outside its limits bears on every rule.
+                    cases, self._columns[name] = np.arange(self.cases), column
                 self._evaluator.fill(column, name.formula, self._network.base.attributes[name], cases)
                 self._learn(name, column.planes)
         return super()._fire(table, ceiling)
@@ -157,9 +164,9 @@ class ComputingSweep(Sweep):
     ) -> tuple[Mapping[str, Values], list[str]] | None:
         """Return the values and the conflicts of one case, or None if it needs a run."""
         computation, rules = self._evaluator.computation, having_a_say(table.decision, rules, rules)
-        if all(self._evaluator.can_evaluate(formula, facts) for formula, users in formulas if users & rules):
-            computation.start(facts)
-            with suppress(InputError):  # The run raises it again, and names the case.
+        computation.start(facts)
+        with suppress(InputError):  # The run raises it again, and names the case.
+            if all(self._evaluator.can_evaluate(formula) for formula, users in formulas if users & rules):
                 decision = computation.decisions[next(iter(table.decision.attributes))]
                 values, conflicts = decision.settle(rules, facts)
                 return {**facts, **values}, conflicts

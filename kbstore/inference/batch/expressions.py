@@ -47,7 +47,7 @@ class Evaluator:
         for number, facts in enumerate(self.facts(self._network.base.reads[formula], first)):
             self.computation.start(facts)
             try:
-                if self.can_evaluate(formula, facts):
+                if self.can_evaluate(formula):
                     value = self.computation.value(formula, attribute)
                     codes[number] = len(readings)
                     readings.append((value,) if is_value(value) else ())
@@ -58,15 +58,15 @@ class Evaluator:
         self.referred[cases[codes < 0]] = True
         column.put(cases[codes >= 0], codes[codes >= 0], readings)
 
-    def can_evaluate(self, formula: Formula, facts: Facts) -> bool:
+    def can_evaluate(self, formula: Formula) -> bool:
         """Only a run knows what an opaque expression bears on, and which rows of a table fired."""
         decisions = self._network.decision
         for names, is_group in self._plan.sources[formula].values():
-            if is_group and facts.keys().isdisjoint(names):
+            if is_group and self.computation.facts.keys().isdisjoint(names):
                 return False
             if any(name in decisions and decisions[name].policy.collects for name in names):
                 return False
-        return not formula.opaque
+        return not self.computation.causes(formula)
 
     def combinations(self, names: Iterable[str], cases: Positions) -> tuple[Positions, Positions]:
         """Return one case for each distinct combination of some attributes, and each case's combination."""

@@ -12,14 +12,20 @@ from textual.widgets.text_area import Edit, EditResult
 
 from kbstore import InputError, KBStoreError, RuleBase
 from kbstore.rules import printable
-from kbstore_tui.editor.completion import Completions, Vocabulary
+from kbstore_tui.editor.braces import braced
+from kbstore_tui.editor.completion import DECLARING, LABELS, Completions, Vocabulary
+from kbstore_tui.editor.drafts import DECLARATION
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import one_line
 from kbstore_tui.workspace import Workspace
 
-_KEYWORD_OR_QUOTED = re.compile(
-    r'"(?:[^"\\]|\\.)*+"|(?<!\S)(IF|AND|THEN|WITH|IN|NOT|IS)(?!\S)', re.IGNORECASE
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_IN_RULES = re.compile(
+    rf"{_QUOTED}|(?<![^\s,])((?:IF|AND|THEN|WITH|WITHOUT|IN|NOT|(?:IS|OR)(?: +MISSING| +KNOWN)?)(?!\S))",
+    re.IGNORECASE,
 )
+_LABELS = re.compile(rf"{_QUOTED}|(?:\bWITH|,) +({'|'.join(LABELS)})(?= *=)", re.IGNORECASE)
+_IN_DECLARATIONS = re.compile(rf"{_QUOTED}|(?<!\S)(ATTRIBUTE|{'|'.join(DECLARING)})(?!\S)")
 _NUMBER = re.compile(r"[-+.\d]+")
 
 
@@ -36,13 +42,13 @@ class Choices(ChangingList, can_focus=False):
 class RuleArea(TextArea):
     """This area holds a rule or, with `facts`, `attribute = value` pairs. Mount `choices` after it."""
 
-    COMPONENT_CLASSES = {"keyword", "mistake"}
+    COMPONENT_CLASSES = {"keyword", "expression", "mistake"}
     app: Workspace
 
-    def __init__(self, text: str, *, facts: bool = False) -> None:
+    def __init__(self, text: str, *, facts: bool = False, rewriting: bool = False) -> None:
         self._offered = Completions("", [])
         self._mistake: int | None = None
-        self._facts = facts
+        self._facts, self._rewriting = facts, rewriting
         self._vocabulary: Vocabulary | None = None
         super().__init__(text, highlight_cursor_line=False)
         self.choices = Choices(self)
@@ -74,9 +80,12 @@ class RuleArea(TextArea):
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)
-        for match in _KEYWORD_OR_QUOTED.finditer(line.plain):
-            if match[1]:
-                line.stylize(self.get_component_rich_style("keyword", partial=True), *match.span())
+        for start, end in braced(line.plain):
+            line.stylize(self.get_component_rich_style("expression", partial=True), start, end)
+        for words in (_IN_DECLARATIONS,) if DECLARATION.match(line.plain) else (_IN_RULES, _LABELS):
+            for match in words.finditer(line.plain):
+                if match[1]:
+                    line.stylize(self.get_component_rich_style("keyword", partial=True), *match.span(1))
         start = (self._mistake or 0) - 1 - sum(len(above) + 1 for above in self.document.lines[:line_index])
         if start >= 0 and (word := re.match(r"\S+", line.plain[start:])):
             line.stylize(self.get_component_rich_style("mistake", partial=True), start, start + word.end())
@@ -85,14 +94,14 @@ class RuleArea(TextArea):
     def offer(self) -> None:
         if self._vocabulary:
             before = self.get_text_range((0, 0), self.cursor_location)
-            self._list(self._vocabulary.complete(before, facts=self._facts))
+            self._list(self._vocabulary.complete(before, facts=self._facts, rewriting=self._rewriting))
 
     def accept(self) -> None:
         choice = self._offered.choices[self.choices.highlighted or 0]
         row, column = self.cursor_location
         before, after = self.document[row][: column - len(self._offered.typed)], self.document[row][column:]
-        lead = "" if not before or before[-1] in " (" or choice in ",)" else " "
-        tail = "" if choice.endswith("(") or after.startswith((" ", ",", ")")) else " "
+        lead = "" if not before or before[-1] in " ({" or choice in ",)" else " "
+        tail = "" if choice.endswith("(") or after.startswith((" ", ",", ")", "}")) else " "
         self.replace(lead + choice + tail, (row, len(before)), (row, column), maintain_selection_offset=False)
 
     def _list(self, offered: Completions) -> None:

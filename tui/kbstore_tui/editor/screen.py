@@ -18,9 +18,9 @@ from kbstore import (
     QueueItem,
     Rule,
     StaleError,
-    parse_rule,
 )
 from kbstore_tui.editor.area import RuleArea
+from kbstore_tui.editor.drafts import Draft
 from kbstore_tui.editor.effects import effects, summary
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.frame.bars import DatabaseWarning
@@ -35,7 +35,8 @@ TYPING_PAUSE_SECONDS = 0.25
 _CHECKING = "Checking the rule"
 _HELP = """
     A rule reads: IF age >= 18 AND risk IN (low, medium) AND region != north THEN offer = standard. Put a
-    name or a value that has spaces in "quotes".
+    name or a value that has spaces in "quotes", and an expression in braces: {debt / income} > 0.4. A line
+    of its own, such as ATTRIBUTE start DATE REQUIRED, replaces what is declared about an attribute.
 
     As you type, the words that may come next are listed: choose with the arrows and take one with Tab.
     Below the text you see any mistake, or else the findings that saving would open or close.
@@ -55,7 +56,7 @@ class Editor(Dialog[Step]):
         self._kb = kb
         self._rule = rule
         self._first_text = rule.text if rule else "IF "
-        self._area = RuleArea(self._first_text)
+        self._area = RuleArea(self._first_text, rewriting=rule is not None)
         self._message = LineInput(placeholder="Why, for the history (optional)")
         self._effects = Paragraphs()
         self._pause: Timer | None = None
@@ -87,7 +88,7 @@ class Editor(Dialog[Step]):
         self._stop_checking()
         self._area.mark_mistake(None)
         try:
-            parse_rule(self._area.text)
+            Draft.of(self._area.text, self._rule)
         except InputError as error:
             if (error.column or 0) > len(self._area.text.rstrip()):
                 self._tell(sentence(error).replace("Expected", "Next:").partition(", found the end")[0])
@@ -108,12 +109,7 @@ class Editor(Dialog[Step]):
             self._pause.stop()
 
     def _draft(self, rule: Rule | None, text: str, message: str) -> Edit:
-        edit = self._kb.edit(message)
-        if rule:
-            edit.replace(rule, text, whole=True)
-        else:
-            edit.add(text)
-        return edit
+        return Draft.of(text, rule).added_to(self._kb.edit(message))
 
     def _tell(self, text: str) -> None:
         self._effects.show([remark(text)])
@@ -145,8 +141,11 @@ class Editor(Dialog[Step]):
 
     def _saved(self, step: Step, report: EditReport) -> Content:
         self.close(step)
-        key = key_of(self._rule or report.changes.added[0])
-        if not self._rule:
+        rule = self._rule or next(iter(report.changes.added), None)
+        key = key_of(rule) if rule else "the declarations"
+        if not rule:
+            step.name = key
+        elif not self._rule:
             step.name += f" {key}"
         return plain(f"✓ Saved {key}. {summary(report)}", GOOD)
 

@@ -23,7 +23,7 @@ _WIDEST_COLUMN = 28
 _KEY_WIDTH = 16
 _SPARE_LINES_FROM = 44
 Row = tuple[str, str]
-"""A row is named by IF or THEN, and an attribute."""
+"""A row is named by IF, THEN or WITH, and an attribute or a label."""
 
 
 class Related(NamedTuple):
@@ -55,12 +55,15 @@ def cells_of(rule: Rule) -> dict[Row, str]:
     tests: dict[Row, list[str]] = {}
     for condition in rule.conditions:
         name = quote(condition.attribute)
-        test = condition.text.removeprefix(f"{name} ")
+        test = "true" if condition.text == name else condition.text.removeprefix(f"{name} ")
         if condition.intervals:
             test = test.replace(f" AND {name} ", ", ").replace("<=", "≤").replace(">=", "≥")
         tests.setdefault(("IF", name), []).append(test.removeprefix("= "))
     for conclusion in rule.conclusions:
         tests.setdefault(("THEN", quote(conclusion.attribute)), []).append(quote(conclusion.value))
+    for label, text in ("owner", rule.owner), ("source", rule.source), ("tags", ", ".join(rule.tags)):
+        if text:
+            tests["WITH", label] = [text]
     return {row: " AND ".join(sorted(texts)) for row, texts in tests.items()}
 
 
@@ -110,7 +113,7 @@ class Comparison(Widget):
         folded = alike if not frame and 2 < len(alike) < len(rows) else []
         for row in (row for row in rows if row not in folded):
             side, name = row
-            suspect = name in self._marked and row in own
+            suspect = name in self._marked and row in own and side != "WITH"
             label = Text.assemble(
                 (f"{side if side != last else '':<5}", keyword),
                 ("▸" if suspect else " ", marked),
@@ -146,7 +149,9 @@ def _key_lines(rule: Rule) -> list[str]:
 
 def _rows(rules: list[dict[Row, str]]) -> list[Row]:
     rows = dict.fromkeys(row for cells in rules for row in cells)
-    return [row for side in ("IF", "THEN") for row in [row for row in rows if row[0] == side][:MOST_ROWS]]
+    return [
+        row for side in ("IF", "THEN", "WITH") for row in [row for row in rows if row[0] == side][:MOST_ROWS]
+    ]
 
 
 def _cell(row: Row, own: dict[Row, str], other: dict[Row, str], faint: Style, different: Style) -> Text:

@@ -7,7 +7,10 @@ from textual.content import Content
 
 from kbstore import Consultation, Result, RuleBase, Session, SessionRecord, Status
 from kbstore.inference import Explanation, Question, Step, StepKind
+from kbstore.inference.explanations.statuses import cause
+from kbstore.inference.expressions.plan import formula_of
 from kbstore.rules import quote
+from kbstore.rules.formulas import NULL
 from kbstore_tui.sessions.facts import stated
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import BULLET, GUIDE
@@ -29,6 +32,7 @@ _STEPS = {
     StepKind.GIVEN: ("✓ ", GOOD),
     StepKind.HOLDS: ("✓ ", GOOD),
     StepKind.DEFAULT: ("○ ", ""),
+    StepKind.COMPUTED: ("= ", ""),
     StepKind.FAILED: ("✖ ", BAD),
     StepKind.UNKNOWN: ("? ", WARNING),
 }
@@ -49,7 +53,7 @@ class Outcome:
     @classmethod
     def of(cls, session: Session) -> "Outcome":
         record, consultation = session.record, session.consultation
-        result, order = consultation.engine.infer(consultation.facts), list(_STATUSES)
+        result, order = consultation.engine.infer(consultation.facts, now=consultation.now), list(_STATUSES)
         rules = consultation.engine.base.by_key
         by_rules = {conclusion.attribute for key in result.fired for conclusion in rules[key].conclusions}
         names = sorted(
@@ -77,7 +81,9 @@ class Outcome:
 def _conclusion(result: Result, name: str, by_rules: bool) -> Content:
     status = result.status[name]
     _, remark, style = _STATUSES[status]
-    values = [quote(value) for value in result.values.get(name) or result.known(name)]
+    values = [quote(value) for value in result.known(name)]
+    if reason := cause(result, name):
+        return plain(f"{quote(name)}: {reason}", WARNING)
     if not values:
         return plain(f"{quote(name)}: {remark}", style)
     if not (by_rules or remark):
@@ -87,11 +93,18 @@ def _conclusion(result: Result, name: str, by_rules: bool) -> Content:
     return text + plain(f" ({remark})", style) if remark else text
 
 
-def why_asked(question: Question) -> list[Row[str]]:
+def why_asked(question: Question, base: RuleBase) -> list[Row[str]]:
+    name = question.attribute
     rows: list[Row[str]] = []
     for rule in question.rules[:MOST_ROWS]:
-        lead = "which bears on " if rows else f"{quote(question.attribute)} is tested by "
-        marked = [test for test in rule.conditions if test.attribute == question.attribute]
+        marked = [part for part in rule.parts if name in base.reads.get(formula_of(part) or NULL, ())]
+        verb = "read" if marked else "tested"
+        marked += [test for test in rule.conditions if test.attribute == name]
+        lead = (
+            "which bears on "
+            if rows
+            else f"{quote(name)} is {'required, and ' * question.required}{verb} by "
+        )
         heading = plain(lead, MUTED) + plain(key_of(rule), "bold")
         rows.append(([(Content(), heading), (Content("  "), rule_text(rule, marked))], rule.key))
     return rows

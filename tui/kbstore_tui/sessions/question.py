@@ -12,10 +12,10 @@ from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
 from kbstore.inference import Question
-from kbstore.rules import Interval, Value, quote
+from kbstore.rules import Value, quote
 from kbstore_tui.widgets.lists import WrappedList
 from kbstore_tui.widgets.paragraphs import BULLET, Paragraph
-from kbstore_tui.wording import MUTED, key_hint, one_line, plain
+from kbstore_tui.wording import MUTED, WARNING, key_hint, one_line, plain
 
 MOST_CHOICES = 500
 _FEW_CHOICES = 8
@@ -67,15 +67,17 @@ class QuestionPane(Vertical):
 
     def ask(self, question: Question) -> None:
         self.question, self._ticked = question, []
-        numeric = question.kind.is_number and not question.many
+        numeric = question.kind.is_ordered and not question.many
         others = [OtherReply.DONE] * question.many + [OtherReply.TYPED] * (
             not numeric and not question.kind.all_values
         )
         self._replies = [*question.choices[:MOST_CHOICES], *others, OtherReply.UNKNOWN]
-        self.border_title = plain("Question", "bold")
+        self.border_title = plain("Question", "bold") + plain(" · required" * question.required, WARNING)
         self.border_subtitle = key_hint("/", "Find") if len(question.choices) > _FEW_CHOICES else None
-        self._text.update(plain(one_line(question.text, 300), "bold"))
-        self._number.value, self._number.placeholder = "", _wanted(question.range)
+        # A date's form and range are too long for the field, and are still needed while it is typed.
+        wanted, is_date = _wanted(question), numeric and not question.kind.is_number
+        self._text.update(plain(one_line(question.text, 300), "bold") + plain(f"\n{wanted}" * is_date, MUTED))
+        self._number.value, self._number.placeholder = "", "YYYY-MM-DD" if is_date else wanted
         self._number.display, self._list.display, self._list.can_focus = numeric, True, not numeric
         self._draw(None if numeric and not question.choices else 0)
         self.screen.set_focus(self._number if numeric else self._list)
@@ -122,11 +124,14 @@ class QuestionPane(Vertical):
             )
 
 
-def _wanted(span: Interval | None) -> str:
+def _wanted(question: Question) -> str:
+    span, kind = question.range, question.kind
     if span is None:
-        return "Type a number"
+        return f"Type {kind.noun}"
+    over, under = ("over", "and under") if kind.is_number else ("after", "and before")
     ends = (
-        ("from" if span.holds(span.low) else "over", span.low),
-        ("up to" if span.holds(span.high) else "and under", span.high),
+        ("from" if span.holds(span.low) else over, span.low),
+        ("up to" if span.holds(span.high) else under, span.high),
     )
-    return " ".join(["A number", *(f"{word} {quote(end)}" for word, end in ends if abs(end) < float("inf"))])
+    limits = [f"{word} {kind.spell_place(end)}" for word, end in ends if abs(end) < float("inf")]
+    return " ".join([kind.noun.capitalize() if kind.is_number else "A date", *limits])

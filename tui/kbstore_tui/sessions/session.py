@@ -52,7 +52,7 @@ def _open(screen: RuleScreen, session: Session) -> None:
 class SessionScreen(RuleScreen):
     PLACE = "Sessions"
     HELP = """
-        Answer the question with the arrows and Enter, or type a number. The conclusions follow each answer:
+        Answer the question with the arrows and Enter, or type a number or a date. The conclusions follow each answer:
         ✓ is decided, ✖ is a conflict between rules, and ▲ rests on a conflict.
 
         Tab moves between the panels. Move to a conclusion to see how it was reached, or to a fact and press
@@ -147,12 +147,16 @@ class SessionScreen(RuleScreen):
             self.ask(
                 Prompt("Something else", event.question.text), lambda text: answer(text) if text else None
             )
+        elif event.reply is OtherReply.UNKNOWN:
+            self.action_dont_know()
         else:
-            answer(None if event.reply is OtherReply.UNKNOWN else event.reply)
+            answer(event.reply)
 
     def action_dont_know(self) -> None:
         if question := self.question_pane.question:
             self._change(partial(self.session.answer, question.attribute, None))
+            if question.required:
+                self.app.say(f"{quote(question.attribute)} is required. Press u to answer it after all.")
 
     def _change(self, step: Callable[[], None]) -> None:
         # Until the screen has followed one step, a second key would act on what the user has not seen.
@@ -204,7 +208,9 @@ class SessionScreen(RuleScreen):
     def action_why(self) -> None:
         if question := self.question_pane.question:
             self.app.jobs.forget(self, _EXPLAINING)
-            self._show_explanation("Why this question?", why_asked(question))
+            self._show_explanation(
+                "Why this question?", why_asked(question, self.session.consultation.engine.base)
+            )
 
     @on(OptionList.OptionHighlighted, "#conclusions")
     @on(OptionList.OptionSelected, "#conclusions")

@@ -19,8 +19,9 @@ _MEANINGS = {
 def compare(kb: KnowledgeBase, consultation: Consultation) -> list[Paragraph]:
     """Compares the strategies on the newest rules, since the cluster tree is theirs."""
     search, goal = kb.tree.search(), consultation.goal
-    exact = search.engine.infer(consultation.facts)
-    pruned, guided = (search.infer(consultation.facts, strategy) for strategy in ("pruned", "guided"))
+    facts, now = consultation.facts, consultation.now
+    exact = search.engine.infer(facts, now=now)
+    pruned, guided = (search.infer(facts, strategy, now=now) for strategy in ("pruned", "guided"))
     results, runs = (exact, pruned.result, guided.result), (pruned, guided)
     table = {
         "Rules fired": [f"{len(result.fired):,}" for result in results],
