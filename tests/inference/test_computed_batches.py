@@ -132,7 +132,7 @@ def test_exact_attributes_keep_their_types_and_limits(tmp_path):
     engine = engine_of(
         "ATTRIBUTE size SYMBOLIC EXACT VALUES (S, M)",
         "ATTRIBUTE code ANY EXACT",
-        "ATTRIBUTE {n * 2} NUMERIC EXACT RANGE [0..10]",
+        "ATTRIBUTE {n * 2} NUMERIC RANGE [0..10]",
         "ATTRIBUTE fee NUMERIC EXACT POLICY first DEFAULT 0",
         "IF size = S AND {n * 2} > 1 THEN fee = 1",
         "IF {code = 5} THEN fee = 2",

@@ -13,6 +13,8 @@ def cause(run: Run, name: str) -> str | None:
         return f"unsupported, as it depends on {listed(list(run.unsupported[name]))}"
     if name in run.withheld and not run.known(name):
         return f"needs the required {listed(list(map(quote, run.withheld[name])))}"
+    if name in run.void:
+        return f"{quote(run.void[name])} has a value outside those declared"
     network, plan = run.network, run.network.plan
     if not plan or run.status[name] is not Status.NO_RULE:
         return None

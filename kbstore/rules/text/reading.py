@@ -39,7 +39,14 @@ def parse_declaration(text: str) -> Declaration:
 
 def one_line(text: str) -> str:
     """The lines of a text joined, each without its comment."""
-    return " ".join(line[: Tokens(line).peek(len(line)).column - 1] for line in composed(text).split("\n"))
+    joined = ""
+    for line in composed(text).split("\n"):
+        try:
+            joined += f"{line[: Tokens(line).peek(len(line)).column - 1]} "
+        except InputError as error:
+            error.column = error.column and error.column + len(joined)
+            raise
+    return joined[:-1]
 
 
 def parse_base(text: str, name: str = "") -> RuleBase:

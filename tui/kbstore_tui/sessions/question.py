@@ -92,7 +92,9 @@ class QuestionPane(Vertical):
     def _draw(self, highlighted: int | None) -> None:
         def row(reply: Value | OtherReply) -> Paragraph:
             if isinstance(reply, OtherReply):
-                return Content("  "), plain(reply.value, f"italic {MUTED}")
+                costly = reply is OtherReply.UNKNOWN and bool(self.question and self.question.required)
+                cost = plain(", so leave undecided what needs it" * costly, WARNING)
+                return Content("  "), plain(reply.value, f"italic {MUTED}") + cost
             box = "[x] " if reply in self._ticked else "[ ] "
             lead = plain(box) if self.question and self.question.many else BULLET
             return lead, plain(one_line(reply if isinstance(reply, str) else quote(reply)))

@@ -147,16 +147,12 @@ class SessionScreen(RuleScreen):
             self.ask(
                 Prompt("Something else", event.question.text), lambda text: answer(text) if text else None
             )
-        elif event.reply is OtherReply.UNKNOWN:
-            self.action_dont_know()
         else:
-            answer(event.reply)
+            answer(None if event.reply is OtherReply.UNKNOWN else event.reply)
 
     def action_dont_know(self) -> None:
         if question := self.question_pane.question:
             self._change(partial(self.session.answer, question.attribute, None))
-            if question.required:
-                self.app.say(f"{quote(question.attribute)} is required. Press u to answer it after all.")
 
     def _change(self, step: Callable[[], None]) -> None:
         # Until the screen has followed one step, a second key would act on what the user has not seen.
