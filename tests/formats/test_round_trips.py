@@ -58,3 +58,12 @@ def test_the_published_bases_come_back_unchanged(name, size, extension, tmp_path
     assert len(base) == size
     assert write(base, tmp_path / f"out.{extension}") == ()
     assert read(tmp_path / f"out.{extension}") == base
+
+
+def test_real_dmn_files_come_back_equal_through_a_workbook(tmp_path):
+    files = sorted(data_file("real/faults.tsv").with_name("current").rglob("*.dmn"))
+    bases = [read(file) for file in files[::8]]
+    assert any(base.computed for base in bases)
+    for file, base in zip(files[::8], bases, strict=True):
+        write(base, tmp_path / "out.xlsx")
+        assert read(tmp_path / "out.xlsx") == base, file.name

@@ -8,7 +8,9 @@ from itertools import product
 import pytest
 
 import kbstore
+from kbstore.formats import FORMATS
 from kbstore.inference import Engine
+from kbstore.rules import parse_base
 from tests.formats.reading import parsed, refusal, table, texts, with_part
 
 
@@ -194,3 +196,8 @@ def test_an_update_from_an_export_merges_the_whole_language(extension, tmp_path)
         )
         kb.update(path)
         assert texts(kb.base()) == [expected[0].replace("1.2", "1.3").replace("01-01", "02-15"), expected[1]]
+
+
+def test_a_decision_without_rows_comes_back_from_an_export():
+    base = parse_base("ATTRIBUTE fee NUMERIC EXACT POLICY first")
+    assert parsed("csv", FORMATS["csv"].write(base)).outputs == ("fee",)

@@ -171,7 +171,7 @@ class Phrases:
 
     def pattern(self, item: str) -> str | None:
         """The FEEL test that an item such as SW* stands for. Beside A and B, A* is a grade."""
-        if item[0] in '"“„' or not patterns.is_pattern(item):
+        if item[:1] in '"“„' or not patterns.is_pattern(item):
             return None
         if item == "A*" and not self._named.isdisjoint("ABC"):
             return None

@@ -15,7 +15,7 @@ from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.commas import single_numbers
 from kbstore.formats.decision_table.expressions import Expressions
 from kbstore.formats.decision_table.inputs import InputColumn
-from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role
+from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role, marked_layout
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.roles import layout_of
 from kbstore.formats.decision_table.rows import refuse_totals
@@ -47,10 +47,18 @@ _T = TypeVar("_T")
 
 def rule_base(table: Table, options: ReadOptions) -> RuleBase:
     if not table.rows:
-        raise InputError("it holds no rules", line=table.header_row)
+        return _without_rows(table)
     layout = layout_of(table, options)
     _check_size(layout)
     return _Reader(layout, options).base()
+
+
+def _without_rows(table: Table) -> RuleBase:
+    """A DMN table with no rows is still a decision, and its export declares it."""
+    layout, _ = marked_layout(table)
+    if not any(attribute.exact for attribute in layout.declared.values()):
+        raise InputError("it holds no rules", line=table.header_row)
+    return RuleBase.of([], layout.declared.values(), notes=table.notes, origin=sole(layout.origins))
 
 
 def _check_size(layout: Layout) -> None:
