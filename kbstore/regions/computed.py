@@ -23,11 +23,16 @@ def calculated(base: RuleBase) -> set[str]:
 
 
 def through_expressions(base: RuleBase) -> set[str]:
-    """Return the concluded attributes that depend on an expression, however far up the chain it is."""
-    if not base.reads:
+    """Return the concluded attributes that depend on an expression, however far up the chain it is.
+
+    The allowed values of an `EXACT` attribute count as one, as a value outside them voids a decision.
+    """
+    if not (base.reads or base.limited):
         return set()
     links = {link[:2] for link in base.usage.links}.union(read_links(base.reads, base.usage))
-    found = calculated(base) | {output for tested, output in links if isinstance(tested, Computed)}
+    found = calculated(base) | {
+        output for tested, output in links if isinstance(tested, Computed) or tested in base.limited
+    }
     for stratum in base.strata:
         if not found.isdisjoint(stratum):
             found.update(stratum, [output for source, output in links if source in stratum])

@@ -10,7 +10,8 @@ from kbstore.feel.syntax.tree import Call, Literal, Name, Node
 from kbstore.regions.solving.goals import ALWAYS, NEVER, TRUE, Atom, Bound, Goals, Is, either, every, terms_of
 from kbstore.regions.solving.names import Names, literal, variables
 from kbstore.regions.solving.translation import Translation
-from kbstore.rules import Attribute, Condition, Formula, Kind, Policy, Rule, Value, in_range
+from kbstore.rules import Attribute, Computed, Condition, Formula, Kind, Policy, Rule, Value, in_range
+from kbstore.rules.formulas import NULL
 
 Subject = str | Is
 """It is an attribute, or a claim that one with several values has a certain one."""
@@ -66,24 +67,24 @@ class Chains:
             translation.fires(rule) + self._takes(subject, value) + self.unbeaten(rule, subject)
             for rule, value in offers
         ]
-        return either([*options, self._unconcluded(attribute)])
+        return either([*options, self._unconcluded(attribute, offers)])
 
     def _declared(self, attribute: Attribute) -> Goals:
         name, test = attribute.name, self._translation.test
-        if attribute.many or isinstance(getattr(name, "formula", None), Formula):
+        if attribute.many or isinstance(name, Computed):
             return ALWAYS
         optional = not attribute.required and attribute.default is None
         if attribute.values:
             return test(Condition(name, frozenset(attribute.values), missing=optional), True)
-        if attribute.range:
-            return test(in_range(name, [attribute.range], optional, attribute.kind), True)
+        if spans := attribute.bands or ((attribute.range,) if attribute.range else ()):
+            return test(in_range(name, spans, optional, attribute.kind), True)
         return ALWAYS if optional else self._translation.known(Name(name))
 
-    def _unconcluded(self, attribute: Attribute) -> Goals:
+    def _unconcluded(self, attribute: Attribute, offers: list[tuple[Rule, Value]]) -> Goals:
         fallback = self._translation.compare(Name(attribute.name), "=", literal(attribute.default))
         if attribute.group:  # A row that leaves it blank may have won.
             return fallback
-        return fallback + every(self._translation.fails(rule) for rule, _ in self._offers[attribute.name])
+        return fallback + every(self._translation.fails(rule) for rule, _ in offers)
 
     def _takes(self, name: str, value: Value) -> Goals:
         term, translation = self._names.offered(value), self._translation
@@ -101,14 +102,20 @@ class Chains:
         translation, total = self._translation, Name(attribute.name)
         parts: dict[Node | None, Fraction] = {total: Fraction(-1)}
         goals: list[Goals] = []
-        for number, (rule, value) in enumerate(self._offers[attribute.name]):
+        offers = [(rule, value) for rule, value in self._offers[attribute.name] if value != NULL]
+        unknown: list[Goals] = []
+        for number, (rule, value) in enumerate(offers):
             part = Name(f"{attribute.name} #{number}")
             parts[part] = Fraction(1)
             amount = Literal(Decimal(1)) if attribute.policy is Policy.COUNT else self._names.offered(value)
             adds = translation.fires(rule) + translation.compare(part, "=", amount)
+            unknown.append(translation.fires(rule) + translation.null(amount) + translation.null(total))
             goals.append(either([adds, (*translation.fails(rule), Bound({part: Fraction(1)}, "="))]))
         summed = (Bound(parts, "="), *every(goals))
-        return either([summed, translation.null(total), self._unconcluded(attribute)])
+        if attribute.policy is Policy.COUNT and attribute.default is None:
+            return summed
+        summed += either(translation.fires(rule) for rule, _ in offers)
+        return either([summed, *unknown, self._unconcluded(attribute, offers)])
 
     def _membership(self, claim: Is) -> Goals:
         match claim.term:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from kbstore.feel.syntax.tree import Name, Node
+from kbstore.feel.syntax.tree import Binary, Name, Node
 from kbstore.regions.solving.consistency import holds
 from kbstore.regions.solving.goals import Atom, Bound, Is, terms_of
 from kbstore.regions.solving.linear import System, nearest
@@ -18,6 +18,7 @@ from kbstore.rules import Kind
 
 _ROUNDS = 8
 _SIZES = (1, 2, 3, 7, 10, 100, 1000, 100_000)
+_FACTORS = ("0.1", "0.5", "1", "2", "10", "1000", "100000")
 _DAY = date(2000, 1, 1)
 
 
@@ -34,9 +35,7 @@ class Repair:
         self._reads = {
             atom: {n.partition(".")[0] for term in terms_of(atom) for n in _read(term)} for atom in atoms
         }
-        self._places = System(self._bounds).solution(
-            lambda term, *limits: nearest(self._start(term), *limits)
-        )
+        self._places = self._system().solution(lambda term, *limits: nearest(self._start(term), *limits))
 
     def facts(self, start: Facts) -> dict[str, Any]:
         """Return the facts that come closest, even if some atom is left unmet."""
@@ -47,6 +46,20 @@ class Repair:
                 break
             facts, unmet = better
         return facts
+
+    def _system(self) -> System:
+        """A product or a ratio becomes linear once one operand is fixed, so that is tried for a few values."""
+        bounds, one = self._bounds, Fraction(1)
+        for term in dict.fromkeys(term for bound in self._bounds for term in terms_of(bound)):
+            match term:
+                case Binary("*" | "/" as operator, Name() as left, Name() as right) if self._random:
+                    for size in map(Fraction, self._random.sample(_FACTORS, len(_FACTORS))):
+                        fixed = Bound({right: one, None: -size}, "=")
+                        tied = Bound({term: -one, left: size if operator == "*" else 1 / size}, "=")
+                        if System([*bounds, fixed, tied]).is_consistent:
+                            bounds = [*bounds, fixed, tied]
+                            break
+        return System(bounds)
 
     def _start(self, term: Node) -> Fraction:
         is_day = isinstance(self._like(term), date)

@@ -22,7 +22,7 @@ from kbstore.rules import Condition, Policy, Rule, RuleBase
 from kbstore.rules.values import jsonable
 
 _STEPS = 400
-_BRANCHES = 6
+_BRANCHES = 8
 _ATTEMPTS = 3
 
 
