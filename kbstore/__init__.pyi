@@ -63,3 +63,7 @@ from kbstore.storage.verdicts import Verdict as Verdict
 
 __version__: str
 from kbstore.api.ci import ci_report as ci_report
+from kbstore.api.releases.stored import Release as Release
+from kbstore.errors import ReleaseError as ReleaseError
+from kbstore.inference.provenance import Provenance as Provenance
+from kbstore.storage.releases import ReleaseEvent as ReleaseEvent

@@ -60,6 +60,10 @@ class BrokenTestsError(KBStoreError):
         self.failures = tuple(failures)
 
 
+class ReleaseError(KBStoreError):
+    """A revision cannot be released or approved. The message says all that stands in the way."""
+
+
 class StoreError(KBStoreError):
     """The database cannot be used: it is locked, full, unreachable, too new, or not a store."""
 

@@ -16,6 +16,7 @@ from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming
 from kbstore.inference import Engine, Evaluation, evaluate
 from kbstore.inference.expressions.plan import clock
+from kbstore.inference.provenance import Provenance
 from kbstore.progress import Progress, silent
 from kbstore.rules import Kind
 from kbstore.rules.boxes import Typed, boxed
@@ -31,6 +32,8 @@ class AnsweredCases:
     answers: pd.DataFrame
     evaluation: Evaluation | None
     """There is no evaluation unless the cases hold expected answers."""
+    provenance: Provenance | None = None
+    """Answers from a stored base end with a column for each of its parts."""
 
     @cached_property
     def statuses(self) -> dict[str, dict[str, int]]:
@@ -46,7 +49,7 @@ class AnsweredCases:
 
     def cells(self) -> list[list[Any]]:
         """Return the rows as a file holds them, with collected values side by side in one cell."""
-        given = len(self.header) - len(self.answers.columns)
+        given = len(self.header) - len(self.answers.columns) - len(self.provenance or ())
         return [
             [_cell(c) if at >= given or isinstance(c, tuple | list | dict) else c for at, c in enumerate(row)]
             for row in self.rows
@@ -55,7 +58,13 @@ class AnsweredCases:
     def to_json(self) -> dict[str, Any]:
         noticed = {n: self.answers.attrs[n] for n in ("unmatched_columns", "absent_inputs", "unknown_values")}
         scores = self.evaluation and self.evaluation.to_json()
-        return {"cases": len(self.rows), "statuses": self.statuses, **jsonable(noticed), "evaluation": scores}
+        summary = {
+            "cases": len(self.rows),
+            "statuses": self.statuses,
+            **jsonable(noticed),
+            "evaluation": scores,
+        }
+        return summary | (self.provenance._asdict() if self.provenance else {})
 
 
 def answer_cases(
@@ -85,15 +94,19 @@ def answer_cases(
     with naming(file):
         answers = engine.infer_many(typed, goal, as_facts=as_facts, now=now, progress=progress)
         scores = None if as_facts else evaluate(engine, typed, now=now, progress=progress)
-    header = _header(cases, answers, {*as_facts, *engine.network.assumed})
+    provenance = engine.provenance
+    stamp = [f"kbstore_{part}" for part in Provenance._fields if provenance]
+    header = _header(cases, [*answers.columns, *stamp], {*as_facts, *engine.network.assumed, *stamp})
     columns = [
         c.astype(object).where(c.notna(), None) for frame in (cases, answers) for _, c in frame.items()
     ]
     for position, name in enumerate(cases.columns):
         if name in engine.base.attributes and engine.base.attributes[name].kind is Kind.DATE:
             columns[position] = pd.Series(list(map(_as_date, columns[position])), dtype=object)
-    rows = list(zip(*columns, strict=True))
-    answered = AnsweredCases(header, rows, answers, scores if scores and scores.confusion else None)
+    rows = [(*row, *(provenance or ())) for row in zip(*columns, strict=True)]
+    answered = AnsweredCases(
+        header, rows, answers, scores if scores and scores.confusion else None, provenance
+    )
     if output:
         progress("Writing the answers", 0, 1)
         formats.write_table(header, answered.cells(), output)
@@ -117,12 +130,12 @@ def _as_date(cell: Any) -> Any:
         return cell
 
 
-def _header(cases: pd.DataFrame, answers: pd.DataFrame, facts: set[str]) -> list[str]:
+def _header(cases: pd.DataFrame, added: list[str], facts: set[str]) -> list[str]:
     """The cases' columns come first, and one that has the name of an answer gets a suffix."""
-    header, taken = [], {*cases.columns, *answers.columns}
+    header, taken = [], {*cases.columns, *added}
     for name in cases.columns:
         label = name
-        while name in answers.columns and label in taken:
+        while name in added and label in taken:
             label += "_given" if name in facts else "_expected"
         header.append(label)
-    return [*header, *answers.columns]
+    return [*header, *added]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from kbstore.api.handle import Handle
 from kbstore.inference import Engine, TreeSearch
-from kbstore.rules import Rule
+from kbstore.rules import Rule, difference
 from kbstore.storage.assessments import is_flagged
 
 if TYPE_CHECKING:
@@ -69,7 +69,11 @@ class Clusters:
         """Prepare inference by the strategies `guided` and `pruned`, over the newest rules."""
         self._handle.maintainer.catch_up()
         with self._analysis() as analysis:
-            return TreeSearch(Engine(analysis.base), analysis.tree.hierarchy(), analysis.tree.cut(count))
+            newest = self._handle.engine()
+            engine = Engine(
+                analysis.base, None if difference(newest.base, analysis.base) else newest.provenance
+            )
+            return TreeSearch(engine, analysis.tree.hierarchy(), analysis.tree.cut(count))
 
     def _analysis(self) -> AbstractContextManager["Analysis"]:
         with self._handle.read_analysis():

@@ -7,6 +7,7 @@ from typing import Any
 from kbstore.api.edit import Edit, require_unchanged
 from kbstore.api.reading import Reading
 from kbstore.api.reports import EditReport
+from kbstore.api.resolving import At
 from kbstore.api.reviewing import Reviewing
 from kbstore.api.undoing import without_change
 from kbstore.api.updating import Update
@@ -25,7 +26,7 @@ class Editing(Reading, Reviewing):
     A change that breaks a passing test raises `BrokenTestsError`, unless you `accept` it.
     """
 
-    def edit(self, message: str = "", *, since: int | None = None, accept: bool = False) -> Edit:
+    def edit(self, message: str = "", *, since: At = None, accept: bool = False) -> Edit:
         """Gather several changes as one revision. `since` is the revision that the user saw, if not the newest."""
         return Edit(self._handle, self.base(since), message, accept)
 
@@ -56,7 +57,7 @@ class Editing(Reading, Reviewing):
         fix: Fix | None = None,
         *,
         kind: str | None = None,
-        since: int | None = None,
+        since: At = None,
         message: str = "",
         dry_run: bool = False,
         accept: bool = False,
@@ -91,7 +92,7 @@ class Editing(Reading, Reviewing):
         *,
         dry_run: bool = False,
         accept: bool = False,
-        since: int | None = None,
+        since: At = None,
         prefer_file: bool = False,
         progress: Progress = silent,
         **options: Any,
@@ -103,6 +104,7 @@ class Editing(Reading, Reviewing):
         it would undo another author's edit. With `since`, the base is made equal to the file, whatever its origin,
         unless it has moved on from that revision.
         """
+        since = None if since is None else self.resolve(since).revision
         update = Update(
             self._handle, source, options, since=since, prefer_file=prefer_file, guarded=not dry_run
         )
@@ -114,7 +116,7 @@ class Editing(Reading, Reviewing):
 
     def revert(
         self,
-        revision: int,
+        revision: int | str,
         message: str = "",
         *,
         dry_run: bool = False,
@@ -122,19 +124,30 @@ class Editing(Reading, Reviewing):
         progress: Progress = silent,
     ) -> EditReport:
         """Make the base as it was at a revision, by a new revision."""
-        past = self.base(revision)
-        message = message or f"Revert to revision {revision}"
+        wanted = self.resolve(revision)
+        past, message = self.base(wanted.revision), message or f"Revert to {wanted}"
         return self._handle.commit(
             lambda _, __, now: become(now, past), message, progress, dry_run=dry_run, accept=accept
         )
 
     def undo_revision(
-        self, revision: int, message: str = "", *, accept: bool = False, progress: Progress = silent
+        self,
+        revision: int | str,
+        message: str = "",
+        *,
+        dry_run: bool = False,
+        accept: bool = False,
+        progress: Progress = silent,
     ) -> EditReport:
         """Take back what one revision did, by a new revision. It is refused if that would undo a later edit."""
+        revision = self.resolve(revision).revision
         after = self.base(revision)
         before = self.base(revision - 1) if revision > 1 else RuleBase.of(())
         message = message or f"Undo revision {revision}"
         return self._handle.commit(
-            lambda _, __, now: without_change(before, after, now), message, progress, accept=accept
+            lambda _, __, now: without_change(before, after, now),
+            message,
+            progress,
+            dry_run=dry_run,
+            accept=accept,
         )

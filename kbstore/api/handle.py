@@ -8,13 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kbstore.api.engines import Engines
 from kbstore.api.reports import EditReport, findings_moved
+from kbstore.api.resolving import At, resolve
 from kbstore.cases.breaking import broken, refusal
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import Failure, cases_of
 from kbstore.errors import InputError, KBStoreError, NotFoundError
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
+from kbstore.inference.provenance import Provenance
 from kbstore.maintenance.recipe import is_current
 from kbstore.progress import Progress, silent
 from kbstore.review.trials import Trials
@@ -44,7 +47,7 @@ class Handle:
     def __post_init__(self) -> None:
         self.snapshots = Snapshots(self.id)
         self.cases = cases.Loaded(self.id)
-        self._engine: Engine | None = None
+        self.engines = Engines(self.snapshots)
         self._trials: Trials | None = None
 
     @cached_property
@@ -79,9 +82,13 @@ class Handle:
         with self.read() as (_, head):
             return head
 
-    def base(self, at: int | None = None) -> RuleBase:
+    def resolve(self, at: At = None) -> Provenance:
         with self.read() as (connection, head):
-            return self.snapshots.at(connection, revision_in(head, at))
+            return resolve(connection, head, at)
+
+    def base(self, at: At = None) -> RuleBase:
+        with self.read() as (connection, head):
+            return self.snapshots.at(connection, resolve(connection, head, at).revision)
 
     def rule(self, connection: Connection, head: Head, key: str) -> Rule:
         if found := some_rules(connection, head.id, head.revision, [check_name(key, "key")]):
@@ -94,16 +101,9 @@ class Handle:
         # Only a mistyped key reads the whole base, to suggest the nearest.
         return self.snapshots.at(connection, head.revision).rule(key)
 
-    def engine(self, at: int | None = None) -> Engine:
-        engine = self.engine_for(self.base(at))
-        if at is None or self._engine is None:
-            self._engine = engine
-        return engine
-
-    def engine_for(self, base: RuleBase) -> Engine:
-        """Make an engine for any state of the base, by patching the last one."""
-        last = self._engine
-        return Engine(base) if last is None else last if last.base is base else last.updated(base)
+    def engine(self, at: At = None) -> Engine:
+        with self.read() as (connection, head):
+            return self.engines.at(connection, head, at)
 
     def refuse_own_file(self, path: FilePath) -> None:
         store = self.database.location.path
@@ -143,9 +143,9 @@ class Handle:
             connection,
             head,
         ):  # A first load can be long, so it happens before the lock is taken.
-            base = self.snapshots.at(connection, head.revision)
+            self.snapshots.at(connection, head.revision)
             if self.cases.of(connection, TEST)[1]:
-                self._engine = self.engine_for(base)
+                self.engines.at(connection, head)
         with self.write() as (connection, head):
             old = self.snapshots.at(connection, head.revision)
             new = plan(connection, head, old)
@@ -181,7 +181,7 @@ class Handle:
     ) -> tuple[Failure, ...]:
         if not (tests := self.cases.of(connection, TEST)[1]):
             return ()
-        before = self._engine = self.engine_for(old)
+        before = self.engines.of(old)
         return broken(before, before.updated(new), changes, tests)
 
     def maintain(self, progress: Progress = silent) -> "Shift | None":
@@ -191,12 +191,6 @@ class Handle:
         except KBStoreError as error:
             log.warning("the analysis could not be brought up to date: %s", error)
             return None
-
-
-def revision_in(head: Head, at: int | None) -> int:
-    if at is not None and not 1 <= at <= head.revision:
-        raise NotFoundError(f"{head.name!r} has no revision {at}; it has 1 to {head.revision}")
-    return head.revision if at is None else at
 
 
 def changes_between(old: RuleBase, new: RuleBase) -> Difference:

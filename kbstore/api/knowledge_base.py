@@ -1,13 +1,16 @@
 """A `KnowledgeBase` is one base in a store."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kbstore.api.cases.stored import Cases
 from kbstore.api.clusters import Clusters
 from kbstore.api.editing import Editing
-from kbstore.api.handle import Handle, revision_in
+from kbstore.api.handle import Handle
 from kbstore.api.impact import Impact, impact
+from kbstore.api.releases.stored import Release, Releases
+from kbstore.api.resolving import At, is_live
 from kbstore.api.sessions import Sessions
 from kbstore.api.updating import Update
 from kbstore.cases.case import TEST
@@ -31,6 +34,7 @@ class KnowledgeBase(Editing):
         self._handle = handle
         self.sessions = Sessions(handle)
         self.cases = Cases(handle)
+        self.releases = Releases(handle)
         self.tree = Clusters(handle)
 
     def __repr__(self) -> str:
@@ -38,7 +42,7 @@ class KnowledgeBase(Editing):
 
     # Decisions
 
-    def test(self, at: int | None = None, *, progress: Progress = silent) -> TestReport:
+    def test(self, at: At = None, *, progress: Progress = silent) -> TestReport:
         """Run the stored tests against the rules as they are now, or were at a revision."""
         return run(self.engine(at), self.cases.load(TEST), progress)
 
@@ -46,23 +50,37 @@ class KnowledgeBase(Editing):
         self,
         cases: "pd.DataFrame | None" = None,
         *,
-        old: int | None = None,
-        new: int | RuleBase | FilePath | None = None,
+        old: At = None,
+        new: At | RuleBase | FilePath = None,
         **options: Any,
     ) -> Impact:
         """Find which decisions differ, over the cases and the stored sessions.
 
-        `new` is a revision, by default the newest, an uncommitted `edit.result()`, or a file as `update` would
-        apply it with these options. `old` is by default the revision before it.
+        `new` is a revision or release, by default the newest, an uncommitted `edit.result()`, or a file as `update`
+        would apply it with these options. `old` is by default the revision before it.
         """
-        if isinstance(new, int | None):
-            new = revision_in(self._handle.head(), new)
-            old = max(new - 1, 1) if old is None else old
+        if isinstance(new, str) and not self._is_revision(new):
+            new = Path(new)
+        if isinstance(new, int | str | None):
+            new = self.resolve(new).revision
+            old = max(new - 1, 1) if old is None else self.resolve(old).revision
             return impact((old, new), self.engine(old), self.engine(new), cases, self.sessions.list())
         if not isinstance(new, RuleBase):
             _, new = self._handle.try_plan(Update(self._handle, new, options).plan)
-        before = self.engine(old := revision_in(self._handle.head(), old))
+        before = self.engine(old := self.resolve(old).revision)
         return impact((old, None), before, before.updated(new), cases, self.sessions.list())
+
+    def _is_revision(self, text: str) -> bool:
+        """Text that could name a file too is a release only if there is one of that label."""
+        return is_live(text) or text.isdecimal() or any(each.label == text for each in self.releases.list())
+
+    # Releases
+
+    def release(
+        self, label: str, message: str = "", *, at: At = None, effort: int = 1, progress: Progress = silent
+    ) -> Release:
+        """Name a revision for good, by default the newest, and make it `live`. `releases.create` says more."""
+        return self.releases.create(label, message, at=at, effort=effort, progress=progress)
 
     # Analysis
 

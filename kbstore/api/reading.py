@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kbstore import formats
-from kbstore.api.handle import Handle, revision_in
+from kbstore.api.handle import Handle
+from kbstore.api.resolving import At, resolve
 from kbstore.errors import InputError, not_found
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
+from kbstore.inference.provenance import Provenance
 from kbstore.rules import Difference, Rule, RuleBase, difference
 from kbstore.rules.exports import stamp
 from kbstore.rules.labels import checked
@@ -28,13 +30,22 @@ class Reading:
     def revision(self) -> int:
         return self._handle.head().revision
 
-    def base(self, at: int | None = None) -> RuleBase:
+    def resolve(self, at: At = None) -> Provenance:
+        """Say which revision and release `at` means: a number, a label, `live`, or by default the newest."""
+        return self._handle.resolve(at)
+
+    def span(self, old: At = None, new: At = None) -> tuple[int, int]:
+        """Return two revisions' numbers. `new` is by default the newest, and `old` the one before; 0 is no rules."""
+        last = self.resolve(new).revision
+        return last - 1 if old is None else 0 if old in (0, "0") else self.resolve(old).revision, last
+
+    def base(self, at: At = None) -> RuleBase:
         """Return the rules and attributes as an immutable value, now or at a revision."""
         return self._handle.base(at)
 
     def rules(
         self,
-        at: int | None = None,
+        at: At = None,
         *,
         keys: Sequence[str] = (),
         search: str = "",
@@ -49,29 +60,32 @@ class Reading:
         rules: Sequence[Rule] = [self.rule(key, at) for key in keys]
         if wanted := checked(owner, source, tag):
             with self._handle.read() as (connection, head):
-                found = snapshots.labelled(connection, head.id, revision_in(head, at), wanted)
+                found = snapshots.labelled(
+                    connection, head.id, resolve(connection, head, at).revision, wanted
+                )
             rules = [rule for rule in rules if rule in found] if keys else found
         elif not keys:
             rules = self.base(at).rules
         words = search.casefold().split()
         return [rule for rule in rules if all(word in str(rule).casefold() for word in words)]
 
-    def rule(self, key: str, at: int | None = None) -> Rule:
+    def rule(self, key: str, at: At = None) -> Rule:
         with self._handle.read() as (connection, head):
-            return self._handle.rule(connection, head._replace(revision=revision_in(head, at)), key)
+            return self._handle.rule(
+                connection, head._replace(revision=resolve(connection, head, at).revision), key
+            )
 
-    def engine(self, at: int | None = None) -> Engine:
+    def engine(self, at: At = None) -> Engine:
         """Return an immutable snapshot that needs no database. Calling this again after an edit is cheap."""
         return self._handle.engine(at)
 
-    def export(self, path: FilePath, *, format: str | None = None, at: int | None = None) -> tuple[str, ...]:
+    def export(self, path: FilePath, *, format: str | None = None, at: At = None) -> tuple[str, ...]:
         """Write the rules in the format of the extension, and return notes on what that format does not keep."""
         self._handle.refuse_own_file(path)
-        head = self._handle.head()
-        revision = revision_in(head, at)
+        name, revision, _ = self.resolve(at)
         base = self.base(revision)
-        origin = Origin(head.name, revision, stamp(base))
-        return formats.write(replace(base, name=head.name, origin=origin), path, format=format)
+        origin = Origin(name, revision, stamp(base))
+        return formats.write(replace(base, name=name, origin=origin), path, format=format)
 
     def log(self, limit: int | None = None, *, offset: int = 0, key: str | None = None) -> list[Revision]:
         """List the revisions, newest first; with a key, only those that touched that rule."""
@@ -83,9 +97,8 @@ class Reading:
             raise not_found("rule", key, self.base().by_key)
         return found
 
-    def diff(self, old: int | None = None, new: int | None = None) -> Difference:
+    def diff(self, old: At = None, new: At = None) -> Difference:
         """Compare two revisions. `new` is by default the newest, and `old` the one before `new`."""
-        new = revision_in(self._handle.head(), new)
-        old = new - 1 if old is None else old
+        old, new = self.span(old, new)
         before = self.base(old) if old else RuleBase.of(())
         return difference(before, self.base(new))

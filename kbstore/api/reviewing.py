@@ -14,7 +14,7 @@ from kbstore.formats import Format, table_writers, write_table
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
 from kbstore.review import queue, report
-from kbstore.review.checking import with_contradictions
+from kbstore.review.checking import RIGHT, searched_reasons, with_contradictions
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.review.trials import may_have_fix
 from kbstore.rules import Rule, RuleBase, quote
@@ -151,17 +151,26 @@ class Reviewing:
         return with_contradictions(rules, map(settled, queue.of_rules(rules, progress)), effort)
 
     def review(
-        self, subject: str | Rule | QueueItem, verdict: str, note: str = "", *, accept: bool = False
+        self,
+        subject: str | Rule | QueueItem,
+        verdict: str,
+        note: str = "",
+        *,
+        accept: bool = False,
+        check: bool = False,
     ) -> Verdict:
         """Record `accept`, `explore`, `defer` or `retire`, which also removes the rule.
 
         Pass the `Rule` or `QueueItem` that the reviewer saw, and the verdict is refused if the rule has changed.
-        `accept` retires a rule even if that breaks passing tests.
+        `accept` retires a rule even if that breaks passing tests. With `check`, or if the queue has nothing against
+        the rule, the verdict also covers a conflict that only `check` finds.
         """
         verdict, note = one_of("verdict", verdict, VERDICTS), check_text(note, "note")
         seen = subject.rule if isinstance(subject, QueueItem) else subject
         key = seen if isinstance(seen, str) else seen.key
         reasons = subject.reasons if isinstance(subject, QueueItem) else self._reasons(key)
+        if verdict in RIGHT and (check or all(reason.severity is Severity.INFO for reason in reasons)):
+            reasons += searched_reasons(self._handle.base(), key)
         shown = {reason.kind: reason.message for reason in reversed(reasons)}
         recorded: list[Verdict] = []
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from kbstore.api.handle import Handle
+from kbstore.api.resolving import At
 from kbstore.errors import NotFoundError
 from kbstore.inference import Consultation, Question, Result
 from kbstore.rules.values import check_text
@@ -22,6 +23,8 @@ class Session:
         if engine.network.plan and engine.network.plan.reads_clock:
             with handle.read() as (connection, head):
                 now = sessions.clock(connection, head.id, record.number)
+        assert engine.provenance
+        self.provenance = engine.provenance
         self.consultation = Consultation(engine, record.goal, record.answers, now=now)
         self._handle = handle
 
@@ -71,14 +74,15 @@ class Sessions:
         facts: Mapping[str, Any] | None = None,
         title: str = "",
         *,
+        at: At = None,
         now: date | None = None,
     ) -> Session:
-        """Start a session on the newest revision. Without a goal, it asks about every conclusion.
+        """Start a session `at` a revision, by default the newest. Without a goal, it asks about every conclusion.
 
         Its expressions read one clock for good: `now`, or else the moment at which it starts.
         """
         check_text(title, "title")
-        revision = self._handle.head().revision
+        revision = self._handle.resolve(at).revision
         consultation = Consultation(
             self._handle.engine(revision), goal, tuple((facts or {}).items()), now=now
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 from kbstore import formats
 from kbstore.api.edit import fresh_keys, key_taken
-from kbstore.api.handle import Handle, revision_in
+from kbstore.api.handle import Handle
 from kbstore.errors import InputError, StaleError
 from kbstore.formats import Format
 from kbstore.formats.files import FilePath, naming
@@ -58,13 +58,13 @@ class Update:
         if origin is None:
             return None
         if self._since is not None:
-            return revision_in(head, self._since)
+            return self._since
         # A base that was imported from the export has the export's content as its first revision.
         candidates = (number for number in dict.fromkeys((origin.revision, 1)) if number <= head.revision)
         return next((n for n in candidates if stamp(self._handle.base(n)) == origin.stamp), None)
 
     def plan(self, connection: Connection, head: Head, old: RuleBase) -> RuleBase:
-        if self._since is not None and revision_in(head, self._since) != head.revision:
+        if self._since is not None and self._since != head.revision:
             raise StaleError(
                 f"the base has moved on from revision {self._since} to {head.revision}; export it again"
             )

@@ -22,7 +22,8 @@ SECTIONS = {
     "Edit": {"editing": "add edit remove declare"},
     "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps", "findings": "findings"},
     "Answer cases": {"inferring": "infer", "asking": "ask sessions"},
-    "History": {"history": "log diff revert", "impact": "impact"},
+    "History": {"history": "log diff revert undo", "impact": "impact"},
+    "Release": {"releases": "release live releases approve approval"},
     "Analyse": {"outliers": "outliers", "clusters": "clusters", "study": "study", "settings": "configure"},
     "Maintain": {"upkeep": "rebuild worker doctor copy rename delete"},
 }

@@ -1,6 +1,7 @@
 """The engine is what an application embeds."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from datetime import date
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kbstore.errors import InputError
 from kbstore.inference.index import Index
 from kbstore.inference.network import Goal, Network
+from kbstore.inference.provenance import Provenance
 from kbstore.inference.result import Result
 from kbstore.progress import Progress, silent
 from kbstore.rules import Rule, RuleBase
@@ -21,12 +23,13 @@ class Engine:
 
     __slots__ = ("_network",)
 
-    def __init__(self, base: RuleBase | Iterable[Rule]) -> None:
+    def __init__(self, base: RuleBase | Iterable[Rule], provenance: Provenance | None = None) -> None:
         if isinstance(base, str | PathLike):
             raise InputError(
                 "an engine takes rules: use kbstore.read for a file, or kbstore.parse_base for text"
             )
         self._network = Network(Index(base if isinstance(base, RuleBase) else RuleBase.of(base)))
+        self._network.provenance = provenance
 
     @property
     def base(self) -> RuleBase:
@@ -36,6 +39,18 @@ class Engine:
     def network(self) -> Network:
         """The network is the compiled base, for the rest of this package."""
         return self._network
+
+    @property
+    def provenance(self) -> Provenance | None:
+        """An engine from a store has the base, revision and release that each of its answers carries."""
+        return self._network.provenance
+
+    def stamped(self, provenance: Provenance | None) -> "Engine":
+        """Return an engine with the same rules and this provenance, compiling nothing again."""
+        engine = object.__new__(Engine)
+        engine._network = copy(self._network)
+        engine._network.provenance = provenance
+        return engine
 
     def updated(self, base: RuleBase) -> "Engine":
         """Make an engine for another state of the base, quickly if few rules differ. This one stays as it is."""
@@ -80,15 +95,16 @@ class Engine:
         """Answer each row. Each concluded attribute gets a column, NA where undecided, and `NAME_status`.
 
         A column named after a concluded attribute is left out, unless `as_facts` is true or names it. The
-        answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`.
+        answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`,
+        and for a stored base its `base`, `revision` and `release`.
         All rows share one clock, `now`.
         """
         from kbstore.inference.batch.frames import infer_many
 
         return infer_many(self._network.at(now), frame, goal, as_facts, progress)
 
-    def __reduce__(self) -> tuple[type["Engine"], tuple[RuleBase]]:
-        return Engine, (self.base,)
+    def __reduce__(self) -> tuple[type["Engine"], tuple[RuleBase, Provenance | None]]:
+        return Engine, (self.base, self.provenance)
 
     def __repr__(self) -> str:
         return f"<Engine {self.base.name!r}: {len(self.base)} rules>"

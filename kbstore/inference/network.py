@@ -17,6 +17,7 @@ from kbstore.inference.expressions.plan import Plan, clock
 from kbstore.inference.facts import Facts, Values, Vocabulary
 from kbstore.inference.index import Index
 from kbstore.inference.policies import Decision
+from kbstore.inference.provenance import Provenance
 from kbstore.rules import Computed, Kind, Policy, Value, parse_rule, quote
 from kbstore.rules.sources import read_links
 from kbstore.rules.values import fold, in_order
@@ -56,6 +57,7 @@ class Network:
     """Expressions read this clock. `at` and `for_case` set it, on a copy."""
     computed: Computation
     """Only the copy that `for_case` makes has this."""
+    provenance: Provenance | None = None
 
     def __init__(self, index: Index) -> None:
         self.index = index

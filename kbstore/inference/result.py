@@ -9,6 +9,7 @@ from kbstore.inference.explanations import Explanation, how, why_not
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Goal
 from kbstore.inference.policies import Row
+from kbstore.inference.provenance import Provenance
 from kbstore.inference.run import Run, Status
 from kbstore.inference.wording import listed
 from kbstore.rules import Value, quote
@@ -19,6 +20,11 @@ from kbstore.rules.values import jsonable
 
 class Result(Run):
     """A result is the answer to one case, with its rows, its explanations and its JSON form."""
+
+    @property
+    def provenance(self) -> Provenance | None:
+        """This is the base, revision and release that answered, if the rules came from a store."""
+        return self.network.provenance
 
     def __getitem__(self, name: str) -> Value:
         """Return the one value of an attribute, concluded or given."""
@@ -158,6 +164,8 @@ class Result(Run):
             "unknown_values": lists(self.unknown_values),
             "skipped": list(self.skipped),
             **({"unsupported": lists(self.unsupported)} if self.unsupported else {}),
+            **(self.provenance._asdict() if self.provenance else {}),
+            **({"now": self.network.now.isoformat()} if self.provenance and self.network.now else {}),
         }
 
     def __repr__(self) -> str:

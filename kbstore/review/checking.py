@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kbstore.errors import InputError
+from kbstore.findings.reasons import Reason
 from kbstore.progress import Progress, silent
 from kbstore.review import queue
 from kbstore.review.items import QueueItem
@@ -37,3 +38,11 @@ def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int
             item, score=combined(item.score, finding.strength), reasons=reasons, status="open"
         )
     return sorted(items.values(), key=lambda item: -item.score)
+
+
+def searched_reasons(base: RuleBase, key: str) -> tuple[Reason, ...]:
+    """Return what the search for conflicts holds against one rule, which the queue need not show."""
+    from kbstore.findings.contradictions import STEPS, contradictions
+
+    names = [conclusion.attribute for conclusion in base.rule(key).conclusions]
+    return tuple(reason for carrier, reason in contradictions(base, names, (), STEPS) if carrier == key)

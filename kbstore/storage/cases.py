@@ -35,7 +35,7 @@ class CaseSet(NamedTuple):
 
 def sets(connection: sa.Connection, base_id: int) -> dict[str, CaseSet]:
     found: dict[str, CaseSet] = defaultdict(CaseSet)
-    if _has_tables(connection):
+    if rows.has_table(connection, cases):
         found |= {kind: CaseSet(*rest) for kind, *rest in connection.execute(_SETS, {"base": base_id})}
     return found
 
@@ -50,7 +50,7 @@ def read(
     offset: int = 0,
 ) -> list[Case]:
     """Read the cases of a kind, or those with some numbers, in the order in which they were added."""
-    if not _has_tables(connection):
+    if not rows.has_table(connection, cases):
         return []
     query = _CASES.where(cases.c.base_id == base_id, *([cases.c.kind == kind] if kind else []))
     queries = [query.limit(limit).offset(offset)]
@@ -110,7 +110,7 @@ def broken_by(connection: sa.Connection, base_id: int, first: int, last: int) ->
     found = defaultdict(list)
     query = sa.select(*broken_tests.c["revision", "number"]).order_by(broken_tests.c.number)
     query = query.where(broken_tests.c.base_id == base_id, broken_tests.c.revision.between(first, last))
-    for revision, number in connection.execute(query) if _has_tables(connection) else ():
+    for revision, number in connection.execute(query) if rows.has_table(connection, cases) else ():
         found[revision].append(number)
     return found
 
@@ -129,13 +129,6 @@ class Loaded:
         if kept[0] != version:
             kept = self._kept[kind] = version, tuple(read(connection, self._base_id, kind))
         return kept
-
-
-def _has_tables(connection: sa.Connection) -> bool:
-    """A read-only store may predate cases. Tables never go away, so each connection asks until they are there."""
-    if not connection.info.get("has_cases"):
-        connection.info["has_cases"] = sa.inspect(connection).has_table(cases.name)
-    return bool(connection.info["has_cases"])
 
 
 def _changed(connection: sa.Connection, base_id: int, kind: str, **values: Any) -> None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from kbstore.rules import RuleBase
 from kbstore.rules.values import spell
+from kbstore.storage import releases
 from kbstore.storage.bases import Head
 from kbstore.storage.schema import conclusions, conditions, revisions, rule_versions
 
@@ -28,6 +29,7 @@ def base_faults(connection: sa.Connection, head: Head, base: RuleBase) -> Iterat
         yield f"its revisions do not run from 1 to {head.revision}"
     if len(base) != head.rule_count:
         yield f"it has {len(base)} rules, and should have {head.rule_count}"
+    yield from _release_faults(releases.log(connection, head.id))
     current = rule_versions.c.base_id == head.id, rule_versions.c.until.is_(None)
     versions = connection.execute(sa.select(*rule_versions.c["rule_key", "digest"]).where(*current))
     digests: dict[str, str] = dict(versions.all())
@@ -44,3 +46,12 @@ def base_faults(connection: sa.Connection, head: Head, base: RuleBase) -> Iterat
             *(spell(c.value) for c in rule.conclusions),
         ]:
             yield f"the stored conditions or conclusions of {rule.key} differ from its text"
+
+
+def _release_faults(log: list[releases.ReleaseEvent]) -> Iterator[str]:
+    if log and log[0].number != len(log):
+        yield "entries are missing from its log of releases"
+    made = {(event.label, event.revision) for event in log if event.action == releases.RELEASE}
+    for event in log:
+        if event.label and (event.label, event.revision) not in made:
+            yield f"{event.label!r} was made live at revision {event.revision}, which is not that release's"

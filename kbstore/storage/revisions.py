@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from kbstore import limits
 from kbstore.rules import Difference, Rule, RuleBase, attribute_text
 from kbstore.rules.values import spell
-from kbstore.storage import bases, cases, notifications, rows
+from kbstore.storage import bases, cases, notifications, roles, rows
 from kbstore.storage.bases import Head
 from kbstore.storage.labels import digest as label_digest
 from kbstore.storage.positions import place
@@ -44,6 +44,8 @@ class Revision:
     removed: int
     accepted: tuple[int, ...] = ()
     """The revision broke these passing tests, and its author saved it all the same."""
+    role: str | None = None
+    """On Postgres, this is the role that the author had logged in as."""
 
 
 def log(
@@ -61,8 +63,14 @@ def log(
         )
     query = query.where(revisions.c.base_id == base_id).order_by(revisions.c.number.desc())
     found = connection.execute(query.limit(limit).offset(offset)).all()
-    broken = cases.broken_by(connection, base_id, found[-1].number, found[0].number) if found else {}
-    return [Revision(**row._asdict(), accepted=tuple(broken.get(row.number, ()))) for row in found]
+    if not found:
+        return []
+    span = base_id, found[-1].number, found[0].number
+    broken, signed = cases.broken_by(connection, *span), roles.of_revisions(connection, *span)
+    return [
+        Revision(**row._asdict(), accepted=tuple(broken.get(row.number, ())), role=signed.get(row.number))
+        for row in found
+    ]
 
 
 def past_digests(connection: sa.Connection, base_id: int, keys: Iterable[str]) -> dict[str, set[str]]:
@@ -107,6 +115,7 @@ def record(
     connection.execute(
         revisions.insert(), {"base_id": head.id, **row, "reordered": changes.reordered or returned}
     )
+    roles.record(connection, head.id, revision.number)
     placed = _placed(connection, head.id, new, changes)
     added = {rule.key for rule in changes.added}
     closed = [rule.key for rule in (*changes.removed, *(rule for rule, _ in placed)) if rule.key not in added]

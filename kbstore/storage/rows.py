@@ -44,6 +44,13 @@ def select(
         return found
 
 
+def has_table(connection: sa.Connection, table: sa.Table) -> bool:
+    """A read-only store may predate a table. None ever goes away, so each connection asks until it is there."""
+    if not connection.info.get(table):
+        connection.info[table] = sa.inspect(connection).has_table(table.name)
+    return bool(connection.info[table])
+
+
 def chunks(items: Iterable[T]) -> Iterator[list[T]]:
     """Cut the items into pieces short enough for an IN list on any build of either database."""
     listed = list(items)

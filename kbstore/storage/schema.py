@@ -229,6 +229,36 @@ broken_tests = _table(
     _part_of("revisions", revision="number"),
 )
 
+release_log = _table(
+    "release_log",
+    _key("number", Integer),
+    _required("action", Text),
+    _required("revision", Integer),
+    Column("label", Text),
+    Column("approval", Text),
+    _required("author", Text),
+    Column("role", Text),
+    _required("time", Time),
+    _required("message", Text),
+    _part_of("revisions", revision="number"),
+    CheckConstraint("action IN ('release', 'live', 'approve', 'require')", name="action"),
+    Index(
+        "release_log_one_label",
+        "base_id",
+        "label",
+        unique=True,
+        sqlite_where=sa.text("action = 'release'"),
+        postgresql_where=sa.text("action = 'release'"),
+    ),
+)
+
+revision_roles = _table(
+    "revision_roles",
+    _key("revision", Integer),
+    _required("role", Text),
+    _part_of("revisions", revision="number"),
+)
+
 # Derived data, which can always be rebuilt.
 
 analyses = _table(

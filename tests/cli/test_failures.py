@@ -81,7 +81,7 @@ def test_only_a_new_base_creates_a_database(cli):
         **dict.fromkeys(["show", "remove", "fix", "add", "declare", "rename"], "x y"),
         "edit": "x y z",
         "review": "x y accept",
-        "revert": "x 1",
+        **dict.fromkeys(["revert", "undo", "approve", "release", "live"], "x 1"),
         "export": "x x.rules",
         "copy": "x.db",
         "worker": "--once",

@@ -131,3 +131,14 @@ def test_a_worker_survives_losing_its_connections(store, place):
         )
         kb.remove("r1")
         wait_until(lambda: kb.status().lag == 0)
+
+
+def test_a_release_killed_inside_its_transaction_leaves_the_last_one_live(store, place):
+    kb = loans(store)
+    kb.release("first")
+    kb.remove("r5")
+    kill_when_stalled(
+        "INSERT INTO release_log", 'kbstore.open(sys.argv[1]).kb("loans").release("second")', place
+    )
+    assert kb.resolve("live") == ("loans", 1, "first")
+    assert (kb.release("second").revision, store.doctor()) == (2, [])

@@ -129,7 +129,7 @@ class Cases:
         """
         self._handle.engine()  # A first load can be long, so it happens before the lock is taken.
         with self._handle.read() if dry_run else self._handle.write() as (connection, head):
-            engine = self._handle.engine_for(self._handle.snapshots.at(connection, head.revision))
+            engine = self._handle.engines.at(connection, head)
             tests = (
                 self._handle.cases.of(connection, TEST)[1]
                 if chosen is None

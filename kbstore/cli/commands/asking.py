@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import kbstore
-from kbstore.cli.options.common import Facts, Goal, Limit, Name
+from kbstore.cli.options.common import At, Facts, Goal, Limit, Name
 from kbstore.cli.options.declaring import flag, option, whole, whole_argument
 from kbstore.cli.options.values import facts_of, names, refuse
 from kbstore.cli.output.lines import emit, heading, hint, say
@@ -25,6 +25,7 @@ def ask(
         list[str] | None, option("--retract", "A,B", "With --resume: take back answers.")
     ] = None,
     title: Annotated[str, option("--title", "TEXT", "A name for the session.", show_default=False)] = "",
+    at: At = None,
 ) -> None:
     """Be asked for the facts that a conclusion needs.
 
@@ -39,18 +40,17 @@ def ask(
     with working("Reading the rules"):
         if resume is None:
             refuse("needs --resume", retract=retract)
-            session = kb.sessions.start(goal, given, title)
+            session = kb.sessions.start(goal, given, title, at=at)
         else:
-            refuse("is for a new session", goal=goal, title=title)
+            refuse("is for a new session", goal=goal, title=title, at=at)
             session = kb.sessions.resume(resume)
             if given or retract:
                 session.amend(given, names(retract))
     if call.json:
-        where = {"session": session.number, "revision": session.record.revision}
-        emit(where | session.consultation.to_json())
+        emit({"session": session.number} | session.provenance._asdict() | session.consultation.to_json())
         return
     newer = "" if session.record.revision == kb.revision else f" (the newest is {kb.revision})"
-    say((f"Session {session.number} on {name}, at revision {session.record.revision}{newer}", "bold"))
+    say((f"Session {session.number} on {name}, at {session.provenance}{newer}", "bold"))
     try:
         converse(session)
     except EOFError:
@@ -89,7 +89,7 @@ def sessions(
         call.report({"deleted": number}, f"Deleted session {number}")
     elif call.json:
         session = kb.sessions.resume(number)
-        emit(vars(session.record) | session.consultation.to_json())
+        emit(vars(session.record) | session.provenance._asdict() | session.consultation.to_json())
     else:
         session = kb.sessions.resume(number)
         _list(call, name, [session.record])

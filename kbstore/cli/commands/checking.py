@@ -8,7 +8,7 @@ from typing import Annotated
 import kbstore
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import SEVERITIES, At
+from kbstore.cli.options.common import SEVERITIES, At, Effort
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RuleFile
 from kbstore.cli.options.reports import Report, report_form
@@ -21,7 +21,6 @@ from kbstore.errors import LimitError, one_of
 
 _MOST_REGIONS = 100_000
 """JSON is built in memory, and a base can have more regions than any memory holds."""
-Effort = Annotated[int, whole("--effort", "Search so many times longer before giving up.", least=1)]
 
 
 def check(
@@ -119,7 +118,7 @@ def gaps(
         show_gaps(source, found, all=all)
 
 
-def _base(call: Call, source: str, reading: RuleFile, at: int | None) -> "kbstore.RuleBase":
+def _base(call: Call, source: str, reading: RuleFile, at: str | None) -> "kbstore.RuleBase":
     if _is_file(call, source):
         refuse("is for a base", at=at)
         return kbstore.read(source, **reading.options)

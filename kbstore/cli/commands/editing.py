@@ -22,7 +22,7 @@ class Change(Call):
     message: Message = ""
     dry_run: DryRun = False
 
-    def make(self, name: str, change: Callable[["kbstore.Edit"], None], since: int | None = None) -> None:
+    def make(self, name: str, change: Callable[["kbstore.Edit"], None], since: str | None = None) -> None:
         with working("Editing the base") as progress:
             draft = self.kb(name).edit(self.message, since=since)
             change(draft)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import kbstore
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import At, Deferred, DryRun, FormatName, Ignored, Message, Name
-from kbstore.cli.options.declaring import argument, flag, option, whole
+from kbstore.cli.options.declaring import argument, flag, option, revision_option, whole
 from kbstore.cli.options.files import RecordFile, RuleFile
 from kbstore.cli.options.values import names, refuse
 from kbstore.cli.output.lines import aside, emit, hint, note, say, write_bytes
@@ -32,8 +32,8 @@ def import_(
     name: Target = None,
     update: Annotated[bool, flag("--update", "Apply an edited file to its base, as one revision.")] = False,
     revision: Annotated[
-        int | None,
-        whole(
+        str | None,
+        revision_option(
             "--revision", "With --update: make the base equal to the file, if this is its newest revision."
         ),
     ] = None,
@@ -94,7 +94,7 @@ def export(
     from kbstore.formats import format_of
 
     kb = call.kb(name)
-    revision = kb.revision if at is None else at
+    revision = kb.resolve(at).revision
     if file in ("-", "/dev/stdout"):
         refuse("does not go with standard output; use --format json", json=call.json)
         _print_export(kb, format or "text", revision)

@@ -1,9 +1,6 @@
 """These commands list, compare and restore a base's revisions."""
 
-from typing import Annotated
-
-from kbstore.cli.options.common import DryRun, Limit, Message, Name, New, Old, OptionalKey
-from kbstore.cli.options.declaring import whole_argument
+from kbstore.cli.options.common import DryRun, Limit, Message, Name, New, Old, OptionalKey, Revision
 from kbstore.cli.output.lines import emit, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
@@ -34,14 +31,13 @@ def diff(call: Call, name: Name, old: Old = None, new: New = None) -> None:
       kbstore diff demo 1
     """
     kb = call.kb(name)
-    new = kb.revision if new is None else new
-    old = new - 1 if old is None else old
+    first, last = kb.span(old, new)
     with working("Reading the revisions"):
-        changes = kb.diff(old, new)
+        changes = kb.diff(first, last)
     if call.json:
-        emit({"old": old, "new": new, **changes.to_json()})
+        emit({"old": first, "new": last, **changes.to_json()})
         return
-    span = f"From revision {old} to {new}" if old else f"From nothing to revision {new}"
+    span = f"From revision {first} to {last}" if first else f"From nothing to revision {last}"
     say((f"{span}: {tally(changes) if changes else 'no difference'}", "bold"))
     show_difference(changes)
 
@@ -49,7 +45,7 @@ def diff(call: Call, name: Name, old: Old = None, new: New = None) -> None:
 def revert(
     call: Call,
     name: Name,
-    revision: Annotated[int, whole_argument("REVISION", "The revision to go back to.")],
+    revision: Revision,
     message: Message = "",
     dry_run: DryRun = False,
 ) -> None:
@@ -60,4 +56,19 @@ def revert(
     """
     with working("Reverting") as progress:
         report = call.kb(name).revert(revision, message, dry_run=dry_run, progress=progress)
+    report_edit(call, report, dry_run=dry_run)
+
+
+def undo(call: Call, name: Name, revision: Revision, message: Message = "", dry_run: DryRun = False) -> None:
+    """Take back one revision, and keep those after it.
+
+    It makes a new revision, and is refused if a later one changed the same rule or declaration.
+
+    Examples:
+      kbstore remove demo zone-world
+      kbstore remove demo price-spring-offer
+      kbstore undo demo 2
+    """
+    with working("Undoing") as progress:
+        report = call.kb(name).undo_revision(revision, message, dry_run=dry_run, progress=progress)
     report_edit(call, report, dry_run=dry_run)

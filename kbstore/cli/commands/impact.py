@@ -1,5 +1,6 @@
 """This command shows which decisions a change alters."""
 
+from pathlib import Path
 from typing import Annotated
 
 import kbstore
@@ -53,13 +54,13 @@ def impact(
         refuse("is for --file", **rule_columns.options)
     kb = call.kb(name)
     with working("Comparing the decisions"):
-        after: int | str | kbstore.RuleBase | None = new
+        after: int | Path | kbstore.RuleBase | None = None if new is None else kb.resolve(new).revision
         if file is not None:
             refuse("does not go with --file", edit=edit, add=add, remove=remove, declare=declare)
-            after = file
+            after = Path(file)
         elif edit or add or remove or declare:
             after = _proposed(kb, edit or [], add or [], remove or [], declare or [])
-        if new not in (None, after):
+        if new is not None and not isinstance(after, int):
             raise InputError("a proposed change takes the place of NEW")
         if cases is None:
             refuse("needs --cases", **vars(reading))

@@ -124,6 +124,7 @@ def review(
     ],
     note: Annotated[str, option("--note", "TEXT", "Why, for later readers.", show_default=False)] = "",
     revision: Seen = None,
+    check: Annotated[bool, flag("--check", "Also cover a conflict that only `check` finds.")] = False,
 ) -> None:
     """Give a verdict on a rule, or undo the last.
 
@@ -143,10 +144,10 @@ def review(
     kb, undoing = call.kb(name), verdict.lower() == "undo"
     with working("Saving the verdict"):
         if undoing:
-            refuse("does not go with undo", note=note, revision=revision)
+            refuse("does not go with undo", note=note, revision=revision, check=check)
             given = kb.undo(key)
         else:
-            given = kb.review(key if revision is None else kb.rule(key, revision), verdict, note)
+            given = kb.review(key if revision is None else kb.rule(key, revision), verdict, note, check=check)
     if call.json:
         emit(given)
         return

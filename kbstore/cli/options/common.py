@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from kbstore.cli.options import completion
-from kbstore.cli.options.declaring import argument, flag, option, whole, whole_argument
+from kbstore.cli.options.declaring import argument, flag, option, revision_argument, revision_option, whole
 
 Database = Annotated[
     str | None,
@@ -16,8 +16,10 @@ Name = Annotated[str, argument("NAME", "The base.", autocompletion=completion.ba
 OptionalName = Annotated[str | None, argument("[NAME]", "The base.", autocompletion=completion.bases)]
 Key = Annotated[str, argument("KEY", "The rule's key.", autocompletion=completion.keys)]
 OptionalKey = Annotated[str | None, argument("[KEY]", "Only this rule.", autocompletion=completion.keys)]
-At = Annotated[int | None, whole("--at", "Use this revision, not the newest.")]
-Seen = Annotated[int | None, whole("--revision", "Refuse if the rule has changed since this revision.")]
+At = Annotated[str | None, revision_option("--at", "Use this revision, release or `live`, not the newest.")]
+Seen = Annotated[
+    str | None, revision_option("--revision", "Refuse if the rule has changed since this revision.")
+]
 Message = Annotated[
     str, option("--message -m", "TEXT", "What the log says of this revision.", show_default=False)
 ]
@@ -49,6 +51,8 @@ FormatName = Annotated[
     ),
 ]
 SEVERITIES = completion.among("info rare warning error")
-Old = Annotated[int | None, whole_argument("[OLD]", "A revision. Default: the one before NEW.")]
-New = Annotated[int | None, whole_argument("[NEW]", "A revision. Default: the newest.")]
+Old = Annotated[str | None, revision_argument("[OLD]", "A revision or release. Default: the one before NEW.")]
+New = Annotated[str | None, revision_argument("[NEW]", "A revision or release. Default: the newest.")]
+Revision = Annotated[str, revision_argument("REVISION", "A revision's number, a release, or `live`.")]
+Effort = Annotated[int, whole("--effort", "Search so many times longer before giving up.", least=1)]
 Ignored = Annotated[list[str] | None, option("--ignore", "A,B", "Columns to leave out.")]

@@ -28,6 +28,9 @@ def _name(ctx: typer.Context) -> str:
 
 bases = _stored(lambda store, ctx: (base.name for base in store.bases()))
 keys = _stored(lambda store, ctx: store.kb(_name(ctx)).base().by_key)
+releases = _stored(
+    lambda store, ctx: ["live", *(each.label for each in store.kb(_name(ctx)).releases.list())]
+)
 outputs = _stored(lambda store, ctx: store.kb(_name(ctx)).base().outputs)
 
 

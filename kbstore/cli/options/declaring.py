@@ -5,6 +5,7 @@ from typing import Any
 
 from typer import Argument, Option
 
+from kbstore.cli.options import completion
 from kbstore.cli.options.values import number, whole_number
 
 
@@ -32,3 +33,11 @@ def argument(metavar: str, help: str, **more: Any) -> Any:
 
 def whole_argument(metavar: str, help: str) -> Any:
     return argument(metavar, help, parser=partial(whole_number, name=metavar.strip("[]")))
+
+
+def revision_option(flag: str, help: str) -> Any:
+    return option(flag, "REVISION", help, autocompletion=completion.releases)
+
+
+def revision_argument(metavar: str, help: str) -> Any:
+    return argument(metavar, help, autocompletion=completion.releases)

@@ -41,3 +41,7 @@ def figure(value: object) -> str:
     if isinstance(value, float) and not isinstance(value, Share):
         return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
     return "-" if value is None else str(value)
+
+
+def signature(author: str, role: str | None) -> str:
+    return f"{author} (role {role})" if role else author

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import kbstore
 from kbstore.cli.output.tables import table
-from kbstore.cli.output.words import Id, local
+from kbstore.cli.output.words import Id, local, signature
 
 
 def show_log(revisions: Sequence["kbstore.Revision"], indent: int = 0) -> None:
-    rows = [(Id(r.number), local(r.time), r.author, _changes(r), r.message) for r in revisions]
+    rows = [
+        (Id(r.number), local(r.time), signature(r.author, r.role), _changes(r), r.message) for r in revisions
+    ]
     table(("Rev", "When", "Author", "Rules", "Message"), rows, indent=indent)
 
 

@@ -86,6 +86,7 @@ def infer_many(
         "absent_inputs": cases.absent,
         "unknown_values": cases.unknown_values,
         "status_columns": status_columns,
+        **(network.provenance._asdict() if network.provenance else {}),
     }
     return answer
 

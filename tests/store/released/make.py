@@ -55,7 +55,7 @@ def contents(store):
 
     def revision(kb, one):
         # A field that came after a release is empty in its stores.
-        fields = {name: value for name, value in asdict(one).items() if value != ()}
+        fields = {name: value for name, value in asdict(one).items() if value not in ((), None)}
         return {**fields, "text": state(kb.base(one.number))}
 
     def session(kb, record):

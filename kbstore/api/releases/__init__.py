@@ -1,0 +1,1 @@
+"""This package names revisions for good, guards that step, and reports on what changed."""

@@ -1,0 +1,63 @@
+"""This module finds the errors that stand in the way of a release."""
+
+from bisect import bisect_right
+from dataclasses import replace
+from functools import cache
+
+from kbstore.api.handle import Handle
+from kbstore.api.reports import Finding
+from kbstore.findings.contradictions import folded
+from kbstore.findings.reasons import Reason, Severity
+from kbstore.maintenance.recipe import is_current
+from kbstore.progress import Progress
+from kbstore.review import queue
+from kbstore.review.checking import RIGHT, with_contradictions
+from kbstore.rules import RuleBase
+from kbstore.storage import revisions, verdicts
+from kbstore.storage.database import Connection
+from kbstore.storage.queue import Selection
+
+
+def findings_at(handle: Handle, revision: int, progress: Progress, effort: int = 1) -> list[Finding]:
+    """Return what the exact check says of a revision, whatever the verdicts.
+
+    The stored analysis is used only if it is of this very revision.
+    """
+    with handle.read() as (connection, head):
+        base, items = handle.snapshots.at(connection, revision), None
+        if revision == head.revision and is_current(head):
+            items = queue.read(connection, head, Selection(flagged=True))
+    unjudged = [
+        replace(item, status="open") for item in (queue.of_rules(base, progress) if items is None else items)
+    ]
+    found = [(item.rule.key, r) for item in with_contradictions(base, unjudged, effort) for r in item.reasons]
+    return [Finding(key, reason) for key, reason in folded(found) if reason.severity is not Severity.INFO]
+
+
+def unaccepted(handle: Handle, connection: Connection, base: RuleBase, found: list[Finding]) -> list[Finding]:
+    """Return the errors that no verdict covers.
+
+    A verdict covers the kinds of reason that its reviewer saw, among the rules as they then were. One side of a
+    conflict can accept it for both.
+    """
+    errors = [finding for finding in found if finding.reason.severity is Severity.ERROR]
+    if not errors:
+        return errors
+    given = reversed(verdicts.history(connection, handle.id))
+    last = {(verdict.key, verdict.rule_text): verdict for verdict in given if not verdict.undone_at}
+    times = [revision.time for revision in reversed(revisions.log(connection, handle.id, None, 0, None))]
+    base_at = cache(lambda revision: handle.snapshots.at(connection, revision))
+
+    def covers(judged: str, reason: Reason, *rivals: str) -> bool:
+        verdict = last.get((judged, base.by_key[judged].text))
+        if not (verdict and verdict.verdict in RIGHT and reason.kind in verdict.reasons):
+            return False
+        then = base_at(bisect_right(times, verdict.time) or 1).by_key
+        return all(key in then and then[key].digest == base.by_key[key].digest for key in rivals)
+
+    def is_accepted(key: str, reason: Reason) -> bool:
+        rivals = reason.others if reason.kind == "conflict" else ()
+        by_rivals = bool(rivals) and all(covers(rival, reason, key) for rival in rivals)
+        return by_rivals or covers(key, reason, *rivals)
+
+    return [error for error in errors if not is_accepted(*error)]

@@ -1,0 +1,47 @@
+"""This module is the one place that reads `at`: a revision's number, a release's label, or `live`."""
+
+import re
+
+from kbstore.errors import InputError, NotFoundError, not_found
+from kbstore.inference.provenance import Provenance
+from kbstore.rules.values import check_name
+from kbstore.storage import releases
+from kbstore.storage.bases import Head
+from kbstore.storage.database import Connection
+
+At = int | str | None
+"""None stands for the newest revision."""
+
+LIVE = "live"
+_NUMBER = re.compile(r"[+-]?[0-9]+")
+
+
+def resolve(connection: Connection, head: Head, at: At) -> Provenance:
+    if isinstance(at, str) and not _NUMBER.fullmatch(check_name(at, "release")):
+        if found := releases.find(connection, head.id, None if is_live(at) else at):
+            return Provenance(head.name, *found)
+        labels = [event.label for event in releases.log(connection, head.id) if event.label]
+        if not labels:
+            raise NotFoundError(f"{head.name!r} has no release yet, so {at!r} names no revision")
+        raise not_found("release", at, [LIVE, *labels])
+    revision = head.revision if at is None else int(at)
+    if not 1 <= revision <= head.revision:
+        raise NotFoundError(f"{head.name!r} has no revision {at}; it has 1 to {head.revision}")
+    found = releases.find(connection, head.id, revision)
+    return Provenance(head.name, revision, found[1] if found else None)
+
+
+def is_live(at: At) -> bool:
+    return isinstance(at, str) and at.lower() == LIVE
+
+
+def check_label(label: str) -> str:
+    """Refuse a label that `at` would read as something else, or that cannot be typed as it is shown."""
+    check_name(label, "label")
+    if is_live(label):
+        raise InputError(f"{label!r} always means the release that is in use; choose another label")
+    if _NUMBER.fullmatch(label):
+        raise InputError(f"the label {label} would be read as a revision's number; try v{label}")
+    if label != label.strip() or not label.isprintable():
+        raise InputError(f"the label {label!r} has a space at its edge, or a character that does not print")
+    return label
