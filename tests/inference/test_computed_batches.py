@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
-from datetime import date
+from datetime import date, timedelta
 from random import Random
 
 import numpy as np
@@ -181,7 +181,8 @@ def test_written_answers_read_back_as_expected_ones(tmp_path, ending):
         'IF TRUE THEN span = {duration("PT1H") * n} AND moment = {date and time(start, time("10:30:00"))}',
     )
     path = tmp_path / f"answers.{ending}"
-    kbstore.answer_cases(engine, pd.DataFrame({"start": ["2027-02-28"], "n": [2]}), path)
+    answered = kbstore.answer_cases(engine, pd.DataFrame({"start": ["2027-02-28"], "n": [2]}), path)
+    assert type(answered.answers["span"][0]) is timedelta
     scores = kbstore.answer_cases(engine, path).evaluation.attributes
     assert {name: score.correct for name, score in scores.items()} == dict.fromkeys(engine.base.outputs, 1)
 

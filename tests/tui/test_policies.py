@@ -66,6 +66,7 @@ async def test_a_rule_with_an_expression_and_a_declaration_is_written_by_complet
         await user.paste("{flor(debt) > 1} THEN rate = 1")
         await user.sees("flor", "floor")
         await user.rewrite("IF {fl")
+        await user.sees("the rest of the expression")
         await user.press("o", "tab", "d", "e", "b", "tab")
         await user.paste(") + pets} > 2 ")
         await user.press("O", "tab")

@@ -1,6 +1,7 @@
 """DataFrame in, DataFrame out."""
 
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +80,9 @@ def infer_many(
             label += "_"
         status_columns[name] = label
         columns[name] = _typed(network, name, values)
+        if network.plan and any(isinstance(value, datetime | timedelta) for value in values):
+            # Left to itself, pandas would turn them into its own types.
+            columns[name] = pd.Series(values, frame.index, object)
         columns[label] = status_column(status)
     answer = pd.DataFrame(columns, index=frame.index)
     answer.attrs = {

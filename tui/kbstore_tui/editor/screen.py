@@ -20,6 +20,7 @@ from kbstore import (
     StaleError,
 )
 from kbstore_tui.editor.area import RuleArea
+from kbstore_tui.editor.braces import braced
 from kbstore_tui.editor.drafts import Draft
 from kbstore_tui.editor.effects import effects, summary
 from kbstore_tui.findings import reasons_of
@@ -90,7 +91,9 @@ class Editor(Dialog[Step]):
         try:
             Draft.of(self._area.text, self._rule)
         except InputError as error:
-            if (error.column or 0) > len(self._area.text.rstrip()):
+            if any(end is None for _, end in braced(self._area.text)):
+                self._tell("Next: the rest of the expression, and then }")
+            elif (error.column or 0) > len(self._area.text.rstrip()):
                 self._tell(sentence(error).replace("Expected", "Next:").partition(", found the end")[0])
             else:
                 self._refuse(error)
