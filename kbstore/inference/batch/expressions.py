@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kbstore.errors import InputError
 from kbstore.inference.batch.arithmetic import Floats, calculate, is_comparison
@@ -93,7 +94,7 @@ class Evaluator:
         nearest = isinstance(attribute.name, Computed) and kind is Kind.NUMERIC
         found = calculate(node, partial(self._read, formula, cases), nearest=nearest)
         found = np.broadcast_to(found, cases.shape)
-        fits = found == (np.rint(found) if kind is Kind.INTEGER else found)
+        fits: NDArray[np.bool_] = found == (np.rint(found) if kind is Kind.INTEGER else found)
         distinct, codes = np.unique(found[fits], return_inverse=True)
         readings = [(bool(n),) for n in distinct] if truth else Coded.numbers(distinct)
         column.put(cases[fits], codes, readings)
