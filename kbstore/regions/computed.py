@@ -1,16 +1,17 @@
 """This module says where expressions bear on a base, without loading their language."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from kbstore.inference.network import Network
-from kbstore.rules import Computed, RuleBase
+from kbstore.rules import Computed, RuleBase, Value
 from kbstore.rules.sources import read_links
 
 if TYPE_CHECKING:
     from kbstore.regions.solving import Solver
 
 
-def solver_for(base: RuleBase, network: Network | None = None) -> "Solver":
+def solver_for(base: RuleBase, network: Callable[[], Network]) -> "Solver":
     """Make a solver, which loads the language."""
     from kbstore.regions.solving import Solver
 
@@ -20,6 +21,18 @@ def solver_for(base: RuleBase, network: Network | None = None) -> "Solver":
 def calculated(base: RuleBase) -> set[str]:
     """Return the attributes that some rule concludes with an expression, and that may so have any value."""
     return {name for name, _ in base.usage.formulas if not isinstance(name, Computed)}
+
+
+def definitions(base: RuleBase) -> dict[str, Value]:
+    """Return the attributes that have one value or formula for all cases, each after those that it reads."""
+    given = {c.attribute: c.value for rule in base if not rule.conditions for c in rule.conclusions}
+    alone = [
+        base.attributes[n]
+        for names in base.strata
+        for n in names
+        if n in given and base.usage.concluded[n] == 1
+    ]
+    return {a.name: given[a.name] for a in alone if not (a.many or a.policy.collects or a.policy.aggregates)}
 
 
 def through_expressions(base: RuleBase) -> set[str]:

@@ -12,7 +12,20 @@ from kbstore.feel.runtime.types import Type
 class Node:
     """Any part of an expression."""
 
-    __slots__ = ()
+    __slots__ = ("_hash",)
+    _hash: int
+
+    def __init_subclass__(cls) -> None:
+        # A dataclass would otherwise hash its whole subtree each time.
+        if "__hash__" not in vars(cls):
+            cls.__hash__ = Node.__hash__  # type: ignore[method-assign]
+
+    def __hash__(self) -> int:
+        try:
+            return self._hash
+        except AttributeError:
+            object.__setattr__(self, "_hash", hash(_contents(self)))
+            return self._hash
 
 
 @dataclass(frozen=True, slots=True, eq=False)

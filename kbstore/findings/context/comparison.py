@@ -73,7 +73,7 @@ class Comparison:
         self._degrees: dict[str, int] = {}
         self._positions: dict[str, int] = {}
         self._engine: Engine | None = None
-        self._solvers: dict[bool, Solver] = {}
+        self._solver: Solver | None = None
         self._computed = 0
         """The rules that test an expression."""
         self._chained = 0
@@ -100,10 +100,8 @@ class Comparison:
         wider, narrower = index.wider(tests) & peers, index.narrower(tests) & peers
         crowded = self._crowded.intersection(alike)
         overlapping = wider | narrower if crowded else index.overlapping(tests) & peers
-        if self._computed and not crowded:
-            doubtful = overlapping if own & self._computed else overlapping & self._computed
-            others = index.rules(without(doubtful, wider | narrower))
-            overlapping ^= sum(index.bit(o) for o in others if self.solver(False).is_apart(rule, o))
+        if self._computed and not crowded and any(map(self.wants_one, alike)):
+            overlapping ^= self._apart(rule, without(overlapping, wider | narrower))
         if self._chained and not crowded:
             overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
         rivals = {
@@ -141,11 +139,10 @@ class Comparison:
             self._engine = self._engine.updated(self.base)
         return self._engine
 
-    def solver(self, with_engine: bool = True) -> "Solver":
-        """Without the engine, what it says of two rules depends on no third."""
-        if with_engine not in self._solvers:
-            self._solvers[with_engine] = solver_for(self.base, self.engine().network if with_engine else None)
-        return self._solvers[with_engine]
+    def solver(self) -> "Solver":
+        if self._solver is None:
+            self._solver = solver_for(self.base, lambda: self.engine().network)
+        return self._solver
 
     def update(self, base: RuleBase, difference: Difference) -> set[str]:
         """Follow an edit that leaves every attribute as it was. Returns the rules that may stand otherwise."""
@@ -227,6 +224,16 @@ class Comparison:
             rules |= self.index.concluding(name)
         return {name for name in self.base.usage.concluded if rules and rules & self.index.concluding(name)}
 
+    def _apart(self, rule: Rule, others: int) -> int:
+        """Those whose expressions exclude it. Once it is known to meet many, the rest are taken to meet it too."""
+        index, apart, met = self.index, 0, 0
+        for other in index.rules(others if index.bit(rule) & self._computed else others & self._computed):
+            if self.solver().is_apart(rule, other):
+                apart |= index.bit(other)
+            elif (met := met + 1) == 2 * _DEGREE_LIMIT:
+                break
+        return apart
+
     def _derivable(self, rule: Rule, overlapping: int, nested: int, agreeing: int) -> int:
         """Premises that test conclusions may look compatible when no inputs lead to both."""
         index = self.index
@@ -265,7 +272,7 @@ class Comparison:
         self._positions.clear()
         self.outputs = {name for stratum in self.base.strata for name in stratum}
         self.negated = {tested for tested, _, negative in self.base.usage.links if negative}
-        self._solvers.clear()
+        self._solver = None
         self._computed = reduce(or_, map(index.testing, self.base.computed), 0)
         self.computing = through_expressions(self.base)
         self._chained = 0

@@ -39,7 +39,7 @@ class ConflictSearch:
         self._unranked = {
             n for each in calculated(base) for n in self.engine.network.decision[each].attributes
         }
-        self._solver = solver_for(base, self.engine.network) if self.computing else None
+        self._solver = solver_for(base, lambda: self.engine.network) if self.computing else None
         self.doubts: dict[str, tuple[Rule, Rule]] = {}
         """Where `find` found nothing through expressions, these two rules were not proved to be at peace."""
 

@@ -75,7 +75,7 @@ def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gap
         return []
     network = Network(Index(base))
     computing = through_expressions(base)
-    solver = solver_for(base, network) if computing else None
+    solver = solver_for(base, lambda: network) if computing else None
     found = []
     for number, goal in enumerate(goals):
         share = budget // (len(goals) - number)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from kbstore.feel.syntax.tree import Call, Literal, Name, Node
 from kbstore.regions.solving.goals import FALSE, NULL, TRUE, Atom, Bound, Is, terms_of
 from kbstore.regions.solving.linear import System
-from kbstore.regions.solving.names import Facts, evaluated, expression, literal
+from kbstore.regions.solving.names import Facts, evaluated, expression
 from kbstore.regions.solving.scales import place_of
 from kbstore.rules.sources import prefixes
 
@@ -19,10 +19,9 @@ _INCLUDES: dict[str, Callable[[str, str], bool]] = {
 
 def is_consistent(atoms: Sequence[Atom], new: Sequence[Atom]) -> bool:
     """Say whether nothing refutes the atoms, which were consistent before the new ones joined them."""
-    claims = [atom for atom in atoms if isinstance(atom, Is)]
     equal: dict[Node, Literal] = {}
-    for claim in claims:
-        if claim.holds and equal.setdefault(claim.term, claim.value) != claim.value:
+    for claim in atoms:
+        if isinstance(claim, Is) and claim.holds and equal.setdefault(claim.term, claim.value) != claim.value:
             return False
     if equal:
         fixed = {term.name: each.value for term, each in equal.items() if isinstance(term, Name)}
@@ -67,7 +66,7 @@ def _is_refuted(atom: Atom, equal: dict[Node, Literal], fixed: Facts) -> bool:
         return False
     reads = expression(atom.term).reads
     is_settled = not (reads.clock or reads.opaque or reads.filter_names) and fixed.keys() >= set(reads.names)
-    return is_settled and (literal(evaluated(atom.term, fixed)) == atom.value) != atom.holds
+    return is_settled and not holds(atom, fixed)
 
 
 def _texts_agree(equal: dict[Node, Literal]) -> bool:

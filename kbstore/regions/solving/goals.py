@@ -53,7 +53,8 @@ def either(options: Iterable[Goals]) -> Goals:
 
 
 def every(parts: Iterable[Goals]) -> Goals:
-    return tuple(goal for part in parts for goal in part)
+    goals = tuple(goal for part in parts for goal in part)
+    return NEVER if NEVER[0] in goals else goals
 
 
 def terms_of(atom: Atom) -> list[Node]:

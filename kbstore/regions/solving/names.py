@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from kbstore import feel
@@ -12,6 +13,7 @@ from kbstore.errors import KBStoreError
 from kbstore.feel import tree
 from kbstore.feel.reads import path_of
 from kbstore.feel.syntax.tree import Node
+from kbstore.regions.computed import definitions
 from kbstore.rules import Computed, Formula, Kind, RuleBase, Value
 from kbstore.rules.boxes import opened
 from kbstore.rules.sources import Sources, prefixes
@@ -40,6 +42,14 @@ def evaluated(node: Node, facts: Facts) -> Any:
     return None
 
 
+def constant(node: Node) -> tuple[Any, ...]:
+    """Return the value of a term that reads nothing, alone in a tuple. Any other term gives an empty one."""
+    if isinstance(node, tree.Literal | tree.Name):
+        return (node.value,) if isinstance(node, tree.Literal) else ()
+    reads = expression(node).reads
+    return () if reads.names or reads.filter_names or reads.clock or reads.opaque else (evaluated(node, {}),)
+
+
 def literal(value: Any) -> Node:
     """Write a rule's value, or a FEEL one, as a term."""
     content = feel.from_python(opened(value))
@@ -63,19 +73,19 @@ def nested(facts: Facts) -> dict[str, Any]:
 
 
 class Names:
-    """With `inlined`, an attribute that has one formula for all cases is replaced by that formula."""
+    """An attribute that has one formula for all cases is replaced by that formula, unless that is long."""
 
-    def __init__(self, base: RuleBase, inlined: bool) -> None:
+    def __init__(self, base: RuleBase) -> None:
         self.base, self._sources = base, Sources(base.attributes)
         self._terms: dict[Formula, Node] = {}
         self._inlined: dict[str, Node] = {}
-        constant = {c.attribute: c.value for r in base if inlined and not r.conditions for c in r.conclusions}
-        for name in (name for stratum in base.strata for name in stratum if name in constant):
-            attribute = base.attributes[name]
-            if base.usage.concluded[name] == 1 and not (self.is_several(name) or attribute.policy.aggregates):
-                node = self.offered(constant[name])
-                if sum(1 for _ in tree.walk(node)) < _LARGEST_INLINED:
-                    self._inlined[name] = node
+        self._constants: dict[str, Any] = {}
+        for name, value in definitions(base).items():
+            node = self.offered(value)
+            if sum(1 for _ in islice(tree.walk(node), _LARGEST_INLINED)) < _LARGEST_INLINED:
+                self._inlined[name] = node
+            if isinstance(node, tree.Context) and (fixed := constant(node)):
+                self._constants[name] = fixed[0]
 
     def tested(self, name: str) -> Node:
         if isinstance(name, Computed):
@@ -114,6 +124,8 @@ class Names:
             name, source = ".".join(path), self._sources.source([path])
             if source.is_group and len(source.attributes) == 1 and len(path) <= 2:
                 return self.tested(source.attributes[0])
+            if path[1:] and path[0] in self._constants:
+                return literal(evaluated(node, self._constants))
             owner = self.owner(name)
             if owner in (None, name) or (owner not in self.base.usage.concluded and self._is_context(owner)):
                 return self.tested(name)

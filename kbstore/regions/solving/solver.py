@@ -12,6 +12,7 @@ from kbstore.feel.reads import path_of
 from kbstore.inference.network import Network
 from kbstore.inference.result import Result
 from kbstore.regions.solving.chains import Chains
+from kbstore.regions.solving.consistency import is_consistent
 from kbstore.regions.solving.goals import ALWAYS, Atom, Goals, either, every, terms_of
 from kbstore.regions.solving.moves import Move, Solve
 from kbstore.regions.solving.names import Facts, Names, nested, variables
@@ -34,29 +35,46 @@ class Answer(NamedTuple):
 
 
 class Solver:
-    """Without a network it looks at conditions and declarations alone, and can only say what `is_apart`."""
+    """It asks for the network of the base only when it has a case to confirm."""
 
-    def __init__(self, base: RuleBase, network: Network | None = None) -> None:
+    def __init__(self, base: RuleBase, network: Callable[[], Network]) -> None:
         self._base, self._network = base, network
-        self._names = Names(base, inlined=network is not None)
+        self._names = Names(base)
         self._translation = Translation(self._names)
-        self._chains = Chains(self._names, self._translation, follows=network is not None)
-        self._apart: dict[tuple[str, ...], bool] = {}
+        self._chains, self._declarations = (
+            Chains(self._names, self._translation, each) for each in (True, False)
+        )
+        self._firing: dict[str, list[tuple[Atom, ...]] | None] = {}
+        self._apart: dict[frozenset[str], bool] = {}
         self._clashes: dict[tuple[str, ...], Answer] = {}
         self.spent = 0
         """It has taken so many steps in all."""
 
     def is_apart(self, first: Rule, second: Rule) -> bool:
-        """Say whether evidently no case fires both."""
-        first, second = sorted((first, second), key=lambda rule: rule.premise_signature)
-        if (key := (first.premise_signature, second.premise_signature)) not in self._apart:
-            search = Search(self._chains, _STEPS // 4)
-            found = next(search.branches(every(map(self._translation.fires, (first, second)))), None)
-            self._apart[key] = found is None and search.steps >= 0
+        """Say whether evidently no case fires both. Apart from `definitions`, that depends on no third rule."""
+        if (key := frozenset((first.premise_signature, second.premise_signature))) not in self._apart:
+            ours, theirs = self._ways(first), self._ways(second)
+            if ours is None or theirs is None:
+                rules = sorted((first, second), key=lambda rule: rule.premise_signature)
+                search = Search(self._declarations, _STEPS // 4)
+                found = next(search.branches(every(map(self._translation.fires, rules))), None)
+                self._apart[key] = found is None and search.steps >= 0
+            else:
+                self._apart[key] = not any(is_consistent(a + b, b) for a in ours for b in theirs)
         return self._apart[key]
+
+    def _ways(self, rule: Rule) -> list[tuple[Atom, ...]] | None:
+        """Return all the ways in which a rule fires, if they are few."""
+        if (key := rule.premise_signature) not in self._firing:
+            search = Search(self._declarations, _STEPS // 4)
+            ways = list(islice(search.branches(self._translation.fires(rule)), _BRANCHES))
+            self._firing[key] = ways if len(ways) < _BRANCHES and search.steps >= 0 else None
+        return self._firing[key]
 
     def clash(self, first: Rule, second: Rule, name: str) -> Answer:
         """Look for a case in which two rules, or two conclusions of one, put an attribute in conflict."""
+        if self.is_apart(first, second):
+            return Answer(is_impossible=True)
         first, second = sorted((first, second), key=lambda rule: (rule.signature, rule.key))
 
         def shows(result: Result) -> bool:
@@ -94,8 +112,8 @@ class Solver:
         return either(self._translation.compare(a, "!=", b) for a in ours for b in theirs if a != b)
 
     def _answer(self, goals: Goals, name: str, shows: Callable[[Result], bool], usual: Facts) -> Answer:
-        assert self._network
-        search, scope = Search(self._chains, _STEPS), self._network.scope(name)
+        network = self._network()
+        search, scope = Search(self._chains, _STEPS), network.scope(name)
         goals += self._required
         tried = []
         try:
@@ -106,7 +124,7 @@ class Solver:
                     continue
                 tried.append(case)
                 try:
-                    result = Result.of(self._network, case, scope)
+                    result = Result.of(network, case, scope)
                 except KBStoreError:  # The base does not take such facts.
                     continue
                 if shows(result):

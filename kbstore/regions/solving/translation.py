@@ -16,6 +16,7 @@ from kbstore.feel.syntax.tree import (
     Comparison,
     If,
     In,
+    InstanceOf,
     Interval,
     List,
     Literal,
@@ -41,7 +42,7 @@ from kbstore.regions.solving.goals import (
     either,
     every,
 )  # fmt: skip
-from kbstore.regions.solving.names import Names, evaluated, expression, literal
+from kbstore.regions.solving.names import Names, constant, evaluated, literal
 from kbstore.regions.solving.scales import place_of
 from kbstore.rules import Condition, Kind, Rule
 from kbstore.rules.values import in_order
@@ -63,7 +64,7 @@ class Translation:
     def __init__(self, names: Names) -> None:
         self._names = names
         self.test, self.gives = cache(self._test), cache(self._gives)
-        self._constant = cache(_constant)
+        self._constant = cache(constant)
 
     def fires(self, rule: Rule) -> Goals:
         return every(self.test(test, True) for test in sorted(rule.conditions, key=lambda c: c.signature))
@@ -97,8 +98,8 @@ class Translation:
 
     def _gives(self, node: Node, truth: bool) -> Goals:
         match node:
-            case Literal(value):
-                return ALWAYS if value is truth else NEVER
+            case _ if self._is_fixed(node):
+                return ALWAYS if self._constant(node)[0] is truth else NEVER
             case Call(Name("not"), (operand,)):
                 return self.gives(operand, not truth)
             case Logic(operator, operands):
@@ -154,8 +155,12 @@ class Translation:
     def null(self, node: Node) -> Goals:
         if self._is_fixed(node):
             return ALWAYS if self._constant(node)[0] is None else NEVER
+        if isinstance(node, InstanceOf):
+            return NEVER
         if isinstance(node, Logic):
             return either(map(self.null, node.operands))
+        if isinstance(node, Call) and node.function == Name("not") and all(map(_is_truth, node.arguments)):
+            return either(map(self.null, node.arguments))
         if isinstance(node, Binary) and node.operator in ("=", "!=") and self._is_typed(node):
             return NEVER
         if (operands := _strict(node)) and self._is_typed(node):
@@ -237,14 +242,6 @@ class Translation:
         return self._is_fixed(node) or self._names.kind(node) is not Kind.ANY
 
 
-def _constant(node: Node) -> tuple[Any, ...]:
-    """Return the value of a term that reads nothing, alone in a tuple. Any other term gives an empty one."""
-    if isinstance(node, Literal | Name):
-        return (node.value,) if isinstance(node, Literal) else ()
-    reads = expression(node).reads
-    return () if reads.names or reads.filter_names or reads.clock or reads.opaque else (evaluated(node, {}),)
-
-
 def _strict(node: Node) -> tuple[Node, ...]:
     """Return the operands of an operation that gives null as soon as one of them is null."""
     match node:
@@ -258,7 +255,9 @@ def _strict(node: Node) -> tuple[Node, ...]:
 
 
 def _is_truth(node: Node) -> bool:
-    return isinstance(node, Logic | Between | In) or (isinstance(node, Binary) and node.operator in _OPPOSITE)
+    return isinstance(node, Logic | Between | In | InstanceOf) or (
+        isinstance(node, Binary) and node.operator in _OPPOSITE
+    )
 
 
 def _ranges(term: Node, test: Condition) -> list[Node]:
