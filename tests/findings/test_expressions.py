@@ -7,6 +7,7 @@ from itertools import product
 
 import pytest
 
+import kbstore
 from kbstore.findings.ranking import assessor
 from kbstore.findings.reasons import Severity
 from kbstore.inference import Engine
@@ -133,6 +134,24 @@ def test_a_formula_is_never_taken_for_a_slip():
     rules = [f"IF {{total * rate}} > {n} AND k = {n} THEN fee = {{amount * rates}}" for n in range(9)]
     base = parse_base("\n".join([*rules, "IF {total * rat} > 1 AND k = 9 THEN fee = {amount * rate}"]))
     assert not reasons(assess(base), "spelling")
+
+
+def test_a_computed_conclusion_is_not_held_to_its_declared_values():
+    text = "ATTRIBUTE m VALUES (a, b)\nATTRIBUTE out POLICY first\nIF k = 1 THEN m = {}\nIF m = b THEN out = 1\nIF m != a THEN out = 2"
+    assert reasons(assess(text.format("b")), "shadowed")
+    assert not reasons(assess(text.format("{name}")), "shadowed")
+
+
+def test_a_stored_reason_keeps_a_computed_name_apart_from_plain_text(tmp_path):
+    path = tmp_path / "ratios.rules"
+    path.write_text('IF {a / b} > 2 AND {a / b} < 1 THEN x = 1\nIF "{c}" > 2 AND "{c}" < 1 THEN x = 2')
+    with kbstore.open(tmp_path / "store.db") as store:
+        store.import_file(path)
+        queue = store.kb("ratios").queue()
+    marked = [
+        name for item in queue for r in item.reasons if r.kind == "unsatisfiable" for name in r.attributes
+    ]
+    assert sorted(map(kbstore.rules.quote, marked)) == ['"{c}"', "{a / b}"]
 
 
 def test_gaps_are_those_that_some_inputs_reach():

@@ -19,7 +19,7 @@ from kbstore.findings.signals.rivalry import disputed, rivals
 from kbstore.findings.signals.signal import Signal
 from kbstore.findings.signals.small_base import SmallBaseSignals
 from kbstore.progress import Progress, silent
-from kbstore.regions.computed import definitions, through_expressions
+from kbstore.regions.computed import calculated, definitions, through_expressions
 from kbstore.rules import Difference, Policy, RuleBase
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.neighbourhood import Neighbourhood
@@ -221,6 +221,7 @@ def _reshapes(old: RuleBase, new: RuleBase, difference: Difference) -> bool:
         or set(old.required) != set(new.required)
         or through_expressions(old) != through_expressions(new)
         or bool(new.reads and definitions(old) != definitions(new))
+        or calculated(old) != calculated(new)
         or any(old.reads[formula] != new.reads[formula] for formula in old.reads.keys() & new.reads.keys())
         or any(
             a and b and replace(a, question="") != replace(b, question="") for a, b in difference.attributes

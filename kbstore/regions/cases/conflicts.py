@@ -70,7 +70,12 @@ class ConflictSearch:
         assert self._solver
         solver, limit = self._solver, self._solver.spent + steps // _SOLVER_STEP
         for first, rivals in self._contests(name):
-            for second in self._opposing(name, first, rivals >> first.slot << first.slot):
+            near = 0
+            for slot, rule in self.engine.network.index.rules(rivals >> first.slot << first.slot):
+                near |= 0 if solver.is_apart(first.rule, rule) else 1 << slot
+            if solver.spent > limit:
+                raise BoundReachedError
+            for second in self._opposing(name, first, near):
                 if solver.spent > limit:
                     raise BoundReachedError
                 case, result, is_impossible = solver.clash(first.rule, second.rule, name)

@@ -237,7 +237,10 @@ class RuleIndex:
 
     def _line(self, name: str) -> Line:
         if name not in self._lines:
-            self._lines[name] = Line(self.base.attributes.get(name) or Attribute(name))
+            attribute = self.base.attributes.get(name) or Attribute(name)
+            if any(name == each for each, _ in self.base.usage.formulas) and name not in self.base.limited:
+                attribute = Attribute(name, attribute.kind)  # An expression is not held to declared values.
+            self._lines[name] = Line(attribute)
         return self._lines[name]
 
     def _merged(self, conditions: Sequence[Condition]) -> list[Test]:

@@ -23,6 +23,8 @@ from kbstore.rules import Condition, Policy, Rule, RuleBase
 from kbstore.rules.values import jsonable
 
 _STEPS = 400
+_PAIR = 0.1
+"""Comparing two rules whose ways are known costs so much of a step."""
 _BRANCHES = 8
 _ATTEMPTS = 3
 
@@ -47,12 +49,13 @@ class Solver:
         self._firing: dict[str, list[tuple[Atom, ...]] | None] = {}
         self._apart: dict[frozenset[str], bool] = {}
         self._clashes: dict[tuple[str, ...], Answer] = {}
-        self.spent = 0
+        self.spent = 0.0
         """It has taken so many steps in all."""
 
     def is_apart(self, first: Rule, second: Rule) -> bool:
         """Say whether evidently no case fires both. Apart from `definitions`, that depends on no third rule."""
         if (key := frozenset((first.premise_signature, second.premise_signature))) not in self._apart:
+            self.spent += _PAIR
             ours, theirs = self._ways(first), self._ways(second)
             if ours is None or theirs is None:
                 rules = sorted((first, second), key=lambda rule: rule.premise_signature)
