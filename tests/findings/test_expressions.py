@@ -137,7 +137,8 @@ def test_a_formula_is_never_taken_for_a_slip():
 
 
 def test_a_computed_conclusion_is_not_held_to_its_declared_values():
-    text = "ATTRIBUTE m VALUES (a, b)\nATTRIBUTE out POLICY first\nIF k = 1 THEN m = {}\nIF m = b THEN out = 1\nIF m != a THEN out = 2"
+    text = "ATTRIBUTE m VALUES (a, b)\nATTRIBUTE out POLICY first\nIF k = 1 THEN m = {}\n"
+    text += "IF m = b THEN out = 1\nIF m != a THEN out = 2"
     assert reasons(assess(text.format("b")), "shadowed")
     assert not reasons(assess(text.format("{name}")), "shadowed")
 

@@ -4,29 +4,23 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from math import floor, inf
+from math import floor
 from typing import Any
 
 from kbstore.feel import to_text
 from kbstore.feel.syntax.tree import (
-    INPUT,
     Between,
     Binary,
     Call,
-    Comparison,
     If,
     In,
     InstanceOf,
-    Interval,
-    List,
     Literal,
     Logic,
     Loop,
     Name,
     Negation,
     Node,
-    Temporal,
-    mentions,
 )  # fmt: skip
 from kbstore.regions.solving.goals import (
     ALWAYS,
@@ -44,19 +38,10 @@ from kbstore.regions.solving.goals import (
 )  # fmt: skip
 from kbstore.regions.solving.names import Names, constant, evaluated, literal
 from kbstore.regions.solving.scales import place_of
+from kbstore.regions.solving.shapes import OPPOSITE, is_truth, passing, ranges, strict
 from kbstore.rules import Condition, Kind, Rule
 from kbstore.rules.values import in_order
 
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
-_STRICT_FUNCTIONS = (
-    "starts with",
-    "ends with",
-    "contains",
-    "upper case",
-    "lower case",
-    "string length",
-    "not",
-)
 _ITEM = "each item"
 
 
@@ -76,12 +61,12 @@ class Translation:
         term = self._names.tested(test.attribute)
         if self._names.is_several(test.attribute):
             named = [Call(Name("list contains"), (term, literal(value))) for value in in_order(test.values)]
-            named += [Loop("some", ((_ITEM, term, None),), each) for each in _ranges(Name(_ITEM), test)]
+            named += [Loop("some", ((_ITEM, term, None),), each) for each in ranges(Name(_ITEM), test)]
             options = [(Is(each, TRUE, passes != test.negated),) for each in named]
         else:
             named = [
                 *(Binary("=", term, literal(value)) for value in in_order(test.values)),
-                *_ranges(term, test),
+                *ranges(term, test),
             ]
             options = [self._settled(each, passes != test.negated) for each in named]
         accepted = either(options) if passes != test.negated else every(options)
@@ -90,7 +75,7 @@ class Translation:
     def _settled(self, test: Node, passes: bool) -> Goals:
         """Test a known value. Unlike an expression, a condition simply fails on a value of another type."""
         if isinstance(test, Binary) and test.operator == "=" and isinstance(test.right, Literal):
-            if isinstance(test.right.value, bool) and (passes or _is_truth(test.left)):
+            if isinstance(test.right.value, bool) and (passes or is_truth(test.left)):
                 return self.gives(test.left, test.right.value == passes)
             if not passes and not self._is_ordered(test.left):
                 return (Is(test.left, test.right, False),)
@@ -105,11 +90,11 @@ class Translation:
             case Logic(operator, operands):
                 parts = [self.gives(operand, truth) for operand in operands]
                 return every(parts) if (operator == "and") == truth else either(parts)
-            case Binary(operator, left, right) if operator in _OPPOSITE:
-                return self.compare(left, operator if truth else _OPPOSITE[operator], right)
+            case Binary(operator, left, right) if operator in OPPOSITE:
+                return self.compare(left, operator if truth else OPPOSITE[operator], right)
             case Between(value, low, high):
                 return self.gives(Logic("and", (Binary(">=", value, low), Binary("<=", value, high))), truth)
-            case In(value, tests) if None not in (options := [_passing(value, test) for test in tests]):
+            case In(value, tests) if None not in (options := [passing(value, test) for test in tests]):
                 return self.gives(Logic("or", tuple(filter(None, options))), truth)
             case If():
                 return self.compare(node, "=", Literal(truth))
@@ -150,7 +135,7 @@ class Translation:
     def known(self, node: Node) -> Goals:
         if isinstance(node, Literal):
             return NEVER if node.value is None else ALWAYS
-        return every(map(self.known, operands)) if (operands := _strict(node)) else (Is(node, NULL, False),)
+        return every(map(self.known, operands)) if (operands := strict(node)) else (Is(node, NULL, False),)
 
     def null(self, node: Node) -> Goals:
         if self._is_fixed(node):
@@ -159,11 +144,11 @@ class Translation:
             return NEVER
         if isinstance(node, Logic):
             return either(map(self.null, node.operands))
-        if isinstance(node, Call) and node.function == Name("not") and all(map(_is_truth, node.arguments)):
+        if isinstance(node, Call) and node.function == Name("not") and all(map(is_truth, node.arguments)):
             return either(map(self.null, node.arguments))
         if isinstance(node, Binary) and node.operator in ("=", "!=") and self._is_typed(node):
             return NEVER
-        if (operands := _strict(node)) and self._is_typed(node):
+        if (operands := strict(node)) and self._is_typed(node):
             options = list(map(self.null, operands))
             if isinstance(node, Binary) and node.operator == "/":
                 options.append(self._bound(node.right, "=", Literal(Decimal(0))))
@@ -237,50 +222,6 @@ class Translation:
         """Say whether only a missing fact or a division by zero can make it null."""
         if isinstance(node, Binary) and node.operator != "**":
             return self._is_typed(node.left) and self._is_typed(node.right)
-        if operands := _strict(node):
+        if operands := strict(node):
             return not isinstance(node, Binary) and all(map(self._is_typed, operands))
         return self._is_fixed(node) or self._names.kind(node) is not Kind.ANY
-
-
-def _strict(node: Node) -> tuple[Node, ...]:
-    """Return the operands of an operation that gives null as soon as one of them is null."""
-    match node:
-        case Binary(operator, left, right) if operator not in ("=", "!="):
-            return left, right
-        case Negation(operand):
-            return (operand,)
-        case Call(Name(name), arguments) if name in _STRICT_FUNCTIONS:
-            return arguments
-    return ()
-
-
-def _is_truth(node: Node) -> bool:
-    return isinstance(node, Logic | Between | In | InstanceOf) or (
-        isinstance(node, Binary) and node.operator in _OPPOSITE
-    )
-
-
-def _ranges(term: Node, test: Condition) -> list[Node]:
-    def end(operator: str, place: float) -> list[Node]:
-        return [] if abs(place) == inf else [Binary(operator, term, literal(test.kind.value_at(place)))]
-
-    return [
-        Logic("and", (*end(">" + "=" * low_closed, low), *end("<" + "=" * high_closed, high)))
-        for low, high, low_closed, high_closed in test.intervals
-    ]
-
-
-def _passing(value: Node, test: Node) -> Node | None:
-    """Write a unary test as comparisons, unless it may stand for a list or a range."""
-    match test:
-        case _ if mentions(test, INPUT):
-            return None
-        case Comparison(operator, operand):
-            return Binary(operator, value, operand)
-        case Interval(start, end, low, high):
-            return Logic("and", (Binary(">" + "=" * low, value, start), Binary("<" + "=" * high, value, end)))
-        case Literal() | Temporal():
-            return Binary("=", value, test)
-        case List(items) if all(isinstance(item, Literal) for item in items):
-            return Logic("or", tuple(Binary("=", value, item) for item in items))
-    return None
