@@ -90,8 +90,9 @@ def infer_many(
         "absent_inputs": cases.absent,
         "unknown_values": cases.unknown_values,
         "status_columns": status_columns,
-        **(network.provenance._asdict() if network.provenance else {}),
     }
+    if network.provenance:
+        answer.attrs.update(network.provenance._asdict().items())
     return answer
 
 
