@@ -1,21 +1,7 @@
 """This module says where expressions bear on a base, without loading their language."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-from kbstore.inference.network import Network
 from kbstore.rules import Computed, RuleBase, Value
 from kbstore.rules.sources import read_links
-
-if TYPE_CHECKING:
-    from kbstore.regions.solving import Solver
-
-
-def solver_for(base: RuleBase, network: Callable[[], Network]) -> "Solver":
-    """Make a solver, which loads the language."""
-    from kbstore.regions.solving import Solver
-
-    return Solver(base, network)
 
 
 def calculated(base: RuleBase) -> set[str]:

@@ -213,6 +213,12 @@ def test_findings_and_gaps_agree_with_the_engine(seed):
         elif reason.fix and reason.fix.remove and not any(result.conflicts for result in results):
             smaller = Engine(base.edited(remove=[key]))
             assert [smaller.infer(case).values for case in GRID] == [result.values for result in results]
+    complete = [
+        r for case, r in zip(GRID, results, strict=True) if len(case) == 3 and case["b"] and r.known("mid")
+    ]
+    deciding = {rule.key for rule in base if rule.conclusions[0].attribute == "out"}
+    if deciding and any(deciding.isdisjoint(result.fired) for result in complete):
+        assert "out" in [gaps.attribute for gaps in find_gaps(base)]
     for gaps in find_gaps(base):
         for region in (region for region in gaps.regions if region.confirmed):
             assert gaps.attribute not in engine.infer(region.example).values

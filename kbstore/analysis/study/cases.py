@@ -1,17 +1,21 @@
 """This module makes cases for a base that comes with none."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from math import isfinite
 from random import Random
 
 from kbstore.analysis.measures.columns import columns
-from kbstore.rules import Condition, RuleBase, Value
+from kbstore.inference.index import Index
+from kbstore.inference.network import Network
+from kbstore.regions.solving import solver_for
+from kbstore.rules import Computed, Condition, Formula, RuleBase, Value
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import in_order
 
-Case = tuple[dict[str, Value], tuple[str, Value]]
-"""A case holds facts, and a conclusion to reach."""
+Case = tuple[dict[str, Value], tuple[str, Value | None]]
+"""A case holds facts, and a conclusion to reach. For one that is computed, any value will do."""
 
 
 def made_up(base: RuleBase, count: int, seed: int) -> list[Case]:
@@ -20,7 +24,8 @@ def made_up(base: RuleBase, count: int, seed: int) -> list[Case]:
     rules = sorted(base, key=lambda rule: rule.signature)
     tests = {name: column.tests for name, column in columns(rules).items()}
     inputs = sorted(tests.keys() & base.inputs)
-    cases = []
+    solver = solver_for(base, cache(lambda: Network(Index(base)))) if base.reads else None
+    cases: list[Case] = []
     for rule in rng.sample(rules, min(count, len(rules))):
         wanted = {name: column.tests[0] for name, column in columns([rule]).items()}
         for name in rng.sample(inputs, len(inputs)):
@@ -28,10 +33,12 @@ def made_up(base: RuleBase, count: int, seed: int) -> list[Case]:
         facts = {
             name: rng.choice(passing)
             for name, test in wanted.items()
-            if (passing := _passing(base, test, tests[name]))
+            if not isinstance(name, Computed) and (passing := _passing(base, test, tests[name]))
         }
+        if solver:
+            facts = solver.firing(rule, facts).case or facts
         goal = min(rule.conclusions, key=lambda conclusion: conclusion.signature)
-        cases.append((facts, (goal.attribute, goal.value)))
+        cases.append((facts, (goal.attribute, None if isinstance(goal.value, Formula) else goal.value)))
     return cases
 
 

@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING
 
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
-from kbstore.regions.computed import solver_for, through_expressions
+from kbstore.regions.computed import through_expressions
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.crowding import Crowding
 from kbstore.regions.overlaps.derivations import Derivations
 from kbstore.regions.overlaps.index import RuleIndex, Test
 from kbstore.regions.overlaps.twins import Twins
+from kbstore.regions.solving import solver_for
 from kbstore.rules import Difference, Policy, Rule, RuleBase
 from kbstore.rules.dependencies import strata
 from kbstore.rules.digests import digest
 
 if TYPE_CHECKING:
-    from kbstore.regions.solving import Solver
+    from kbstore.regions.solving.solver import Solver
 
 _DEGREE_LIMIT = 12
 """How far a partner's own rivals are counted. It bounds how far an edit is felt."""

@@ -13,7 +13,8 @@ from kbstore.inference.result import Result
 from kbstore.inference.run import Conflict
 from kbstore.regions.cases.regions import Case, Space
 from kbstore.regions.cases.search import BoundReachedError, Mend, Search
-from kbstore.regions.computed import calculated, solver_for, through_expressions
+from kbstore.regions.computed import calculated, through_expressions
+from kbstore.regions.solving import solver_for
 from kbstore.rules import Policy, Rule, RuleBase
 
 _SOLVER_STEP = 2

@@ -8,7 +8,7 @@ from kbstore.inference.index import Index
 from kbstore.inference.network import Network
 from kbstore.regions.computed import calculated
 from kbstore.regions.gaps.diagram import Region
-from kbstore.regions.solving import Solver
+from kbstore.regions.solving.solver import Solver
 from kbstore.rules import Conclusion, Formula, RuleBase
 
 SOLVED = 200
@@ -26,12 +26,9 @@ class Abstraction:
         }
 
         def fixed(conclusion: Conclusion) -> Conclusion:
-            kind = attributes[conclusion.attribute].kind
-            return (
-                replace(conclusion, value=kind.other(()))
-                if isinstance(conclusion.value, Formula)
-                else conclusion
-            )  # type: ignore[arg-type]
+            some = attributes[conclusion.attribute].kind.other(())
+            assert some is not None
+            return replace(conclusion, value=some) if isinstance(conclusion.value, Formula) else conclusion
 
         rules = [
             replace(
@@ -44,12 +41,9 @@ class Abstraction:
         ]
         used = {part.attribute for rule in rules for part in rule.parts}
         declared = [
-            replace(
-                a, name=name[:], inferred=False, **({"default": None, "group": ""} if name in free else {})
-            )
-            for name, a in attributes.items()
-            if name in used
+            replace(a, name=name[:], inferred=False) for name, a in attributes.items() if name in used
         ]
+        declared = [replace(a, default=None, group="") if a.name in free else a for a in declared]
         self.network = Network(Index(RuleBase.of_canonical(rules, declared)))
 
     def solved(self, regions: Iterator[Region], solver: Solver) -> tuple[list[Region], int]:

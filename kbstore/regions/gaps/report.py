@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 from kbstore.errors import InputError
 from kbstore.inference.index import Index
 from kbstore.inference.network import Network
-from kbstore.regions.computed import calculated, solver_for, through_expressions
+from kbstore.regions.computed import calculated, through_expressions
 from kbstore.regions.gaps.diagram import Region
 from kbstore.regions.gaps.domains import Domain
 from kbstore.regions.gaps.search import Search
+from kbstore.regions.solving import solver_for
 from kbstore.rules import RuleBase, quote
 
 if TYPE_CHECKING:

@@ -1,10 +1,22 @@
-"""This package finds cases through expressions, or proves that there are none. It loads the expression language.
+"""This package finds cases through expressions, or proves that there are none.
 
 `names` and `translation` turn rules into `goals`, and `chains` says where a concluded value comes from. `search`
 looks for goals that `consistency` and `linear` cannot refute, `repair` and `moves` make facts of them, and
 `solver` has the engine confirm those.
 """
 
-from kbstore.regions.solving.solver import Answer, Solver
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-__all__ = ["Answer", "Solver"]
+from kbstore.inference.network import Network
+from kbstore.rules import RuleBase
+
+if TYPE_CHECKING:
+    from kbstore.regions.solving.solver import Solver
+
+
+def solver_for(base: RuleBase, network: Callable[[], Network]) -> "Solver":
+    """Make a solver, and only now load the expression language."""
+    from kbstore.regions.solving.solver import Solver
+
+    return Solver(base, network)

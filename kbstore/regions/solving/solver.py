@@ -94,6 +94,13 @@ class Solver:
             self._clashes[key] = self._answer(goals + self._chains.unbeaten(first, name), name, shows, {})
         return self._clashes[key]
 
+    def firing(self, rule: Rule, usual: Facts) -> Answer:
+        """Look for a case that fires a rule. The usual facts fill in what it leaves open."""
+        name = rule.conclusions[0].attribute
+        return self._answer(
+            self._translation.fires(rule), name, lambda result: rule.key in result.fired, usual
+        )
+
     def undecided(self, conditions: Sequence[Condition], name: str, usual: Facts) -> Answer:
         """Look for a case that passes some tests and leaves an attribute without a value."""
 

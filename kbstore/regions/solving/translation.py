@@ -59,6 +59,8 @@ class Translation:
 
     def _test(self, test: Condition, passes: bool) -> Goals:
         term = self._names.tested(test.attribute)
+        named: list[Node]
+        options: list[Goals]
         if self._names.is_several(test.attribute):
             named = [Call(Name("list contains"), (term, literal(value))) for value in in_order(test.values)]
             named += [Loop("some", ((_ITEM, term, None),), each) for each in ranges(Name(_ITEM), test)]
