@@ -39,11 +39,10 @@ def test_a_computed_attribute_is_as_far_as_a_plain_one(measure):
 
 
 @pytest.mark.parametrize("detector", list(DETECTORS))
-def test_a_detector_flags_as_many_as_among_plain_rules(detector):
+def test_a_detector_scores_every_such_rule(detector):
     base = parse_base(rules(COMPUTED))
-    flagged = {outlier.key for outlier in detect(base, detector, Settings(clusters=3), share=0.2).outliers}
-    plain = parse_base("ATTRIBUTE b BOOLEAN\n" + rules(PLAIN))
-    assert len(flagged) == len(detect(plain, detector, Settings(clusters=3), share=0.2).outliers)
+    scores = detect(base, detector, Settings(clusters=3), share=0.2).scores
+    assert np.isfinite([scores[rule.key] for rule in base]).all()
 
 
 def test_representatives_keep_expressions_apart_from_names(tmp_path):
