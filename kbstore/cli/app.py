@@ -22,6 +22,7 @@ SECTIONS = {
     "Edit": {"editing": "add edit remove declare"},
     "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps", "findings": "findings"},
     "Answer cases": {"inferring": "infer", "asking": "ask sessions"},
+    "Test": {"cases": "cases", "testing": "test"},
     "History": {"history": "log diff revert undo", "impact": "impact"},
     "Release": {"releases": "release live releases approve approval"},
     "Analyse": {"outliers": "outliers", "clusters": "clusters", "study": "study", "settings": "configure"},

@@ -14,7 +14,15 @@ from kbstore.cli.app import application
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.output import passwords
 from kbstore.cli.output.lines import LogHandler, OutputError, flush, tell
-from kbstore.errors import NO_ROOM, InputError, KBStoreError, StaleError, StoreError, reason_for
+from kbstore.errors import (
+    NO_ROOM,
+    BrokenTestsError,
+    InputError,
+    KBStoreError,
+    StaleError,
+    StoreError,
+    reason_for,
+)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -62,6 +70,8 @@ def _explain(error: BaseException) -> ExitCode:
             return _fail("there is not enough memory", ExitCode.UNAVAILABLE)
         case StaleError():
             return _fail(str(error), ExitCode.STALE)
+        case BrokenTestsError():
+            return _fail(str(error), ExitCode.FINDINGS)
         case KBStoreError():
             return _fail(str(error), ExitCode.BAD_INPUT)
         case typer.TyperException():

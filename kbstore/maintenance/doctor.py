@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from kbstore.clusters.describing import describe
 from kbstore.clusters.nodes import Node
@@ -14,7 +15,7 @@ from kbstore.maintenance.recipe import is_current, is_usable, settings_of
 from kbstore.progress import Progress
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
-from kbstore.storage import analyses, assessments, bases, integrity
+from kbstore.storage import analyses, assessments, bases, cases, integrity
 from kbstore.storage.database import Connection
 from kbstore.storage.snapshots import DamagedError, Snapshots
 
@@ -36,15 +37,15 @@ def examine(connection: Connection, base_id: int, progress: Progress) -> list[Fa
     try:
         analysed = snapshots.at(connection, head.analysed or head.revision)
         newest = snapshots.at(connection, head.revision)
-        found = integrity.base_faults(connection, head, newest)
+        found = chain(integrity.base_faults(connection, head, newest), cases.faults(connection, base_id))
         faults = [Fault(head.name, message, derived=False) for message in found]
     except InputError as error:
         return [Fault(head.name, f"its rules cannot be read: {error}", derived=False)]
     except DamagedError as error:
         return [Fault(head.name, error.fault, derived=False)]
     if is_usable(head):
-        found = _analysis_faults(connection, head, analysed, progress)
-        faults += [Fault(head.name, message, derived=True) for message in found]
+        derived = _analysis_faults(connection, head, analysed, progress)
+        faults += [Fault(head.name, message, derived=True) for message in derived]
     if not is_current(head) and settings_of(head) != Settings():
         try:
             Analysis.build(newest, settings_of(head), progress)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import lru_cache
@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from kbstore import limits
-from kbstore.cases.case import TEST, Case
-from kbstore.errors import InputError
-from kbstore.inference.facts import Values
+from kbstore.cases.case import KINDS, TEST, Case, as_values
+from kbstore.errors import InputError, StoreError
 from kbstore.rules.boxes import Boxed, unspelt
 from kbstore.storage import rows
 from kbstore.storage.schema import broken_tests, case_sets, cases
@@ -23,6 +22,10 @@ _SETS = sa.select(*case_sets.c["kind", "version", "size", "last_number"]).where(
 )
 _COLUMNS = ("facts", "expected", "clock", "name", "file", "line", "kind", "number", "author", "added")
 _CASES = sa.select(*cases.c[*_COLUMNS, "changed_by", "changed"]).order_by(cases.c.number)
+
+
+class DamagedCaseError(StoreError):
+    """The stored text of a case is not as kbstore wrote it."""
 
 
 class CaseSet(NamedTuple):
@@ -115,6 +118,19 @@ def broken_by(connection: sa.Connection, base_id: int, first: int, last: int) ->
     return found
 
 
+def faults(connection: sa.Connection, base_id: int) -> Iterator[str]:
+    """Read every case afresh. One that fails, or no longer fits the rules, is no fault of the store."""
+    known = sets(connection, base_id)
+    try:
+        found = read(connection, base_id)
+    except DamagedCaseError as error:
+        yield str(error)
+        return
+    for kind in KINDS:
+        if (size := sum(case.kind == kind for case in found)) != known[kind].size:
+            yield f"it has {size} {kind}s, and should have {known[kind].size}"
+
+
 class Loaded:
     """This keeps the cases of a base in memory, and reads a kind again only when its version has moved."""
 
@@ -148,8 +164,12 @@ def _row(case: Case) -> dict[str, Any]:
 
 
 def _case(facts: str, expected: str, clock: str, name: str, *rest: Any) -> Case:
-    answers: Mapping[str, Values] = _values(expected)
-    return Case(_values(facts), answers, name, _moment(clock), *rest)
+    try:
+        answers = {attribute: as_values(values) for attribute, values in _values(expected).items()}
+        return Case(_values(facts), answers, name, _moment(clock), *rest)
+    except (ValueError, LookupError, TypeError, AttributeError, InputError):
+        number = Case({}, {}, name, None, *rest).number
+        raise DamagedCaseError(f"case {number} was changed outside kbstore, and cannot be read") from None
 
 
 _moment = lru_cache(256)(datetime.fromisoformat)

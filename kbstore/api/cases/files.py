@@ -64,8 +64,7 @@ def read_cases(
 def write_cases(engine: Engine, cases: Sequence[Case], path: FilePath) -> None:
     """Write cases to a table or a JSON file that `read_cases` reads back."""
     timed = bool(engine.network.plan and engine.network.plan.reads_clock)
-    suffix = Path(path).suffix.lower()
-    if suffix not in _JSON:
+    if not is_json(path):
         formats.write_table(*_table(engine, cases, timed), path)
         return
     lines = []
@@ -75,8 +74,12 @@ def write_cases(engine: Engine, cases: Sequence[Case], path: FilePath) -> None:
         lines.append(
             json.dumps(jsonable({**about, "facts": case.facts, "expected": expected}), ensure_ascii=False)
         )
-    text = "[\n" + ",\n".join(lines) + "\n]" if suffix == ".json" else "\n".join(lines)
+    text = "[\n" + ",\n".join(lines) + "\n]" if Path(path).suffix.lower() == ".json" else "\n".join(lines)
     write_atomically(path, f"{text}\n".encode())
+
+
+def is_json(path: FilePath) -> bool:
+    return Path(path).suffix.lower() in _JSON
 
 
 def _names(names: Collection[str]) -> Collection[str]:
@@ -85,7 +88,7 @@ def _names(names: Collection[str]) -> Collection[str]:
 
 def _entries(engine: Engine, source: Any, options: dict[str, Any]) -> tuple[str | None, Iterable[_Entry]]:
     if isinstance(source, str | os.PathLike):
-        if Path(source).suffix.lower() in _JSON:
+        if is_json(source):
             with naming(source):
                 return str(source), list(_json_entries(read_bytes(source)))
         source = formats.read_table(source, expected=engine.base.attributes, **options)

@@ -3,13 +3,13 @@
 import builtins
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kbstore.api.cases.files import Source, read_cases, write_cases
 from kbstore.api.handle import Handle
 from kbstore.api.sessions import Session, Sessions
 from kbstore.cases.case import KINDS, TEST, Case, as_fact
-from kbstore.cases.judging import decided, judged, run
+from kbstore.cases.judging import TestReport, decided, judged, run
 from kbstore.cases.reading import Reader
 from kbstore.errors import InputError, NotFoundError, one_of
 from kbstore.formats.files import FilePath
@@ -17,6 +17,9 @@ from kbstore.progress import Progress, silent
 from kbstore.rules import Rule
 from kbstore.storage import cases
 from kbstore.storage.database import Connection
+
+if TYPE_CHECKING:
+    from kbstore.cases.starting import StartingSet
 
 Chosen = int | Case | Iterable[int | Case]
 Listed = list[Case]
@@ -56,6 +59,12 @@ class Cases:
         """Return all cases of a kind, or the tests and then the records. They stay in memory until they change."""
         with self._handle.read() as (connection, _):
             return [case for each in _kinds(kind) for case in self._handle.cases.of(connection, each)[1]]
+
+    def run(self, chosen: Chosen, progress: Progress = silent) -> TestReport:
+        """Run some cases, of either kind, against the newest rules."""
+        with self._handle.read() as (connection, _):
+            found = self._chosen(connection, chosen)
+        return run(self._handle.engine(), found, progress)
 
     def unreached(self, kind: str | None = None, progress: Progress = silent) -> builtins.list[Rule]:
         """List the rules that fire in no case."""
@@ -109,6 +118,26 @@ class Cases:
             facts, expected, name or record.title[:200] or f"session {record.number}", consultation.now
         )
         return self._store([Reader(network).case(case)], TEST)[0]
+
+    def generate(self, path: FilePath | None = None, *, progress: Progress = silent) -> "StartingSet":
+        """Add a test for each rule and for both sides of each threshold, or write them all to a file instead.
+
+        They expect what the rules answer today. One that a stored test already covers is not added.
+        """
+        from kbstore.cases.starting import starting_set
+
+        made = starting_set(engine := self._handle.engine(), progress)
+        if path is not None:
+            self._handle.refuse_own_file(path)
+            write_cases(engine, made.cases, path)
+            return made
+        checked = {
+            (frozenset(test.facts.items()), name) for test in self.load(TEST) for name in test.expected
+        }
+        new = [
+            c for c in made.cases if any((frozenset(c.facts.items()), n) not in checked for n in c.expected)
+        ]
+        return replace(made, cases=self._store(new, TEST))
 
     def expect(self, chosen: Chosen, answers: Mapping[str, Any]) -> Listed:
         """Set some expected answers of some cases. None expects no decision."""

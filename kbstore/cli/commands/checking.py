@@ -57,7 +57,7 @@ def check(
     form, reports = report_form(report, call.json), []
     with working("Checking") as progress:
         for source in sources:
-            if not (is_file := _is_file(call, source)):
+            if not (is_file := names_file(call, source)):
                 refuse("is for a file", kb=judge, **reading.options)
             asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
             subject = source if is_file else call.kb(source)
@@ -79,7 +79,7 @@ def check(
     return ExitCode.DONE if passed else ExitCode.FINDINGS
 
 
-def _is_file(call: Call, source: str) -> bool:
+def names_file(call: Call, source: str) -> bool:
     """A file that exists comes first. Of what is neither, a name with an extension was meant as a file.
 
     A base comes before a folder of its name, which a final slash then chooses.
@@ -119,7 +119,7 @@ def gaps(
 
 
 def _base(call: Call, source: str, reading: RuleFile, at: str | None) -> "kbstore.RuleBase":
-    if _is_file(call, source):
+    if names_file(call, source):
         refuse("is for a base", at=at)
         return kbstore.read(source, **reading.options)
     refuse("is for a file", **reading.options)

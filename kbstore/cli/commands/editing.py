@@ -6,7 +6,7 @@ from typing import Annotated
 
 import kbstore
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import DryRun, Key, Message, Name, Seen
+from kbstore.cli.options.common import Accept, DryRun, Key, Message, Name, Seen
 from kbstore.cli.options.declaring import argument
 from kbstore.cli.output.lines import warn
 from kbstore.cli.output.progress import working
@@ -21,13 +21,14 @@ Text = Annotated[str, argument("TEXT", "The rule, in quotes: IF ... THEN ...")]
 class Change(Call):
     message: Message = ""
     dry_run: DryRun = False
+    accept: Accept = False
 
     def make(self, name: str, change: Callable[["kbstore.Edit"], None], since: str | None = None) -> None:
         with working("Editing the base") as progress:
-            draft = self.kb(name).edit(self.message, since=since)
+            draft = self.kb(name).edit(self.message, since=since, accept=self.accept)
             change(draft)
             report = draft.preview() if self.dry_run else draft.commit(progress)
-        report_edit(self, report, dry_run=self.dry_run)
+        report_edit(self, name, report, dry_run=self.dry_run)
 
 
 def add(change: Change, name: Name, text: Text) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import kbstore
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import At, Deferred, DryRun, FormatName, Ignored, Message, Name
+from kbstore.cli.options.common import Accept, At, Deferred, DryRun, FormatName, Ignored, Message, Name
 from kbstore.cli.options.declaring import argument, flag, option, revision_option, whole
 from kbstore.cli.options.files import RecordFile, RuleFile
 from kbstore.cli.options.values import names, refuse
@@ -41,6 +41,7 @@ def import_(
         bool, flag("--prefer-file", "With --update: take the file's side of each clash.")
     ] = False,
     dry_run: DryRun = False,
+    accept: Accept = False,
     deferred: Deferred = False,
     message: Message = "",
 ) -> None:
@@ -62,16 +63,17 @@ def import_(
                 file,
                 message,
                 dry_run=dry_run,
+                accept=accept,
                 since=revision,
                 prefer_file=prefer_file,
                 progress=progress,
                 **reading.options,
             )
-        report_edit(call, report, dry_run=dry_run)
+        report_edit(call, name, report, dry_run=dry_run)
         if report.merged_from and not call.json:
             say(f"The file is from revision {report.merged_from}, and the other edits made since then stay.")
         return
-    refuse("needs --update", revision=revision, prefer_file=prefer_file)
+    refuse("needs --update", revision=revision, prefer_file=prefer_file, accept=accept)
     _create(call, name, file, message=message, deferred=deferred, dry_run=dry_run, **reading.options)
 
 

@@ -1,6 +1,6 @@
 """These commands list, compare and restore a base's revisions."""
 
-from kbstore.cli.options.common import DryRun, Limit, Message, Name, New, Old, OptionalKey, Revision
+from kbstore.cli.options.common import Accept, DryRun, Limit, Message, Name, New, Old, OptionalKey, Revision
 from kbstore.cli.output.lines import emit, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
@@ -48,6 +48,7 @@ def revert(
     revision: Revision,
     message: Message = "",
     dry_run: DryRun = False,
+    accept: Accept = False,
 ) -> None:
     """Make a base as it was, by a new revision.
 
@@ -55,11 +56,18 @@ def revert(
       kbstore revert demo 1 -m "Start again"
     """
     with working("Reverting") as progress:
-        report = call.kb(name).revert(revision, message, dry_run=dry_run, progress=progress)
-    report_edit(call, report, dry_run=dry_run)
+        report = call.kb(name).revert(revision, message, dry_run=dry_run, accept=accept, progress=progress)
+    report_edit(call, name, report, dry_run=dry_run)
 
 
-def undo(call: Call, name: Name, revision: Revision, message: Message = "", dry_run: DryRun = False) -> None:
+def undo(
+    call: Call,
+    name: Name,
+    revision: Revision,
+    message: Message = "",
+    dry_run: DryRun = False,
+    accept: Accept = False,
+) -> None:
     """Take back one revision, and keep those after it.
 
     It makes a new revision, and is refused if a later one changed the same rule or declaration.
@@ -70,5 +78,7 @@ def undo(call: Call, name: Name, revision: Revision, message: Message = "", dry_
       kbstore undo demo 2
     """
     with working("Undoing") as progress:
-        report = call.kb(name).undo_revision(revision, message, dry_run=dry_run, progress=progress)
-    report_edit(call, report, dry_run=dry_run)
+        report = call.kb(name).undo_revision(
+            revision, message, dry_run=dry_run, accept=accept, progress=progress
+        )
+    report_edit(call, name, report, dry_run=dry_run)

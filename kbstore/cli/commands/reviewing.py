@@ -6,6 +6,7 @@ from kbstore.cli.commands.editing import Change
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import (
     SEVERITIES,
+    Accept,
     Key,
     Limit,
     Name,
@@ -125,6 +126,7 @@ def review(
     note: Annotated[str, option("--note", "TEXT", "Why, for later readers.", show_default=False)] = "",
     revision: Seen = None,
     check: Annotated[bool, flag("--check", "Also cover a conflict that only `check` finds.")] = False,
+    accept: Accept = False,
 ) -> None:
     """Give a verdict on a rule, or undo the last.
 
@@ -142,12 +144,16 @@ def review(
       kbstore review demo price-spring-offer undo
     """
     kb, undoing = call.kb(name), verdict.lower() == "undo"
+    if not undoing and verdict.lower() != "retire":
+        refuse("is for retire and undo, which change the rules", accept=accept)
     with working("Saving the verdict"):
         if undoing:
             refuse("does not go with undo", note=note, revision=revision, check=check)
-            given = kb.undo(key)
+            given = kb.undo(key, accept=accept)
         else:
-            given = kb.review(key if revision is None else kb.rule(key, revision), verdict, note, check=check)
+            given = kb.review(
+                key if revision is None else kb.rule(key, revision), verdict, note, check=check, accept=accept
+            )
     if call.json:
         emit(given)
         return
@@ -174,9 +180,15 @@ def fix(
     """
     with working("Reading the findings") as progress:
         report = change.kb(name).fix(
-            key, kind=kind, since=revision, message=change.message, dry_run=change.dry_run, progress=progress
+            key,
+            kind=kind,
+            since=revision,
+            message=change.message,
+            dry_run=change.dry_run,
+            accept=change.accept,
+            progress=progress,
         )
-    report_edit(change, report, dry_run=change.dry_run)
+    report_edit(change, name, report, dry_run=change.dry_run)
 
 
 def verdicts(

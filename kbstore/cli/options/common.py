@@ -24,6 +24,7 @@ Message = Annotated[
     str, option("--message -m", "TEXT", "What the log says of this revision.", show_default=False)
 ]
 DryRun = Annotated[bool, flag("--dry-run", "Show what would change, and save nothing.")]
+Accept = Annotated[bool, flag("--accept", "Save it even if it breaks passing tests.")]
 Deferred = Annotated[bool, flag("--deferred", "Leave the analysis to `kbstore worker`.")]
 Limit = Annotated[int | None, whole("--limit -n", "Show at most so many.")]
 Search = Annotated[str | None, option("--search", "WORDS", "Only rules that hold all these words.")]

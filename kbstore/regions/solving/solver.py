@@ -112,6 +112,14 @@ class Solver:
             every(self._translation.test(test, True) for test in conditions), name, shows, usual
         )
 
+    def passing(self, conditions: Sequence[Condition], name: str, wanted: Callable[[Result], bool]) -> Answer:
+        """Look for a case that passes some tests which bear on an attribute, and whose result is wanted."""
+
+        def shows(result: Result) -> bool:
+            return all(test.holds(result.known(test.attribute)) for test in conditions) and wanted(result)
+
+        return self._answer(every(self._translation.test(test, True) for test in conditions), name, shows, {})
+
     def _differing(self, first: Rule, second: Rule, name: str) -> Goals:
         if self._base.attributes[name].policy is Policy.UNIQUE and first.key != second.key:
             return ALWAYS

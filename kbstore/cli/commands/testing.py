@@ -1,0 +1,65 @@
+"""This command runs tests, from a store or from a file."""
+
+from typing import Annotated
+
+import kbstore
+from kbstore.cli.commands.checking import names_file
+from kbstore.cli.exits import ExitCode
+from kbstore.cli.options import completion
+from kbstore.cli.options.cases import CaseColumns, case_source
+from kbstore.cli.options.common import At
+from kbstore.cli.options.declaring import argument, option, whole
+from kbstore.cli.options.files import RecordFile, RuleColumns
+from kbstore.cli.options.values import refuse
+from kbstore.cli.output.lines import emit, hint
+from kbstore.cli.output.progress import working
+from kbstore.cli.place import Call
+from kbstore.cli.views.cases import show_tests
+from kbstore.errors import InputError
+
+
+def test(
+    call: Call,
+    rule_columns: RuleColumns,
+    reading: RecordFile,
+    columns: CaseColumns,
+    source: Annotated[str, argument("NAME_OR_FILE", "A base, or a file.", autocompletion=completion.bases)],
+    cases: Annotated[str | None, option("--cases", "FILE", "Run these, from a table or a JSON file.")] = None,
+    at: At = None,
+    limit: Annotated[int, whole("--limit -n", "Show so many failures.")] = 10,
+) -> ExitCode:
+    """Run the tests, and exit 1 if one is undecided or wrong.
+
+    A base runs its stored tests, unless you give --cases. A file of rules needs --cases, and no database. Each
+    failure comes with its proof.
+
+    Examples:
+      kbstore cases demo --generate
+      kbstore test demo
+      kbstore export demo demo.rules
+      kbstore cases demo --output tests.csv
+      kbstore test demo.rules --cases tests.csv
+    """
+    if is_file := names_file(call, source):
+        refuse("is for a stored base", at=at)
+        if cases is None:
+            raise InputError("a file of rules holds no tests; give them with --cases FILE")
+    else:
+        refuse("is for a file of rules", **rule_columns.options)
+    with working("Running the tests") as progress:
+        if cases is None:
+            refuse("needs --cases", **vars(reading), **vars(columns))
+            report = call.kb(source).test(at, progress=progress)
+        else:
+            rules = kbstore.read(source, **rule_columns.options) if is_file else call.kb(source).base(at)
+            given = case_source(cases, reading, rules.attributes)
+            report = kbstore.run_tests(rules, given, progress=progress, **columns.options)
+    if call.json:
+        emit(report)
+    elif not report.cases:
+        hint("There are no tests yet. Write a starting set", call.command("cases", source, "--generate"))
+    else:
+        show_tests(report, limit)
+        if not report.passed and cases is None and at is None:
+            hint("If the rules are right, expect their answers", call.command("cases", source, "--accept"))
+    return ExitCode.DONE if report.passed else ExitCode.FINDINGS
