@@ -119,7 +119,7 @@ class Store:
         """Delete a base for good, with its history, verdicts and sessions."""
         base_id = self._head(name).id
         if not confirm:
-            raise InputError(f"deleting {name!r} also deletes its history, verdicts and sessions; confirm it")
+            raise InputError(f"deleting {name!r} also deletes its history, verdicts, sessions and cases; confirm it")
         with self._database.write() as connection:
             bases.delete(connection, base_id)
         self._handles.pop(base_id, None)

@@ -85,6 +85,11 @@ class Reader:
         if given is None or (isinstance(given, str) and _says_none(given)):
             return ()
         values = self._values(name, given)
+        attribute = self._attributes[name]
+        if self._kind == TEST and attribute.kind.is_number and not attribute.exact:
+            # A fact may be a word among numbers, but no rule could give one as the answer.
+            for word in (value for value in values if isinstance(value, str)):
+                raise InputError(f"{quote(name)} is a number, so it cannot be expected to be {quote(word)}")
         if values[1:]:  # Reading sorts them, and their order may be part of the answer.
             parts = _listed(given)
             parts = parts.replace(",", ";").split(";") if isinstance(parts, str) else parts

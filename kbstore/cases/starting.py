@@ -53,15 +53,20 @@ def starting_set(engine: Engine, progress: Progress = silent) -> StartingSet:
             limits.require(len(cases), limits.TESTS, "tests in one base")
         return case is not None
 
+    found = []
     for done, rule in enumerate(engine.base):
-        progress("Writing cases", done, len(engine.base))
+        progress("Writing a case for each rule", done, len(engine.base))
         facts = finder.firing(rule)
         if not keep(facts, rule, f"rule {quote(rule.key)}"):
             uncovered.append(rule)
-        for test in rule.conditions if facts is not None else ():
+        if facts is not None:
+            found.append((rule, facts))
+    for done, (rule, facts) in enumerate(found):
+        progress("Writing cases for the thresholds", done, len(found))
+        for test in rule.conditions:
             for value in finder.sides(test):
                 name = f"rule {quote(rule.key)} with {quote(test.attribute)} = {quote(value)}"
-                keep(finder.moved(facts or {}, rule, test, value), rule, name)
+                keep(finder.moved(facts, rule, test, value), rule, name)
     return StartingSet(list(cases.values()), tuple(uncovered))
 
 

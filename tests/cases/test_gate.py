@@ -62,7 +62,11 @@ def test_a_preview_names_the_tests_and_only_passing_tests_gate(kb):
     edit = kb.edit()
     edit.replace("r4", "IF risk = high THEN offer = standard")
     (failure,) = edit.preview().broken
-    assert (failure.case.number, failure.got, [rule.key for rule in failure.rules]) == (3, ("standard",), ["r4"])
+    assert (failure.case.number, failure.got, [rule.key for rule in failure.rules]) == (
+        3,
+        ("standard",),
+        ["r4"],
+    )
     kb.cases.expect(3, {"offer": "premium"})
     kb.cases.add({"risk": "high", "offer": "none"}, kind="record")
     assert edit.commit().broken == ()
@@ -124,6 +128,8 @@ def test_running_only_the_affected_tests_misses_none():
 
 
 def test_a_test_is_run_if_an_edit_changes_how_its_facts_are_read():
-    base = parse_base("IF a = High THEN b = x\nIF a = HIGH AND c = 1 THEN b = y\nIF a = z AND c = 2 THEN b = y")
+    base = parse_base(
+        "IF a = High THEN b = x\nIF a = HIGH AND c = 1 THEN b = y\nIF a = z AND c = 2 THEN b = y"
+    )
     old, new = Engine(base), Engine(base.edited(remove=["r2"]))
     assert broken(old, new, changes_between(base, new.base), [Case({"a": "high", "c": 2}, {"b": ()})])

@@ -31,7 +31,9 @@ def test_both_sides_of_a_threshold(text, sides):
 
 
 def test_a_rule_gets_a_case_in_which_it_wins():
-    text = "ATTRIBUTE y POLICY first\nIF x < 50 THEN y = a\nIF x > 0 THEN y = b\nIF x > 1 AND x < 0 THEN y = c"
+    text = (
+        "ATTRIBUTE y POLICY first\nIF x < 50 THEN y = a\nIF x > 0 THEN y = b\nIF x > 1 AND x < 0 THEN y = c"
+    )
     made = starting_set(Engine(parse_base(text)))
     assert [case.expected for case in made.cases if case.name == "rule r2"] == [{"y": ("b",)}]
     assert [rule.key for rule in made.uncovered] == ["r3"]

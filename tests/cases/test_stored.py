@@ -45,7 +45,10 @@ def content(cases):
 def test_cases_come_back_as_they_were_added(kb):
     added = kb.cases.add(CASES)
     frame = pd.DataFrame({" AGE": [30.0, None], "group": ["child", None]})
-    assert content(kb.cases.add(frame, kind="record")) == [("", {"age": 30}, {"group": ("child",)}), ("", {}, {})]
+    assert content(kb.cases.add(frame, kind="record")) == [
+        ("", {"age": 30}, {"group": ("child",)}),
+        ("", {}, {}),
+    ]
     assert kb.cases.list("test") == added
     assert added[0].facts == {"age": 18, "signed": date(2027, 1, 1)} and added[0].author == "tester"
     assert [case.expected for case in added[1:3]] == [{"price": ()}, {"extras": ("tea, hot", "bun")}]
@@ -60,7 +63,9 @@ def test_an_export_reads_back(made, tmp_path, file):
     assert kb.cases.export(tmp_path / file) == 4
     after = kb.cases.add(tmp_path / file, replace=True)
     assert content(after) == content(before) == content(kb.cases)
-    assert [(case.number, case.line) for case in after] == [(5 + n, n + 2 - file.endswith("l")) for n in range(4)]
+    assert [(case.number, case.line) for case in after] == [
+        (5 + n, n + 2 - file.endswith("l")) for n in range(4)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +122,9 @@ def test_cases_outlive_their_attributes(made):
 
 
 def test_nested_facts_and_the_clock_are_kept(made, tmp_path):
-    kb = made('IF {count(order.items)} > 1 AND order.to = uk AND {today() < @"2020-06-01"} THEN xs = {[1, 1 / 3]}')
+    kb = made(
+        'IF {count(order.items)} > 1 AND order.to = uk AND {today() < @"2020-06-01"} THEN xs = {[1, 1 / 3]}'
+    )
     facts = {"order": {"items": [{"day": date(2020, 1, 1)}, 2], "to": "uk"}}
     kb.cases.add({**facts, "xs": [1, 1 / 3]}, now=datetime(2020, 5, 31))
     kb.cases.add({**facts, "xs": "(none)"})
@@ -149,5 +156,7 @@ def test_cases_go_through_copy_rename_doctor_and_delete(store, kb, place, tmp_pa
     assert [fault.message for fault in store.doctor()] == ["it has 3 tests, and should have 4"]
     sql(place, "UPDATE cases SET facts = '[' WHERE number = 2")
     assert "case 2 was changed outside kbstore" in store.doctor()[0].message
-    store.delete("store")
-    assert [sql(place, f"SELECT * FROM {name}") for name in ("cases", "case_sets", "broken_tests")] == [[]] * 3
+    store.delete("store", confirm=True)
+    assert [sql(place, f"SELECT * FROM {name}") for name in ("cases", "case_sets", "broken_tests")] == [
+        []
+    ] * 3

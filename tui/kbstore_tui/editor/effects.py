@@ -1,4 +1,4 @@
-"""This module words what an edit does to the findings."""
+"""This module words what an edit does to the findings and the tests."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from textual.content import Content
 from kbstore import EditReport
 from kbstore.rules import quote
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
-from kbstore_tui.wording import GOOD, MUTED, WARNING, counted, one_line, plain, sentence
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, one_line, plain, sentence
 
 MOST_FINDINGS = 20
 
@@ -19,6 +19,11 @@ def summary(report: EditReport) -> str:
 
 
 def effects(report: EditReport) -> Iterator[Paragraph]:
+    if report.broken:
+        tests = counted(len({failure.case.number for failure in report.broken}), "passing test")
+        yield plain("✖ ", BAD), plain(f"Saving would break {tests}", f"bold {BAD}")
+    for failure in report.broken[:MOST_FINDINGS]:
+        yield Content("  • "), plain(f"{one_line(failure.case.label, 60)}: ", "bold") + plain(failure.message)
     if not report.changes:
         yield remark("No change so far.")
     elif not (report.opened or report.closed):
