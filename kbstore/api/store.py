@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 def open(place: FilePath = "kbstore.db", *, author: str | None = None) -> "Store":
     """Open an SQLite file or a postgresql:// URL. A new store is created by the first write, not here.
 
-    `author` signs revisions, verdicts and sessions. It defaults to KBSTORE_AUTHOR, then to the login name.
+    `author` signs revisions, verdicts, sessions and cases. It defaults to KBSTORE_AUTHOR, then to the login name.
     """
     author = check_name(author or os.environ.get("KBSTORE_AUTHOR") or _login_name(), "author")
     return Store(Database(Location.of(place)), author)
@@ -116,10 +116,12 @@ class Store:
             bases.rename(connection, base_id, check_name(new_name, "name of the base"))
 
     def delete(self, name: str, *, confirm: bool = False) -> None:
-        """Delete a base for good, with its history, verdicts and sessions."""
+        """Delete a base for good, with its history, verdicts, sessions and cases."""
         base_id = self._head(name).id
         if not confirm:
-            raise InputError(f"deleting {name!r} also deletes its history, verdicts, sessions and cases; confirm it")
+            raise InputError(
+                f"deleting {name!r} also deletes its history, verdicts, sessions and cases; confirm it"
+            )
         with self._database.write() as connection:
             bases.delete(connection, base_id)
         self._handles.pop(base_id, None)

@@ -107,7 +107,7 @@ def copy(
 ) -> None:
     """Copy a whole store, as a backup or to another database.
 
-    History, verdicts and sessions go with it. The target must be new or empty. Others may keep working.
+    History, verdicts, sessions and cases go with it. The target must be new or empty. Others may keep working.
 
     Examples:
       kbstore copy backup.db
@@ -148,7 +148,7 @@ def delete(
     status = call.kb(name).status()
     if not yes:
         loss = f"{counted(status.rules, 'rule')} and {counted(status.revision, 'revision')}"
-        warning = f"deleting {name} loses {loss}, with all verdicts and sessions, and cannot be undone"
+        warning = f"deleting {name} loses {loss}, with all verdicts, sessions and cases, and cannot be undone"
         if not is_terminal(sys.stdin):
             raise InputError(f"{warning}; confirm it with --yes")
         tell(f"D{warning[1:]}.\nType the base's name to confirm:")
