@@ -1,8 +1,7 @@
 """This module turns what a user gives into cases, checked against a base."""
 
-import json
+import re
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
@@ -14,7 +13,7 @@ from kbstore.inference.expressions.plan import clock
 from kbstore.inference.facts import Values, unique_by_fold
 from kbstore.inference.network import Network
 from kbstore.rules import quote
-from kbstore.rules.boxes import Boxed
+from kbstore.rules.boxes import Boxed, understood
 from kbstore.rules.values import check_text, fold, spell
 
 NAME, NOW = "case", "now"
@@ -90,18 +89,28 @@ class Reader:
             # A fact may be a word among numbers, but no rule could give one as the answer.
             for word in (value for value in values if isinstance(value, str)):
                 raise InputError(f"{quote(name)} is a number, so it cannot be expected to be {quote(word)}")
-        if values[1:]:  # Reading sorts them, and their order may be part of the answer.
-            parts = _listed(given)
-            parts = parts.replace(",", ";").split(";") if isinstance(parts, str) else parts
-            ordered = [value for part in parts for value in self._network.read(name, [part])]
-            return tuple(dict.fromkeys(ordered))
         return values
 
     def _values(self, name: str, given: Any) -> Values:
-        attribute = self._attributes[name]
-        return self._network.read(
-            name, _listed(given) if attribute.many or attribute.policy.collects else given
-        )
+        """Read a fact or an answer. Several values keep their order, which may be part of the answer."""
+        attribute, read = self._attributes[name], self._network.read
+        if not (attribute.many or attribute.policy.collects):
+            return read(name, given)
+        if isinstance(given, str) and not isinstance(given, Boxed):
+            given = self._split(name, given)
+        if not isinstance(given, list | tuple) and getattr(given, "ndim", None) != 1:
+            return read(name, given)
+        return tuple(dict.fromkeys(value for part in given for value in read(name, [part])))
+
+    def _split(self, name: str, text: str) -> list[Any]:
+        """A cell holds `a; b`, or a list in brackets for values that have such marks of their own."""
+        if text in self._network.vocabulary[name].known:
+            return [text]
+        if text.startswith("[") and isinstance(listed := understood(text), list):
+            return listed
+        if self._network.vocabulary[name].is_one(text):
+            return [text]
+        return [type(text)(part.strip()) for part in re.split("[,;]", text) if part.strip()]
 
     def _attribute(self, label: str) -> str:
         if name := self._match(label):
@@ -165,11 +174,3 @@ def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 def _says_none(given: Any) -> bool:
     return fold(given) == NO_DECISION if isinstance(given, str) else isinstance(given, list | tuple | set)
-
-
-def _listed(given: Any) -> Any:
-    """A cell may hold a JSON list, for values that have commas or semicolons of their own."""
-    if isinstance(given, str) and not isinstance(given, Boxed) and given.startswith('["'):
-        with suppress(ValueError, RecursionError):
-            return json.loads(given)
-    return given

@@ -100,7 +100,7 @@ class Vocabulary:
         if (self._is_exact or self.attribute.kind is Kind.ANY) and not several:
             # A list is one value here. Only a short tuple is a fact that has been read before.
             given = given if isinstance(given, tuple) and len(given) < 2 else [given]
-        if isinstance(given, str) and several and not self._is_one(given):
+        if isinstance(given, str) and several and not self.is_one(given):
             given = _SEPARATOR.split(given)
         if not isinstance(given, list | tuple | set | frozenset):
             value = self._one(given)
@@ -111,7 +111,7 @@ class Vocabulary:
             raise InputError(f"{name} takes one value, not {len(values)}; declare it MANY to give several")
         return tuple(in_order(values))
 
-    def _is_one(self, text: str) -> bool:
+    def is_one(self, text: str) -> bool:
         """Whether its commas are part of one value, and separate nothing."""
         if self.attribute.kind.is_number:
             return parse_amount(text.strip()) is not None

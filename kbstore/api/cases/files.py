@@ -15,8 +15,8 @@ from kbstore.cases.reading import EXPECTED, GIVEN, NAME, NOW, Reader, moment
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.inference import Engine
-from kbstore.rules import Attribute, printable
-from kbstore.rules.boxes import Boxed, Typed
+from kbstore.rules import Attribute, Value, printable
+from kbstore.rules.boxes import Boxed, Typed, boxed, opened
 from kbstore.rules.values import jsonable, spell
 from kbstore.saving import write_atomically
 from kbstore.storage.cases import most
@@ -30,6 +30,7 @@ _Entry: TypeAlias = tuple[Any, One]
 """An entry is a case with its line in a file, or else with its label in a frame or its position in a list."""
 
 _JSON = ".json", ".jsonl", ".ndjson"
+_MARKS = re.compile(r"[,;\[]")
 _BETWEEN = re.compile(r"[\s,]*")
 
 
@@ -167,13 +168,23 @@ def _table(engine: Engine, cases: Sequence[Case], timed: bool) -> tuple[list[str
 
 
 def _cell(content: Any, attribute: Attribute | None) -> Any:
+    """Spell a fact or an answer as plainly as can be read back."""
+    if content is None or content == ():
+        return None if content is None else NO_DECISION
     values = as_values(content)
-    if attribute and attribute.exact and len(values) == 1 and type(text := values[0]) is str:
-        is_plain = Typed(text.strip()).meant(is_text=attribute.kind.is_text) == text
-        return text if is_plain else f'"{text}"'
-    if len(values) == 1:
-        return values[0][:] if isinstance(values[0], Boxed) else values[0]
-    texts = [spell(value) for value in values]
-    if any("," in text or ";" in text for text in texts):
-        return json.dumps(texts, ensure_ascii=False)
-    return "; ".join(texts) or NO_DECISION
+    if values[1:] or (attribute and (attribute.many or attribute.policy.collects)):
+        texts = [spell(value) for value in values]
+        if all(_is_plain(value, attribute) for value in values) and not any(map(_MARKS.search, texts)):
+            return "; ".join(texts) if values[1:] else values[0]
+        return boxed([opened(value) for value in values])[:]
+    (value,) = values
+    if isinstance(value, Boxed):
+        return value[:]
+    return value if _is_plain(value, attribute) else f'"{value}"'
+
+
+def _is_plain(value: Value, attribute: Attribute | None) -> bool:
+    """An exact attribute would take some text for a number or a gap, or miss the spaces that a cell loses."""
+    if not (attribute and attribute.exact and isinstance(value, str)):
+        return True
+    return bool(Typed(value.strip()).meant(is_text=attribute.kind.is_text) == value)
