@@ -12,7 +12,7 @@ from kbstore.errors import InputError, NotFoundError, not_found
 from kbstore.inference.expressions.plan import clock
 from kbstore.inference.facts import Values, unique_by_fold
 from kbstore.inference.network import Network
-from kbstore.rules import quote
+from kbstore.rules import Kind, quote
 from kbstore.rules.boxes import Boxed, understood
 from kbstore.rules.values import check_text, fold, spell
 
@@ -20,6 +20,7 @@ NAME, NOW = "case", "now"
 """These columns hold a case's name and its clock, unless an attribute is called so."""
 GIVEN, EXPECTED = "_given", "_expected"
 """These endings of a column's name say what it holds, whatever its attribute is."""
+_TIME = re.compile(r'@"[^"]+"')
 _PARTS = frozenset(Case.__slots__)
 
 
@@ -94,6 +95,8 @@ class Reader:
     def _values(self, name: str, given: Any) -> Values:
         """Read a fact or an answer. Several values keep their order, which may be part of the answer."""
         attribute, read = self._attributes[name], self._network.read
+        if attribute.exact or attribute.kind is Kind.ANY:
+            given = _with_times(given)
         if not (attribute.many or attribute.policy.collects):
             return read(name, given)
         if isinstance(given, str) and not isinstance(given, Boxed):
@@ -170,6 +173,19 @@ def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"two columns stand for {quote(name)}")
         found[name] = value
     return found
+
+
+def _with_times(given: Any, depth: int = 0) -> Any:
+    """JSON has no dates, times or durations, so where types count they are written as in FEEL: @"P1D"."""
+    limits.require(depth, limits.NESTING, "levels of nested facts")
+    if isinstance(given, Mapping):
+        return {name: _with_times(part, depth + 1) for name, part in given.items()}
+    if isinstance(given, list):
+        return [_with_times(part, depth + 1) for part in given]
+    if isinstance(given, str) and not isinstance(given, Boxed) and _TIME.fullmatch(given):
+        listed = understood(f"[{given}]")
+        return listed[0] if isinstance(listed, list) and listed[0] is not None else given
+    return given
 
 
 def _says_none(given: Any) -> bool:

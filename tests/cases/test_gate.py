@@ -95,7 +95,7 @@ def test_a_killed_writer_leaves_no_half(store, kb, place):
 def test_a_base_without_tests_compiles_no_engine(store, monkeypatch):
     kb = store.create("loans", parse_base(RULES), deferred=True)
     kb.cases.add({"risk": "low"}, kind="record")
-    monkeypatch.setattr(type(kb._handle), "engine_for", None)
+    monkeypatch.setattr(Engine, "__init__", None)
     assert kb.remove("r1").key == "r1"
 
 

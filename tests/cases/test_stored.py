@@ -1,6 +1,6 @@
 """Cases in a store: adding, reading back, changing, and what later edits do to them."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import pandas as pd
 import pytest
@@ -132,6 +132,17 @@ def test_nested_facts_and_the_clock_are_kept(made, tmp_path):
     for file in "cases.csv", "cases.json":
         kb.cases.export(tmp_path / file)
         assert kbstore.run_tests(kb.base(), tmp_path / file).passed
+
+
+@pytest.mark.parametrize("file", ["cases.csv", "cases.json"])
+def test_exact_values_keep_their_types_and_spaces_in_a_file(made, tmp_path, file):
+    kb = made(
+        "ATTRIBUTE x ANY EXACT\nATTRIBUTE y ANY EXACT POLICY collect\nIF TRUE THEN y = {x}\nIF TRUE THEN y = z"
+    )
+    values = ["5", 5, " a", "a, b", "b", True, timedelta(days=1), {"on": [date(2027, 1, 1)]}]
+    before = kb.cases.add({"x": value, "y": [value, "z"]} for value in values)
+    kb.cases.export(tmp_path / file)
+    assert content(kb.cases.add(tmp_path / file)) == content(before) and kb.test().passed
 
 
 def test_a_session_becomes_a_test(kb):

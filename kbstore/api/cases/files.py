@@ -73,7 +73,10 @@ def write_cases(engine: Engine, cases: Sequence[Case], path: FilePath) -> None:
         expected = {name: as_fact(values) if values else None for name, values in case.expected.items()}
         about = ({"name": case.name} if case.name else {}) | ({NOW: case.now} if timed else {})
         lines.append(
-            json.dumps(jsonable({**about, "facts": case.facts, "expected": expected}), ensure_ascii=False)
+            json.dumps(
+                jsonable({**about, "facts": _unboxed(case.facts), "expected": _unboxed(expected)}),
+                ensure_ascii=False,
+            )
         )
     text = "[\n" + ",\n".join(lines) + "\n]" if Path(path).suffix.lower() == ".json" else "\n".join(lines)
     write_atomically(path, f"{text}\n".encode())
@@ -143,6 +146,17 @@ def _json_entries(data: bytes) -> Iterator[_Entry]:
         raise InputError("this is not UTF-8; save it as UTF-8") from None
     except (RecursionError, ValueError):
         raise InputError("it is nested too deeply, or holds a number that is too long", line=line) from None
+
+
+def _unboxed(value: Any, in_box: bool = False) -> Any:
+    """Open the boxes for JSON, and spell the dates, times and durations in them so that they keep their types."""
+    if isinstance(value, Boxed):
+        return _unboxed(value.plain(), in_box=True)
+    if isinstance(value, Mapping):
+        return {name: _unboxed(part, in_box) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_unboxed(part, in_box) for part in value]
+    return boxed(value)[:] if in_box and not isinstance(value, str | int | float | None) else value
 
 
 def _table(engine: Engine, cases: Sequence[Case], timed: bool) -> tuple[list[str], list[list[Any]]]:
