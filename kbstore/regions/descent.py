@@ -1,0 +1,23 @@
+"""A search may have to split on more inputs than Python has stack, so it recurses through a list."""
+
+from collections.abc import Callable, Generator
+from typing import TypeVar
+
+Part = TypeVar("Part")
+Found = TypeVar("Found")
+
+
+def descend(explore: Callable[[Part], Generator[Part, Found, Found]], whole: Part) -> Found:
+    """Run a generator that yields each narrower part, and is sent what was found in it."""
+    stack = [explore(whole)]
+    found: Found | None = None
+    while stack or found is None:
+        try:
+            wanted = next(stack[-1]) if found is None else stack[-1].send(found)
+        except StopIteration as done:
+            stack.pop()
+            found = done.value
+        else:
+            stack.append(explore(wanted))
+            found = None
+    return found
