@@ -7,6 +7,7 @@ from kbstore.api.checking import CheckFinding as CheckFinding
 from kbstore.api.checking import CheckReport as CheckReport
 from kbstore.api.checking import check_report as check_report
 from kbstore.api.clusters import Cluster as Cluster
+from kbstore.api.comparing import compare as compare
 from kbstore.api.edit import Edit as Edit
 from kbstore.api.impact import Impact as Impact
 from kbstore.api.importing import ImportReport as ImportReport
@@ -43,6 +44,8 @@ from kbstore.inference import Engine as Engine
 from kbstore.inference import Result as Result
 from kbstore.inference import Status as Status
 from kbstore.maintenance.doctor import Fault as Fault
+from kbstore.regions.comparison import Change as Change
+from kbstore.regions.comparison import Comparison as Comparison
 from kbstore.regions.gaps import Gaps as Gaps
 from kbstore.regions.gaps import find_gaps as find_gaps
 from kbstore.review.checking import check as check

@@ -33,7 +33,7 @@ class Cases:
             raise InputError(f"cases must be a pandas DataFrame, not a {type(frame).__name__}")
         self._network, self._frame = network, frame
         labels = [str(label) for label in frame.columns]
-        positions = _matched(labels, network)
+        positions = matched_columns(labels, network)
         columns = [column.array for _, column in frame.items()]
         self._columns: dict[str, Any] = {name: columns[position] for name, position in positions.items()}
         matched = set(positions.values())
@@ -147,7 +147,7 @@ def _factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
     return codes, cells[np.unique(codes, return_index=True)[1]]
 
 
-def _matched(labels: list[str], network: Network) -> dict[str, int]:
+def matched_columns(labels: list[str], network: Network) -> dict[str, int]:
     """Each attribute's column: by its exact name, else by one that differs in letter case or outer spaces."""
     attributes = {name: None for name in network.base.attributes if not isinstance(name, Computed)}
     folded, exact = unique_by_fold(attributes), set(labels)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import prod
 from typing import Any, NamedTuple
 
 from kbstore.inference.bitsets import slots_of
@@ -65,7 +66,7 @@ def merged(regions: Iterable[tuple[Box, Shift]]) -> list[tuple[Box, Shift]]:
 def by_variable(box: Box) -> dict[Variable, tuple[int, int]]:
     """Give each variable the cells in which its values may lie, and those that must each hold one."""
     found: dict[Variable, tuple[int, int]] = {}
-    for (variable, cell), cells in sorted(box.items(), key=lambda item: item[0].variable.name):
+    for (variable, cell), cells in sorted(box.items(), key=lambda item: item[0].variable.position):
         allowed, held = found.get(variable, (variable.all, 0))
         if not cell:
             allowed &= cells
@@ -75,6 +76,22 @@ def by_variable(box: Box) -> dict[Variable, tuple[int, int]]:
             allowed &= ~(1 << cell)
         found[variable] = allowed, held
     return found
+
+
+def point(cells: Mapping[Variable, int]) -> Box:
+    """Return the box of the cases whose values lie in just these cells."""
+    box = {}
+    for variable, own in cells.items():
+        if variable.many:
+            box |= {Axis(variable, n): HAS if own >> n & 1 else LACKS for n in range(1, len(variable.cells))}
+        else:
+            box[Axis(variable)] = own
+    return box
+
+
+def share(box: Box) -> float:
+    """Measure a box by its share of the cells, in which a missing value counts for little."""
+    return prod((cells.bit_count() - (0 if axis.cell else cells & 1) * 0.9) / axis.all.bit_count() for axis, cells in box.items())
 
 
 def holds(limits: tuple[int, int], cells: int) -> bool:

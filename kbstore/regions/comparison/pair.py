@@ -11,7 +11,6 @@ from kbstore.inference.policies import Decision
 from kbstore.regions.comparison.variables import Variable
 from kbstore.rules import Computed, Condition, Kind, Policy, Rule
 
-ORDERED = (Policy.FIRST, Policy.RULE_ORDER)
 _BY_DECLARED_ORDER = (Policy.PREFERENCE, Policy.OUTPUT_ORDER)
 
 
@@ -49,7 +48,7 @@ class Pair:
         old, new = (network.vocabulary.get(name) for network in self.networks)
         if not (old and new):
             return True
-        first, second = ((a.kind, a.many, a.kind is Kind.ANY and a.inferred) for a in (old.attribute, new.attribute))
+        first, second = ((a.kind, a.many, a.kind is Kind.ANY and a.inferred and not a.exact) for a in (old.attribute, new.attribute))
         return first == second and (old.attribute.kind.is_ordered or self.variable(name).is_read_alike)
 
     def variable(self, name: str) -> Variable:
@@ -64,10 +63,19 @@ class Pair:
             masks = [decision.rules if decision else 0 for decision in decisions]
             if decisions[0] and decisions[1] and name not in self.unlike:
                 twins = _twins(*(self._keys(side, d) for side, d in enumerate(decisions) if d))
-                twins = _rising(twins) if decisions[0].policy in ORDERED else twins
+                twins = _rising(twins) if self.is_ordered(decisions[0]) else twins
                 masks = [without(masks[side], mask_of([each[side] for each in twins])) for side in (0, 1)]
             self._unmatched[name] = masks[0], masks[1]
         return self._unmatched[name]
+
+    def is_ordered(self, decision: Decision) -> bool:
+        """Say whether the order of a decision's rules can show in its values, or in what an expression reads."""
+        policy, members = decision.policy, decision.attributes
+        if policy is Policy.PREFERENCE:
+            return any(attribute.exact for attribute in members.values())
+        if policy is Policy.COLLECT:
+            return any(not network.base.read.isdisjoint(members) for network in self.networks)
+        return policy is Policy.FIRST or policy.collects
 
     def _keys(self, side: int, decision: Decision) -> list[tuple[int, Hashable]]:
         index, rules = self.networks[side].index, decision.rules
@@ -112,7 +120,8 @@ def _declared(network: Network, name: str) -> object:
     fitted = network.plan and not network.plan.concluding.keys().isdisjoint(decision.attributes)
     return (
         {a.name: (a.kind, a.policy, a.default, bool(fitted and a.inferred)) for a in members},
-        [(a.name, a.values) for a in members if ranks and a.values],
+        [(a.name, a.values, a.bands) for a in members if ranks and (a.values or a.bands)],
+        ranks and any(a.exact for a in members),
         name in network.base.usage.concluded,
     )
 

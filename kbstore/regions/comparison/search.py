@@ -4,13 +4,16 @@ It splits first on what the differing rules test, so that one edit costs little 
 """
 
 from collections import Counter
-from collections.abc import Generator, Hashable, Iterator, Mapping
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping
+from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from kbstore.inference.bitsets import highest, mask_of, slots_of, without
 from kbstore.inference.facts import Values
 from kbstore.regions.comparison.boxes import HAS, LACKS, Axis, Box, Node, Shift
-from kbstore.regions.comparison.pair import ORDERED, Pair
+from kbstore.regions.comparison.gates import Stopped
+from kbstore.regions.comparison.pair import Pair
 from kbstore.regions.comparison.sides import Outlook, Side, State
 from kbstore.regions.comparison.variables import Variable
 from kbstore.regions.comparison.verdicts import Verdict
@@ -22,9 +25,9 @@ _RULES_A_STEP = 4_000
 
 
 class Part(NamedTuple):
-    """A part is a set of cases. A side that withholds its answer in all of them has no state."""
+    """A part is a set of cases. It has a state for each side."""
 
-    states: tuple[State | None, ...]
+    states: tuple[State, ...]
     chosen: Mapping[Axis, int]
     """This holds what is settled of the variables with several values."""
 
@@ -39,33 +42,36 @@ class Search:
         self.is_spent = False
         self.caveats: dict[str, None] = {}
         """These say which cases only one of the bases accepts."""
-        self._pair = pair
-        self._sides = [Side(pair, number, goal, strict=strict) for number in (0, 1)]
-        self._is_alike = not strict and goal not in pair.unlike and all(side.decision for side in self._sides)
-        self._step = sum(1 + len(s.strata) // 2 + s.rules.bit_length() // _RULES_A_STEP for s in self._sides)
+        self._pair, self._goal = pair, goal
         self._nodes: dict[Hashable, Node] = {}
-        self._known: dict[Hashable, Node] = {}
-        self._within: Box = {}
 
-    def regions(self, within: Box, withheld: int | None = None) -> Iterator[tuple[Box, Shift]]:
-        """Yield the regions of a box in which the verdicts differ. One side may be known to withhold its answer."""
-        self._within, self._known = within, {}
-        states = (
-            None if side.number == withheld else State(without(side.rules, side.network.impossible), side.testing, {})
-            for side in self._sides
-        )
-        part = Part(tuple(states), {})
-        for axis, cells in within.items():
-            if axis.cell:
-                part = self._narrowed(part, axis, cells.bit_length() - 1)
-        return descend(self._explore, part).boxes(within)
+    def regions(self, situations: Iterable[tuple[Box, Stopped]]) -> Iterator[tuple[Box, Shift]]:
+        """Yield the regions in which the verdicts differ. No two overlap."""
+        pair, goal, wanted = self._pair, self._goal, self._most
+        for within, stopped in situations:
+            self.is_spent |= self.budget <= 0
+            self.is_full |= self._most < 0
+            if self.is_spent or self.is_full:
+                break
+            self._within, self._known = within, dict[Hashable, Node]()
+            self._sides = sides = [Side(pair, n, goal, stopped[n], strict=self._strict) for n in (0, 1)]
+            self._is_alike = not self._strict and goal not in pair.unlike and stopped[0] == stopped[1] and all(side.decision for side in sides)
+            self._step = sum(1 + len(s.strata) // 2 + s.rules.bit_length() // _RULES_A_STEP for s in sides)
+            part = Part(tuple(side.start for side in sides), {})
+            for axis, cells in within.items():
+                if axis.cell:
+                    part = self._narrowed(part, axis, cells.bit_length() - 1)
+            root = descend(self._explore, part)
+            yield from islice(root.boxes(within), None if wanted == inf else int(wanted) + 1)
+            self._most -= root.regions
+        self.is_full |= self._most < 0
 
     def _explore(self, part: Part) -> Generator[Part, Node, Node]:
         key = self._key(part)
         if key in self._known:
             return self._known[key]
         self.budget -= self._step
-        outlooks = [state and Outlook(side, state) for side, state in zip(self._sides, part.states, strict=True)]
+        outlooks = [Outlook(side, state) for side, state in zip(self._sides, part.states, strict=True)]
         asked = self._next(outlooks)
         if isinstance(asked, Node):
             return asked
@@ -92,23 +98,22 @@ class Search:
     def _key(self, part: Part) -> Hashable:
         key: list[Hashable] = []
         for side, state in zip(self._sides, part.states, strict=True):
-            if state:
-                names = [name for name, rules in state.open.items() if rules & state.alive or name in side.kept]
-                chosen = frozenset(item for item in part.chosen.items() if item[0].variable.name in names)
-                key += state.alive, tuple(names), tuple(state.facts.items()), chosen
+            names = [name for name, rules in state.open.items() if rules & state.alive or name in side.kept]
+            chosen = frozenset(item for item in part.chosen.items() if item[0].variable.name in names)
+            key += state.alive, tuple(names), tuple(state.facts.items()), chosen
         return tuple(key)
 
     def _must_agree(self, part: Part) -> bool:
         old, new = part.states
-        if not (self._is_alike and old and new):
+        if not self._is_alike:
             return False
         return not (old.alive & self._sides[0].differing or new.alive & self._sides[1].differing)
 
-    def _next(self, outlooks: list[Outlook | None]) -> Node | list[dict[str, int]]:
+    def _next(self, outlooks: list[Outlook]) -> Node | list[dict[str, int]]:
         """Return what holds throughout a part or else, for each side, the inputs to ask for and their rules."""
         old, new = outlooks
         focus = [0, 0]
-        if self._is_alike and old and new:
+        if self._is_alike:
             focus = [old.differing & old.waiting, new.differing & new.waiting]
             if not (old.differing or new.differing):
                 return _NOTHING
@@ -116,14 +121,14 @@ class Search:
                 if old.remainder() == new.remainder():
                     return _NOTHING
                 focus = _passed(old, new)
-        answers = [outlook.ask() if outlook else Verdict() for outlook in outlooks]
+        answers = [outlook.ask() for outlook in outlooks]
         before, after = answers
         if isinstance(before, Verdict) and isinstance(after, Verdict):
             if not (before.differs(after) or (self._strict and (before.is_disputed or after.is_disputed))):
                 return _NOTHING
             return self._nodes.setdefault((before, after), Node(shift=(before, after)))
         pointed = [
-            {name: rules & own for name, rules in outlook.state.open.items() if rules & own} if outlook else {}
+            {name: rules & own for name, rules in outlook.state.open.items() if rules & own}
             for outlook, own in zip(outlooks, focus, strict=True)
         ]
         return pointed if any(pointed) else [{} if isinstance(each, Verdict) else each for each in answers]
@@ -159,7 +164,7 @@ class Search:
                 yield cell, child
                 continue
             for side, state, values in zip(self._sides, child.states, readings, strict=True):
-                if state and values is not None and Outlook(side, state).ask() != Verdict():
+                if values is not None and Outlook(side, state).ask() != Verdict():
                     fact = f"{quote(axis.variable.name)} = {axis.variable.values_text(1 << (axis.cell or cell))}"
                     self.caveats[f"the {'old' if side.number else 'new'} base refuses {fact}"] = None
 
@@ -171,7 +176,7 @@ class Search:
             cells = range(1, len(variable.cells))
             held = [each for each in cells if chosen.get(Axis(variable, each)) == HAS]
             possible = [each for each in cells if chosen.get(Axis(variable, each)) != LACKS]
-        states = [state and _given(side, state, variable, held, possible) for side, state in zip(self._sides, part.states, strict=True)]
+        states = [_given(side, state, variable, held, possible) for side, state in zip(self._sides, part.states, strict=True)]
         return Part(tuple(states), chosen)
 
 
@@ -204,7 +209,7 @@ def _passed(old: Outlook, new: Outlook) -> list[int]:
     found = [0, 0]
     for decision in old.side.unmatched:
         twin = new.side.network.decision.get(next(iter(decision.attributes)))
-        if decision.policy in ORDERED and twin in new.side.unmatched and twin:
+        if twin and twin in new.side.unmatched and old.side.is_ordered(decision):
             shared = old.shared(decision), new.shared(twin)
             more = shared[0].bit_count() - shared[1].bit_count()
             found[more < 0] |= mask_of(highest(shared[more < 0], abs(more)))

@@ -1,7 +1,7 @@
 """A side is what one of the two bases makes of one attribute, over a set of cases."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from kbstore.inference.facts import Facts, as_count
 from kbstore.inference.network import Scope
 from kbstore.inference.policies import Decision
 from kbstore.inference.run import Status
-from kbstore.regions.comparison.pair import ORDERED, Pair, offer
+from kbstore.regions.comparison.pair import Pair, offer
 from kbstore.regions.comparison.verdicts import Verdict
 from kbstore.rules import Policy
 
@@ -23,16 +23,18 @@ _COUNTING = (Policy.UNIQUE, Policy.VOTE, Policy.SUM, Policy.COUNT)
 class Side:
     """A side holds the part of one base that bears on the goal."""
 
-    def __init__(self, pair: Pair, number: int, goal: str, *, strict: bool) -> None:
+    def __init__(self, pair: Pair, number: int, goal: str, stopped: Collection[str], *, strict: bool) -> None:
         self.number, self.goal, self.strict, self.unlike = number, goal, strict, pair.unlike
+        self.is_ordered = pair.is_ordered
         self.network = network = pair.plain[number]
         self.index = index = network.index
-        self.decision = None if goal in network.assumed else network.decision.get(goal)
+        self.decision = None if goal in network.assumed or goal in stopped else network.decision.get(goal)
         self.is_symbolic = goal in pair.calculated
         wanted, strata, self.rules = {goal} if self.decision else set(), [], 0
         for stratum in reversed(network.whole.strata):
             is_input = stratum.names[0] in network.assumed or stratum.names[0] in pair.calculated
-            if not wanted.isdisjoint(stratum.names) and (goal in stratum.names or not is_input):
+            is_wanted = not wanted.isdisjoint(stratum.names) and stratum.names[0] not in stopped
+            if is_wanted and (goal in stratum.names or not is_input):
                 strata.append(stratum)
                 self.rules |= stratum.rules
                 wanted.update(name for name in network.tested_by(stratum) if index.testing(name) & stratum.rules)
@@ -43,6 +45,10 @@ class Side:
         self.kept = (self.derived | {goal}) & pair.inputs & network.base.attributes.keys()
         """A fact on one of these counts for more than the tests that it passes."""
         self.testing = {n: index.testing(n) & self.rules for n in sorted(wanted - self.derived | self.kept)}
+        self.start = State(without(self.rules, network.impossible), self.testing, {})
+        for name in self.testing.keys() & stopped:
+            rest = {other: rules for other, rules in self.start.open.items() if other != name}
+            self.start = State(network.allowing(self.start.alive, name, ()), rest, {})
         self.chained = 0
         """These rules test what other rules conclude."""
         for name in self.derived:
@@ -115,10 +121,10 @@ class Outlook:
             for slot, rule in side.index.rules(own):
                 tests = frozenset(test for test in rule.conditions if test.attribute in side.derived)
                 alone = any(test.attribute in side.unlike for test in tests)
-                place = decision.policy in ORDERED and (self.shared(decision) & (1 << slot) - 1).bit_count()
+                place = side.is_ordered(decision) and (self.shared(decision) & (1 << slot) - 1).bit_count()
                 parts.append((tests, alone and side, place, offer(decision, rule)))
             if parts:
-                kind = list if decision.policy in ORDERED else Counter if decision.policy in _COUNTING or side.is_symbolic else set
+                kind = list if side.is_ordered(decision) else Counter if decision.policy in _COUNTING or side.is_symbolic else set
                 found[frozenset(decision.attributes)] = kind(parts)
         return found
 

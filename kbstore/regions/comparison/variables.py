@@ -1,5 +1,6 @@
 """A variable splits what a case can say of one attribute into cells that both bases treat alike."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from kbstore.inference.facts import Values
 from kbstore.inference.network import Network
 from kbstore.regions.gaps.domains import Cell, bands
 from kbstore.rules import Condition, Interval, Kind, Value, quote
-from kbstore.rules.conditions import equals
+from kbstore.rules.conditions import equals, in_range
 
 Reading = Values | None
 """This is what one base makes of a fact. None means that it refuses it."""
@@ -26,6 +27,7 @@ class Variable:
         present = [vocabulary for vocabulary in self._vocabularies if vocabulary]
         self._attributes = attributes = [vocabulary.attribute for vocabulary in present]
         self.name = attributes[0].name
+        self.position = [n for network in reversed(networks) for n in network.base.attributes].index(name)
         several = [attribute.many or attribute.policy.collects for attribute in attributes]
         self.many = all(several)
         kinds = [attribute.kind for attribute in attributes]
@@ -42,7 +44,7 @@ class Variable:
         self._bands: list[Cell] = []
         if line:
             points = {word: point for word in words if (point := _on_line(line, word)) is not None}
-            spans = [a.range for a in attributes if a.range]
+            spans = [span for a in attributes for span in (a.range, *a.bands) if span]
             edges = [Condition(name, intervals=(span,)) for span in spans]
             edges += [equals(name, point) for point in points.values()]
             self._bands = bands(line, [*(test for test in tests if test.intervals), *edges], Interval())
@@ -80,10 +82,8 @@ class Variable:
         if None in readings:
             return 0
         values = max((each for each in readings if each), key=len, default=())
-        if len(values) > 1:
-            return mask_of({cell for value in values for cell in slots_of(self.cells_of(value))})
-        if not values:
-            return 1
+        if len(values) != 1:
+            return self.cells_of_values(values)
         if readings in self._named:
             return 1 << self._named[readings]
         for value in (each[0] for each in readings if each):
@@ -91,6 +91,21 @@ class Variable:
                 return 1 << bisect_right(self._starts, (self._line.place(point), False))
         # The index takes a word that a number admits as less than every number.
         return 1 << len(self.cells) - 1 if self.cells[-1].is_rest else 2
+
+    def cells_of_values(self, values: Values) -> int:
+        """Return the cells of some values that a base has already read or worked out."""
+        return mask_of({cell for value in values for cell in slots_of(self.cells_of((value,)))}) if values else 1
+
+    def condition(self, cells: int) -> Condition:
+        """Return a test that every value in these cells passes."""
+        chosen, missing = [self.cells[cell] for cell in slots_of(without(cells, 1))], bool(cells & 1)
+        if self._line and all(cell.band for cell in chosen):
+            return in_range(self.name, [cell.band for cell in chosen if cell.band], missing, self._line)
+        if self._line:
+            return Condition(self.name, negated=True, missing=missing)
+        negated = any(cell.is_rest for cell in chosen)
+        named = (self.cells[cell].example for cell in slots_of(self.all ^ cells if negated else cells))
+        return Condition(self.name, frozenset(v for v in named if v is not None), negated, missing)
 
     def examples(self, cells: int) -> Iterator[Value | None]:
         """Yield a value from each cell. Declared values come before the others."""
@@ -112,9 +127,9 @@ class Variable:
             text = f"{name} is not {others}"
         else:
             listed = self.values_text(cells)
-            is_one = len(self._parts(cells)) == 1 and listed == quote(next(self.examples(without(cells, 1))) or 0)
-            text = f"{name} {'= ' if is_one or not self._line else ''}{listed}"
-        return f"({text}, or is missing)" if cells & 1 else f"({text})" if " or " in text and self._line else text
+            is_span = self._line and re.match(r"[<>]|over |\S+ to ", listed)
+            text = f"{name} {'' if is_span else '= '}{listed}"
+        return f"({text}, or is missing)" if cells & 1 else text
 
     def values_text(self, cells: int) -> str:
         return " or ".join(self._parts(cells))

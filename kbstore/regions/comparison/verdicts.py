@@ -52,8 +52,8 @@ class Verdict(NamedTuple):
         clash |= policy is Policy.UNIQUE and fired.bit_count() > 1
         if policy.collects or policy.aggregates or clash or contested or given or len(hits) > len(values):
             rows = [(tuple(sorted(hit.row.items())), policy is Policy.VOTE and hit.weight) for hit in hits]
-            ranks = tuple(a.values for a in decision.attributes.values())
-            recipe = recipe, policy, ranks, tuple(rows) if policy.collects else frozenset(Counter(rows).items())
+            ranks = tuple((a.values, a.bands, a.exact) for a in decision.attributes.values())
+            recipe = recipe, policy, ranks, tuple(rows) if policy.collects or policy is Policy.PREFERENCE else frozenset(Counter(rows).items())
             values = values if policy.collects else tuple(sorted(values, key=str))
         else:
             values = values[:1]
@@ -85,7 +85,7 @@ class Verdict(NamedTuple):
         spelt = ", ".join(quote(boxed(v) if isinstance(v, list | dict) else v) for v in self.values)
         if self.recipe is not None and self.values[1:] and not self.collects:
             return f"worked out from {spelt}"
-        if self.status == Status.CONFLICT:
-            return "in conflict"
+        if self.status in (Status.CONFLICT, UNDECIDED):
+            return "in conflict" if self.is_disputed else UNDECIDED
         spelt = f"({spelt})" if self.values[1:] else spelt
         return spelt if self.status == Status.DECIDED else f"{self.status} {spelt}".strip()

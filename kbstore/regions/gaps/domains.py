@@ -27,7 +27,7 @@ class Domain:
         self.name, self._kind = attribute.name, attribute.kind
         self.is_banded = attribute.kind.is_ordered and vocabulary.is_continuous
         if self.is_banded:
-            self.cells = _bands(attribute.kind, tests, attribute.range or Interval())
+            self.cells = bands(attribute.kind, tests, attribute.range or Interval())
         else:
             self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
             if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
@@ -63,16 +63,16 @@ def _implies_more(named: Collection[Value], kind: Kind, tests: Iterable[Conditio
     return any(b - a != 1 for a, b in pairwise(places))
 
 
-def _bands(kind: Kind, tests: Iterable[Condition], span: Interval) -> list[Cell]:
+def bands(kind: Kind, tests: Iterable[Condition], span: Interval) -> list[Cell]:
     """Return the stretches between the points at which some test flips."""
     # A cut lies just before a number, or just after it.
     cuts = {(-inf, True), (inf, False)}
     for test in tests:
         for low, high, low_closed, high_closed in intervals_of(test):
             cuts.update([(low, not low_closed), (high, high_closed)])
-    bands = [
+    stretches = [
         band
         for (low, after_low), (high, after_high) in pairwise(sorted(cuts))
         for band in intersection((Interval(low, high, not after_low, after_high),), (span,))
     ]
-    return [Cell(value, band) for band in bands if (value := kind.example(band)) is not None]
+    return [Cell(value, band) for band in stretches if (value := kind.example(band)) is not None]

@@ -5,6 +5,7 @@ from collections.abc import Generator
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds import Bounds
 from kbstore.inference.network import Network
+from kbstore.regions.descent import descend
 from kbstore.regions.gaps.diagram import Diagram, Fork
 from kbstore.regions.gaps.domains import Domain
 from kbstore.rules import Condition
@@ -29,22 +30,10 @@ class Search:
         self._known: dict[tuple[int, tuple[str, ...]], Fork] = {}
 
     def run(self) -> Fork:
-        """Drive `_explore` from a list, since there may be more inputs than Python has stack."""
         if self.budget <= 0:
             return self.diagram.unexplored
         inputs = {name: self._network.index.testing(name) for name in self.diagram.domains}
-        stack = [self._explore(Bounds(self._network, self._scope, self._scope.rules, inputs, {}))]
-        part: Fork | None = None
-        while stack or part is None:
-            try:
-                wanted = next(stack[-1]) if part is None else stack[-1].send(part)
-            except StopIteration as done:
-                stack.pop()
-                part = done.value
-            else:
-                stack.append(self._explore(wanted))
-                part = None
-        return part
+        return descend(self._explore, Bounds(self._network, self._scope, self._scope.rules, inputs, {}))
 
     def _explore(self, bounds: Bounds) -> Generator[Bounds, Fork, Fork]:
         """Yield each narrower part of the cases, and be sent its diagram."""

@@ -1,0 +1,68 @@
+"""This module compares two rule bases over all possible cases, wherever each of them comes from."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+from kbstore.errors import InputError
+from kbstore.inference import Engine
+from kbstore.regions.comparison import LIMIT, Comparison, compare_engines
+from kbstore.rules import RuleBase
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@runtime_checkable
+class Stored(Protocol):
+    """A `KnowledgeBase` stands for its newest revision."""
+
+    def engine(self) -> Engine: ...
+
+
+@runtime_checkable
+class Unsaved(Protocol):
+    """An `Edit` stands for the base that it would make."""
+
+    def result(self) -> RuleBase: ...
+
+
+Version = RuleBase | Engine | Stored | Unsaved | str | PathLike[str]
+
+
+def compare(
+    old: Version,
+    new: Version,
+    *,
+    attributes: Iterable[str] | None = None,
+    records: "pd.DataFrame | None" = None,
+    limit: int | None = LIMIT,
+    effort: float = 1,
+    **options: Any,
+) -> Comparison:
+    """Find every region of cases that two bases decide differently, or prove that there is none.
+
+    Each is a `RuleBase`, an `Engine`, a `KnowledgeBase`, an unsaved `Edit`, or a file to be read with these
+    options. `attributes` narrows the comparison to some concluded attributes. At most `limit` regions are listed
+    for each, and each region counts the `records` that lie in it. `effort` multiplies the bound on the search.
+    """
+    if options and not any(isinstance(each, str | PathLike) for each in (old, new)):
+        raise InputError(f"the option {next(iter(options))} is for reading a file")
+    engines = _engine(old, options), _engine(new, options)
+    return compare_engines(*engines, attributes=attributes, records=records, limit=limit, effort=effort)
+
+
+def _engine(version: Version, options: dict[str, Any]) -> Engine:
+    if isinstance(version, Engine):
+        return version
+    if isinstance(version, RuleBase):
+        return Engine(version)
+    if isinstance(version, str | PathLike):
+        from kbstore.formats import read
+
+        return Engine(read(version, **options))
+    if isinstance(version, Stored):
+        return version.engine()
+    if isinstance(version, Unsaved):
+        return Engine(version.result())
+    raise InputError(f"compare takes a base, an engine, an edit or a file, not a {type(version).__name__}")
