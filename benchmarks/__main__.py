@@ -3,7 +3,17 @@
 import subprocess
 import sys
 
-ALL = ["inference", "maintenance", "tui", "detectors", "readers", "planted_faults", "clusters", "study"]
+ALL = [
+    "inference",
+    "maintenance",
+    "comparison",
+    "tui",
+    "detectors",
+    "readers",
+    "planted_faults",
+    "clusters",
+    "study",
+]
 
 for name in sys.argv[1:] or ALL:
     # A process for each, so that none inherits another's memory.

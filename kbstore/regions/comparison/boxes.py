@@ -32,7 +32,9 @@ Shift = tuple[Verdict, Verdict]
 class Node:
     """A node is a choice on one axis or, with no arms, the verdicts before and after."""
 
-    def __init__(self, axis: Axis | None = None, arms: "Sequence[tuple[int, Node]]" = (), shift: Shift | None = None) -> None:
+    def __init__(
+        self, axis: Axis | None = None, arms: "Sequence[tuple[int, Node]]" = (), shift: Shift | None = None
+    ) -> None:
         self.axis, self.arms, self.shift = axis, arms, shift
         self.regions: int = 1 if shift else sum(child.regions for _, child in arms)
 
@@ -54,7 +56,9 @@ def merged(regions: Iterable[tuple[Box, Shift]]) -> list[tuple[Box, Shift]]:
         for axis in {axis: None for box, _ in found for axis in box}:
             joined: dict[tuple[frozenset[tuple[Axis, int]], Shift], int] = defaultdict(int)
             for box, shift in found:
-                joined[frozenset([item for item in box.items() if item[0] != axis]), shift] |= box.get(axis, axis.all)
+                joined[frozenset([item for item in box.items() if item[0] != axis]), shift] |= box.get(
+                    axis, axis.all
+                )
             if len(joined) < len(found):
                 found = [
                     (dict(rest) | ({} if cells == axis.all else {axis: cells}), shift)
@@ -91,7 +95,10 @@ def point(cells: Mapping[Variable, int]) -> Box:
 
 def share(box: Box) -> float:
     """Measure a box by its share of the cells, in which a missing value counts for little."""
-    return prod((cells.bit_count() - (0 if axis.cell else cells & 1) * 0.9) / axis.all.bit_count() for axis, cells in box.items())
+    return prod(
+        (cells.bit_count() - (0 if axis.cell else cells & 1) * 0.9) / axis.all.bit_count()
+        for axis, cells in box.items()
+    )
 
 
 def holds(limits: tuple[int, int], cells: int) -> bool:

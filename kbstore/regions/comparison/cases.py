@@ -26,7 +26,9 @@ class Case:
         """There are none if a base refuses the facts."""
         try:
             return [
-                Result.of(network, {n: v for n, v in self.facts.items() if n in network.vocabulary}, network.whole)
+                Result.of(
+                    network, {n: v for n, v in self.facts.items() if n in network.vocabulary}, network.whole
+                )
                 for network in self._pair.networks
             ]
         except InputError:
@@ -60,7 +62,9 @@ class Records:
             for name, place in matched_columns([str(label) for label in frame.columns], network).items():
                 if name in pair.inputs:
                     columns[name] = list(frame.iloc[:, place].array)
-        self._cases = [Case(pair, {name: column[row] for name, column in columns.items()}) for row in range(len(frame))]
+        self._cases = [
+            Case(pair, {name: column[row] for name, column in columns.items()}) for row in range(len(frame))
+        ]
         self._rows: dict[Variable, dict[int, int]] = {}
 
     def count(self, box: Box) -> int:

@@ -11,7 +11,7 @@ from kbstore.inference.bitsets import mask_of
 from kbstore.inference.result import Result
 from kbstore.regions.comparison.boxes import Box, Shift, merged, plainest, point, share, words
 from kbstore.regions.comparison.cases import Case, Records
-from kbstore.regions.comparison.gates import Gate, gates_of, situations
+from kbstore.regions.comparison.gates import Gate, gates_of, is_entangled, situations
 from kbstore.regions.comparison.pair import Pair
 from kbstore.regions.comparison.report import Change, Comparison, Doubt
 from kbstore.regions.comparison.search import Search
@@ -43,7 +43,11 @@ def compare_engines(
     if (limit is not None and limit < 1) or effort <= 0:
         raise InputError("the limit must be at least 1, and the effort must be positive")
     pair = Pair(old.network, new.network)
-    goals = pair.outputs if attributes is None else tuple(dict.fromkeys([attributes] if isinstance(attributes, str) else attributes))
+    goals = (
+        pair.outputs
+        if attributes is None
+        else tuple(dict.fromkeys([attributes] if isinstance(attributes, str) else attributes))
+    )
     for goal in goals:
         if goal not in pair.outputs:
             raise not_found("concluded attribute", goal, pair.outputs)
@@ -54,7 +58,13 @@ def compare_engines(
         comparer.compare(goal)
         budget -= allowed - max(comparer.budget, 0)
     doubts = tuple(dict.fromkeys(comparer.doubts))
-    return Comparison(tuple(comparer.changes), doubts, tuple(comparer.more), goals, None if records is None else len(records))
+    return Comparison(
+        tuple(comparer.changes),
+        doubts,
+        tuple(comparer.more),
+        goals,
+        None if records is None else len(records),
+    )
 
 
 class _Comparer:
@@ -80,7 +90,8 @@ class _Comparer:
         return old == new and self._pair.is_untouched(goal)
 
     def compare(self, goal: str) -> None:
-        if self._is_untouched(goal):
+        is_tied = any(is_entangled(network, goal) for network in self._pair.networks)
+        if all(map(self._is_untouched, self._pair.outputs if is_tied else [goal])):
             return
         obstacles = list(self._obstacles(goal))
         # Regions merge afterwards, so the search goes on a little past the limit.
@@ -123,11 +134,13 @@ class _Comparer:
             if not self._is_steady(name):
                 yield f"it depends on {quote(name)} through an expression, and that may change or be in conflict"
         for network in pair.networks:
+            if is_entangled(network, goal):
+                yield "one of its rules also concludes an attribute that an undeclared value can leave undecided"
             if goal in pair.calculated and any(goal in s.names and s.looped for s in network.whole.strata):
                 yield "it lies in a cycle with an expression"
             for name in sorted(scope & pair.inputs & network.base.usage.concluded.keys()) if gates else ():
                 yield f"only one base concludes {quote(name)}, and a fact can withhold it"
-        for name in sorted({gate.name for gate in gates if gate.cells != 1}):
+        for name in sorted({gate.name for gate in gates if not gate.is_required}):
             is_followed = name in pair.calculated or name not in scope or name in pair.inputs
             if not is_followed or pair.variable(name).many:
                 yield f"{quote(name)} may have a value outside those declared"
@@ -171,8 +184,13 @@ class _Comparer:
         """Try the examples of other changes, which may reach the goal through an expression."""
         for change in self.changes:
             if _shift(case := Case(self._pair, change.example), goal):
-                variables = map(self._pair.variable, sorted(self._pair.reads(goal) & self._pair.inputs | case.facts.keys()))
-                yield self._change(goal, point({v: case.cells(v) for v in variables}), case, _shift(case, goal))
+                variables = map(
+                    self._pair.variable,
+                    sorted(self._pair.reads(goal) & self._pair.inputs | case.facts.keys()),
+                )
+                yield self._change(
+                    goal, point({v: case.cells(v) for v in variables}), case, _shift(case, goal)
+                )
                 return
 
     def _change(self, goal: str, box: Box, case: Case, formulas: Shift | None) -> Change:

@@ -18,6 +18,7 @@ class Gate(NamedTuple):
     name: str
     cells: int
     stops: frozenset[str]
+    is_required: bool = False
 
 
 def gates_of(pair: Pair, side: int, goal: str) -> frozenset[Gate]:
@@ -26,21 +27,38 @@ def gates_of(pair: Pair, side: int, goal: str) -> frozenset[Gate]:
     if goal not in network.decision:
         return frozenset()
     base, scope = network.base, network.scope(goal)
-    found = [Gate(name, 1, frozenset(withheld(network, scope, [name], ()))) for name in base.required]
+    found = [Gate(name, 1, frozenset(withheld(network, scope, [name], ())), True) for name in base.required]
     for name in base.limited:
         stops = frozenset(n for each in scope.strata if name in network.tested_by(each) for n in each.names)
         if name in base.usage.concluded and name not in pair.calculated and not _may_stray(network, name):
             continue
         readings = pair.variable(name).readings if stops else []
         admits = base.attributes[name].admits
-        strays = mask_of([cell for cell, each in enumerate(readings) if not all(map(admits, each[side] or ()))])
+        usual = tuple(network.decision[name].fallback.values()) if name in network.assumed else ()
+        strays = mask_of(
+            [cell for cell, each in enumerate(readings) if not all(map(admits, each[side] or usual))]
+        )
         found.append(Gate(name, strays, stops))
     return frozenset(gate for gate in found if gate.cells and gate.stops)
 
 
+def is_entangled(network: Network, goal: str) -> bool:
+    """Say whether a stray value can stop a rule that bears on the goal, for the sake of its other conclusions."""
+    if not (network.base.limited and goal in network.decision):
+        return False
+    gated = [
+        each for each in network.whole.strata if not network.base.limited.isdisjoint(network.tested_by(each))
+    ]
+    return any(
+        one.rules & other.rules for one in gated for other in network.scope(goal).strata if one is not other
+    )
+
+
 def _may_stray(network: Network, name: str) -> bool:
     attribute = network.base.attributes[name]
-    return attribute.policy.aggregates or not all(map(attribute.admits, network.index.offered(name, network.index.live)))
+    return attribute.policy.aggregates or not all(
+        map(attribute.admits, network.index.offered(name, network.index.live))
+    )
 
 
 def situations(pair: Pair, goal: str, gates: Sequence[frozenset[Gate]]) -> Iterator[tuple[Box, Stopped]]:
@@ -49,7 +67,10 @@ def situations(pair: Pair, goal: str, gates: Sequence[frozenset[Gate]]) -> Itera
     stack: list[tuple[int, Box, Stopped]] = [(0, {}, (frozenset(), frozenset()))]
     while stack:
         done, box, stopped = stack.pop()
-        if all(goal in each or goal not in n.base.attributes for each, n in zip(stopped, pair.networks, strict=True)):
+        if all(
+            goal in each or goal not in n.base.attributes
+            for each, n in zip(stopped, pair.networks, strict=True)
+        ):
             continue
         if done == len(names):
             yield box, stopped

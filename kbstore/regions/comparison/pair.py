@@ -20,7 +20,9 @@ class Pair:
         self.outputs = tuple(dict.fromkeys([*new.base.outputs, *old.base.outputs]))
         self.inputs = {name for each in self.networks for name in (*each.base.inputs, *each.assumed)}
         """A case gives these to whichever of the bases knows them, even if that one concludes them."""
-        valued = {n for each in self.networks for n, _ in each.base.usage.formulas if not isinstance(n, Computed)}
+        valued = {
+            n for each in self.networks for n, _ in each.base.usage.formulas if not isinstance(n, Computed)
+        }
         strata = [stratum.names for each in self.networks for stratum in each.whole.strata]
         while more := {name for names in strata if not valued.isdisjoint(names) for name in names} - valued:
             valued |= more
@@ -48,7 +50,10 @@ class Pair:
         old, new = (network.vocabulary.get(name) for network in self.networks)
         if not (old and new):
             return True
-        first, second = ((a.kind, a.many, a.kind is Kind.ANY and a.inferred and not a.exact) for a in (old.attribute, new.attribute))
+        first, second = (
+            (a.kind, a.many, a.kind is Kind.ANY and a.inferred and not a.exact)
+            for a in (old.attribute, new.attribute)
+        )
         return first == second and (old.attribute.kind.is_ordered or self.variable(name).is_read_alike)
 
     def variable(self, name: str) -> Variable:
@@ -81,7 +86,9 @@ class Pair:
         index, rules = self.networks[side].index, decision.rules
         for name in self.unlike - self.calculated:
             rules = without(rules, index.testing(name))
-        return [(slot, (frozenset(rule.conditions), offer(decision, rule))) for slot, rule in index.rules(rules)]
+        return [
+            (slot, (frozenset(rule.conditions), offer(decision, rule))) for slot, rule in index.rules(rules)
+        ]
 
     def scope(self, name: str) -> set[str]:
         """Return the concluded attributes that bear on one, on either side."""
@@ -100,7 +107,9 @@ class Pair:
     def is_untouched(self, name: str) -> bool:
         """Say whether all that bears on an attribute is the same on both sides, leaving aside what is required."""
         scope = self.scope(name)
-        return self.unlike.isdisjoint(scope | self.reads(name)) and not any(any(self.unmatched(n)) for n in scope)
+        return self.unlike.isdisjoint(scope | self.reads(name)) and not any(
+            any(self.unmatched(n)) for n in scope
+        )
 
 
 def offer(decision: Decision, rule: Rule) -> Hashable:

@@ -55,7 +55,12 @@ class Search:
                 break
             self._within, self._known = within, dict[Hashable, Node]()
             self._sides = sides = [Side(pair, n, goal, stopped[n], strict=self._strict) for n in (0, 1)]
-            self._is_alike = not self._strict and goal not in pair.unlike and stopped[0] == stopped[1] and all(side.decision for side in sides)
+            self._is_alike = (
+                not self._strict
+                and goal not in pair.unlike
+                and stopped[0] == stopped[1]
+                and all(side.decision for side in sides)
+            )
             self._step = sum(1 + len(s.strata) // 2 + s.rules.bit_length() // _RULES_A_STEP for s in sides)
             part = Part(tuple(side.start for side in sides), {})
             for axis, cells in within.items():
@@ -165,7 +170,9 @@ class Search:
                 continue
             for side, state, values in zip(self._sides, child.states, readings, strict=True):
                 if values is not None and Outlook(side, state).ask() != Verdict():
-                    fact = f"{quote(axis.variable.name)} = {axis.variable.values_text(1 << (axis.cell or cell))}"
+                    fact = (
+                        f"{quote(axis.variable.name)} = {axis.variable.values_text(1 << (axis.cell or cell))}"
+                    )
                     self.caveats[f"the {'old' if side.number else 'new'} base refuses {fact}"] = None
 
     def _narrowed(self, part: Part, axis: Axis, cell: int) -> Part:
@@ -176,7 +183,10 @@ class Search:
             cells = range(1, len(variable.cells))
             held = [each for each in cells if chosen.get(Axis(variable, each)) == HAS]
             possible = [each for each in cells if chosen.get(Axis(variable, each)) != LACKS]
-        states = [_given(side, state, variable, held, possible) for side, state in zip(self._sides, part.states, strict=True)]
+        states = [
+            _given(side, state, variable, held, possible)
+            for side, state in zip(self._sides, part.states, strict=True)
+        ]
         return Part(tuple(states), chosen)
 
 

@@ -37,7 +37,9 @@ class Side:
             if is_wanted and (goal in stratum.names or not is_input):
                 strata.append(stratum)
                 self.rules |= stratum.rules
-                wanted.update(name for name in network.tested_by(stratum) if index.testing(name) & stratum.rules)
+                wanted.update(
+                    name for name in network.tested_by(stratum) if index.testing(name) & stratum.rules
+                )
         self.strata = tuple(reversed(strata))
         self.derived = {name for stratum in strata for name in stratum.names}
         self.upstream = Scope(self.strata[:-1] if self.is_symbolic else self.strata, self.rules, ())
@@ -53,7 +55,9 @@ class Side:
         """These rules test what other rules conclude."""
         for name in self.derived:
             self.chained |= index.testing(name)
-        self.unmatched = {d: pair.unmatched(next(iter(d.attributes)))[number] for s in strata for d in s.decisions}
+        self.unmatched = {
+            d: pair.unmatched(next(iter(d.attributes)))[number] for s in strata for d in s.decisions
+        }
         self.differing = 0
         for rules in self.unmatched.values():
             self.differing |= rules
@@ -87,13 +91,19 @@ class Outlook:
         for stratum in reversed(side.strata):
             if side.goal in stratum.names or any(wanted & side.index.testing(n) for n in stratum.names):
                 for decision in stratum.decisions:
-                    found[decision] = self._contenders(decision, 0 if stratum.looped else self._settled, self.state.alive)
+                    found[decision] = self._contenders(
+                        decision, 0 if stratum.looped else self._settled, self.state.alive
+                    )
                     wanted |= found[decision]
         return found
 
     def _contenders(self, decision: Decision, certain: int, possible: int) -> int:
         side = self.side
-        if side.is_symbolic and side.goal in decision.attributes and decision.policy not in (Policy.FIRST, Policy.PRIORITY):
+        if (
+            side.is_symbolic
+            and side.goal in decision.attributes
+            and decision.policy not in (Policy.FIRST, Policy.PRIORITY)
+        ):
             certain = 0
         return contenders(decision, certain & decision.rules, possible & decision.rules)
 
@@ -124,7 +134,13 @@ class Outlook:
                 place = side.is_ordered(decision) and (self.shared(decision) & (1 << slot) - 1).bit_count()
                 parts.append((tests, alone and side, place, offer(decision, rule)))
             if parts:
-                kind = list if side.is_ordered(decision) else Counter if decision.policy in _COUNTING or side.is_symbolic else set
+                kind = (
+                    list
+                    if side.is_ordered(decision)
+                    else Counter
+                    if decision.policy in _COUNTING or side.is_symbolic
+                    else set
+                )
                 found[frozenset(decision.attributes)] = kind(parts)
         return found
 
@@ -142,7 +158,9 @@ class Outlook:
         safe, live = self._safe()
         wanted, asked = self._pending(side.decision, safe, live[side.decision]), {}
         for stratum in reversed(side.strata):
-            if (wanted and stratum.looped and goal in stratum.names) or any(wanted & index.testing(n) for n in stratum.names):
+            if (wanted and stratum.looped and goal in stratum.names) or any(
+                wanted & index.testing(n) for n in stratum.names
+            ):
                 for decision in stratum.decisions:
                     wanted |= without(live[decision], safe)
                 asked.update({name: -1 for name in stratum.names if name in open})
@@ -190,15 +208,21 @@ class Outlook:
     def _verdict(self, decision: Decision) -> Verdict:
         side, facts = self.side, self.state.facts
         goal, strata, given = side.goal, side.upstream.strata, facts.get(side.goal, ())
-        outcome = values, conflicts, fired = chain(side.index, strata, without(self._bounds.possible, self.waiting), facts)
-        firm, firm_rules = uncontested(side.index, strata, outcome, facts) if conflicts and side.chained else (values, fired)
+        outcome = values, conflicts, fired = chain(
+            side.index, strata, without(self._bounds.possible, self.waiting), facts
+        )
+        firm, firm_rules = (
+            uncontested(side.index, strata, outcome, facts) if conflicts and side.chained else (values, fired)
+        )
         fired &= decision.rules
         shaken = bool(without(fired, firm_rules))
         if side.is_symbolic or (side.strict and decision.policy.collects):
             verdict = Verdict.of_rules(decision, goal, fired, given, contested=shaken)
             if side.strict or any(map(side.network.base.reads.__contains__, _offered(decision, fired))):
                 return verdict
-            stratum = replace(side.strata[-1], decisions=(decision,), names=tuple(decision.attributes), outcomes=())
+            stratum = replace(
+                side.strata[-1], decisions=(decision,), names=tuple(decision.attributes), outcomes=()
+            )
             outcome = values, conflicts, _ = chain(side.index, [*strata, stratum], outcome[2] | fired, facts)
             firm = uncontested(side.index, [*strata, stratum], outcome, facts)[0]
         if goal in conflicts:

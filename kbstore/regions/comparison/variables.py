@@ -36,7 +36,9 @@ class Variable:
         self.caveat = ""
         """This says why some cases that one of the bases accepts are in no cell."""
         if len(set(lines)) > 1:
-            self.caveat = f"{quote(self.name)} was {kinds[0]} and is now {kinds[1]}, so they accept different facts"
+            self.caveat = (
+                f"{quote(self.name)} was {kinds[0]} and is now {kinds[1]}, so they accept different facts"
+            )
         elif any(several) and not self.many:
             self.caveat = f"only one of the bases accepts several values for {quote(self.name)}"
 
@@ -60,7 +62,12 @@ class Variable:
         self.all = (1 << len(self.cells)) - 1
         if len(lines) == len(kinds) and len(set(lines)) == 1:
             self.readings = [
-                tuple([() if vocabulary is None or c.example is None else (c.example,) for vocabulary in self._vocabularies])
+                tuple(
+                    [
+                        () if vocabulary is None or c.example is None else (c.example,)
+                        for vocabulary in self._vocabularies
+                    ]
+                )
                 for c in self.cells
             ]
         else:
@@ -94,7 +101,9 @@ class Variable:
 
     def cells_of_values(self, values: Values) -> int:
         """Return the cells of some values that a base has already read or worked out."""
-        return mask_of({cell for value in values for cell in slots_of(self.cells_of((value,)))}) if values else 1
+        return (
+            mask_of({cell for value in values for cell in slots_of(self.cells_of((value,)))}) if values else 1
+        )
 
     def condition(self, cells: int) -> Condition:
         """Return a test that every value in these cells passes."""
@@ -123,8 +132,8 @@ class Variable:
         if cells in (1, self.all - 1):
             return f"{name} is {'missing' if cells == 1 else 'known'}"
         if self.cells[-1].is_rest and cells >> len(self.cells) - 1:
-            others = self.values_text(without(self.all - 1, cells))
-            text = f"{name} is not {others}"
+            others = self._parts(without(self.all - 1, cells))
+            text = f"{name} is {'neither' if others[1:] else 'not'} {' nor '.join(others)}"
         else:
             listed = self.values_text(cells)
             is_span = self._line and re.match(r"[<>]|over |\S+ to ", listed)
@@ -136,7 +145,11 @@ class Variable:
 
     def _parts(self, cells: int) -> list[str]:
         chosen = [self.cells[cell] for cell in slots_of(without(cells, 1))]
-        words = ["an unnamed value" if c.is_rest else quote(c.example) for c in chosen if not c.band and c.example is not None]
+        words = [
+            "an unnamed value" if c.is_rest else quote(c.example)
+            for c in chosen
+            if not c.band and c.example is not None
+        ]
         if not (line := self._line):
             return words
         return [_span_text(line, span) for span in line.plainest(c.band for c in chosen if c.band)] + words

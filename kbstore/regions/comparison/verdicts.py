@@ -37,10 +37,14 @@ class Verdict(NamedTuple):
         if name in result.unsupported or name in result.outcome[1]:
             return cls(Status.UNSUPPORTED if name in result.unsupported else Status.CONFLICT)
         values = result.values.get(name) or tuple(map(plain, result.known(name)))
-        return cls.of(values, attribute.policy.collects or bool(values[1:]), contested=name in result.contested)
+        return cls.of(
+            values, attribute.policy.collects or bool(values[1:]), contested=name in result.contested
+        )
 
     @classmethod
-    def of_rules(cls, decision: Decision, name: str, fired: int, given: Values, *, contested: bool) -> "Verdict":
+    def of_rules(
+        cls, decision: Decision, name: str, fired: int, given: Values, *, contested: bool
+    ) -> "Verdict":
         """Describe an answer by the rows that make it, so that equal verdicts mean equal values."""
         policy, hits = decision.policy, decision.hits(fired)
         if policy in (Policy.FIRST, Policy.PRIORITY):
@@ -53,7 +57,14 @@ class Verdict(NamedTuple):
         if policy.collects or policy.aggregates or clash or contested or given or len(hits) > len(values):
             rows = [(tuple(sorted(hit.row.items())), policy is Policy.VOTE and hit.weight) for hit in hits]
             ranks = tuple((a.values, a.bands, a.exact) for a in decision.attributes.values())
-            recipe = recipe, policy, ranks, tuple(rows) if policy.collects or policy is Policy.PREFERENCE else frozenset(Counter(rows).items())
+            recipe = (
+                recipe,
+                policy,
+                ranks,
+                tuple(rows)
+                if policy.collects or policy is Policy.PREFERENCE
+                else frozenset(Counter(rows).items()),
+            )
             values = values if policy.collects else tuple(sorted(values, key=str))
         else:
             values = values[:1]

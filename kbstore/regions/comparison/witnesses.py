@@ -44,11 +44,17 @@ class Witnesses(Solver):
         before, after = (verdict.values for verdict in shift)
         apart = ALWAYS
         if len(before) == len(after) == 1 and before != after:
-            apart = self._translation.compare(self._names.offered(before[0]), "!=", self._names.offered(after[0]))
+            apart = self._translation.compare(
+                self._names.offered(before[0]), "!=", self._names.offered(after[0])
+            )
         found: list[dict[str, Any]] = []
 
         def is_wanted(result: Result) -> bool:
-            facts = {n: list(each) if each[1:] else plain(each[0]) for n, each in result.facts.items() if n in inputs}
+            facts = {
+                n: list(each) if each[1:] else plain(each[0])
+                for n, each in result.facts.items()
+                if n in inputs
+            }
             found.extend([facts] * shows(facts))
             return bool(found)
 
@@ -67,7 +73,11 @@ class Witnesses(Solver):
         days = {name: date(2020, 1, 15) + timedelta(400 * n) for n, name in enumerate(names)}
         for scale in (100, 1, -1) if names else (1,):
             yield {
-                name: days[name] if kind is Kind.DATE else kind.other(()) if kind.is_text or kind.all_values else scale * (n + 2)
+                name: days[name]
+                if kind is Kind.DATE
+                else kind.other(())
+                if kind.is_text or kind.all_values
+                else scale * (n + 2)
                 for n, (name, kind) in enumerate(kinds.items())
             }
         if Kind.ANY in kinds.values():
@@ -81,4 +91,6 @@ def _tests(box: Box) -> Iterator[Condition]:
         if not variable.many:
             yield variable.condition(allowed)
             continue
-        yield from (variable.condition(1 << cell) for cell in slots_of(held) if not variable.cells[cell].is_rest)
+        yield from (
+            variable.condition(1 << cell) for cell in slots_of(held) if not variable.cells[cell].is_rest
+        )

@@ -1,0 +1,94 @@
+"""This command compares two rule bases over all possible cases."""
+
+from typing import Annotated
+
+import kbstore
+from kbstore.cli.commands.checking import Effort, _is_file
+from kbstore.cli.exits import ExitCode
+from kbstore.cli.options import completion
+from kbstore.cli.options.declaring import argument, flag, option, whole
+from kbstore.cli.options.files import RecordFile, RuleFile
+from kbstore.cli.options.values import names, refuse
+from kbstore.cli.output.lines import emit
+from kbstore.cli.output.progress import working
+from kbstore.cli.place import Call
+from kbstore.cli.views.comparisons import show_comparison
+from kbstore.errors import InputError
+
+_WHICH = "A file, a base, or BASE@REVISION."
+
+
+def compare(
+    call: Call,
+    reading: RuleFile,
+    old: Annotated[str, argument("OLD", _WHICH, autocompletion=completion.bases)],
+    new: Annotated[
+        str | None,
+        argument(
+            "[NEW]",
+            "The same. Without it, a base is compared with its revision before.",
+            autocompletion=completion.bases,
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None, option("--only", "A,B", "Compare only these concluded attributes.")
+    ] = None,
+    records: Annotated[
+        str | None, option("--records", "FILE", "Count the rows of this table in each region.")
+    ] = None,
+    limit: Annotated[int, whole("--limit -n", "List so many regions of each attribute.", least=1)] = 20,
+    all: Annotated[bool, flag("--all", "List every region.")] = False,
+    effort: Effort = 1,
+) -> ExitCode:
+    """Exit 1 unless two bases decide every possible case alike.
+
+    It needs no cases, and for two files no database. It lists each region of inputs whose decision changes, with an
+    example. What it can neither prove nor show is listed as not proved.
+
+    Examples:
+      kbstore export demo before.rules
+      kbstore compare before.rules demo
+      kbstore compare demo@1 demo --only price_eur
+    """
+    if not any(_is_file(call, source) for source in (old, new) if source):
+        refuse("is for a file", **reading.options)
+    with working("Comparing"):
+        before, after = (
+            _last_change(call, old) if new is None else (_base(call, each, reading) for each in (old, new))
+        )
+        frame = (
+            None if records is None else RecordFile().read(records, {**before.attributes, **after.attributes})
+        )
+        found = kbstore.compare(
+            before,
+            after,
+            attributes=names(only) or None,
+            records=frame,
+            limit=None if all else limit,
+            effort=effort,
+        )
+    if call.json:
+        emit(found)
+    else:
+        show_comparison(found)
+    return ExitCode.DONE if found.same else ExitCode.FINDINGS
+
+
+def _base(call: Call, source: str, reading: RuleFile) -> "kbstore.RuleBase":
+    if stored := _stored(call, source):
+        return stored[0].base(stored[1])
+    return kbstore.read(source, **reading.options)
+
+
+def _last_change(call: Call, source: str) -> tuple["kbstore.RuleBase", "kbstore.RuleBase"]:
+    if not (stored := _stored(call, source)):
+        raise InputError("a file has no revision before it; name a second file or a base to compare it with")
+    kb, revision = stored
+    return kb.base(max(revision - 1, 1)), kb.base(revision)
+
+
+def _stored(call: Call, source: str) -> "tuple[kbstore.KnowledgeBase, int] | None":
+    name, _, revision = source.rpartition("@")
+    if name and revision.isdecimal() and not _is_file(call, name) and source not in call.store:
+        return call.kb(name), int(revision)
+    return None if _is_file(call, source) else (kb := call.kb(source), kb.revision)
