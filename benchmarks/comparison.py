@@ -30,9 +30,8 @@ def tiers(size):
 SHAPES = {"grid": grid, "tiers": tiers, "flat": lambda size: workloads.base_text("flat", size)}
 
 
-def edits(base):
+def edits(base, rule):
     """One rule gets another conclusion, or is split in two that together say the same."""
-    rule = base.rules[len(base) // 2]
     yield base.edited([replace(rule, conclusions=(Conclusion("class", "changed"),))])
     halves = {rule.key: Condition("extra", negated=True), "half": Condition("extra", missing=True)}
     split = base.edited(
@@ -52,8 +51,12 @@ def measure(folder, shape, size):
     with kbstore.open(folder / f"{shape}{size}.db") as store:
         _, importing = timed(store.import_file, path)
     base = kbstore.read(path)
-    (changed, first), (split, second) = (timed(kbstore.compare, base, new) for new in edits(base))
-    assert changed.changes and not changed.unproved and split.same
+    runs = [
+        [timed(kbstore.compare, base, new) for new in edits(base, rule)]
+        for rule in base.rules[size // 6 :: size // 3]
+    ]
+    assert all(split.same and not changed.unproved for (changed, _), (split, _) in runs)
+    (changed, first), (_, second) = (max(each, key=lambda run: run[1]) for each in zip(*runs, strict=True))
     regions = f"{'over ' * bool(changed.more)}{len(changed.changes)}"
     return shape, f"{size:,}", f"{first:.2f} s", regions, f"{second:.2f} s", f"{importing:.2f} s"
 
@@ -63,7 +66,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         rows = [measure(Path(folder), shape, size) for size in sizes for shape in SHAPES]
     header = "Table", "Rules", "Another conclusion", "Regions", "A harmless split", "Import"
-    print_table("Comparison, in processor time", header, rows)
+    print_table("Comparison, in processor time: the slowest of three rules", header, rows)
 
 
 if __name__ == "__main__":

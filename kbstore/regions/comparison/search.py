@@ -13,8 +13,9 @@ from kbstore.inference.bitsets import highest, mask_of, slots_of, without
 from kbstore.inference.facts import Values
 from kbstore.regions.comparison.boxes import HAS, LACKS, Axis, Box, Node, Shift
 from kbstore.regions.comparison.gates import Stopped
+from kbstore.regions.comparison.outlooks import Outlook
 from kbstore.regions.comparison.pair import Pair
-from kbstore.regions.comparison.sides import Outlook, Side, State
+from kbstore.regions.comparison.sides import Side, State
 from kbstore.regions.comparison.variables import Variable
 from kbstore.regions.comparison.verdicts import Verdict
 from kbstore.regions.descent import descend
@@ -161,9 +162,9 @@ class Search:
         return max((axis for axis in axes if axis not in part.chosen), key=named)
 
     def _children(self, part: Part, axis: Axis) -> Iterator[tuple[int, Part]]:
-        """A missing value comes first. It leaves the fewest rules, so a search that is cut short still finds changes."""
+        """A missing value comes first. It leaves the fewest rules, so even a short search finds changes."""
         for cell in slots_of(self._within.get(axis, axis.all)):
-            readings = axis.variable.readings[axis.cell * cell if axis.cell else cell]
+            readings = axis.variable.readings[cell and (axis.cell or cell)]
             child = self._narrowed(part, axis, cell)
             if None not in readings:
                 yield cell, child
