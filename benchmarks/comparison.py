@@ -23,7 +23,7 @@ def grid(size):
 
 def tiers(size):
     return "ATTRIBUTE class POLICY first\n" + "".join(
-        f"IF amount < {n * 10} THEN class = c{n % 7}\n" for n in range(size)
+        f"IF amount IN [{n}..{n + 1}) THEN class = c{n % 7}\n" for n in range(size)
     )
 
 

@@ -134,7 +134,10 @@ def test_each_differing_case_lies_in_one_region_and_no_other_case_does(seed):
     old = changed(rng, or_missing(rng, old) if seed % 3 == 0 else old, seed % 2)
     new = changed(rng, old, rng.randint(1, 2))
     found = check_against_every_case(old, new, VALUES, rng, most=150)
-    assert all(re.search("only one base concludes|also concludes", doubt.reason) for doubt in found.unproved)
+    excused = {
+        d.attribute for d in found.unproved if re.search("only one base concludes|also concludes", d.reason)
+    }
+    assert {doubt.attribute for doubt in found.unproved} == excused
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 2))

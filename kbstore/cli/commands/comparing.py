@@ -1,9 +1,10 @@
 """This command compares two rule bases over all possible cases."""
 
+import os
 from typing import Annotated
 
 import kbstore
-from kbstore.cli.commands.checking import Effort, _is_file
+from kbstore.cli.commands.checking import Effort, names_file
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
 from kbstore.cli.options.declaring import argument, flag, option, whole
@@ -15,7 +16,7 @@ from kbstore.cli.place import Call
 from kbstore.cli.views.comparisons import show_comparison
 from kbstore.errors import InputError
 
-_WHICH = "A file, a base, or BASE@REVISION."
+_WHICH = "A file, a base, or BASE@REVISION with a number, a release or live."
 
 
 def compare(
@@ -50,7 +51,7 @@ def compare(
       kbstore compare before.rules demo
       kbstore compare demo@1 demo --only price_eur
     """
-    if not any(_is_file(call, source) for source in (old, new) if source):
+    if not any(names_file(call, source) for source in (old, new) if source):
         refuse("is for a file", **reading.options)
     with working("Comparing"):
         before, after = (
@@ -84,11 +85,18 @@ def _last_change(call: Call, source: str) -> tuple["kbstore.RuleBase", "kbstore.
     if not (stored := _stored(call, source)):
         raise InputError("a file has no revision before it; name a second file or a base to compare it with")
     kb, revision = stored
-    return kb.base(max(revision - 1, 1)), kb.base(revision)
+    first, last = kb.span(None, revision)
+    return kb.base(first) if first else kbstore.RuleBase.of(()), kb.base(last)
 
 
-def _stored(call: Call, source: str) -> "tuple[kbstore.KnowledgeBase, int] | None":
+def _stored(call: Call, source: str) -> "tuple[kbstore.KnowledgeBase, int | str] | None":
     name, _, revision = source.rpartition("@")
-    if name and revision.isdecimal() and not _is_file(call, name) and source not in call.store:
-        return call.kb(name), int(revision)
-    return None if _is_file(call, source) else (kb := call.kb(source), kb.revision)
+    if (
+        name
+        and revision
+        and not os.path.exists(source)
+        and not names_file(call, name)
+        and source not in call.store
+    ):
+        return call.kb(name), revision
+    return None if names_file(call, source) else (kb := call.kb(source), kb.revision)

@@ -27,7 +27,7 @@ LIMIT = 100
 STEPS = 200_000
 _STEPS_A_RULE = 20
 """The budget is in steps, not seconds, so that a search repeats exactly. A larger base has more."""
-_FUTILE = 20
+_FUTILE = 8
 """After so many regions of an attribute without an example, the others are not tried."""
 
 

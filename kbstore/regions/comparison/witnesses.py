@@ -10,8 +10,8 @@ from kbstore.inference.bitsets import slots_of
 from kbstore.inference.result import Result
 from kbstore.regions.comparison.boxes import Box, Shift, by_variable, plainest
 from kbstore.regions.comparison.pair import Pair
-from kbstore.regions.solving import Answer, Solver
 from kbstore.regions.solving.goals import ALWAYS, every
+from kbstore.regions.solving.solver import Answer, Solver
 from kbstore.rules import Attribute, Conclusion, Condition, Kind, Rule, RuleBase
 from kbstore.rules.boxes import plain
 
@@ -33,7 +33,8 @@ class Witnesses(Solver):
         # Without the gates, a region that the solver finds empty is empty for both bases.
         free = [replace(a, required=False) for a in attributes.values()]
         base = RuleBase.of_canonical([*new.rules, probe], free)
-        super().__init__(base, Engine(base).network)
+        network = Engine(base).network
+        super().__init__(base, lambda: network)
 
     def find(self, goal: str, box: Box, shift: Shift, shows: Callable[[dict[str, Any]], bool]) -> Answer:
         """Look for facts in a box that show a change. `is_impossible` says that no case lies in it."""
