@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cached_property, partial
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kbstore import limits
 from kbstore.cases.case import Case, as_fact
@@ -19,13 +19,11 @@ from kbstore.inference.expressions.plan import clock
 from kbstore.progress import Progress, silent
 from kbstore.regions.cases.regions import Space
 from kbstore.regions.cases.search import BoundReachedError, Mend, Search
-from kbstore.regions.computed import solver_for, through_expressions
+from kbstore.regions.computed import through_expressions
+from kbstore.regions.solving import Solver
 from kbstore.rules import Condition, Interval, Rule, Value, quote
 from kbstore.rules.conditions import equals
 from kbstore.rules.values import canonical
-
-if TYPE_CHECKING:
-    from kbstore.regions.solving import Solver
 
 _STEPS = 300
 Facts = Mapping[str, Any]
@@ -163,8 +161,8 @@ class _Finder:
         return Mend(stop=winners & ~(1 << slot))
 
     @cached_property
-    def _solver(self) -> "Solver":
-        return solver_for(self._base, lambda: self._network)
+    def _solver(self) -> Solver:
+        return Solver(self._base, lambda: self._network)
 
 
 def _decimals(number: float) -> int:

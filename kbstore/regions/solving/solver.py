@@ -165,7 +165,7 @@ class Solver:
     def _case(self, facts: Facts, usual: Facts) -> dict[str, Any]:
         base, whole = self._base, nested(facts)
         given = {self._names.owner(name) for name in facts} - {None, *base.usage.concluded, *base.computed}
-        case = {**usual, **{name: feel.to_python(whole[name]) for name in filter(None, given)}}
+        case = {**usual, **{name: feel.to_python(whole.get(name)) for name in filter(None, given)}}
         return {name: jsonable(case[name]) for name in sorted(case) if case[name] is not None}
 
     def _inner(self, outer: Facts) -> Solve:
