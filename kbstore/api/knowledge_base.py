@@ -107,10 +107,6 @@ class KnowledgeBase(Editing):
             if not deferred:
                 self.catch_up(progress)
 
-    def catch_up(self, progress: Progress = silent) -> None:
-        """Bring the analysis up to date now, as a worker would."""
-        self._handle.maintainer.catch_up(progress)
-
     def rebuild(self, progress: Progress = silent) -> None:
         """Analyse from scratch. Verdicts stay."""
         self._handle.maintainer.rebuild(progress)

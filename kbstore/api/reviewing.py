@@ -42,6 +42,10 @@ class Reviewing:
         with self._handle.read() as (connection, head):
             return status_of(connection, head)
 
+    def catch_up(self, progress: Progress = silent) -> None:
+        """Bring the analysis up to date now, as a worker would."""
+        self._handle.maintainer.catch_up(progress)
+
     def queue(
         self,
         limit: int | None = None,

@@ -46,7 +46,7 @@ class Reader:
             for part in given.keys() - _PARTS:
                 raise not_found("part of a case called", str(part), ("facts", "expected", "name", NOW))
             return self._of(given["facts"], given.get("expected") or {}, given.get("name"), given.get(NOW))
-        facts, expected, about = {}, {}, {}
+        facts, expected, about = (dict[str, Any]() for _ in range(3))
         for label, value in self._flat(given).items():
             if label in self._attributes:
                 (expected if label in self._answers else facts)[label] = value

@@ -20,7 +20,7 @@ from kbstore.progress import Progress, silent
 from kbstore.regions.cases.regions import Space
 from kbstore.regions.cases.search import BoundReachedError, Mend, Search
 from kbstore.regions.computed import through_expressions
-from kbstore.regions.solving import Solver
+from kbstore.regions.solving.solver import Solver
 from kbstore.rules import Condition, Interval, Rule, Value, quote
 from kbstore.rules.conditions import equals
 from kbstore.rules.values import canonical
@@ -144,9 +144,8 @@ class _Finder:
 
     def _given(self, tests: Sequence[Condition]) -> Facts | None:
         """The items of association rules are facts, although rules conclude them too."""
-        space, claims = self._space, []
-        for test in tests:
-            claims += space.cells(test.attribute).claims(test)
+        space = self._space
+        claims = [claim for test in tests for claim in space.cells(test.attribute).claims(test)]
         if not (region := space.narrowed(space.everything, claims, deep=False)):
             return None
         with_values = {name: demand.needs for name, demand in region.demands.items() if demand.needs}
