@@ -1,0 +1,1 @@
+"""ZEN, the expression language of GoRules, and its translation to FEEL."""
