@@ -70,7 +70,7 @@ class Network:
         tests = sorted(link[:2] for link in base.usage.links)
         for tested, concluded in tests + read_links(base.reads, base.usage):
             self.needs[concluded][tested] = None
-        self.plan = Plan(index) if base.reads or base.limited else None
+        self.plan = Plan(index) if base.reads or base.limited or base.is_nested else None
         self._position = {name: number for number, name in enumerate(base.outputs)}
         self.whole = Scope(tuple(map(self._stratum, base.strata)), index.live, base.outputs)
         self.decision = {n: d for s in self.whole.strata for d in s.decisions for n in d.attributes}

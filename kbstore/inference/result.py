@@ -6,6 +6,7 @@ from typing import Any
 from kbstore.errors import UndecidedError, not_found
 from kbstore.inference.decisions import Standing
 from kbstore.inference.explanations import Explanation, how, why_not
+from kbstore.inference.expressions.nesting import part_of
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Goal
 from kbstore.inference.policies import Row
@@ -14,7 +15,7 @@ from kbstore.inference.run import Run, Status
 from kbstore.inference.wording import listed
 from kbstore.rules import Value, quote
 from kbstore.rules.boxes import plain
-from kbstore.rules.sources import Source, Sources
+from kbstore.rules.sources import Source, Sources, prefixes
 from kbstore.rules.values import jsonable
 
 
@@ -28,12 +29,22 @@ class Result(Run):
 
     def __getitem__(self, name: str) -> Value:
         """Return the one value of an attribute, concluded or given."""
+        if self.network.base.is_nested and name not in self.network.base.attributes:
+            return self._at(name)
         values = self.values.get(name) or (
             () if name in self.unsupported else tuple(map(plain, self.known(name)))
         )
         if len(values) == 1 and not (self.outcome[1] and (name in self.outcome[1] or name in self.contested)):
             return values[0]
         raise UndecidedError(self._undecided(name))
+
+    def _at(self, path: str) -> Value:
+        """Return a part of a value that is an object."""
+        owner = next((prefix for prefix in prefixes(path) if prefix in self.network.base.attributes), "")
+        value: Value | None = part_of(self[owner], path[len(owner) + 1 :]) if owner else None
+        if value is None:
+            raise UndecidedError(f"there is no value at {quote(path)}")
+        return value
 
     def get(self, name: str, default: Any = None) -> Any:
         try:

@@ -62,6 +62,8 @@ class Attribute:
     """Without this fact there is no decision that could depend on it."""
     exact: bool = False
     """Its facts match as in DMN: just as they are written, and only within its declared values or range."""
+    path: str = ""
+    """A nested case holds its fact at this dotted path."""
     bands: tuple[Interval, ...] = ()
     """These are its declared values, in their order, if some of them are ranges."""
 

@@ -172,6 +172,11 @@ class RuleBase:
         return any(attribute.exact for attribute in self.attributes.values())
 
     @cached_property
+    def is_nested(self) -> bool:
+        """Whether its inputs take their facts from paths in a case. It then ignores all other facts."""
+        return any(attribute.path for attribute in self.attributes.values())
+
+    @cached_property
     def limited(self) -> frozenset[str]:
         """The attributes that leave a table undecided when their value is not among those declared."""
         return frozenset(

@@ -89,6 +89,8 @@ def _checked(attribute: Attribute, usage: Usage) -> Attribute:
         check_name(attribute.name, "attribute name")
     name = quote(attribute.name)
     check_text(attribute.question, "question")
+    if check_text(attribute.path, "path", limits.NAME_CHARACTERS) and attribute.name in usage.concluded:
+        raise InputError(f"{name} takes its fact FROM a path, so no rule may conclude it")
     check_text(attribute.group, "group name", limits.NAME_CHARACTERS)
     if (attribute.range or attribute.bands) and not attribute.kind.is_ordered:
         raise InputError(f"{name} is {attribute.kind}, so it cannot have a range")

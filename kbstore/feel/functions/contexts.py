@@ -56,3 +56,12 @@ def _merge(contexts: list[Value]) -> Entries | None:
     if any(type(one) is not dict for one in contexts):
         return None
     return {key: value for one in contexts for key, value in one.items()}
+
+
+@builtin("context patch(target, patch) -> Any")
+def _patch(target: Value, patch: Value) -> Value:
+    """Merge two contexts at every depth, where null removes an entry. Anything else replaces the target."""
+    if type(target) is not dict or type(patch) is not dict:
+        return patch
+    result = target | {key: _patch(target.get(key), value) for key, value in patch.items()}
+    return {key: value for key, value in result.items() if value is not None or key not in patch}

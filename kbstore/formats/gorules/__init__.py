@@ -42,7 +42,9 @@ def _read(data: bytes, options: ReadOptions) -> RuleBase:
             base = parse_base("\n".join(document[_SOURCE]))
             if _logic(_model(base)) == _logic(document):
                 return replace(base, notes=(note,))
-        notes.append("The model was changed after kbstore exported it, so its nodes were read, not its rule text.")
+        notes.append(
+            "The model was changed after kbstore exported it, so its nodes were read, not its rule text."
+        )
     from kbstore.formats.gorules.reading import base_of  # It loads FEEL, which an export may not need.
 
     return base_of(document, notes)

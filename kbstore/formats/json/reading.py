@@ -29,7 +29,7 @@ _Choice = TypeVar("_Choice", Kind, Policy)
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:
     text, note = decode(data, options.encoding)
-    document = members_of(_parse(text), "the document", "rules")
+    document = members_of(parse(text), "the document", "rules")
     if document.get("version", VERSION) not in range(1, VERSION + 1):
         raise InputError(
             f"it is in version {document['version']} of the format, and this kbstore reads 1 to {VERSION}"
@@ -67,7 +67,8 @@ def _lines(text: str) -> list[int]:
     return list(accumulate((text.count("\n", *span) for span in pairwise(starts)), initial=1))[1:]
 
 
-def _parse(text: str) -> object:
+def parse(text: str) -> object:
+    """Read any JSON document, within the limits."""
     limits.require(sum(map(text.count, ",[{")), ITEMS, "items in one JSON document")
     try:
         return json.loads(

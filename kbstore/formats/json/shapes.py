@@ -31,6 +31,7 @@ _SHAPES = {
         "many": FLAG,
         "required": FLAG,
         "exact": FLAG,
+        "path": TEXT,
         "bands": LIST,
         "values": LIST,
         "range": OBJECT,

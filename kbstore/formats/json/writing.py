@@ -42,7 +42,7 @@ def _fits_version_1(base: RuleBase) -> bool:
     return not (
         base.origin
         or base.reads
-        or any(attribute.exact or attribute.bands for attribute in base.attributes.values())
+        or any(attribute.exact or attribute.bands or attribute.path for attribute in base.attributes.values())
         or any(attribute.kind is Kind.ANY for attribute in base.attributes.values())
         or any(attribute.required or attribute.kind.is_discrete for attribute in base.attributes.values())
         or any(rule.labels or any(c.missing and not c.only_missing for c in rule.conditions) for rule in base)
@@ -85,6 +85,7 @@ def _attribute(attribute: Attribute) -> object:
         range=attribute.range and _range(attribute.range, attribute.kind),
         bands=[_range(band, attribute.kind) for band in attribute.bands] or None,
         exact=attribute.exact or None,
+        path=attribute.path or None,
         required=attribute.required or None,
         many=attribute.many or None,
         policy=None if attribute.policy is Policy.CONFLICT else attribute.policy,

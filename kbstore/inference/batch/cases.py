@@ -46,7 +46,7 @@ class Cases:
         ]
 
         if isinstance(as_facts, bool):
-            as_facts = network.base.outputs if as_facts else ()
+            as_facts = network.base.outputs if as_facts and not network.base.is_nested else ()
         taken = {network.require_output(n) for n in ([as_facts] if isinstance(as_facts, str) else as_facts)}
         taken |= network.assumed
         self.expected = [name for name in network.base.outputs if name in self._columns and name not in taken]

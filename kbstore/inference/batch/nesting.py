@@ -16,8 +16,11 @@ def spread(network: Network, columns: Mapping[str, Any], index: pd.Index) -> tup
     """Return the column of each attribute that nested facts bear on, and the names of the columns that served."""
     attributes = network.base.attributes
     wholes = {p for name in attributes if not isinstance(name, Computed) for p in prefixes(name)[1:]}
+    starts = {prefixes(attribute.path)[-1] for attribute in attributes.values() if attribute.path}
 
     def is_nested(name: str) -> bool:
+        if network.base.is_nested:
+            return name in attributes or name in wholes or prefixes(name)[-1] in starts
         if name in wholes:
             return bool(network.plan) or any(isinstance(cell, dict) for cell in columns[name])
         owner = next((attributes[prefix] for prefix in prefixes(name) if prefix in attributes), None)
@@ -26,7 +29,11 @@ def spread(network: Network, columns: Mapping[str, Any], index: pd.Index) -> tup
     nested = set(filter(is_nested, columns))
     roots = {prefixes(name)[-1] for name in nested}
     names = [n for n in columns if n in nested or (n in attributes and prefixes(n)[-1] in roots)]
-    found = {name: np.full(len(index), None) for name in names if name in attributes}
+    found = {
+        name: np.full(len(index), None)
+        for name in names
+        if name in attributes and not (network.base.is_nested and name in network.decision)
+    }
     gaps = zip(*(pd.isna(columns[name]) for name in names), strict=True)
     for row, cells in enumerate(zip(*(columns[name] for name in names), strict=True)):
         facts = {n: _plain(cell) for n, cell, gap in zip(names, cells, next(gaps), strict=True) if not gap}

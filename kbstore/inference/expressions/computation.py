@@ -59,7 +59,7 @@ class Computation:
         """Evaluate an expression for an attribute. Null is `NOTHING`, and what cannot be known is `Blocked`."""
         result = self._result(formula)[0]
         try:
-            return result if isinstance(result, Blocked) else _fitted(result, attribute)
+            return result if isinstance(result, Blocked) else _fitted(result, attribute, self.base.is_nested)
         except InputError as error:
             error.cause = f"in {formula[:80]}: {error.cause}"
             raise
@@ -137,10 +137,10 @@ def is_value(value: Value) -> bool:
     return value is not NOTHING and not isinstance(value, Blocked)
 
 
-def _fitted(result: Any, attribute: Attribute) -> Value:
+def _fitted(result: Any, attribute: Attribute, is_nested: bool) -> Value:
     """Hold a result as the attribute's kind does. As in DMN, one that does not fit a declared kind is null."""
-    kind = attribute.kind
-    if not (attribute.inferred or kind is Kind.ANY) and isinstance(result, list) and len(result) == 1:
+    kind, is_loose = attribute.kind, attribute.inferred or is_nested
+    if not (is_loose or kind is Kind.ANY) and isinstance(result, list) and len(result) == 1:
         result = result[0]
     if isinstance(result, str | bool | date) and not isinstance(result, datetime) and kind.has(result):
         return result
@@ -150,7 +150,7 @@ def _fitted(result: Any, attribute: Attribute) -> Value:
     if isinstance(result, Decimal) and kind.is_number and _parses(kind, value):
         return value
     # A guessed kind must not lose a value. In a box, it equals nothing that a rule names.
-    return boxed(result) if attribute.inferred and not attribute.policy.aggregates else NOTHING
+    return boxed(result) if is_loose and not attribute.policy.aggregates else NOTHING
 
 
 def _parses(kind: Kind, value: Value) -> bool:

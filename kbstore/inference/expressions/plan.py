@@ -6,6 +6,7 @@ from typing import Any
 
 from kbstore.errors import InputError
 from kbstore.inference.decisions import nested
+from kbstore.inference.expressions.nesting import picked
 from kbstore.inference.index import Index
 from kbstore.rules import Conclusion, Condition, Kind
 from kbstore.rules.boxes import Boxed, opened, understood
@@ -40,6 +41,8 @@ class Plan:
 
     def spread(self, facts: Mapping[str, Any]) -> dict[str, Any]:
         """Give each attribute its part of the facts, whether they come nested or under dotted names."""
+        if self._base.is_nested:
+            return picked(self._base, facts)
         attributes, below = self._base.attributes, self._sources.below
         case = dict(facts)
         for name, value in facts.items():

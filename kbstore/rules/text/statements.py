@@ -168,6 +168,8 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
         return _declared_values(tokens)
     if tokens.take("EXACT"):
         return {"exact": True}
+    if tokens.take("FROM"):
+        return {"path": str(tokens.text("a path such as customer.age"))}
     if tokens.take("RANGE"):
         return {"range": tokens.interval()}
     if tokens.take("REQUIRED"):
@@ -184,7 +186,8 @@ def _clause(tokens: Tokens) -> dict[str, Any]:
     if tokens.take("GROUP"):
         return {"group": str(tokens.text("the name of a group"))}
     tokens.expect(
-        "ASK", f"{', '.join(kinds)}, VALUES, RANGE, EXACT, REQUIRED, MANY, POLICY, DEFAULT, GROUP or ASK"
+        "ASK",
+        f"{', '.join(kinds)}, VALUES, RANGE, EXACT, FROM, REQUIRED, MANY, POLICY, DEFAULT, GROUP or ASK",
     )
     return {"question": str(tokens.text("a question in quotes"))}
 

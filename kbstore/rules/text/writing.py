@@ -10,6 +10,7 @@ def attribute_text(attribute: Attribute) -> str:
         f"ATTRIBUTE {quote(attribute.name)}",
         not attribute.inferred and attribute.kind.name,
         attribute.exact and "EXACT",
+        attribute.path and f"FROM {quote(attribute.path)}",
         attribute.values_text and f"VALUES ({attribute.values_text})",
         attribute.range and f"RANGE {attribute.range_text}",
         attribute.required and "REQUIRED",

@@ -16,10 +16,16 @@ from kbstore.rules import RuleBase
 def base_of(document: object, notes: list[str]) -> RuleBase:
     steps = steps_of(Item(document, "the model"))
     for step in steps:
-        if step.type in ("inputNode", "outputNode") and step.item.members.get("content") and step.content.text("schema"):
+        if (
+            step.type in ("inputNode", "outputNode")
+            and step.item.members.get("content")
+            and step.content.text("schema")
+        ):
             notes = [*notes, f"The schema of the node {step.name[:60]!r} is not applied."]
     try:
         flow = Flow(steps)
         return Assembly(flow.draft, names_of(flow.draft, flow.result)).base(notes)
     except (RecursionError, Untranslatable) as error:
-        raise LimitError(f"its fields or branches are nested too deeply: the limit is {limits.NESTING} levels") from error
+        raise LimitError(
+            f"its fields or branches are nested too deeply: the limit is {limits.NESTING} levels"
+        ) from error

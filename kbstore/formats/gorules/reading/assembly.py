@@ -3,20 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 
 from kbstore import feel, limits
-from kbstore.errors import InputError
 from kbstore.feel import tree
 from kbstore.feel.syntax.tree import Node
 from kbstore.formats.gorules.reading.conditions import Test, type_of
 from kbstore.formats.gorules.reading.draft import Draft, Row, Slot
 from kbstore.formats.gorules.reading.naming import unique
 from kbstore.formats.gorules.zen.terms import TRUE, Term, fill
-from kbstore.rules import Attribute, Conclusion, Condition, Formula, Kind, Opaque, Rule, RuleBase, Value, formula
+from kbstore.rules import (
+    Attribute,
+    Conclusion,
+    Condition,
+    Formula,
+    Kind,
+    Opaque,
+    Rule,
+    RuleBase,
+    Value,
+    formula,
+)
 from kbstore.rules.boxes import Exact, held
 from kbstore.rules.conditions import equals
-from kbstore.rules.values import Quoted, composed
+from kbstore.rules.values import Quoted
 
 _KINDS = {"number": Kind.NUMERIC, "string": Kind.SYMBOLIC, "boolean": Kind.BOOLEAN}
 _NUMERIC = ("-", "*", "/", "**", "<", "<=", ">", ">=")
@@ -50,7 +59,9 @@ class Assembly:
         return RuleBase.of(rules, [*map(self._attribute, self._used), *self._computed.values()], notes=notes)
 
     def _attribute(self, slot: Slot) -> Attribute:
-        type_ = self._type(Term(self._draft.name(slot))) or "number" * (slot in self._numeric and slot.node is None)
+        type_ = self._type(Term(self._draft.name(slot))) or "number" * (
+            slot in self._numeric and slot.node is None
+        )
         attribute = Attribute(self._names[slot], _KINDS.get(type_, Kind.ANY), exact=True)
         if slot.node is None:
             return replace(attribute, path=".".join(slot.path))
@@ -100,7 +111,9 @@ class Assembly:
             name = self._formula(test.subject.node).attribute
             if type_ not in ("number", "boolean") and named:
                 self._computed[name] = Attribute(name, Kind.ANY)
-        values = frozenset(Quoted(value) if isinstance(value, str) else value for value in test.condition.values)
+        values = frozenset(
+            Quoted(value) if isinstance(value, str) else value for value in test.condition.values
+        )
         return replace(test.condition, attribute=name, values=values)
 
     def _value(self, value: Term | Opaque) -> Value:

@@ -59,9 +59,17 @@ def spelt(subject: Node, condition: Condition) -> Node:
     values = [tree.Literal(feel.from_python(value)) for value in in_order(condition.values)]
     spans = [_span(*interval) for interval in condition.intervals]
     if spans:
-        return fill("a = null or is(b, true)" if condition.missing else "is(b, true)", subject, tree.In(subject, tuple(spans)))
+        return fill(
+            "a = null or is(b, true)" if condition.missing else "is(b, true)",
+            subject,
+            tree.In(subject, tuple(spans)),
+        )
     values += [NULL] * (condition.missing != condition.negated)
-    named = fill("is(a, b)", subject, *values) if len(values) == 1 else fill("list contains(b, a)", subject, tree.List(tuple(values)))
+    named = (
+        fill("is(a, b)", subject, *values)
+        if len(values) == 1
+        else fill("list contains(b, a)", subject, tree.List(tuple(values)))
+    )
     return fill("not(a)", named) if condition.negated else named
 
 
@@ -69,7 +77,11 @@ def _span(low: float, high: float, low_closed: bool, high_closed: bool) -> Node:
     start, end = (tree.Literal(feel.from_python(each)) for each in (low, high))
     if start == NULL:  # It is infinite.
         return tree.Comparison("<" + "=" * high_closed, end)
-    return tree.Comparison(">" + "=" * low_closed, start) if end == NULL else tree.Interval(start, end, low_closed, high_closed)
+    return (
+        tree.Comparison(">" + "=" * low_closed, start)
+        if end == NULL
+        else tree.Interval(start, end, low_closed, high_closed)
+    )
 
 
 class _Plain(NamedTuple):
@@ -105,7 +117,9 @@ def _read(node: Zen) -> _Plain | None:
             if len({isinstance(value, bool) for value in values}) < 2:
                 missing = len(values) < len(items)
                 return _Plain(subject, Condition("", frozenset(values), missing=missing), missing, False)
-        case Zen("in", (subject, Zen("range", (Zen(_, _, Decimal() as low), Zen(_, _, Decimal() as high)), ends))):
+        case Zen(
+            "in", (subject, Zen("range", (Zen(_, _, Decimal() as low), Zen(_, _, Decimal() as high)), ends))
+        ):
             return _ranged(subject, Interval(_number(low), _number(high), *ends)) if low < high else None
         case Zen("<" | "<=" as sign, (subject, Zen(_, _, Decimal() as end))):
             return _ranged(subject, Interval(high=_number(end), high_closed=sign == "<="))

@@ -13,7 +13,7 @@ from kbstore.formats.gorules.reading.draft import Draft, Row, Slot, Tests, Value
 from kbstore.formats.gorules.reading.model import Item, Step, walk
 from kbstore.formats.gorules.reading.tables import Table
 from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields, Given, Layer, Path, merged, written
-from kbstore.formats.gorules.zen.syntax import Untranslatable, parse
+from kbstore.formats.gorules.zen.syntax import parse
 from kbstore.formats.gorules.zen.terms import Term, all_of, constant, fill, patched
 from kbstore.formats.gorules.zen.translation import Scope
 from kbstore.rules import Condition, Opaque
@@ -68,7 +68,9 @@ class Flow:
         data, active = start, (Test(tree.Literal(False)),) if step.incoming else ()
         if arrivals:
             active = self._any([each.active for each in arrivals], name)
-            layers = [Layer(each.data, nodes_of([t for t in each.active if t not in active])) for each in arrivals]
+            layers = [
+                Layer(each.data, nodes_of([t for t in each.active if t not in active])) for each in arrivals
+            ]
             data = merged(layers, one_applies=True)
         scope = Scope(data, partial(self._node, active))
         match step.type:
@@ -92,8 +94,13 @@ class Flow:
         if all(test in option for option in options for test in shortest):
             return shortest
         subject = shortest[-1].subject
-        if subject and all(option[:-1] == shortest[:-1] and option[-1].subject == subject for option in options):
-            return (*shortest[:-1], _test(subject, reduce(either, (option[-1].condition for option in options))))
+        if subject and all(
+            option[:-1] == shortest[:-1] and option[-1].subject == subject for option in options
+        ):
+            return (
+                *shortest[:-1],
+                _test(subject, reduce(either, (option[-1].condition for option in options))),
+            )
         slot = Slot((f"{name} runs",), name, is_field=False)
         for option in options:
             self.draft.add(Row("", option, {slot: constant(True)}))
@@ -143,8 +150,12 @@ class _Transform:
         below = outer if self._passes else ABSENT
         if field := content.text("inputField"):
             chosen = attempt(lambda: scope.data(parse(field)), field)
-            scope = replace(scope, root=self._working("input", chosen) if isinstance(chosen, Opaque) else chosen)
-        table = Table(self._draft, self._name, content, self._active) if type_ == "decisionTableNode" else None
+            scope = replace(
+                scope, root=self._working("input", chosen) if isinstance(chosen, Opaque) else chosen
+            )
+        table = (
+            Table(self._draft, self._name, content, self._active) if type_ == "decisionTableNode" else None
+        )
         if content.choice("executionMode", "single", "loop") == "loop":
             items = attempt(scope.root.term, field or "$root")
             items = self._working("items", items).term() if isinstance(items, Opaque) else items
@@ -155,10 +166,14 @@ class _Transform:
             return table.first(scope, below, self._path) if table else self._expressions(scope, below)
         if not self._path:
             return self._working("list", value)
-        return written(below, self._path, self._draft.store(Slot(self._path, self._name), value, self._active))
+        return written(
+            below, self._path, self._draft.store(Slot(self._path, self._name), value, self._active)
+        )
 
     def _working(self, word: str, value: Value) -> Data:
-        return self._draft.store(Slot((f"{self._name} {word}",), self._name, is_field=False), value, self._active)
+        return self._draft.store(
+            Slot((f"{self._name} {word}",), self._name, is_field=False), value, self._active
+        )
 
     def _entries(self) -> Iterator[tuple[Path, str, str]]:
         for item in self._content.items("expressions"):
@@ -196,7 +211,9 @@ class _Transform:
             for key, text, _ in self._entries():
                 own = written(own, key, replace(inner, root=item).seeing("$", own).data(parse(text)))
             each = patched(item.term(), own.term()) if self._passes else own.term()
-            return Term(tree.Loop("for", ((variable, items.node, None),), each.node), "list", digits=each.digits)
+            return Term(
+                tree.Loop("for", ((variable, items.node, None),), each.node), "list", digits=each.digits
+            )
 
         text = "; ".join(f"{'.'.join(key)} = {text}" for key, text, _ in self._entries())
         return attempt(translate, text[: limits.EXPRESSION_CHARACTERS])

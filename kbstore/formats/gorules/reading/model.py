@@ -84,7 +84,9 @@ def steps_of(model: Item) -> list[Step]:
     try:
         TopologicalSorter({step: step.following for step in steps.values()}).prepare()
     except CycleError as error:
-        raise InputError(f"its edges run in a circle, through the node {error.args[1][0].name[:60]!r}") from error
+        raise InputError(
+            f"its edges run in a circle, through the node {error.args[1][0].name[:60]!r}"
+        ) from error
     return list(steps.values())
 
 

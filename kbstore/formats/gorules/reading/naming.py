@@ -4,10 +4,9 @@ from collections.abc import Container, Iterable
 from functools import partial
 
 from kbstore import limits
-from kbstore.feel import tree
 from kbstore.formats.gorules.reading.draft import Draft, Slot, attempt
 from kbstore.formats.gorules.zen.data import ABSENT, Data, Path
-from kbstore.rules import Opaque, Policy
+from kbstore.rules import Opaque
 
 
 class _Paths:
@@ -80,6 +79,8 @@ def names_of(draft: Draft, result: Data) -> dict[Slot, str]:
     for slot in draft.slots.values():
         if slot not in names:
             name = f"{' '.join(slot.path)} ({slot.node})" if slot.is_field else slot.path[0]
-            names[slot] = unique(" ".join(name.replace(".", " ").split())[: limits.NAME_CHARACTERS - 10], used)
+            names[slot] = unique(
+                " ".join(name.replace(".", " ").split())[: limits.NAME_CHARACTERS - 10], used
+            )
             used.add(names[slot])
     return names

@@ -11,7 +11,7 @@ from kbstore.feel.syntax.tree import Node
 from kbstore.formats.gorules.reading.conditions import Test, check
 from kbstore.formats.gorules.reading.draft import Draft, Row, Slot, Tests, Value, attempt, nodes_of, tests_in
 from kbstore.formats.gorules.reading.model import Item
-from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields, Layer, Path, merged, written
+from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields, Path, written
 from kbstore.formats.gorules.zen.syntax import Untranslatable, parse
 from kbstore.formats.gorules.zen.terms import NOTHING, NULL, Term, all_of, fill, known, least_digits, patched
 from kbstore.formats.gorules.zen.translation import Scope
@@ -47,7 +47,9 @@ class Table:
         self._outputs = [(each.text("id"), each.text("field")) for each in self.content.items("outputs")]
         for columns in (self._inputs, self._outputs):
             limits.require(len(columns), limits.CONDITIONS, "columns in one table")
-        self._paths = {field: tuple(field.removesuffix("[]").split(".")) for _, field in self._outputs if field}
+        self._paths = {
+            field: tuple(field.removesuffix("[]").split(".")) for _, field in self._outputs if field
+        }
 
     def _lines(self, scope: Scope) -> Iterator[_Line]:
         for row in self.content.items("rules"):
@@ -59,7 +61,9 @@ class Table:
                     values[self._paths[field]] = Opaque(text, "zen", field)
                 if field and text:
                     value = attempt(partial(_translated, text, scope), text)
-                    values[self._paths[field]] = values.get(self._paths[field], value) if field.endswith("[]") else value
+                    values[self._paths[field]] = (
+                        values.get(self._paths[field], value) if field.endswith("[]") else value
+                    )
                     # Zen skips a row whose output fails.
                     if isinstance(value, Term):
                         tests += map(check, value.needs)
@@ -152,7 +156,9 @@ class Table:
         result = hits if self.collects else f"{hits}[1]"
         if passes and not self.collects:
             result = f"context patch(a[`a place`], get or else({result}, {{}}))"
-        node = fill(f"if count(a) = 0 then [] else for `a place` in 1..count(a) return {result}", items.node, table)
+        node = fill(
+            f"if count(a) = 0 then [] else for `a place` in 1..count(a) return {result}", items.node, table
+        )
         return Term(node, "list", digits=least_digits([items, *(v for v in values if isinstance(v, Term))]))
 
 

@@ -7,7 +7,17 @@ from kbstore.feel import tree
 from kbstore.feel.syntax.tree import Node
 from kbstore.formats.gorules.zen.syntax import Untranslatable
 from kbstore.formats.gorules.zen.terms import (
-    NOTHING, NULL, Term, all_of, bounded, common_type, fill, known, least_digits, lenient, patched
+    NOTHING,
+    NULL,
+    Term,
+    all_of,
+    bounded,
+    common_type,
+    fill,
+    known,
+    least_digits,
+    lenient,
+    patched,
 )
 
 Path = tuple[str, ...]
@@ -88,7 +98,9 @@ class Given(Data):
 class Fields(Data):
     """These fields are written over a base. An optional one is absent, and not null, when it has no value."""
 
-    def __init__(self, base: Data, fields: Mapping[str, Data], optional: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, base: Data, fields: Mapping[str, Data], optional: frozenset[str] = frozenset()
+    ) -> None:
         super().__init__()
         self._base, self._fields, self.optional = base, fields, optional
         self.is_spelt_out = base is ABSENT and not optional
@@ -114,7 +126,9 @@ class Fields(Data):
         if perhaps and always:
             node = fill("context patch(a, b)", node, tree.Context(perhaps))
         elif perhaps:
-            start = tree.Context(()) if node == NULL else fill("if a instance of context then a else {}", node)
+            start = (
+                tree.Context(()) if node == NULL else fill("if a instance of context then a else {}", node)
+            )
             some = all_of((known(value) for _, value in perhaps), "or")
             node = tree.If(some, fill("context patch(a, b)", start, tree.Context(perhaps)), node)
         is_object = always or not perhaps or base.type in ("context", "null")

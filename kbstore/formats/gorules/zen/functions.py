@@ -6,7 +6,17 @@ from typing import NamedTuple
 from kbstore.feel import tree
 from kbstore.feel.syntax.tree import Node
 from kbstore.formats.gorules.zen.syntax import Untranslatable
-from kbstore.formats.gorules.zen.terms import SCALARS, Digits, Term, all_of, fill, is_a, known, lenient, strict
+from kbstore.formats.gorules.zen.terms import (
+    SCALARS,
+    Digits,
+    Term,
+    all_of,
+    fill,
+    is_a,
+    known,
+    lenient,
+    strict,
+)
 
 _EPOCH = '@"1970-01-01T00:00:00Z"'
 # A date, or a date and time with a space between them, is in UTC. One with a T needs its offset.
@@ -15,7 +25,7 @@ _TEXT_SECONDS = f'floor((date and time({_STAMP}) - {_EPOCH}) / @"PT1S")'
 _SECONDS = f"(if a instance of number then round down(a) else {_TEXT_SECONDS})"
 _UTC = f'({_EPOCH} + {_SECONDS} * @"PT1S")'
 _CLOCK = 'sum(for `a part` in 1..3 return number(split(a + ":0", ":")[`a part`]) * 60 ** (3 - `a part`))'
-_NUMBER = 'if a instance of boolean then (if a then 1 else 0) else if a instance of string then number(trim(a)) else a + 0'
+_NUMBER = "if a instance of boolean then (if a then 1 else 0) else if a instance of string then number(trim(a)) else a + 0"
 _ITEMS = "(for `an item` in a return if `an item` instance of list then `an item` else [`an item`])"
 FLATTENED = f"for `a list` in {_ITEMS}, `a part` in `a list` return `a part`"
 
@@ -49,7 +59,10 @@ _STRICT = {
     ("min", 1): _Function("min(a) + 0", "number", True, Digits.UNKNOWN),
     ("max", 1): _Function("max(a) + 0", "number", True, Digits.UNKNOWN),
     ("flatten", 1): _Function(FLATTENED, "list", True, Digits.UNKNOWN),
-    ("keys", 1): _Function("if a instance of list then (for `an item` in a return count(partial)) else get entries(a).key", "list"),
+    ("keys", 1): _Function(
+        "if a instance of list then (for `an item` in a return count(partial)) else get entries(a).key",
+        "list",
+    ),
     ("values", 1): _Function("get entries(a).value", "list", digits=Digits.UNKNOWN),
     ("date", 1): _Function(_SECONDS, "number"),
     ("year", 1): _Function(f"{_UTC}.year", "number"),
@@ -83,7 +96,11 @@ def call(name: str, arguments: Sequence[Term]) -> Term:
         case "date", [Term(type="number") as seconds]:
             return call("trunc", [seconds])
         case "bool", [value]:
-            return value if value.type == "boolean" and value.is_sure else lenient(fill(_BOOL, *nodes), "boolean", value)
+            return (
+                value
+                if value.type == "boolean" and value.is_sure
+                else lenient(fill(_BOOL, *nodes), "boolean", value)
+            )
         case "type", [value]:
             return lenient(fill(_TYPE, *nodes), "string", value)
         case "isNumeric", [value]:
@@ -107,7 +124,9 @@ def call(name: str, arguments: Sequence[Term]) -> Term:
         raise Untranslatable
     guards = is_a(arguments[0], "list") if function.takes_list else ()
     term = strict(fill(function.pattern, *nodes), function.type, *arguments, guards=guards)
-    is_kept = name in ("abs", "min", "max", "flatten", "values") or (name == "sum" and arguments[0].digits is Digits.WHOLE)
+    is_kept = name in ("abs", "min", "max", "flatten", "values") or (
+        name == "sum" and arguments[0].digits is Digits.WHOLE
+    )
     return term._replace(digits=arguments[0].digits if is_kept else function.digits)
 
 
@@ -136,7 +155,11 @@ def _string(value: Term) -> Term:
 
 
 def is_scalar(value: Term) -> tuple[Node, ...]:
-    return () if value.type in SCALARS else (fill("not(a instance of list or a instance of context)", value.node),)
+    return (
+        ()
+        if value.type in SCALARS
+        else (fill("not(a instance of list or a instance of context)", value.node),)
+    )
 
 
 def looped(name: str, items: Term, variable: str, body: Term) -> Term:

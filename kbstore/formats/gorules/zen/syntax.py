@@ -16,9 +16,22 @@ _TOKEN = re.compile(
 _NAME = re.compile(r"[A-Za-z_$#][\w$#]*", re.ASCII)
 _CONSTANTS = {"true": True, "false": False, "null": None}
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in")
-_BINDING = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 3), "+": 4, "-": 4, "*": 6, "/": 6, "%": 6, "^": 7, "??": 8}
+_BINDING = {
+    "or": 1,
+    "and": 2,
+    **dict.fromkeys(COMPARISONS, 3),
+    "+": 4,
+    "-": 4,
+    "*": 6,
+    "/": 6,
+    "%": 6,
+    "^": 7,
+    "??": 8,
+}
 _NOT, _SIGN = 5, 9
-_TESTING = frozenset({"contains", "startsWith", "endsWith", "matches", "isNumeric", "all", "some", "none", "one"})
+_TESTING = frozenset(
+    {"contains", "startsWith", "endsWith", "matches", "isNumeric", "all", "some", "none", "one"}
+)
 _LISTING = frozenset({"flatten", "filter", "map", "flatMap", "split", "keys", "values", "extract"})
 
 
@@ -175,7 +188,9 @@ class _Parser:
             return first
         if opening == "]":
             raise Untranslatable
-        return Zen("list", (first, *(self._listed(self.expression, "]") if self.expect(",", "]") == "," else ())))
+        return Zen(
+            "list", (first, *(self._listed(self.expression, "]") if self.expect(",", "]") == "," else ()))
+        )
 
     def _listed(self, item: Callable[[], Zen], closing: str) -> list[Zen]:
         items = []
@@ -205,7 +220,11 @@ def _template(text: str) -> Zen:
     pieces = re.split(r"\$\{([^{}]*+)\}", text)
     if any("${" in piece or "\\" in piece for piece in pieces[::2]):
         raise Untranslatable
-    parts = [Zen("call", (parse(p),), "string") if n % 2 else literal(p) for n, p in enumerate(pieces) if p or n % 2]
+    parts = [
+        Zen("call", (parse(p),), "string") if n % 2 else literal(p)
+        for n, p in enumerate(pieces)
+        if p or n % 2
+    ]
     node, *others = parts or [literal("")]
     for other in others:
         node = Zen("+", (node, other))

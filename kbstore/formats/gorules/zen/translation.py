@@ -10,11 +10,38 @@ from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields
 from kbstore.formats.gorules.zen.functions import CLOSURES, call, is_scalar, looped
 from kbstore.formats.gorules.zen.syntax import Untranslatable, Zen
 from kbstore.formats.gorules.zen.terms import (
-    NULL, SCALARS, TRUE, Digits, Term, bounded, common_type, constant, fill, is_a, known, least_digits, lenient, only_if, strict
+    NULL,
+    SCALARS,
+    Digits,
+    Term,
+    bounded,
+    common_type,
+    constant,
+    fill,
+    is_a,
+    known,
+    least_digits,
+    lenient,
+    only_if,
+    strict,
 )
 
 # Zen lists an object's keys in no fixed order, so only what ignores their order has one answer.
-_ORDERLESS = ("sum", "avg", "min", "max", "median", "mode", "len", "contains", "count", "some", "all", "none", "one")
+_ORDERLESS = (
+    "sum",
+    "avg",
+    "min",
+    "max",
+    "median",
+    "mode",
+    "len",
+    "contains",
+    "count",
+    "some",
+    "all",
+    "none",
+    "one",
+)
 _WITHIN = "if b instance of list then list contains(b, a) else if a instance of string then list contains(get entries(b).key, a) else null"
 _INDEX = (
     "if b instance of string then get value(a, b) else if a instance of list then sublist(a, b + 1, 1)[1] "
@@ -37,7 +64,11 @@ class Scope:
     def item(self, items: Term) -> tuple[str, Data, "Scope"]:
         """Return a variable for the items of a list, its data, and the scope inside the loop."""
         variable = f"item {self.depth + 1}"  # No name in ZEN has a space.
-        return variable, Data(Term(tree.Name(variable), digits=items.digits)), replace(self, depth=self.depth + 1)
+        return (
+            variable,
+            Data(Term(tree.Name(variable), digits=items.digits)),
+            replace(self, depth=self.depth + 1),
+        )
 
     def data(self, node: Zen) -> Data:
         match node:
@@ -80,10 +111,12 @@ class Scope:
     def _orderless(self, node: Zen) -> Term:
         if node.operator == "call" and node.value in ("keys", "values"):
             return call(node.value, [*map(self.term, node.parts)])
+        if node.operator == "call" and node.value in CLOSURES:
+            return self._call(node.value, node.parts, orderless=True)
         return self.term(node)
 
-    def _call(self, name: str, arguments: tuple[Zen, ...]) -> Term:
-        read = self._orderless if name in _ORDERLESS else self.term
+    def _call(self, name: str, arguments: tuple[Zen, ...], orderless: bool = False) -> Term:
+        read = self._orderless if orderless or name in _ORDERLESS else self.term
         if name in ("keys", "values"):
             raise Untranslatable
         if name not in CLOSURES or len(arguments) != 2:
@@ -121,28 +154,46 @@ def _operation(operator: str, *terms: Term) -> Term:
         case "<" | "<=" | ">" | ">=", _:
             return strict(tree.Binary(operator, *nodes), "boolean", *terms, guards=_numeric(*terms))
         case "+" | "-" | "*", _:
-            type_ = next((t.type for t in terms if t.type in ("number", "string")), "") if operator == "+" else "number"
+            type_ = (
+                next((t.type for t in terms if t.type in ("number", "string")), "")
+                if operator == "+"
+                else "number"
+            )
             term = strict(tree.Binary(operator, *nodes), type_, *terms)
             return term._replace(digits=Digits.WHOLE) if least_digits(terms) is Digits.WHOLE else term
         case "^", [_, Term(tree.Literal(Decimal() as power))] if power == int(power):
             return strict(tree.Binary("**", *nodes), "number", *terms)
-        case "^", [_, power] if not isinstance(power.node, tree.Literal) or power.node.value == Decimal("0.5"):
+        case "^", [_, power] if not isinstance(power.node, tree.Literal) or power.node.value == Decimal(
+            "0.5"
+        ):
             return strict(tree.Binary("**", *nodes), "number", *terms)
         case "/" | "%", [left, right]:
-            term = strict(fill("a / b" if operator == "/" else "a - b * round down(a / b)", *nodes), "number", *terms)
+            term = strict(
+                fill("a / b" if operator == "/" else "a - b * round down(a / b)", *nodes), "number", *terms
+            )
             if isinstance(right.node, tree.Literal) and right.node.value:
                 return term
             # A division by zero gives null, and does not fail.
-            return term._replace(implied=(*left.implied, *right.implied, *is_a(left, "number"), *is_a(right, "number")))
+            return term._replace(
+                implied=(*left.implied, *right.implied, *is_a(left, "number"), *is_a(right, "number"))
+            )
         case "??", [value, default]:
             guards = value.needs + only_if(fill("a = null", value.node), default.needs)
-            return Term(fill("get or else(a, b)", *nodes), common_type(terms), guards, digits=least_digits(terms))
+            return Term(
+                fill("get or else(a, b)", *nodes), common_type(terms), guards, digits=least_digits(terms)
+            )
         case "if", [test, then, otherwise]:
             guards = (*test.needs, *is_a(test, "boolean"), *only_if(test.node, then.needs))
             guards += only_if(fill("not(a)", test.node), otherwise.needs)
-            return Term(bounded(tree.If(*nodes)), common_type(terms[1:]), guards, digits=least_digits(terms[1:]))
+            return Term(
+                bounded(tree.If(*nodes)), common_type(terms[1:]), guards, digits=least_digits(terms[1:])
+            )
         case "member", [target, Term(tree.Literal(Decimal() as index))] if index >= 0:
-            node = fill("if a instance of string then (if b <= string length(a) then substring(a, b, 1) else null) else if a instance of list then a[b] else null", target.node, tree.Literal(Decimal(int(index) + 1)))
+            node = fill(
+                "if a instance of string then (if b <= string length(a) then substring(a, b, 1) else null) else if a instance of list then a[b] else null",
+                target.node,
+                tree.Literal(Decimal(int(index) + 1)),
+            )
             return lenient(node, "", target)
         case "member", [target, key]:
             term = lenient(fill(_INDEX, *nodes), "", *terms)._replace(digits=target.digits)
@@ -186,7 +237,11 @@ def _logic(word: str, left: Term, right: Term) -> Term:
     if right.type != "boolean":
         node: Node = tree.If(goes_on, right.node, tree.Literal(word == "or"))
         return Term(bounded(node), "", guards + only_if(goes_on, right.implied), digits=right.digits)
-    rest = right.node.operands if isinstance(right.node, tree.Logic) and right.node.operator == word else (right.node,)
+    rest = (
+        right.node.operands
+        if isinstance(right.node, tree.Logic) and right.node.operator == word
+        else (right.node,)
+    )
     node = bounded(tree.Logic(word, (left.node, *rest)))
     implied = (known(node),) if right.is_sure else only_if(goes_on, right.implied)
     return Term(node, "boolean", tuple(dict.fromkeys(guards)), implied, Digits.WHOLE)
