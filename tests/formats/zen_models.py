@@ -37,7 +37,7 @@ _FORMS = {
 }
 _CELLS = """1; 1, 2; > N; <= 2; [1..5]; (0..2), > 4; > 1 and < 5; != 1; null; != null; null, > 1; > 1, null; 'a', '5'; < 2, > 2;
     not in [1, 2]; not in [0..2]; true; 1, 'a'; N; S; [N, N]; $ == N; contains($, 'a'); len($) > 1; 1, 2 and 2; != 'a' and != null;
-    some($, # > 1 and # < 5); > 4 or < 1 and > -1; not contains($, 1); m ?? 1; != true; ]1..5["""
+    some($, # > 1 and # < 5); > 4 or < 1 and > -1; not contains($, 1); m ?? 1; != true"""
 
 
 def _expanded(rng, form, depth):

@@ -102,7 +102,8 @@ class Assembly:
         is_mixed = test.condition.intervals or not test.condition.values.isdisjoint((0, 1))
         if (named - {type_}) if type_ in _KINDS else is_mixed:
             return None
-        if any(_literal(value) is None for value in test.condition.values):
+        # A base takes `!= true` for `= false`, and zen lets any other value pass too.
+        if (test.condition.negated and "boolean" in named) or None in map(_literal, test.condition.values):
             return None
         if slot:
             self._used[slot] = None

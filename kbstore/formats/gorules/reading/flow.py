@@ -45,7 +45,7 @@ class Flow:
         """Merge the ends of the graph. Zen stops at the first output node that it reaches."""
         layers, ended = {}, list[tree.Node]()
         for step, (data, active) in self._outcomes.items():
-            if not step.following and step.type != "switchNode":
+            if not step.following:
                 layers[step] = Layer(data, [*nodes_of(active), *ended])
             if step.type == "outputNode":
                 if not active:

@@ -25,13 +25,13 @@ class _Line(NamedTuple):
     values: dict[Path, Value]
 
 
-def object_of(values: dict[Path, Value]) -> Data:
+def _object(values: dict[Path, Value]) -> Term:
     data: Data = Fields(ABSENT, {})
     for path, value in values.items():
         if isinstance(value, Opaque):
             raise Untranslatable
         data = written(data, path, Data(value))
-    return data
+    return data.term()
 
 
 @dataclass
@@ -119,7 +119,12 @@ class Table:
 
     def collected(self, scope: Scope, prefix: Path) -> Value:
         """Return the list of all hits."""
-        lines, (group, slots) = list(self._lines(scope)), self._slots(prefix, Policy.RULE_ORDER)
+        lines = list(self._lines(scope))
+        sparse = {path for path in self._paths.values() if any(path not in line.values for line in lines)}
+        cells = [value for line in lines for path, value in line.values.items() if path in sparse]
+        if any(isinstance(value, Term) and not value.is_sure for value in cells):
+            return self._objects(lines)
+        group, slots = self._slots(prefix, Policy.RULE_ORDER)
         for key, note, tests, values in lines:
             row = {slot: values.get(path, NOTHING) for path, slot in slots.items()}
             self.draft.add(Row(key, self.active + tests, row, note))
@@ -135,13 +140,21 @@ class Table:
         node = fill("for `a hit` in a return get or else(b, {})", self.draft.name(group), whole.node)
         return Term(node, "list", digits=whole.digits)
 
+    def _objects(self, lines: list[_Line]) -> Term:
+        """Each rule gives its whole hit, since a column could not tell a blank cell from one that gives null."""
+        slot = Slot((f"{self.name} hits",), self.name, policy=Policy.RULE_ORDER, is_field=False)
+        hits = [attempt(partial(_object, line.values), f"{self.name}: {line.key}") for line in lines]
+        for line, hit in zip(lines, hits, strict=True):
+            self.draft.add(Row(line.key, self.active + line.tests, {slot: hit}, line.note))
+        return self.draft.data(slot, hits).term()._replace(type="list")
+
     def looped(self, scope: Scope, items: Term, passes: bool) -> Value:
         """Return a result for each item. A row's rule lists what that row gives for each, or null."""
         variable, item, inner = scope.item(items)
         slot = Slot((f"{self.name} rows",), self.name, policy=Policy.RULE_ORDER, is_field=False)
 
         def results(line: _Line) -> Term:
-            whole = object_of(line.values).term()
+            whole = _object(line.values)
             each = tree.If(all_of(nodes_of(line.tests)), whole.node, NULL)
             return Term(tree.Loop("for", ((variable, items.node, None),), each), "list", digits=whole.digits)
 

@@ -138,9 +138,6 @@ class _Parser:
         while node.operator != "range" and (mark := self._take(".", "[")):
             if mark == ".":
                 node = Zen("member", (node, literal(self._name())))
-            elif self._tokens[-1] in ("", ",", ")", "]", "and", "or"):  # It closes a range such as ]1..5[.
-                self._tokens.append(mark)
-                break
             else:
                 node = self._index(node)
         return node
@@ -160,7 +157,7 @@ class _Parser:
 
     def _primary(self) -> Zen:
         token = self._tokens[-1]
-        if self._take("(", "[", "]"):
+        if self._take("(", "["):
             return self._bracketed(token)
         if self._take("{"):
             return Zen("object", tuple(self._listed(self._entry, "}")))
@@ -182,12 +179,10 @@ class _Parser:
         first = self.expression()
         if self._take(".."):
             ends = first, self.expression()
-            return Zen("range", ends, (opening == "[", self.expect("]", ")", "[") == "]"))
+            return Zen("range", ends, (opening == "[", self.expect("]", ")") == "]"))
         if opening == "(":
             self.expect(")")
             return first
-        if opening == "]":
-            raise Untranslatable
         return Zen(
             "list", (first, *(self._listed(self.expression, "]") if self.expect(",", "]") == "," else ()))
         )
