@@ -115,6 +115,7 @@ class NumberColumn(Column):
     def __init__(self, tests: Tests, kind: Kind) -> None:
         super().__init__(tests)
         self._kind, self._plain = kind, kind.ready_types
+        self._ranged = mask_of([slot for slot, test in tests if test.intervals])
         flipping: dict[float, list[int]] = defaultdict(list)
         for slot, test in tests:
             for cut in cuts_of(test):
@@ -152,13 +153,14 @@ class NumberColumn(Column):
         return mask
 
     def failing(self, value: Value) -> int:
-        # Text comes only where no rule compares, so it fares like a number below all that rules name.
+        # What has no place is in no range, and otherwise fares like a number below all that rules name.
         place = self._kind.place(value)
-        return self._masks[0] if place is None else self._at(place)
+        return self._masks[0] | self._ranged if place is None else self._at(place)
 
     def toggled(self, slot: int, test: Condition) -> Self:
         column = super().toggled(slot, test)
         bit = 1 << slot
+        column._ranged ^= bit if test.intervals else 0
         column._masks = masks = list(self._masks)
         column._flips = flips = list(self._flips)
         column._patches = patches = list(self._patches)

@@ -129,16 +129,18 @@ def random_model(rng):
 
     nodes, edges = [{"type": "inputNode"}], []
     for number in range(1, rng.randint(3, 7)):
-        sources = [n for n in range(number) if nodes[n]["type"] != "outputNode"][-3:]
+        sources = range(number)[-3:]
         for source in rng.sample(sources, min(len(sources), rng.choice([1, 1, 2]))):
             edges.append(
                 (source, number, rng.choice(["s0", "s1"]) if nodes[source]["type"] == "switchNode" else None)
             )
-        nodes.append(
-            rng.choice([node] * 6 + [switch] * 2 + [lambda: {"type": "outputNode"}])()
-            if number > 1
-            else node()
-        )
+        nodes.append(rng.choice([node] * 6 + [switch] * 2)() if number > 1 else node())
+
+    # With three ends or more, zen's last merge changes objects that they share.
+    ends = [n for n in range(len(nodes)) if all(edge[0] != n for edge in edges)]
+    if len(ends) > 2 or rng.random() < 0.3:
+        edges += [(end, len(nodes), "s0") for end in ends]
+        nodes.append({"type": "outputNode"})
 
     def some(names):
         return {name: rng.randint(1, 3) for name in names if rng.random() < 0.6}

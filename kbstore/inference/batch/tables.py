@@ -42,11 +42,11 @@ class ConditionTable:
         return cuts + [math.inf] * (len(cuts) % 2)
 
     def _keys(self, values: Sequence[Value] | NDArray[Any]) -> NDArray[Any]:
-        """Text that no test names falls below every span."""
+        """Text that no test names falls outside every span."""
         if isinstance(values, np.ndarray):
             return values
         if self._kind.is_ordered:
-            return _exact([-math.inf if place is None else place for place in map(self._kind.place, values)])
+            return _exact([math.inf if place is None else place for place in map(self._kind.place, values)])
         return _exact([self._symbols.get(value, -1) for value in values])
 
     def passing(self, planes: Planes) -> Bits:

@@ -1,6 +1,7 @@
 """Reads a GoRules model.
 
-`flow` follows the data through the nodes and drafts rules, `naming` names their attributes, and `assembly` makes the base.
+`flow` follows the data through the nodes and drafts rules, `naming` names their attributes, and `assembly`
+makes the base.
 """
 
 from kbstore import limits

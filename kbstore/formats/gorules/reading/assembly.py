@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 from kbstore import feel, limits
 from kbstore.feel import tree
@@ -120,8 +121,10 @@ class Assembly:
     def _value(self, value: Term | Opaque) -> Value:
         if isinstance(value, Opaque):
             return self._formula(value)
-        if isinstance(value.node, tree.Literal) and value.node.value is not None:
-            if (plain := _literal(held(value.node.value))) is not None:
+        match value.node:
+            case tree.Literal(str() | bool() | Decimal() as given) if (
+                plain := _literal(held(given))
+            ) is not None:
                 return plain
         return self._formula(value.node)
 

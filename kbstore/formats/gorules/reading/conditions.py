@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kbstore import feel
 from kbstore.feel import tree
 from kbstore.feel.syntax.tree import Node
+from kbstore.formats.gorules.zen.functions import is_scalar
 from kbstore.formats.gorules.zen.syntax import Zen
 from kbstore.formats.gorules.zen.terms import NULL, Term, fill
 from kbstore.formats.gorules.zen.translation import Scope
@@ -37,13 +38,15 @@ def check(node: Node) -> Test:
 
 def tests_of(node: Zen, scope: Scope) -> Iterator[Test]:
     """Yield tests that all hold just when an expression is true and does not fail."""
-    if node.operator == "call" and node.value == "bool" and len(node.parts) == 1:
-        if scope.term(node.parts[0]).type == "boolean":
-            node = node.parts[0]
+    match node:
+        case Zen("call", (inner,), "bool") if scope.term(inner).type == "boolean":
+            node = inner
     if plain := _plain(node):
         subject, condition = scope.term(plain.subject), plain.condition
         yield Test(spelt(subject.node, condition), subject, condition)
         yield from map(check, subject.needs if condition.missing else subject.guards)
+        if condition.negated and any(part.operator == "not in" for part in (node, *node.parts)):
+            yield from map(check, is_scalar(subject))
     elif node.operator == "and":
         for part in node.parts:
             yield from tests_of(part, scope)

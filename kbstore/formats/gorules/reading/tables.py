@@ -11,9 +11,9 @@ from kbstore.feel.syntax.tree import Node
 from kbstore.formats.gorules.reading.conditions import Test, check
 from kbstore.formats.gorules.reading.draft import Draft, Row, Slot, Tests, Value, attempt, nodes_of, tests_in
 from kbstore.formats.gorules.reading.model import Item
-from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields, Path, written
+from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields, Layer, Path, merged, written
 from kbstore.formats.gorules.zen.syntax import Untranslatable, parse
-from kbstore.formats.gorules.zen.terms import NOTHING, NULL, Term, all_of, fill, known, least_digits, patched
+from kbstore.formats.gorules.zen.terms import NOTHING, NULL, Term, all_of, constant, fill, known, least_digits, patched
 from kbstore.formats.gorules.zen.translation import Scope
 from kbstore.rules import Opaque, Policy
 
@@ -57,12 +57,13 @@ class Table:
             values: dict[Path, Value] = {}
             for id_, field in self._outputs:
                 text = row.text(id_)
-                if field.endswith("[]") and not self.collects:  # The column gathers from all rows that match.
+                # Under `first`, such a column still gathers from all rows that match.
+                if gathers := field.endswith("[]") and not self.collects:
                     values[self._paths[field]] = Opaque(text, "zen", field)
                 if field and text:
                     value = attempt(partial(_translated, text, scope), text)
-                    values[self._paths[field]] = (
-                        values.get(self._paths[field], value) if field.endswith("[]") else value
+                    if not gathers:
+                        values[self._paths[field]] = value
                     )
                     # Zen skips a row whose output fails.
                     if isinstance(value, Term):
@@ -80,9 +81,13 @@ class Table:
 
     def first(self, scope: Scope, below: Data, prefix: Path) -> Data:
         """Write the first hit over the data below, which stays where there is no hit or a blank cell."""
-        lines, (_, slots) = list(self._lines(scope)), self._slots(prefix, Policy.FIRST)
+        lines, (group, slots) = list(self._lines(scope)), self._slots(prefix, Policy.FIRST)
         is_total = any(not line.tests for line in lines)
         earlier = {path: partial(_earlier, below, slot.path) for path, slot in slots.items()}
+        # Without a hit, zen deletes all that was at the output path.
+        deletes = bool(prefix) and not is_total and below.at(prefix) is not ABSENT
+        hit = Slot((f"{self.name} applies",), self.name, group=group, is_field=False)
+        applies: Tests = (check(known(self.draft.data(hit, [constant(True)]).term().node)),) if deletes else ()
 
         def over(path: Path, value: Value | None) -> Value:
             if isinstance(value, Opaque) or (value and value.type not in ("", "context")):
@@ -92,8 +97,8 @@ class Table:
 
         for key, note, tests, values in lines:
             row = {slot: over(path, values.get(path)) for path, slot in slots.items()}
-            self.draft.add(Row(key, self.active + tests, row, note))
-        if not is_total:
+            self.draft.add(Row(key, self.active + tests, row | ({hit: constant(True)} if deletes else {}), note))
+        if not (is_total or deletes):
             self._keep({slot: over(path, None) for path, slot in slots.items()})
         data = below
         for path, slot in slots.items():
@@ -104,9 +109,11 @@ class Table:
                 # An earlier value is taken to be of the table's type, so that later tests on it stay plain.
                 old = over(path, None)
                 own.append(old._replace(type="null") if isinstance(old, Term) and not old.type else old)
-                data = written(data, slot.path, self.draft.data(slot, own, self.active), optional=True)
+                data = written(data, slot.path, self.draft.data(slot, own, self.active + applies), optional=True)
             else:
                 self.draft.data(slot, [])
+        if deletes:
+            return written(below, prefix, merged([Layer(data.at(prefix), nodes_of(applies))], whole=False), optional=True)
         return data
 
     def _keep(self, earlier: dict[Slot, Value]) -> None:
@@ -168,7 +175,7 @@ class Table:
         hits = "(for `a row` in b return {value: `a row`[`a place`]})[item.value != null].value"
         result = hits if self.collects else f"{hits}[1]"
         if passes and not self.collects:
-            result = f"context patch(a[`a place`], get or else({result}, {{}}))"
+            result = f"get or else(context patch(a[`a place`], {result}), a[`a place`])"
         node = fill(
             f"if count(a) = 0 then [] else for `a place` in 1..count(a) return {result}", items.node, table
         )

@@ -37,7 +37,7 @@ class Data:
     def term(self) -> Term:
         return self._term
 
-    def keys(self) -> Sequence[str]:
+    def written_keys(self) -> Sequence[str]:
         """Return the fields that nodes have written."""
         return ()
 
@@ -68,7 +68,7 @@ class Data:
         """Yield each computed value with its path."""
         if self.is_computed:
             yield path, self
-        for key in self.keys():
+        for key in self.written_keys():
             yield from self.child(key).leaves((*path, key))
 
 
@@ -105,12 +105,16 @@ class Fields(Data):
         self._base, self._fields, self.optional = base, fields, optional
         self.is_spelt_out = base is ABSENT and not optional
 
-    def keys(self) -> Sequence[str]:
-        return list(dict.fromkeys([*self._base.keys(), *self._fields]))
+    def written_keys(self) -> Sequence[str]:
+        return list(dict.fromkeys([*self._base.written_keys(), *self._fields]))
 
     @property
     def is_computed(self) -> bool:
-        return self._base.is_computed or not self._fields
+        return self._base.is_computed or (self._base is ABSENT and not self._fields)
+
+    def sets(self, key: str) -> bool:
+        """Say whether a field is there even when it is null. Written over other data, null deletes it."""
+        return self._base is ABSENT and key in self._fields and key not in self.optional
 
     def _child(self, key: str) -> Data:
         return self._fields.get(key) or self._base.child(key)
@@ -160,8 +164,8 @@ class Merged(Data):
         super().__init__()
         self._layers, self._whole, self._one_applies = layers, whole, one_applies
 
-    def keys(self) -> Sequence[str]:
-        return list(dict.fromkeys(key for layer in self._layers for key in layer.data.keys()))
+    def written_keys(self) -> Sequence[str]:
+        return list(dict.fromkeys(key for layer in self._layers for key in layer.data.written_keys()))
 
     @property
     def is_computed(self) -> bool:
@@ -171,7 +175,7 @@ class Merged(Data):
         if not self._whole and any(type(layer.data) is Data for layer in self._layers[1:]):
             return super()._child(key)  # It may be no object, and so hide all below it.
         children = [
-            Layer(data.child(key), when, not (isinstance(data, Fields) and _is_set(data, key)))
+            Layer(data.child(key), when, not (isinstance(data, Fields) and data.sets(key)))
             for data, when, _ in self._layers
         ]
         return merged(children, whole=False, one_applies=self._one_applies)
@@ -193,8 +197,9 @@ class Merged(Data):
         return result
 
 
-def _is_set(data: Fields, key: str) -> bool:
-    return key in data._fields and key not in data.optional
+def received(data: Data) -> Data:
+    """Return data as the next node gets it, which is without its null fields."""
+    return Fields(data, {}) if isinstance(data, Fields) and any(map(data.sets, data.written_keys())) else data
 
 
 def merged(layers: Sequence[Layer], *, whole: bool = True, one_applies: bool = False) -> Data:
