@@ -26,8 +26,10 @@ CASES = [
 _FORMS = {
     "N": """n; m; 2; o.k; -1.5; N + N; N - N; N * N; N / 4; round(N / N, 2); N % N; N ^ 2; -N; (N); N ?? N; (T ? N : N);
         len(L); len(S); sum(L); min(L); max([N, N]); avg(L); abs(N); floor(N); ceil(N); round(N); number(S); l[0]; l[n];
-        count(L, # > N); date(day); time(day); year(day); dayOfWeek(day); sum(values(o)); median(L); mode(L); trunc(N)""",
-    "S": """s; 'a'; "5"; S + S; upper(S); trim(S); s ?? S; `${n}-${s}`; string(t); type(o.k); (T ? S : S); o[s]; s[0]""",
+        count(L, # > N); date(day); time(day); year(day); dayOfWeek(day); sum(values(o)); median(L); mode(L);
+        trunc(N)""",
+    "S": """s; 'a'; "5"; S + S; upper(S); trim(S); s ?? S; `${n}-${s}`; string(t); type(o.k); (T ? S : S);
+        o[s]; s[0]""",
     "T": """t; true; n > 1; N > N; N <= N; N == N; S == S; S != S; n == null; o.k != 1; T and T; T or T; not (T); (T);
         N in [1..5); N not in (0..2]; S in ['a', null]; N in L; S in o; contains(S, S); contains(L, N); l == l;
         startsWith(S, 'a'); some(L, # > 1); all(L, # != N); none(L as x, x == N); one(L, # == 2); bool(S); bool(N);
@@ -35,8 +37,10 @@ _FORMS = {
     "L": """l; [1, 2]; []; [N, N]; map(L, # * N); filter(L, # > N); flatten(L); l ?? []; split(S, ','); l[0:1];
         flatMap(L, [#, 1]); map(L, {n: #, m: n})""",
 }
-_CELLS = """1; 1, 2; > N; <= 2; [1..5]; (0..2), > 4; > 1 and < 5; != 1; null; != null; null, > 1; > 1, null; 'a', '5'; < 2, > 2;
-    not in [1, 2]; not in [0..2]; true; 1, 'a'; N; S; [N, N]; $ == N; contains($, 'a'); len($) > 1; 1, 2 and 2; != 'a' and != null;
+_CELLS = """1; 1, 2; > N; <= 2; [1..5]; (0..2), > 4; > 1 and < 5; != 1; null; != null; null, > 1; > 1, null;
+        'a', '5'; < 2, > 2;
+    not in [1, 2]; not in [0..2]; true; 1, 'a'; N; S; [N, N]; $ == N; contains($, 'a'); len($) > 1;
+        1, 2 and 2; != 'a' and != null;
     some($, # > 1 and # < 5); > 4 or < 1 and > -1; not contains($, 1); m ?? 1; != true"""
 
 

@@ -13,7 +13,17 @@ from kbstore.formats.gorules.reading.draft import Draft, Row, Slot, Tests, Value
 from kbstore.formats.gorules.reading.model import Item
 from kbstore.formats.gorules.zen.data import ABSENT, Data, Fields, Layer, Path, merged, written
 from kbstore.formats.gorules.zen.syntax import Untranslatable, parse
-from kbstore.formats.gorules.zen.terms import NOTHING, NULL, Term, all_of, constant, fill, known, least_digits, patched
+from kbstore.formats.gorules.zen.terms import (
+    NOTHING,
+    NULL,
+    Term,
+    all_of,
+    constant,
+    fill,
+    known,
+    least_digits,
+    patched,
+)
 from kbstore.formats.gorules.zen.translation import Scope
 from kbstore.rules import Opaque, Policy
 
@@ -64,7 +74,6 @@ class Table:
                     value = attempt(partial(_translated, text, scope), text)
                     if not gathers:
                         values[self._paths[field]] = value
-                    )
                     # Zen skips a row whose output fails.
                     if isinstance(value, Term):
                         tests += map(check, value.needs)
@@ -87,7 +96,9 @@ class Table:
         # Without a hit, zen deletes all that was at the output path.
         deletes = bool(prefix) and not is_total and below.at(prefix) is not ABSENT
         hit = Slot((f"{self.name} applies",), self.name, group=group, is_field=False)
-        applies: Tests = (check(known(self.draft.data(hit, [constant(True)]).term().node)),) if deletes else ()
+        applies: Tests = (
+            (check(known(self.draft.data(hit, [constant(True)]).term().node)),) if deletes else ()
+        )
 
         def over(path: Path, value: Value | None) -> Value:
             if isinstance(value, Opaque) or (value and value.type not in ("", "context")):
@@ -97,7 +108,9 @@ class Table:
 
         for key, note, tests, values in lines:
             row = {slot: over(path, values.get(path)) for path, slot in slots.items()}
-            self.draft.add(Row(key, self.active + tests, row | ({hit: constant(True)} if deletes else {}), note))
+            self.draft.add(
+                Row(key, self.active + tests, row | ({hit: constant(True)} if deletes else {}), note)
+            )
         if not (is_total or deletes):
             self._keep({slot: over(path, None) for path, slot in slots.items()})
         data = below
@@ -109,11 +122,15 @@ class Table:
                 # An earlier value is taken to be of the table's type, so that later tests on it stay plain.
                 old = over(path, None)
                 own.append(old._replace(type="null") if isinstance(old, Term) and not old.type else old)
-                data = written(data, slot.path, self.draft.data(slot, own, self.active + applies), optional=True)
+                data = written(
+                    data, slot.path, self.draft.data(slot, own, self.active + applies), optional=True
+                )
             else:
                 self.draft.data(slot, [])
         if deletes:
-            return written(below, prefix, merged([Layer(data.at(prefix), nodes_of(applies))], whole=False), optional=True)
+            return written(
+                below, prefix, merged([Layer(data.at(prefix), nodes_of(applies))], whole=False), optional=True
+            )
         return data
 
     def _keep(self, earlier: dict[Slot, Value]) -> None:

@@ -20,13 +20,19 @@ from kbstore.formats.gorules.zen.terms import (
 
 _EPOCH = '@"1970-01-01T00:00:00Z"'
 # A date, or a date and time with a space between them, is in UTC. One with a T needs its offset.
-_STAMP = r'if contains(string(a), ":") then replace(string(a), "^(\\S+) (\\S+)$", "$1T$2Z") else string(a) + "T00:00:00Z"'
+_STAMP = (
+    r'if contains(string(a), ":") then replace(string(a), "^(\\S+) (\\S+)$", "$1T$2Z") '
+    r'else string(a) + "T00:00:00Z"'
+)
 _TEXT_SECONDS = f'floor((date and time({_STAMP}) - {_EPOCH}) / @"PT1S")'
 _NOW = f'floor((now() - {_EPOCH}) / @"PT1S")'
 _SECONDS = f'(if a instance of number then round down(a) else if a = "now" then {_NOW} else {_TEXT_SECONDS})'
 _UTC = f'({_EPOCH} + {_SECONDS} * @"PT1S")'
 _CLOCK = 'sum(for `a part` in 1..3 return number(split(a + ":0", ":")[`a part`]) * 60 ** (3 - `a part`))'
-_NUMBER = "if a instance of boolean then (if a then 1 else 0) else if a instance of string then number(trim(a)) else a + 0"
+_NUMBER = (
+    "if a instance of boolean then (if a then 1 "
+    "else 0) else if a instance of string then number(trim(a)) else a + 0"
+)
 _ITEMS = "(for `an item` in a return if `an item` instance of list then `an item` else [`an item`])"
 FLATTENED = f"for `a list` in {_ITEMS}, `a part` in `a list` return `a part`"
 

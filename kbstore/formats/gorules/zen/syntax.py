@@ -136,10 +136,7 @@ class _Parser:
             return literal(-node.value) if isinstance(node.value, Decimal) else Zen("negative", (node,))
         node = self._primary()
         while node.operator != "range" and (mark := self._take(".", "[")):
-            if mark == ".":
-                node = Zen("member", (node, literal(self._name())))
-            else:
-                node = self._index(node)
+            node = Zen("member", (node, literal(self._name()))) if mark == "." else self._index(node)
         return node
 
     def _name(self) -> str:

@@ -42,7 +42,10 @@ _ORDERLESS = (
     "none",
     "one",
 )
-_WITHIN = "if b instance of list then list contains(b, a) else if a instance of string then list contains(get entries(b).key, a) else null"
+_WITHIN = (
+    "if b instance of list then list contains(b, a) "
+    "else if a instance of string then list contains(get entries(b).key, a) else null"
+)
 _INDEX = (
     "if b instance of string then get value(a, b) else if a instance of list then sublist(a, b + 1, 1)[1] "
     "else if a instance of string and b < string length(a) then substring(a, b + 1, 1) else null"
@@ -190,7 +193,8 @@ def _operation(operator: str, *terms: Term) -> Term:
             )
         case "member", [target, Term(tree.Literal(Decimal() as index))] if index >= 0:
             node = fill(
-                "if a instance of string then (if b <= string length(a) then substring(a, b, 1) else null) else if a instance of list then a[b] else null",
+                "if a instance of string then (if b <= string length(a) then substring(a, b, 1) "
+                "else null) else if a instance of list then a[b] else null",
                 target.node,
                 tree.Literal(Decimal(int(index) + 1)),
             )
@@ -202,7 +206,10 @@ def _operation(operator: str, *terms: Term) -> Term:
         case "slice", [target, start, *end]:
             size = fill("if a instance of list then count(a) else string length(a)", target.node)
             last = end[0].node if end else fill("a - 1", size)
-            cut = "if a instance of list then (if c < b then [] else sublist(a, b + 1, c - b + 1)) else substring(a, b + 1, max(c - b + 1, 0))"
+            cut = (
+                "if a instance of list then (if c < b then [] "
+                "else sublist(a, b + 1, c - b + 1)) else substring(a, b + 1, max(c - b + 1, 0))"
+            )
             guards = (fill("a >= 0 and b < c and a <= b + 1", start.node, last, size),)
             return strict(fill(cut, target.node, start.node, last), target.type, *terms, guards=guards)
     raise Untranslatable
