@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from kbstore.formats.clips.constructs import Translator, runtime
-from kbstore.formats.engines.rows import losses
+from kbstore.formats.engines import losses
 from kbstore.formats.format import Format
 from kbstore.formats.truths import truths, with_booleans
 from kbstore.rules import RuleBase
@@ -16,6 +15,9 @@ _HEADER = """\
 
 
 def _write(base: RuleBase) -> bytes:
+    # It loads the inference engine, which a search among the formats does not need.
+    from kbstore.formats.clips.constructs import Translator, runtime
+
     base = with_booleans(base, truths(base))
     translator = Translator(base, _PREFIX)
     rules = [translator.rule(rule, position).source for position, rule in enumerate(base)]

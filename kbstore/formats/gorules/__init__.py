@@ -1,52 +1,25 @@
-"""GoRules' JSON decision models, which zen-engine runs. See docs/engines.md."""
+"""GoRules' JSON decision models, which zen-engine runs. See docs/engines.md.
 
-import json
+Any JSON file is shown to this format, so the reader and the writer are loaded only when they are used.
+"""
+
 import re
-from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
-from kbstore.errors import InputError
-from kbstore.formats.engines.rows import losses
-from kbstore.formats.files import decode
+from kbstore.formats.engines import losses
 from kbstore.formats.format import Format, ReadOptions
-from kbstore.formats.gorules.graph import Graph
-from kbstore.formats.json.reading import parse
-from kbstore.formats.truths import truths, with_booleans
-from kbstore.rules import RuleBase, base_text, parse_base
-
-_SOURCE = "kbstore"
-"""This member of an export holds the lines of its rule text. Zen ignores it."""
-
-
-def _model(base: RuleBase) -> dict[str, Any]:
-    return Graph(with_booleans(base, truths(base))).model()
-
-
-def _write(base: RuleBase) -> bytes:
-    model = _model(base) | {_SOURCE: base_text(base).split("\n")}
-    return json.dumps(model, ensure_ascii=False, indent=1).encode() + b"\n"
-
-
-def _logic(model: Any) -> object:
-    """Moving a node in an editor changes nothing."""
-    return [{**node, "position": None} for node in model["nodes"]], model["edges"]
+from kbstore.rules import RuleBase
 
 
 def _read(data: bytes, options: ReadOptions) -> RuleBase:
-    text, note = decode(data, options.encoding)
-    document, notes = parse(text), [note]
-    if isinstance(document, dict) and _SOURCE in document:
-        with suppress(InputError, TypeError, KeyError):
-            base = parse_base("\n".join(document[_SOURCE]))
-            if _logic(_model(base)) == _logic(document):
-                return replace(base, notes=(note,))
-        notes.append(
-            "The model was changed after kbstore exported it, so its nodes were read, not its rule text."
-        )
-    from kbstore.formats.gorules.reading import base_of  # It loads FEEL, which an export may not need.
+    from kbstore.formats.gorules.document import read
 
-    return base_of(document, notes)
+    return read(data, options)
+
+
+def _write(base: RuleBase) -> bytes:
+    from kbstore.formats.gorules.document import write
+
+    return write(base)
 
 
 def _is_model(data: bytes) -> bool:
