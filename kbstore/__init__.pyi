@@ -69,4 +69,5 @@ from kbstore.api.ci import ci_report as ci_report
 from kbstore.api.releases.stored import Release as Release
 from kbstore.errors import ReleaseError as ReleaseError
 from kbstore.inference.provenance import Provenance as Provenance
+from kbstore.review.change import ChangeReport as ChangeReport
 from kbstore.storage.releases import ReleaseEvent as ReleaseEvent

@@ -1,8 +1,10 @@
 """This module turns the results of checks and tests into reports for a build server."""
 
+import os
 from collections.abc import Iterable
 
 from kbstore.api.checking import CheckFinding, CheckReport
+from kbstore.cases.judging import Failure, TestReport
 from kbstore.errors import one_of
 from kbstore.findings.reasons import Severity
 from kbstore.review.ci import github, junit, sarif
@@ -11,10 +13,43 @@ from kbstore.review.ci.problems import Place, Problem, Suite
 _WRITERS = {"sarif": sarif.write, "junit": junit.write, "github": github.write}
 
 
-def ci_report(reports: Iterable[CheckReport], form: str) -> str:
-    """Write the reports as one text in the form `sarif`, `junit` or `github`."""
+def ci_report(reports: Iterable[CheckReport | TestReport], form: str, source: str = "tests") -> str:
+    """Write the reports as one text in the form `sarif`, `junit` or `github`.
+
+    For tests, `source` names the base or file of rules. A failing test is placed at its line, if it is in a file.
+    """
     write = _WRITERS[one_of("report", form, _WRITERS)]
-    return write([_of_check(each) for report in reports for each in report.files or (report,)])
+    suites: list[Suite] = []
+    for report in reports:
+        if isinstance(report, TestReport):
+            suites.append(_of_tests(report, source))
+        else:
+            suites += map(_of_check, report.files or (report,))
+    return write(suites)
+
+
+def _of_tests(report: TestReport, source: str) -> Suite:
+    failed: dict[int, list[Failure]] = {}
+    for failure in report.failures:
+        failed.setdefault(id(failure.case), []).append(failure)
+    passed = [case.label for case in report.cases if id(case) not in failed]
+    return Suite(source, [_of_failures(failures, source) for failures in failed.values()], passed)
+
+
+def _of_failures(failures: list[Failure], source: str) -> Problem:
+    """A stored test has left its file, whose lines may have moved since."""
+    case, rules = failures[0].case, {rule.key: rule for failure in failures for rule in failure.rules}
+    in_file = os.path.isfile(source) and not case.number
+    return Problem(
+        "test",
+        Severity.ERROR,
+        case.label,
+        f"{case.label}: {'; '.join(failure.message for failure in failures)}",
+        Place(case.file, case.line) if case.file and not case.number else None,
+        (case.name, case.facts_text),
+        tuple((key, Place(source, rule.line)) for key, rule in rules.items() if in_file),
+        "\n".join([f"Given {case.facts_text}", *(str(failure.proof) for failure in failures)]),
+    )
 
 
 def _of_check(report: CheckReport) -> Suite:

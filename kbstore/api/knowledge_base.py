@@ -26,6 +26,8 @@ from kbstore.storage import bases, notifications
 if TYPE_CHECKING:
     import pandas as pd
 
+    from kbstore.review.change import ChangeReport
+
 
 class KnowledgeBase(Editing):
     """A stored base is safe to share between threads and to keep for long: each call sees everyone's edits."""
@@ -81,6 +83,25 @@ class KnowledgeBase(Editing):
     ) -> Release:
         """Name a revision for good, by default the newest, and make it `live`. `releases.create` says more."""
         return self.releases.create(label, message, at=at, effort=effort, progress=progress)
+
+    def change_report(
+        self,
+        old: At = None,
+        new: At = None,
+        output: FilePath | None = None,
+        *,
+        limit: int | None = 100,
+        effort: int = 1,
+        progress: Progress = silent,
+    ) -> "ChangeReport":
+        """Report on a change, and write it to `output` as a self-contained page to sign.
+
+        `new` is by default the newest revision, and `old` the last release before it, or else the revision
+        before it. `limit` and `effort` are those of `compare`.
+        """
+        from kbstore.api.releases.changes import change_report
+
+        return change_report(self._handle, old, new, output, limit, effort, progress)
 
     # Analysis
 

@@ -10,10 +10,10 @@ from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
 from kbstore.errors import InputError, NotFoundError, one_of
 from kbstore.findings.reasons import Reason, Severity
-from kbstore.formats import Format, table_writers, write_table
+from kbstore.formats import table_writers, write_table
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
-from kbstore.review import queue, report
+from kbstore.review import page, queue, report
 from kbstore.review.checking import RIGHT, searched_reasons, with_contradictions
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.review.trials import may_have_fix
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from kbstore.regions.gaps import Gaps
 
 _QUICK_TO_LOAD = 20_000
-_PAGE = Format(extensions=(".html", ".htm"))
 
 
 class Reviewing:
@@ -235,9 +234,9 @@ class Reviewing:
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""
         suffix, tables = Path(path).suffix.lower(), table_writers()
-        if suffix not in (*tables, *_PAGE.extensions):
+        if suffix not in (*tables, *page.EXTENSIONS):
             raise InputError(
-                f"a review is exported as {', '.join(tables)} or {_PAGE.extensions[0]}", file=str(path)
+                f"a review is exported as {', '.join(tables)} or {page.EXTENSIONS[0]}", file=str(path)
             )
         with self._handle.read_analysis() as (connection, head):
             items = queue.read(connection, head, Selection(flagged=True))

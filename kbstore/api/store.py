@@ -116,11 +116,11 @@ class Store:
             bases.rename(connection, base_id, check_name(new_name, "name of the base"))
 
     def delete(self, name: str, *, confirm: bool = False) -> None:
-        """Delete a base for good, with its history, verdicts, sessions and cases."""
+        """Delete a base for good, with its history, releases, verdicts, sessions and cases."""
         base_id = self._head(name).id
         if not confirm:
             raise InputError(
-                f"deleting {name!r} also deletes its history, verdicts, sessions and cases; confirm it"
+                f"deleting {name!r} also deletes its history, releases, verdicts, sessions and cases; confirm it"
             )
         with self._database.write() as connection:
             bases.delete(connection, base_id)

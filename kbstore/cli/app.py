@@ -24,7 +24,7 @@ SECTIONS = {
     "Answer cases": {"inferring": "infer", "asking": "ask sessions"},
     "Test": {"cases": "cases", "testing": "test"},
     "History": {"history": "log diff revert undo", "impact": "impact", "comparing": "compare"},
-    "Release": {"releases": "release live releases approve approval"},
+    "Release": {"releases": "release live releases approve approval", "reporting": "report"},
     "Analyse": {"outliers": "outliers", "clusters": "clusters", "study": "study", "settings": "configure"},
     "Maintain": {"upkeep": "rebuild worker doctor copy rename delete"},
 }

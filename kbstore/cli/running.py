@@ -19,6 +19,7 @@ from kbstore.errors import (
     BrokenTestsError,
     InputError,
     KBStoreError,
+    ReleaseError,
     StaleError,
     StoreError,
     reason_for,
@@ -70,7 +71,7 @@ def _explain(error: BaseException) -> ExitCode:
             return _fail("there is not enough memory", ExitCode.UNAVAILABLE)
         case StaleError():
             return _fail(str(error), ExitCode.STALE)
-        case BrokenTestsError():
+        case BrokenTestsError() | ReleaseError():
             return _fail(str(error), ExitCode.FINDINGS)
         case KBStoreError():
             return _fail(str(error), ExitCode.BAD_INPUT)

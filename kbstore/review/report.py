@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from html import escape
 
 from kbstore.findings.reasons import Severity
 from kbstore.review.items import VERDICTS, QueueItem
-from kbstore.rules import printable
+from kbstore.review.page import code, moment, page, section, table, text
 from kbstore.storage.verdicts import Verdict
 
 COLUMNS = (
@@ -29,14 +28,6 @@ _HEADINGS = {
     Severity.RARE: "Rare: the base is thin here",
     Severity.INFO: "For information",
 }
-_STYLE = """
-:root { color-scheme: light dark; --line: #8884 }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse; width: 100% }
-th, td { border-bottom: 1px solid var(--line); padding: .5rem; text-align: left; vertical-align: top }
-code, li, td { overflow-wrap: anywhere } td:first-child, time { white-space: nowrap }
-ul { margin: .3rem 0 0; padding-left: 1.2rem } small { opacity: .7 } tr { break-inside: avoid }
-"""
 
 
 def table_rows(items: Sequence[QueueItem], verdicts: Sequence[Verdict]) -> list[tuple[object, ...]]:
@@ -70,40 +61,24 @@ def html(name: str, standing: str, items: Sequence[QueueItem], verdicts: Sequenc
     """Return one page that loads and runs nothing. `standing` says which revision it shows."""
     statuses = Counter(item.status for item in items)
     tally = ", ".join(f"{statuses[status]} {status}" for status in ("open", *VERDICTS) if statuses[status])
-    sections = [f"<h1>Review of {_text(name)}</h1>", f"<p>{_text(standing)} Items: {tally or 'none'}.</p>"]
+    sections = [f"<p>{text(standing)} Items: {tally or 'none'}.</p>"]
     for severity, heading in _HEADINGS.items():
         rows = [_item_cells(item) for item in items if item.severity is severity]
-        sections.append(_section(heading, ("Rule", "Score", "Text and reasons", "Status"), rows))
+        sections.append(section(heading, table(("Rule", "Score", "Text and reasons", "Status"), rows)))
     sections.append(
-        _section("Verdicts", ("Rule", "Verdict", "Text and note", "By"), map(_verdict_cells, verdicts))
+        section("Verdicts", table(("Rule", "Verdict", "Text and note", "By"), map(_verdict_cells, verdicts)))
     )
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width">'
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
-        f"<title>Review of {_text(name)}</title><style>{_STYLE}</style></head>\n"
-        f"<body>\n{''.join(sections)}</body></html>\n"
-    )
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))
-
-
-def _section(heading: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>\n" for row in rows)
-    head = "".join(f"<th>{title}</th>" for title in header)
-    return body and f"<h2>{heading}</h2>\n<table><tr>{head}</tr>\n{body}</table>\n"
+    return page(f"Review of {name}", sections)
 
 
 def _item_cells(item: QueueItem) -> tuple[str, ...]:
-    reasons = "".join(f"<li>{_text(r.message)} <small>{_text(r.kind)}</small></li>" for r in item.reasons)
-    text = f"<code>{_text(item.rule.text)}</code><ul>{reasons}</ul>"
-    return _text(item.rule.key), f"{item.score:.2f}", text, item.status
+    reasons = "".join(f"<li>{text(r.message)} <small>{text(r.kind)}</small></li>" for r in item.reasons)
+    body = f"{code(item.rule.text)}<ul>{reasons}</ul>"
+    return text(item.rule.key), f"{item.score:.2f}", body, item.status
 
 
 def _verdict_cells(verdict: Verdict) -> tuple[str, ...]:
-    undone = f"<br><small>undone by {_text(verdict.undone_by)}</small>" if verdict.undone_by else ""
-    text = f"<code>{_text(verdict.rule_text)}</code><br>{_text(verdict.note)}"
-    who = f"{_text(verdict.reviewer)}<br><time>{verdict.time:%Y-%m-%d %H:%M} UTC</time>"
-    return _text(verdict.key), verdict.verdict + undone, text, who
+    undone = f"<br><small>undone by {text(verdict.undone_by)}</small>" if verdict.undone_by else ""
+    body = f"{code(verdict.rule_text)}<br>{text(verdict.note)}"
+    who = f"{text(verdict.reviewer)}<br>{moment(verdict.time)}"
+    return text(verdict.key), verdict.verdict + undone, body, who

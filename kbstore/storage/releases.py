@@ -40,6 +40,16 @@ class ReleaseEvent:
     time: datetime
     message: str
 
+    @property
+    def deed(self) -> str:
+        """This says in words what was done."""
+        return {
+            RELEASE: f"Released {self.label}",
+            LIVE: f"Made {self.label} live",
+            APPROVE: "Approved",
+            REQUIRE: f"Set approval to {self.approval}",
+        }[self.action]
+
 
 def record(
     connection: sa.Connection,

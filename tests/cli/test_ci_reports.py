@@ -98,3 +98,16 @@ def test_users_text_stays_text_in_every_form(cli):
 def test_a_wrong_form_is_refused(cli):
     assert "sarif, junit, github" in cli("check shop.rules --report xml", code=2).err
     assert "--report" in cli("check shop.rules --report junit --json", code=2).err
+
+
+def test_a_failing_test_is_placed_at_its_line_with_the_rule_that_answered(cli):
+    Path("tests.csv").write_text("age,day,price\n30,weekday,10\n9,weekday,4\n")
+    run = "test shop.rules --cases tests.csv --report"
+    (result,) = cli(run, "sarif", code=1).json["runs"][0]["results"]
+    assert place(result["locations"][0]) == ("tests.csv", 3)
+    assert place(result["relatedLocations"][0]) == ("shop.rules", 6)
+    root = ElementTree.fromstring(cli(run, "junit", code=1).out)
+    assert (root.get("tests"), root.get("failures")) == ("2", "1")
+    assert "half" in root.find(".//failure").text
+    (line,) = cli(run, "github", code=1).out.splitlines()
+    assert line.startswith("::error file=tests.csv,line=3,") and "price should be 4, but is 5" in line

@@ -84,7 +84,7 @@ def releases(
     if call.json:
         emit(events if log else made)
     elif log and events:
-        entries = [(local(e.time), _by(e), Id(e.revision), _deed(e), e.message) for e in events]
+        entries = [(local(e.time), _by(e), Id(e.revision), e.deed, e.message) for e in events]
         table(("When", "By", "Rev", "What", "Message"), entries)
     elif made:
         rows = [
@@ -146,11 +146,3 @@ def approval(
 
 def _by(signed: "kbstore.Release | kbstore.ReleaseEvent") -> str:
     return signature(signed.author, signed.role)
-
-
-def _deed(event: "kbstore.ReleaseEvent") -> str:
-    if event.approval:
-        return f"set approval to {event.approval}"
-    return {"release": f"released {event.label}", "live": f"made {event.label} live"}.get(
-        event.action, "approved"
-    )

@@ -10,8 +10,9 @@ from kbstore.cli.options.cases import CaseColumns, case_source
 from kbstore.cli.options.common import At
 from kbstore.cli.options.declaring import argument, option, whole
 from kbstore.cli.options.files import RecordFile, RuleColumns
+from kbstore.cli.options.reports import Report, report_form
 from kbstore.cli.options.values import refuse
-from kbstore.cli.output.lines import emit, hint
+from kbstore.cli.output.lines import emit, hint, write_bytes
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
 from kbstore.cli.views.cases import show_tests
@@ -27,6 +28,7 @@ def test(
     cases: Annotated[str | None, option("--cases", "FILE", "Run these, from a table or a JSON file.")] = None,
     at: At = None,
     limit: Annotated[int, whole("--limit -n", "Show so many failures.")] = 10,
+    report: Report = None,
 ) -> ExitCode:
     """Run the tests, and exit 1 if one is undecided or wrong.
 
@@ -40,6 +42,7 @@ def test(
       kbstore cases demo --output tests.csv
       kbstore test demo.rules --cases tests.csv
     """
+    form = report_form(report, call.json)
     if is_file := names_file(call, source):
         refuse("is for a stored base", at=at)
         if cases is None:
@@ -49,17 +52,19 @@ def test(
     with working("Running the tests") as progress:
         if cases is None:
             refuse("needs --cases", **vars(reading), **vars(columns))
-            report = call.kb(source).test(at, progress=progress)
+            tested = call.kb(source).test(at, progress=progress)
         else:
             rules = kbstore.read(source, **rule_columns.options) if is_file else call.kb(source).base(at)
             given = case_source(cases, reading, rules.attributes)
-            report = kbstore.run_tests(rules, given, progress=progress, **columns.options)
-    if call.json:
-        emit(report)
-    elif not report.cases:
+            tested = kbstore.run_tests(rules, given, progress=progress, **columns.options)
+    if form:
+        write_bytes(kbstore.ci_report([tested], form, source).encode())
+    elif call.json:
+        emit(tested)
+    elif not tested.cases:
         hint("There are no tests yet. Write a starting set", call.command("cases", source, "--generate"))
     else:
-        show_tests(report, limit)
-        if not report.passed and cases is None and at is None:
+        show_tests(tested, limit)
+        if not tested.passed and cases is None and at is None:
             hint("If the rules are right, expect their answers", call.command("cases", source, "--accept"))
-    return ExitCode.DONE if report.passed else ExitCode.FINDINGS
+    return ExitCode.DONE if tested.passed else ExitCode.FINDINGS

@@ -138,7 +138,7 @@ def rename(call: Call, name: Name, new_name: Annotated[str, argument("NEW_NAME",
 def delete(
     call: Call, name: Name, yes: Annotated[bool, flag("--yes -y", "Do not ask first.")] = False
 ) -> None:
-    """Delete a base for good, with its history and verdicts.
+    """Delete a base for good, with its history, releases and verdicts.
 
     It asks you to type the base's name. In a script, give --yes.
 
