@@ -23,7 +23,7 @@ SECTIONS = {
     "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps", "findings": "findings"},
     "Answer cases": {"inferring": "infer", "asking": "ask sessions"},
     "Test": {"cases": "cases", "testing": "test"},
-    "History": {"history": "log diff revert undo", "impact": "impact", "comparing": "compare"},
+    "History": {"history": "log diff revert undo", "comparing": "compare", "impact": "impact"},
     "Release": {"releases": "release live releases approve approval", "reporting": "report"},
     "Analyse": {"outliers": "outliers", "clusters": "clusters", "study": "study", "settings": "configure"},
     "Maintain": {"upkeep": "rebuild worker doctor copy rename delete"},
