@@ -27,6 +27,8 @@ LIMIT = 100
 STEPS = 200_000
 _STEPS_A_RULE = 20
 """The budget is in steps, not seconds, so that a search repeats exactly. A larger base has more."""
+_SOLVING = 5_000
+"""Solving for one example through expressions counts as so many steps."""
 _FUTILE = 8
 """After so many regions of an attribute without an example, the others are not tried."""
 
@@ -56,7 +58,7 @@ def compare_engines(
     for number, goal in enumerate(goals):
         comparer.budget = allowed = budget // min(len(goals) - number, 4)
         comparer.compare(goal)
-        budget -= allowed - max(comparer.budget, 0)
+        budget -= max(allowed - max(comparer.budget, 0), 0)
     doubts = tuple(dict.fromkeys(comparer.doubts))
     return Comparison(
         tuple(comparer.changes),
@@ -98,12 +100,13 @@ class _Comparer:
         search = Search(self._pair, goal, self.budget, inf if self._limit is None else 2 * self._limit + 50)
         regions = self._regions(search, goal)
         reasons = [*obstacles, *search.caveats]
+        self.budget = max(self.budget, _SOLVING)
         if search.is_spent:
             reasons.append("the search reached its bound; a greater effort raises it")
         changes: list[Change] = []
         futile, is_cut = 0, search.is_full
         for box, shift in regions:
-            if len(changes) == self._limit or futile == _FUTILE:
+            if len(changes) == self._limit or futile == _FUTILE or self.budget < 0:
                 is_cut = True
                 break
             if isinstance(found := self._confirmed(goal, box, shift, may_be_empty=not obstacles), Change):
@@ -116,7 +119,9 @@ class _Comparer:
         if is_cut and len(changes) == self._limit:
             self.more.append(goal)
         elif is_cut:
-            reasons.append("there are more regions in which it may change than were looked at")
+            reasons.append(
+                "there are more regions in which it may change than were looked at; a greater effort looks at more"
+            )
         self.changes += changes
         self.doubts += [Doubt(goal, reason) for reason in reasons]
 
@@ -174,6 +179,7 @@ class _Comparer:
             answer = self._witnesses.find(goal, box, shift, shows)
             if answer.is_impossible and may_be_empty:
                 return None
+            self.budget -= _SOLVING
             facts = facts if answer.case is None else answer.case
         if facts is not None and shows(facts):
             return self._change(goal, box, Case(pair, facts), shift if computes else None)
