@@ -14,6 +14,21 @@ NO_ROOM = {
 }
 
 
+class SheetRow(int):
+    """This is the number of a row in a workbook of several sheets. It serves wherever a line's number does."""
+
+    sheet: str
+
+    def __new__(cls, number: int, sheet: str = "") -> "SheetRow":
+        row = super().__new__(cls, number)
+        row.sheet = sheet
+        return row
+
+
+def sheet_of(line: int | None) -> str | None:
+    return line.sheet if isinstance(line, SheetRow) else None
+
+
 class KBStoreError(Exception):
     """The base of all kbstore errors. Its message is meant to be shown as it is."""
 
@@ -31,7 +46,12 @@ class InputError(KBStoreError):
         self.column = column
 
     def __str__(self) -> str:
-        place = [self.file and shown(self.file), self.line and f"line {self.line}"]
+        sheet = sheet_of(self.line)
+        place = [
+            self.file and shown(self.file),
+            sheet and f"sheet {sheet!r}",
+            self.line and f"line {self.line}",
+        ]
         where = ", ".join(str(part) for part in place if part)
         return f"{where}: {self.cause}" if where else self.cause
 

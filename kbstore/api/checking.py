@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from kbstore import formats
-from kbstore.errors import InputError, one_of
+from kbstore.errors import InputError, one_of, sheet_of
 from kbstore.findings.contradictions import folded
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.formats.files import FilePath
@@ -34,9 +34,15 @@ class CheckFinding:
     rule: Rule | None
     reason: Reason
 
+    @property
+    def sheet(self) -> str | None:
+        """In a workbook of several sheets, this is the one that the `line` is a row of."""
+        return sheet_of(self.line)
+
     def to_json(self) -> dict[str, Any]:
         key, text = (self.rule.key, self.rule.text) if self.rule else (None, None)
-        return {"source": self.source, "line": self.line, "rule": key, "text": text} | asdict(self.reason)
+        place = {"source": self.source, "line": self.line} | ({"sheet": self.sheet} if self.sheet else {})
+        return place | {"rule": key, "text": text} | asdict(self.reason)
 
 
 @dataclass(frozen=True)
@@ -161,7 +167,7 @@ def _report(
         CheckFinding(name, rule.line if is_file else None, rule, reason)
         for rule, reason in (left if least is Severity.INFO else folded(left))
     ]
-    findings.sort(key=lambda finding: finding.line or 0)
+    findings.sort(key=lambda finding: (finding.sheet or "", finding.line or 0))
     progress("Looking for gaps", 0, 1)
     undecided = tuple(find_gaps(base, 1)) if gaps else ()
     return CheckReport(

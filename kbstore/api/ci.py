@@ -73,14 +73,15 @@ def _of_check(report: CheckReport) -> Suite:
 def _of_finding(report: CheckReport, finding: CheckFinding) -> Problem:
     rule, reason = finding.rule, finding.reason
     place = Place(report.source, finding.line) if report.is_file else None
+    sheet = f"sheet {finding.sheet!r}: " if finding.sheet else ""
     if rule is None or report.base is None:
-        return Problem(reason.kind, reason.severity, report.source, reason.message, place, ())
+        return Problem(reason.kind, reason.severity, report.source, sheet + reason.message, place, ())
     others = [report.base.by_key[key] for key in reason.others if key in report.base.by_key]
     return Problem(
         reason.kind,
         reason.severity,
         rule.key,
-        f"{rule.key}: {reason.message}",
+        f"{sheet}{rule.key}: {reason.message}",
         place,
         (rule.digest, *reason.attributes),  # A key that the file does not give changes with the rule's place.
         tuple((other.key, Place(report.source, other.line)) for other in others if place),

@@ -15,7 +15,6 @@ from kbstore.rules import RuleBase
 _OF_TOOLS = ("node_modules", "__pycache__", "__MACOSX")
 _HIDDEN = (".", "~$")  # Excel locks an open workbook with a file whose name begins with the second.
 _STATEMENT = re.compile(rb"(?i:(?:\S+:\s*)?IF\s.*(?:[=<>].*\sTHEN\s|\sTHEN\s.*=))|(?:ATTRIBUTE|BASE)\s")
-_TEST = re.compile(r"-$|\*$|(?:[<>]=?|[≤≥]|!=)\s*[-$€£]?\d|[\[(\]]\s*-?[\d.]+\s*\.\.|not\s*\(")
 
 
 def files_under(folder: FilePath) -> Iterator[str | InputError]:
@@ -78,16 +77,19 @@ def _holds_rules(path: FilePath, data: bytes, options: ReadOptions) -> bool:
 def _is_rule_table(data: bytes, suffix: str, options: ReadOptions) -> bool:
     """Only marks in its header or tests in its cells tell a decision table from a table of data."""
     from kbstore.formats import association
+    from kbstore.formats.decision_table.books.purposes import TEST
     from kbstore.formats.decision_table.layout import header_score
     from kbstore.formats.sheets.sheet import TOP_ROWS, RowLimit
-    from kbstore.formats.sheets.table import read_sheet
+    from kbstore.formats.sheets.table import read_sheets
 
     def marks(cells: Sequence[str]) -> int:
         return header_score(cells, options) + association.header_score(cells)
 
     try:
-        rows = read_sheet(data, options, marks, RowLimit())[0].rows
+        tops = [sheet.rows[:TOP_ROWS] for sheet in read_sheets(data, options, RowLimit())]
     except InputError:
         return suffix not in (".csv", ".tsv") or bool(re.search(rb"(?i)\b(?:in|out):", opening(data)))
-    tests = (_TEST.match(cell) for row in rows[1:TOP_ROWS] for cell in row.cells)
-    return any(marks(row.cells) for row in rows[:TOP_ROWS]) or any(tests)
+    tests = (
+        cell in ("-", "*") or TEST.match(cell) for rows in tops for row in rows[1:] for cell in row.cells
+    )
+    return any(marks(row.cells) for rows in tops for row in rows) or any(tests)

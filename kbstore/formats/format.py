@@ -17,8 +17,8 @@ class ReadOptions:
 
     encoding: str | None = None
     """The encoding of text, in place of the one that its bytes suggest."""
-    sheet: str | None = None
-    """A workbook's sheet, by name or by number from 1."""
+    sheet: str | Sequence[str] | None = None
+    """A workbook's sheet, or several, by name or by number from 1."""
     outputs: Sequence[str] = ()
     """A table's output columns."""
     notes: Sequence[str] = ()

@@ -27,6 +27,8 @@ FORMATS: Registry[Format] = Registry(
         "csv": "kbstore.formats.decision_table:CSV",
         "tsv": "kbstore.formats.decision_table:TSV",
         "xlsx": "kbstore.formats.decision_table:XLSX",
+        "xls": "kbstore.formats.decision_table:XLS",
+        "ods": "kbstore.formats.decision_table:ODS",
         "dmn": "kbstore.formats.dmn:FORMAT",
         "pmml": "kbstore.formats.pmml:FORMAT",
         "clips": "kbstore.formats.clips:FORMAT",

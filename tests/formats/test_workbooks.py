@@ -64,7 +64,7 @@ def test_the_sheet_is_chosen_only_where_one_stands_out():
     assert texts(parsed("xlsx", other_sheet(*TABLE, state="hidden"))) == ["IF a = x THEN d = z"]
     assert texts(parsed("xlsx", other_sheet(["in:b", "out:e"], [1, 2]))) == ["IF b = 1 THEN e = 2"]
     both = other_sheet(["b", "e"], [1, 2])
-    assert "several sheets hold a table: 'Sheet', 'Other'; choose one with --sheet" in refusal("xlsx", both)
+    assert len(parsed("xlsx", both)) == 2
     assert (
         texts(parsed("xlsx", both, sheet="other"))
         == texts(parsed("xlsx", both, sheet="2"))
@@ -75,7 +75,8 @@ def test_the_sheet_is_chosen_only_where_one_stands_out():
 
 def test_the_summary_names_the_sheets_left_out():
     base = parsed("xlsx", other_sheet(["in:b", "out:e"], [1, 2]))
-    assert base.notes == ("Read the sheet 'Other', and not 'Sheet'.",)
+    assert base.notes[0] == "Read the sheet 'Other'."
+    assert base.notes[1].startswith("Skipped the sheet 'Sheet' (no marks")
 
 
 @pytest.mark.parametrize(
@@ -108,5 +109,5 @@ def test_a_merge_of_the_whole_sheet_costs_only_the_cells_in_use():
 
 
 def test_other_files_under_this_name_get_a_true_reason():
-    assert "old or password-protected" in refusal("xlsx", b"\xd0\xcf\x11\xe0" + bytes(100))
+    assert "password" in refusal("xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))
     assert "it is damaged" in refusal("xlsx", workbook(*TABLE)[:500])

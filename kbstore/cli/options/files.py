@@ -23,7 +23,10 @@ class _Layout:
         str | None, option("--encoding", "NAME", "The encoding of text, such as cp1250.", _FILE)
     ] = None
     sheet: Annotated[
-        str | None, option("--sheet", "SHEET", "A workbook's sheet, by name or number.", _FILE)
+        list[str] | None,
+        option(
+            "--sheet", "SHEET", "A workbook's sheet, by name or number. Repeat it for more tables.", _FILE
+        ),
     ] = None
     header_row: Annotated[
         int | None, whole("--header-row", "The row of a table's header.", _FILE, least=1)
@@ -66,7 +69,8 @@ class RuleColumns:
     @property
     def options(self) -> dict[str, Any]:
         given = {name: value for name, value in asdict(self).items() if value is not None}
-        return {name: names(value) if isinstance(value, list) else value for name, value in given.items()}
+        lists = [name for name, value in given.items() if isinstance(value, list) and name != "sheet"]
+        return given | {name: names(given[name]) for name in lists}  # A sheet's name may hold a comma.
 
 
 @dataclass

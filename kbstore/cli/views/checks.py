@@ -30,7 +30,8 @@ def show_check(report: "kbstore.CheckReport") -> None:
 
 def _show_findings(report: "kbstore.CheckReport") -> None:
     for one in report.findings:
-        where = f"{one.source}:{one.line}" if one.line else one.source
+        file = f"{one.source}[{one.sheet}]" if one.sheet else one.source
+        where = f"{file}:{one.line}" if one.line else file
         key = f"{one.rule.key}: " if one.rule else ""
         _finding(where, one.reason.severity, key + one.reason.message, one.reason.kind)
     for gap in report.gaps:

@@ -1,43 +1,56 @@
-"""Decision tables in CSV and XLSX: a row is a rule."""
+"""Decision tables in delimited text and workbooks: a row is a rule."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
-from kbstore import limits
 from kbstore.formats import association
+from kbstore.formats.decision_table.books import parting
+from kbstore.formats.decision_table.books.finding import find_tables
+from kbstore.formats.decision_table.books.joining import rule_base
 from kbstore.formats.decision_table.layout import header_score
-from kbstore.formats.decision_table.reading import rule_base
 from kbstore.formats.decision_table.writing import grid
 from kbstore.formats.format import Format, ReadOptions, Rows
-from kbstore.formats.sheets.sheet import RowLimit
-from kbstore.formats.sheets.table import find_table
-from kbstore.formats.sheets.writing import csv_bytes, xlsx_bytes
+from kbstore.formats.sheets.writing import csv_bytes, workbook_bytes, xlsx_bytes
 from kbstore.rules import RuleBase
 
 
 def _read(data: bytes, options: ReadOptions) -> RuleBase:
     """Association rules come in the same kinds of file, and their header tells them apart."""
-    table = find_table(
-        data,
-        options,
-        lambda cells: header_score(cells, options) + association.header_score(cells),
-        RowLimit(limits.RULES, "rules in one base"),
+    found = find_tables(
+        data, options, lambda cells: header_score(cells, options) + association.header_score(cells)
     )
-    if not options.outputs and association.header_score([column.name for column in table.columns]):
-        return association.rule_base(table, options)
-    return rule_base(table, options)
+    mined = [
+        t
+        for t in found.tables
+        if not options.outputs and association.header_score([c.name for c in t.columns])
+    ]
+    if not mined:
+        return rule_base(found, options)
+    if len(found.tables) > 1:
+        cause = "association rules are read alone, and the file has other tables; choose a sheet with --sheet"
+        raise mined[0].error(mined[0].columns[0], cause)
+    return association.rule_base(replace(mined[0], notes=(*found.notes, *mined[0].notes)), options)
 
 
-def _table(extension: str, write_rows: Callable[[Sequence[str], Rows], bytes], **for_rules: str) -> Format:
+def _delimited(extension: str, write_rows: Callable[[Sequence[str], Rows], bytes]) -> Format:
     return Format(
         extensions=(extension,),
         tabular=True,
         read=_read,
-        write=lambda base: write_rows(*grid(base), **for_rules),
+        write=lambda base: write_rows(*grid(base)),
         write_rows=write_rows,
     )
 
 
-CSV = _table(".csv", csv_bytes)
-TSV = _table(".tsv", partial(csv_bytes, separator="\t"))
-XLSX = _table(".xlsx", xlsx_bytes, title="Rules")
+CSV = _delimited(".csv", csv_bytes)
+TSV = _delimited(".tsv", partial(csv_bytes, separator="\t"))
+XLSX = Format(
+    extensions=(".xlsx",),
+    tabular=True,
+    read=_read,
+    write=lambda base: workbook_bytes(parting.sheets(base)),
+    write_rows=xlsx_bytes,
+)
+XLS = Format(extensions=(".xls",), tabular=True, read=_read)
+ODS = Format(extensions=(".ods",), tabular=True, read=_read)

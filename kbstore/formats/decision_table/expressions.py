@@ -1,7 +1,7 @@
 """Turns the headers and cells that compute into formulas. FEEL is loaded only if a table has one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kbstore.errors import InputError
@@ -12,10 +12,9 @@ from kbstore.formats.decision_table.refusals import AS_TEXT, LONGEST
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, Table, folded
-from kbstore.rules import Computed, Condition, Formula, Interval, Kind, RuleBase, equals, formula
+from kbstore.rules import Computed, Condition, Formula, Interval, Kind, equals, formula
 from kbstore.rules.values import Quoted, is_number, quoted
 
-_SHOWN = 5
 _SIGNS = {"=<": "<=", "=>": ">=", "==": "=", "≤": "<=", "≥": ">=", "<>": "!=", "≠": "!="}
 _COMPARED = re.compile(r"(<=|>=|=<|=>|==|!=|<>|[<>=≤≥≠])\s*+(.+)")
 _IN_WORDS = [
@@ -144,8 +143,8 @@ class Expressions:
             self._read.append((column, text, found))
         return found
 
-    def notes(self, base: RuleBase) -> Iterator[str]:
-        """Say what was read as an expression, and which facts only expressions need."""
+    def notes(self) -> Iterator[str]:
+        """Say what was read as an expression."""
         by_column: dict[int, list[tuple[Column, str | None, Formula]]] = {}
         for read in self._read:
             by_column.setdefault(read[0].position if read[1] else -read[0].position - 1, []).append(read)
@@ -160,8 +159,6 @@ class Expressions:
             said = (text or column.name)[:60]
             cell = cell_name(row, column.position)
             yield f"In {cell}, {said!r} was read as the expression {found[:120]}{more}; {fix}."
-        if further := [name for name in base.inputs if name in base.read and name not in self._names]:
-            yield f"Expressions need facts that no column tests: {_listed(further)}."
 
 
 def _opaque(text: str) -> Formula | None:
@@ -172,8 +169,3 @@ def _within(span: Interval) -> str:
     spelt = Kind.NUMERIC.spell_place
     sides = (">" + "=" * span.low_closed, span.low), ("<" + "=" * span.high_closed, span.high)
     return " and ".join(f"? {sign} {spelt(end)}" for sign, end in sides if abs(end) != float("inf"))
-
-
-def _listed(names: Iterable[str]) -> str:
-    shown = [repr(name[:60]) for name in names]
-    return ", ".join(shown[:_SHOWN]) + f" and {len(shown) - _SHOWN:,} more" * (len(shown) > _SHOWN)

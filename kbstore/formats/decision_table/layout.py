@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kbstore.errors import InputError, not_found
 from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.expressions import Expressions
+from kbstore.formats.decision_table.titles import HIT_POLICIES, above, said, stated_policy
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.dates import Dates
 from kbstore.formats.sheets.numbers import Numbers
@@ -37,23 +38,6 @@ OWN_FIGURES = ("support", "confidence", "priority")
 _MARKS = {"input": Role.INPUT, "if": Role.INPUT, "output": Role.OUTPUT, "then": Role.OUTPUT}
 _MARKED = re.compile(r"(in|out|note|figure|input|output|if|then)\s*+:\s*+(.*)", re.IGNORECASE | re.DOTALL)
 _DECLARATION = re.compile(r"ATTRIBUTE\s", re.IGNORECASE)
-_HIT_POLICIES = {
-    spelling: policy
-    for policy, spellings in {
-        Policy.UNIQUE: ("U", "UNIQUE"),
-        Policy.CONFLICT: ("A", "ANY"),
-        Policy.FIRST: ("F", "FIRST"),
-        Policy.PREFERENCE: ("P",),
-        Policy.COLLECT: ("C", "COLLECT"),
-        Policy.RULE_ORDER: ("R", "RULE ORDER"),
-        Policy.OUTPUT_ORDER: ("O", "OUTPUT ORDER"),
-        Policy.SUM: ("C+",),
-        Policy.MIN: ("C<",),
-        Policy.MAX: ("C>",),
-        Policy.COUNT: ("C#",),
-    }.items()
-    for spelling in spellings
-}
 
 
 @dataclass
@@ -71,19 +55,28 @@ class Layout:
     quoted: set[int] = field(default_factory=set)
     """The positions of the columns whose names are in quotes, and so mean nothing more than a name."""
     policy: Policy | None = None
-    """The hit policy in the corner of a table that is drawn as in DMN."""
+    """This is what its corner or its title states."""
+    has_corner: bool = False
+    """It is drawn as in DMN, with its hit policy above the numbers of its rules."""
+    marks: set[Role] = field(default_factory=set)
+    """These are the kinds of mark that its header uses."""
+    is_spelt_out: bool = False
+    """Its columns were made out of a column of conditions."""
     notes: list[str] = field(default_factory=list)
 
     def columns(self, role: Role) -> list[Column]:
         return [column for column in self.table.columns if self.roles.get(column.position) is role]
+
+    def names(self, role: Role) -> list[str]:
+        return list(dict.fromkeys(column.name for column in self.columns(role)))
 
     def named(self, names: Iterable[str]) -> list[Column]:
         """The columns that an option names, in any letter case."""
         found = []
         for name in names:
             columns = self.table.columns
-            exact = [column for column in columns if column.name == _unmarked(name)]
-            matches = exact or [c for c in columns if folded(c.name) == folded(_unmarked(name))]
+            exact = [column for column in columns if column.name == unmarked(name)]
+            matches = exact or [c for c in columns if likeness(c.name) == likeness(unmarked(name))]
             if not matches:
                 raise not_found("column", name, [column.name for column in columns])
             found += matches
@@ -109,25 +102,45 @@ class Context(NamedTuple):
     """By name, how the columns that hold dates write them."""
 
 
+def likeness(name: str) -> str:
+    """Reduce a name to what stays the same in any letter case and spacing."""
+    return folded(name).replace(" ", "")
+
+
 def header_score(row: Sequence[str], options: ReadOptions) -> int:
     """How many cells of a row show that it is a decision table's header."""
     named = set(map(folded, (*options.outputs, *options.notes)))
     texts = [cell for cell in row if cell]
-    corner = len(texts) > 2 and texts[0] in _HIT_POLICIES
+    corner = len(texts) > 2 and texts[0] in HIT_POLICIES
     marks = [match[1].lower() for match in map(_MARKED.match, texts) if match]
     return corner + sum(mark != Role.NOTE for mark in marks) + sum(folded(cell) in named for cell in texts)
 
 
-def marked_layout(table: Table) -> tuple[Layout, set[Role]]:
-    """What the header itself says, and the kinds of mark that it uses."""
+def marked_layout(table: Table) -> Layout:
+    """What the header and the lines above it say."""
     layout = Layout(table)
     _read_header(layout, named_columns(table))
-    marks = set(layout.roles.values())
+    layout.marks = set(layout.roles.values())
     _read_corner(layout)
-    return layout, marks
+    if not layout.policy and (stated := stated_policy(table)):
+        layout.policy = stated[0]
+        layout.notes.append(f"Row {stated[1].number} states the policy {layout.policy}.")
+    for row in above(table):
+        for text in (text for text in said(row) if text.startswith("ATTRIBUTE ")):
+            try:
+                _declare(layout, text)
+            except InputError as error:
+                raise InputError(error.cause, line=row.number) from error
+    return layout
 
 
-def _unmarked(name: str) -> str:
+def _declare(layout: Layout, text: str) -> None:
+    attribute = parse_attribute(text)
+    if layout.declared.setdefault(attribute.name, attribute) != attribute:
+        raise InputError(f"{attribute.name!r} is declared twice, in different ways")
+
+
+def unmarked(name: str) -> str:
     match = _MARKED.fullmatch(name)
     return str(cells.literal(match[2] if match else name))
 
@@ -141,15 +154,13 @@ def _read_header(layout: Layout, columns: list[Column]) -> None:
                 layout.origins.append(origin)
                 continue
             if _DECLARATION.match(column.name) and not any(column.cells):
-                attribute = parse_attribute(column.name)
-                if layout.declared.setdefault(attribute.name, attribute) != attribute:
-                    raise InputError(f"{attribute.name!r} is declared twice, in different ways")
+                _declare(layout, column.name)
                 continue
             if marked := _MARKED.fullmatch(column.name):
                 layout.roles[column.position] = _MARKS.get(marked[1].lower()) or Role(marked[1].lower())
             if isinstance(cells.literal(marked[2] if marked else column.name), Quoted):
                 layout.quoted.add(column.position)
-            kept.append(replace(column, name=_unmarked(column.name)))
+            kept.append(replace(column, name=unmarked(column.name)))
             if not kept[-1].name:
                 raise InputError("the column has no name after its mark")
         except InputError as error:
@@ -166,9 +177,9 @@ def _read_corner(layout: Layout) -> None:
     skip = int(corner.cells[0] in ("", corner.name))
     numbers = corner.cells[skip:]
     lettered = len(corner.name) == 1 and all(len(column.name) == 1 for column in others)
-    if corner.name.upper() not in _HIT_POLICIES or lettered or numbers[:1] != ("1",) or not is_count(numbers):
+    if corner.name.upper() not in HIT_POLICIES or lettered or numbers[:1] != ("1",) or not is_count(numbers):
         return
-    layout.policy = _HIT_POLICIES[corner.name.upper()]
+    layout.policy, layout.has_corner = HIT_POLICIES[corner.name.upper()], True
     layout.roles[corner.position] = Role.KEY
     layout.notes.append(f"{corner.name!r} in the corner is the hit policy, so the policy is {layout.policy}.")
     if skip:

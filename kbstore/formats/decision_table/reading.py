@@ -1,7 +1,7 @@
 """Turns the rows of a decision table into rules."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
@@ -15,55 +15,38 @@ from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.commas import single_numbers
 from kbstore.formats.decision_table.expressions import Expressions
 from kbstore.formats.decision_table.inputs import InputColumn
-from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role, marked_layout
+from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
-from kbstore.formats.decision_table.roles import layout_of
 from kbstore.formats.decision_table.rows import refuse_totals
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.dates import Dates, checked_order
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import cell_name
-from kbstore.formats.sheets.table import Column, Table, folded
+from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import (
     Attribute,
-    Computed,
-    Conclusion,
     Condition,
     Formula,
     Interval,
     Kind,
-    Policy,
     Rule,
     RuleBase,
 )
 from kbstore.rules.intervals import union
-from kbstore.rules.origin import sole
-from kbstore.rules.values import Value
+from kbstore.rules.values import Value, is_number
 
 _FEW_VALUES = 4
 """So few may well be labels, such as 1, 2, 3 and more."""
 _T = TypeVar("_T")
 
 
-def rule_base(table: Table, options: ReadOptions) -> RuleBase:
-    if not table.rows:
-        return _without_rows(table)
-    layout = layout_of(table, options)
-    _check_size(layout)
-    return _Reader(layout, options).base()
-
-
-def _without_rows(table: Table) -> RuleBase:
-    """A DMN table with no rows is still a decision, and its export declares it."""
-    layout, _ = marked_layout(table)
-    if not any(attribute.exact for attribute in layout.declared.values()):
-        raise InputError("it holds no rules", line=table.header_row)
-    return RuleBase.of([], layout.declared.values(), notes=table.notes, origin=sole(layout.origins))
+def _is_label(value: Value) -> bool:
+    is_text = isinstance(value, str) and not isinstance(value, Formula)
+    return is_text and not is_number(str(value)) and str(value).lower() not in ("true", "false")
 
 
 def _check_size(layout: Layout) -> None:
     """Check the limits before any cell is parsed, so that a refusal is quick."""
-    limits.require(len(layout.table.rows), limits.RULES, "rules in one base")
     inputs = [column.cells for column in layout.columns(Role.INPUT)]
     if len(inputs) > limits.CONDITIONS:
         for row, tests in zip(layout.table.rows, zip(*inputs, strict=True), strict=True):
@@ -71,59 +54,74 @@ def _check_size(layout: Layout) -> None:
             limits.require(filled, limits.CONDITIONS, f"conditions in row {row}")
 
 
-class _Reader:
-    def __init__(self, layout: Layout, options: ReadOptions) -> None:
-        self._layout, self._table = layout, layout.table
-        self._inputs, self._outputs = layout.columns(Role.INPUT), layout.columns(Role.OUTPUT)
-        text, lists = ({c.position for c in layout.named(names)} for names in (options.text, options.lists))
-        tested = (single_numbers(c) for c in self._inputs if c.position not in text | lists)
+class Reader:
+    """This reads one table of a file. It knows the `names` of all tables' columns, and adds to their attributes."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        options: ReadOptions,
+        text: set[int],
+        lists: set[int],
+        names: Sequence[str],
+        stated: Mapping[str, Attribute],
+        attributes: dict[str, Attribute],
+    ) -> None:
+        _check_size(layout)
+        self._layout, self._table, self._attributes = layout, layout.table, attributes
+        self.inputs, self._outputs = layout.columns(Role.INPUT), layout.columns(Role.OUTPUT)
+        tested = (single_numbers(c) for c in self.inputs if c.position not in text | lists)
         results = (*self._outputs, *layout.columns(Role.FIGURE))
         given = (set(column.cells) for column in results if column.position not in text)
         self._numbers = Numbers.of(chain(*tested, *given), self._table.sheet.separator, options.decimal)
-        expressions = Expressions(
-            self._table, [c.name for c in (*self._inputs, *self._outputs)], self._numbers
-        )
+        expressions = Expressions(self._table, names, self._numbers)
         literal = text | layout.quoted
-        self._inputs = [c if c.position in literal else expressions.named(c) for c in self._inputs]
-        self._attributes = self._declarations()
+        self.inputs = [c if c.position in literal else expressions.named(c) for c in self.inputs]
+        self._declare(stated)
         dates = self._dates(text, checked_order(options.dates))
         self._context = Context(self._table, self._numbers, expressions, text, lists, dates)
         self._notes = [*self._table.notes, *layout.notes, *self._numbers.notes]
         self._notes += (note for written in dates.values() for note in written.notes)
+        self._results = [conclusions_of(self._context, c, self._attribute(c.name)) for c in self._outputs]
+        self.dated = set(dates)
+        self.concluded = [
+            conclusion for column in self._results for conclusion in column.values() if conclusion
+        ]
+        self.tests: list[Condition] = []
+        self.labels = {c.attribute for c in self.concluded if _is_label(c.value) and c.attribute not in dates}
+        """These outputs have text among their values, so that in another table's test 18-35 is no range."""
 
     def _dates(self, text: set[int], order: str | None) -> dict[str, Dates]:
         named: dict[str, list[Column]] = {}
-        for column in (*self._inputs, *self._outputs):
+        for column in (*self.inputs, *self._outputs):
             if column.position not in text:
                 named.setdefault(column.name, []).append(column)
         found = {}
         for name, columns in named.items():
-            tested, ends = columns[0] in self._inputs, columns[0].position in self._layout.signs
+            tested, ends = columns[0] in self.inputs, columns[0].position in self._layout.signs
             found[name] = periods.dates_of(columns, self._attribute(name), order, tested=tested, ends=ends)
         return {name: dates for name, dates in found.items() if dates}
 
-    def base(self) -> RuleBase:
-        tests = [self._conditions(column) for column in self._inputs]
-        results = [conclusions_of(self._context, c, self._attribute(c.name)) for c in self._outputs]
-        concluded = [conclusion for column in results for conclusion in column.values() if conclusion]
-        self._find_kinds((test for column in tests for test in column.values() if test), concluded)
+    def rules(self, labels: set[str]) -> list[Rule]:
+        tests, results = [self._conditions(c, c.name in labels) for c in self.inputs], self._results
+        self.tests = [test for column in tests for test in column.values() if test]
         rules = []
-        parts = self._keys(), self._across(self._inputs, tests), self._across(self._outputs, results)
+        parts = self._keys(), self._across(self.inputs, tests), self._across(self._outputs, results)
         rows = zip(
             self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False
         )
-        for row, key, conditions, conclusions, figures, note, labels in rows:
+        for row, key, conditions, conclusions, figures, note, about in rows:
             if not conclusions:
                 raise self._no_output(row)
             named = dict(figures)
             support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
             extras = support, confidence, priority, note, tuple(named.items())
-            rules.append(Rule(key, conditions, conclusions, *extras, row, *labels))
-        refuse_totals(self._table, self._inputs)
-        origin = sole(self._layout.origins)
-        base = RuleBase.of(rules, self._attributes.values(), notes=self._notes, origin=origin)
-        notes = *self._context.expressions.notes(base), *self._words_among_numbers(base)
-        return replace(base, notes=(*base.notes, *notes))
+            rules.append(Rule(key, conditions, conclusions, *extras, row, *about))
+        refuse_totals(self._table, self.inputs)
+        return rules
+
+    def notes(self, base: RuleBase) -> list[str]:
+        return [*self._notes, *self._context.expressions.notes(), *self._words_among_numbers(base)]
 
     @staticmethod
     def _across(columns: list[Column], meanings: list[dict[str, _T | None]]) -> Iterator[tuple[_T, ...]]:
@@ -131,22 +129,18 @@ class _Reader:
         read = [map(meaning.__getitem__, c.cells) for c, meaning in zip(columns, meanings, strict=True)]
         return (tuple(filter(None, row)) for row in zip(*read, strict=True)) if columns else repeat(())
 
-    def _declarations(self) -> dict[str, Attribute]:
-        layout = self._layout
+    def _declare(self, stated: Mapping[str, Attribute]) -> None:
+        layout, attributes = self._layout, self._attributes
         if layout.declared:  # An export says all that there is to say about its attributes.
-            return dict(layout.declared)
-        outputs = dict.fromkeys(column.name for column in self._outputs)
-        grouped = len(outputs) > 1 and not any(column.name in outputs for column in self._inputs)
-        policy = layout.policy or Policy.CONFLICT
-        # No other table of a base has the same outputs, whereas sheets and files share names and change them.
-        group = "-".join(outputs)[: limits.NAME_CHARACTERS] if grouped else ""
-        attributes = {c.name: Attribute(c.name, inferred=True) for c in self._inputs if set(c.cells) - ANY}
-        attributes |= {name: Attribute(name, inferred=True, policy=policy, group=group) for name in outputs}
-        for column in (*self._inputs, *self._outputs):
-            if layout.allowed.get(column.position, "") not in ANY:
-                attribute = attributes.get(column.name) or Attribute(column.name, inferred=True)
+            return
+        for column in (*self.inputs, *self._outputs):
+            attribute = attributes.get(column.name) or stated.get(column.name) or self._attribute(column.name)
+            # What one table allows for an input does not limit the table that concludes it.
+            is_own = column in self._outputs or column.name not in stated
+            if is_own and layout.allowed.get(column.position, "") not in ANY:
                 attributes[column.name] = self._allowing(attribute, column)
-        return attributes
+            elif column.name in stated or set(column.cells) - ANY:
+                attributes[column.name] = attribute
 
     def _allowing(self, attribute: Attribute, column: Column) -> Attribute:
         text = self._layout.allowed[column.position]
@@ -159,45 +153,22 @@ class _Reader:
         values = tuple(item for item in items if isinstance(item, str))
         spans = union(interval for item in items if not isinstance(item, str) for interval in item)
         if not spans:
-            return replace(attribute, values=values)
+            return replace(attribute, values=(*attribute.values, *values))
         bounded = not values and len(spans) == 1 and spans[0] != Interval(-inf, inf)
         return replace(attribute, range=spans[0] if bounded else None)
 
     def _attribute(self, name: str) -> Attribute:
         return self._attributes.get(name) or Attribute(name, inferred=True)
 
-    def _conditions(self, column: Column) -> dict[str, Condition | None]:
+    def _conditions(self, column: Column, is_label: bool) -> dict[str, Condition | None]:
         sign = self._layout.signs.get(column.position, "")
-        reader = InputColumn(self._context, column, self._attribute(column.name), sign)
+        attribute = self._attribute(column.name)
+        if is_label and attribute.inferred:
+            attribute = replace(attribute, kind=Kind.SYMBOLIC, inferred=False)
+        reader = InputColumn(self._context, column, attribute, sign)
         conditions = reader.conditions()
         self._notes += reader.notes()
         return conditions
-
-    def _find_kinds(self, tests: Iterable[Condition], results: Iterable[Conclusion]) -> None:
-        """Declare the kinds that rule text would not imply: single dates, and truths in any letter case."""
-        values: dict[str, list[Value]] = {}
-        formulas = set()
-        for test in tests:
-            formulas |= {test.attribute.formula} if isinstance(test.attribute, Computed) else set()
-            values.setdefault(test.attribute, []).extend([0] if test.intervals else test.values)
-        for conclusion in results:
-            values.setdefault(conclusion.attribute, []).append(conclusion.value)
-            formulas |= {conclusion.value} if isinstance(conclusion.value, Formula) else set()
-        read = {".".join(path) for formula in formulas for path in formula.expression.reads.paths}
-        for name, used in values.items():
-            attribute = self._attribute(name)
-            used += attribute.values
-            are_truths = all(type(v) is str and v.lower() in ("true", "false") for v in used)
-            if (
-                attribute.inferred
-                and used
-                and are_truths
-                and name not in read
-                and not isinstance(name, Computed)
-            ):
-                self._attributes[name] = replace(attribute, kind=Kind.BOOLEAN, inferred=False)
-            elif attribute.inferred and name in self._context.dates and 0 not in used:
-                self._attributes[name] = replace(attribute, kind=Kind.DATE, inferred=False)
 
     def _keys(self) -> Iterator[str]:
         for column in self._layout.columns(Role.KEY):
@@ -244,7 +215,7 @@ class _Reader:
 
     def _words_among_numbers(self, base: RuleBase) -> Iterator[str]:
         """One n/a, or a row of units, keeps a whole column from being numeric."""
-        for column in (*self._inputs, *self._outputs):
+        for column in (*self.inputs, *self._outputs):
             attribute = base.attributes.get(column.name)
             symbolic = attribute and attribute.inferred and attribute.kind.is_text
             if not symbolic or column.position in self._context.text or column.name in base.read:

@@ -5,26 +5,35 @@ from collections.abc import Iterator
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, ends, headers, rows
 from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Layout, Role, marked_layout
+from kbstore.formats.decision_table.sentences.spelling import spell_out
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules import Policy
 
-_HEADINGS = {
-    **dict.fromkeys(("if", "when", "condition", "conditions", "input", "inputs"), Role.INPUT),
-    **dict.fromkeys(
-        ("then", "action", "actions", "conclusion", "conclusions", "output", "outputs"), Role.OUTPUT
-    ),
-    **dict.fromkeys(("annotation", "annotations", "notes", "comments"), Role.NOTE),
-}
 
-
-def layout_of(table: Table, options: ReadOptions) -> Layout:
-    rows.refuse_second_table(table)
-    layout, marks = marked_layout(table)
+def first_layout(table: Table, options: ReadOptions) -> Layout:
+    """Read what a table says of itself, before options or guesses give its other columns their roles."""
+    try:
+        layout = marked_layout(table)
+    except InputError:
+        rows.refuse_second_table(table)  # It would explain a cell under no name.
+        raise
     if layout.table.columns and layout.table.rows:
-        layout.table = rows.without_units(layout.table)
-    layout.assign(layout.named(options.outputs), Role.OUTPUT)
+        layout.is_spelt_out = spell_out(layout, options)
+        if layout.is_spelt_out:
+            layout.marks |= {Role.INPUT, Role.OUTPUT}
+        else:
+            rows.refuse_second_table(table)
+            layout.table = rows.without_units(layout.table)
+    return layout
+
+
+def complete(layout: Layout, options: ReadOptions) -> None:
+    """Give every column a role."""
+    table, marks = layout.table, layout.marks
+    if not layout.is_spelt_out:
+        layout.assign(layout.named(options.outputs), Role.OUTPUT)
     layout.assign(layout.named(options.notes), Role.NOTE)
     _find_own_columns(layout, marks)
     _find_labels(layout, Role.INPUT in marks)
@@ -34,10 +43,10 @@ def layout_of(table: Table, options: ReadOptions) -> Layout:
         _find_outputs(layout)
     literal = layout.quoted.union(column.position for column in layout.named(options.text))
     tested = [c for c in layout.table.columns if layout.roles.get(c.position, Role.INPUT) is Role.INPUT]
-    if not layout.declared:
+    if not (layout.declared or layout.is_spelt_out):
         ends.join_ends(layout, [column for column in tested if column.position not in literal])
     outputs, rest = layout.columns(Role.OUTPUT), layout.unassigned()
-    if layout.policy:
+    if layout.has_corner:
         layout.assign((column for column in rest if column.position > outputs[-1].position), Role.NOTE)
     elif rest and {Role.INPUT, Role.OUTPUT} <= marks:
         cause = f"the column {rest[0].name[:60]!r} has no mark; begin its name with in:, out: or note:"
@@ -55,12 +64,11 @@ def layout_of(table: Table, options: ReadOptions) -> Layout:
             f"{first.name!r} counts from 1, but is tested; name it with --notes if it numbers the rows."
         )
     layout.assign(layout.unassigned(), Role.INPUT)
-    return layout
 
 
 def _find_own_columns(layout: Layout, marks: set[Role]) -> None:
     """Keys, figures and notes. In a table without marks, a name such as priority may be an attribute's."""
-    if layout.policy or not (rest := layout.unassigned()):
+    if layout.has_corner or not (rest := layout.unassigned()):
         return
     first = layout.table.columns[0]
     sure = Role.INPUT in marks or (Role.OUTPUT in marks and any(folded(c.name) == Role.KEY for c in rest))
@@ -70,7 +78,9 @@ def _find_own_columns(layout: Layout, marks: set[Role]) -> None:
             layout.roles[column.position] = Role.KEY
         elif name in OWN_FIGURES and Role.OUTPUT in layout.roles.values():
             layout.roles[column.position] = Role.FIGURE
-        elif headers.NOTE.fullmatch(name):
+        elif headers.NOTE.fullmatch(name) or (
+            layout.is_spelt_out and headers.ABOUT.fullmatch(name) and name not in LABELS
+        ):
             layout.roles[column.position] = Role.NOTE
     keys = [cell for cell in first.cells if cell]
     is_key = headers.KEY.fullmatch(folded(first.name)) and (len(set(keys)) == len(keys) or first.name == "#")
@@ -114,7 +124,7 @@ def _find_row_numbers(layout: Layout) -> None:
 def _find_priority(layout: Layout, options: ReadOptions) -> None:
     """A ticket's priority may be an input or an output, so the name alone is not enough."""
     rest, has_outputs = layout.unassigned(), bool(layout.columns(Role.OUTPUT))
-    asked = folded(options.policy or "") == Policy.PRIORITY
+    asked = folded(options.policy or layout.policy or "") == Policy.PRIORITY
     others = len(rest) - 1 + len(layout.columns(Role.INPUT)) - (not has_outputs)
     for column in rest if others > 0 else ():
         if folded(column.name) != Policy.PRIORITY:
@@ -161,10 +171,10 @@ def _find_outputs(layout: Layout) -> None:
             names = ", ".join(repr(column.name) for column in layout.columns(Role.OUTPUT))
             layout.notes.append(f"The table's {source} mark the outputs: {names}.")
             return
-    remark = headers.NOTE if layout.policy else headers.REMARK
+    remark = headers.NOTE if layout.has_corner else headers.REMARK
     while len(rest) > 2 and remark.fullmatch(folded(rest[-1].name)):
         _take_as_note(layout, rest.pop())
-    if not layout.policy and not layout.columns(Role.INPUT):
+    if not layout.has_corner and not layout.columns(Role.INPUT):
         headers.require_last_as_output(layout.table, rest)
     layout.roles[rest[-1].position] = Role.OUTPUT
     layout.notes.append(
@@ -176,7 +186,7 @@ def _find_outputs(layout: Layout) -> None:
 def _by_lines(layout: Layout) -> Iterator[tuple[Column, Role]]:
     """DMN draws a double line before the outputs, and another before the annotations."""
     table = layout.table
-    if layout.policy:
+    if layout.has_corner:
         lines = table.sheet.double_lines.get(table.header_row, set())
         starts = [column.position for column in table.columns[2:] if column.position in lines]
         for column in table.columns:
@@ -189,7 +199,10 @@ def _by_headings(layout: Layout) -> Iterator[tuple[Column, Role]]:
     table = layout.table
     above = [row.cells for row in table.sheet.rows if row.number < table.header_row][-1:]
     headings = {
-        position: _HEADINGS.get(folded(cell)) for row in above for position, cell in enumerate(row) if cell
+        position: rows.HEADINGS.get(folded(cell))
+        for row in above
+        for position, cell in enumerate(row)
+        if cell
     }
     if Role.INPUT in headings.values():
         role = None

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
 
 from kbstore.formats.decision_table import wording
 from kbstore.formats.decision_table.cells import ANY
+from kbstore.formats.decision_table.layout import Role
 from kbstore.formats.decision_table.units import is_unit
 from kbstore.formats.sheets.numbers import is_written_number
+from kbstore.formats.sheets.sheet import Row
 from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules.values import parse_number
 
@@ -22,6 +25,21 @@ _NO_NUMBER = re.compile(r"unknown|missing|n/?a|none|null|others?|default|is .+",
 _NAME = re.compile(r"[^\W\d][^,;<>=*]{0,59}")
 _YES_OR_NO = re.compile(r"y|n|yes|no|true|false", re.IGNORECASE)
 _MARKED = re.compile(r"(?:in|out|note|input|output|if|then)\s*:.+", re.IGNORECASE)
+
+
+HEADINGS = {
+    **dict.fromkeys(("if", "when", "condition", "conditions", "input", "inputs"), Role.INPUT),
+    **dict.fromkeys(
+        ("then", "action", "actions", "conclusion", "conclusions", "output", "outputs"), Role.OUTPUT
+    ),
+    **dict.fromkeys(("annotation", "annotations", "notes", "comments"), Role.NOTE),
+}
+
+
+def are_headings(rows: Sequence[Row]) -> bool:
+    """Say whether the first row has headings such as Conditions and Actions, over a header."""
+    first, second = ([text for text in row.cells if text] for row in rows)
+    return all(folded(text) in HEADINGS for text in first) and all(map(is_name, second))
 
 
 def without_units(table: Table) -> Table:
@@ -68,25 +86,25 @@ def refuse_second_table(table: Table) -> None:
             continue
         uses = uses or {column.position: Counter(column.cells) for column in table.columns}
         filled = [column for column in table.columns if column.cells[index]]
-        is_new = all(_is_name(c.cells[index]) and uses[c.position][c.cells[index]] == 1 for c in filled)
+        is_new = all(is_name(c.cells[index]) and uses[c.position][c.cells[index]] == 1 for c in filled)
         marked = all(_MARKED.fullmatch(column.cells[index]) for column in filled)
         names = is_new and (
-            is_word or last.cells[index] == last.name or (apart and not _goes_on(table, index))
+            is_word or last.cells[index] == last.name or (apart and not goes_on(table, index))
         )
         if len(filled) > 1 and (marked or names):
             fix = "delete the empty row above it" if apart else 'put this cell in "quotes"'
-            cause = "a second table seems to begin here; give each a sheet or file of its own"
+            cause = "a second table seems to begin here; put an empty row and a title above it"
             raise table.error(filled[0], f"{cause}, or {fix} if the row is a rule", row)
 
 
 def _parts_numbers(columns: list[Column], index: int) -> bool:
     """Whether a row has words in two columns that hold only numbers above it, or below it."""
-    worded = [c for c in columns if _is_name(c.cells[index]) and not _NO_NUMBER.fullmatch(c.cells[index])]
+    worded = [c for c in columns if is_name(c.cells[index]) and not _NO_NUMBER.fullmatch(c.cells[index])]
     sides = ((c.cells[max(0, index - _NEAR) : index], c.cells[index + 1 : index + _NEAR]) for c in worded)
     return sum(any(all(map(_NUMERIC.fullmatch, side)) for side in pair) for pair in sides) > 1
 
 
-def _goes_on(table: Table, index: int) -> bool:
+def goes_on(table: Table, index: int) -> bool:
     """Whether the rows around a row of new words show it to be one more rule."""
     header = {folded(column.name.rpartition(":")[2]) for column in table.columns}
     top, end = max(0, index - _NEAR), index + _NEAR
@@ -95,7 +113,7 @@ def _goes_on(table: Table, index: int) -> bool:
         return False
     shared = (text for above, _, below in near for text in set(above).intersection(below))
     lacks_capitals = all(c.name[:1].isupper() and c.cells[index][:1].islower() for c in table.columns)
-    return lacks_capitals or any(map(_is_name, shared))
+    return lacks_capitals or any(map(is_name, shared))
 
 
 def refuse_totals(table: Table, inputs: list[Column]) -> None:
@@ -111,6 +129,6 @@ def refuse_totals(table: Table, inputs: list[Column]) -> None:
         raise table.error(first, cause, table.rows[-1])
 
 
-def _is_name(text: str) -> bool:
+def is_name(text: str) -> bool:
     is_code = re.fullmatch(r"[A-Za-z]{1,3}-?[0-9]+", text)
     return bool(_NAME.fullmatch(text)) and not (_is_blank(text) or is_code or _YES_OR_NO.fullmatch(text))

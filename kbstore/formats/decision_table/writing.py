@@ -20,6 +20,7 @@ from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS
 from kbstore.formats.sheets.writing import CELL_CHARACTERS
 from kbstore.rules import (
+    Attribute,
     Computed,
     Conclusion,
     Condition,
@@ -34,6 +35,7 @@ from kbstore.rules import (
 from kbstore.rules.values import Quoted, canonical, composed, in_order, quoted, spell
 
 Cell = str | float | None
+Grid = tuple[list[str], list[list[Cell]]]
 
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,10}")
 _RESERVED = re.compile(
@@ -44,17 +46,22 @@ _OPERATOR = re.compile(r"[{*/+×÷^−]| (?:-|x|plus|minus|times) |[0-9]-|-[0-9]
 _TEST_SYNTAX = re.compile(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*(?:to|\.\.)', re.IGNORECASE)
 
 
-def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
-    """The header and the rows. The declarations and the origin head empty columns, where sorting leaves them be."""
-    inputs = _columns(base, (rule.conditions for rule in base))
-    outputs = _columns(base, (rule.conclusions for rule in base))
-    own = [name for name in OWN_FIGURES if any(getattr(rule, name) is not None for rule in base)]
-    figures = list(dict.fromkeys(name for rule in base for name, _ in rule.figures))
-    labels = [role.value for role in LABELS if any(getattr(rule, role) for rule in base)]
-    notes = any(rule.note for rule in base)
+def declarations(base: RuleBase) -> list[Attribute]:
     # Outputs that stand undeclared in one table would be read as a group.
     several = len(base.usage.concluded) > 1
-    declared = [a for a in base.attributes.values() if a.is_declared or (several and a.name in base.outputs)]
+    return [a for a in base.attributes.values() if a.is_declared or (several and a.name in base.outputs)]
+
+
+def grid(base: RuleBase, rules: Sequence[Rule] = (), declared: Sequence[Attribute] = ()) -> Grid:
+    """Lay out some rules, or else all. Declarations and the origin head empty columns, where sorting leaves them be."""
+    if not rules:
+        rules, declared = base.rules, declarations(base)
+    inputs = _columns(base, (rule.conditions for rule in rules))
+    outputs = _columns(base, (rule.conclusions for rule in rules))
+    own = [name for name in OWN_FIGURES if any(getattr(rule, name) is not None for rule in rules)]
+    figures = list(dict.fromkeys(name for rule in rules for name, _ in rule.figures))
+    labels = [role.value for role in LABELS if any(getattr(rule, role) for rule in rules)]
+    notes = any(rule.note for rule in rules)
     about = [_fitting(attribute_text(a), f"the declaration of {quote(a.name)}") for a in declared]
     about += [str(base.origin)] if base.origin else []
     header = [
@@ -68,7 +75,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
         *about,
     ]
     limits.require(len(header), COLUMNS, "columns for one table")
-    limits.require(len(header) * len(base), CELLS, "cells for one table")
+    limits.require(len(header) * len(rules), CELLS, "cells for one table")
     arithmetic = Arithmetic(base.attributes, Numbers("."))
     test, result = cache(partial(_test, arithmetic)), cache(partial(_result, arithmetic))
 
@@ -86,7 +93,7 @@ def grid(base: RuleBase) -> tuple[list[str], list[list[Cell]]]:
         _fitting(max((cell for cell in cells if isinstance(cell, str)), key=len), f"rule {quote(rule.key)}")
         return cells + [None] * len(about)
 
-    return header, [row(rule) for rule in base]
+    return header, [row(rule) for rule in rules]
 
 
 def _fitting(cell: str, what: str) -> str:

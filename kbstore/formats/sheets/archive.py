@@ -1,4 +1,4 @@
-"""Looks through a workbook's parts before openpyxl does: for the limits, and what streaming leaves out."""
+"""Looks through a workbook's parts before a library does: for the limits, and what streaming leaves out."""
 
 import io
 import zipfile
@@ -15,7 +15,7 @@ ELEMENTS = 6_000_000
 HELD_ELEMENTS = 500_000
 """openpyxl streams rows and shared strings one at a time, and holds all other XML in memory."""
 
-_STREAMED = ("row", "si")
+_STREAMED = ("row", "si", "table-row")
 _YES = ("1", "true")
 _STAND_INS = ("", "0", "0.0")
 """What a program that cannot compute formulas saves as their result."""

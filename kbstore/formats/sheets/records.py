@@ -37,7 +37,7 @@ _SAMPLE = 100
 def read_table(
     path: FilePath,
     *,
-    sheet: str | None = None,
+    sheet: str | Sequence[str] | None = None,
     encoding: str | None = None,
     header: bool = True,
     columns: Sequence[str] | None = None,

@@ -85,6 +85,8 @@ class Sheet:
     """The rows that are struck out. They are not among `rows`, and are no gap between tables."""
     names_columns: bool = False
     """Its first row is the header for certain."""
+    hidden: bool = False
+    """It was not read, and so has no rows."""
     fault: InputError | None = None
     """Why it cannot be used, which matters only if it is chosen."""
 
@@ -111,4 +113,5 @@ def not_read(kind: str, rows: Collection[int]) -> tuple[str, ...]:
 
 
 def cell_name(row: int, column: int) -> str:
-    return f"cell {column_name(column)}{row}"
+    """The columns that are made out of one column stand a multiple of COLUMNS after it, and go by its name."""
+    return f"cell {column_name(column % COLUMNS)}{row}"

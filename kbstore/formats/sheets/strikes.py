@@ -1,32 +1,29 @@
 """Tells which rows of a worksheet are struck out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from kbstore.errors import InputError
-from kbstore.formats.sheets.archive import Strikes
 from kbstore.formats.sheets.sheet import cell_name
 
 
 class StruckRows:
     """A row that is wholly struck out was withdrawn. What a partly struck one means, only its author knows."""
 
-    def __init__(self, runs: Mapping[str, Strikes]) -> None:
-        self._runs = runs
+    def __init__(self) -> None:
         self.rows: set[int] = set()
         self.fault: InputError | None = None
 
-    def look_at(self, row: int, filled: Sequence[Any]) -> None:
-        strikes = [self._strikes(cell) for cell in filled]
-        if all(own == {True} for own in strikes):
+    def look_at(self, row: int, texts: Sequence[str], strikes: Mapping[int, set[bool]]) -> None:
+        filled = {column: strikes.get(column, {False}) for column, text in enumerate(texts) if text}
+        if all(own == {True} for own in filled.values()):
             self.rows.add(row)
             return
-        for cell, own in zip(filled, strikes, strict=True):
+        for column, own in filled.items():
             if True in own:
                 cause = (
                     "part of it is struck out" if False in own else "it is struck out, but not all its row"
                 )
-                self._refuse(row, cell.column, cause)
+                self._refuse(row, column + 1, cause)
 
     def look_at_merged(self, areas: Iterable[Sequence[int]], grid: Mapping[int, list[str]]) -> None:
         for left, top, _, bottom in areas:
@@ -34,11 +31,6 @@ class StruckRows:
                 below = range(top, min(bottom, max(grid)) + 1)
                 if any(row in grid and row not in self.rows for row in below):
                     self._refuse(top, left, "it is struck out, but not all the rows that it spans")
-
-    def _strikes(self, cell: Any) -> set[bool]:
-        whole = bool(cell.font and cell.font.strike)
-        runs = self._runs.get(cell.coordinate) if self._runs else None
-        return {whole if struck is None else struck for struck in runs} if runs else {whole}
 
     def _refuse(self, row: int, column: int, cause: str) -> None:
         fix = "delete what no longer holds, or strike out the whole row"

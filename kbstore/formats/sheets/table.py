@@ -10,9 +10,10 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.sheets.archive import survey
 from kbstore.formats.sheets.arff import is_arff, read_arff
 from kbstore.formats.sheets.delimited import read_delimited
-from kbstore.formats.sheets.sheet import CELLS, TOP_ROWS, Row, RowLimit, Sheet, cell_name
+from kbstore.formats.sheets.sheet import CELLS, COLUMNS, TOP_ROWS, Row, RowLimit, Sheet, cell_name
 
 Recogniser = Callable[[Sequence[str]], int]
 """How many of a row's cells show it to be the header that the caller is looking for."""
@@ -41,7 +42,9 @@ class Table:
     def error(self, column: Column, cause: str, row: int | None = None) -> InputError:
         """About a cell, by default the column's header."""
         row = row or self.header_row
-        return InputError(f"{cell_name(row, column.position)}: {cause}", line=row, column=column.position + 1)
+        return InputError(
+            f"{cell_name(row, column.position)}: {cause}", line=row, column=column.position % COLUMNS + 1
+        )
 
     def parsed(self, column: Column, parse: Callable[[str], _T]) -> dict[str, _T]:
         """What each distinct text of a column means, with the cell named in any error."""
@@ -67,23 +70,49 @@ def folded(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
 
 
+def read_sheets(data: bytes, options: ReadOptions, limit: RowLimit) -> list[Sheet]:
+    """Read the sheets that the options ask for, or else all. Delimited text is one sheet without a name."""
+    given = options.sheet
+    wanted = [str(name) for name in ([given] if isinstance(given, str | int) else given or ())]
+    if not data.startswith((_ZIP, _OLD_EXCEL)):
+        if wanted:
+            raise InputError("--sheet is for workbooks, and this file is text")
+        text, note = decode(data, options.encoding)
+        return [read_arff(text, note, limit) if is_arff(text) else read_delimited(text, note, options, limit)]
+    try:
+        if data.startswith(_OLD_EXCEL):
+            from kbstore.formats.sheets.xls import read_xls
+
+            return read_xls(data, wanted, limit)
+        parts = survey(data)
+        if "content.xml" in parts:
+            from kbstore.formats.sheets.ods import read_ods
+
+            return read_ods(data, wanted, limit)
+        from kbstore.formats.sheets.xlsx import read_xlsx
+
+        return read_xlsx(data, parts, wanted, limit)
+    except InputError:
+        raise
+    except Exception as error:  # In these libraries, damage surfaces as any built-in error.
+        raise InputError(f"it is not a workbook, or it is damaged: {str(error)[:100]}") from error
+
+
+def is_grid(sheet: Sheet) -> bool:
+    """Say whether a sheet has the shape of a table, with several cells in several rows."""
+    return sum(_filled(row) > 1 for row in sheet.rows[:TOP_ROWS]) > 1
+
+
 def read_sheet(
     data: bytes, options: ReadOptions, recognise: Recogniser, limit: RowLimit
 ) -> tuple[Sheet, tuple[str, ...]]:
     """The one sheet that holds the table, and notes on how it was read."""
-    if data.startswith(_OLD_EXCEL):
-        raise InputError("it is an old or password-protected Excel file; save it as plain XLSX or as CSV")
-    if not data.startswith(_ZIP):
-        if options.sheet is not None:
-            raise InputError("--sheet is for workbooks, and this file is text")
-        text, note = decode(data, options.encoding)
-        sheet = read_arff(text, note, limit) if is_arff(text) else read_delimited(text, note, options, limit)
-        return sheet, sheet.notes
-    from kbstore.formats.sheets.workbook import read_workbook
-
-    sheets = [sheet for sheet in read_workbook(data, options.sheet, limit) if sheet.rows or sheet.fault]
+    sheets = read_sheets(data, options, limit)
+    if sheets and sheets[0].separator:
+        return sheets[0], sheets[0].notes
+    sheets = [sheet for sheet in sheets if sheet.rows or sheet.fault]
     known = [sheet for sheet in sheets if any(recognise(row.cells) for row in sheet.rows[:TOP_ROWS])]
-    grids = [sheet for sheet in sheets if sum(_filled(row) > 1 for row in sheet.rows[:TOP_ROWS]) > 1]
+    grids = list(filter(is_grid, sheets))
     candidates = [sheet for sheet in known if sheet in grids] or known or grids or sheets or [Sheet([])]
     if len(candidates) > 1:
         names = ", ".join(repr(sheet.name) for sheet in candidates)
@@ -97,9 +126,13 @@ def read_sheet(
 
 def find_table(data: bytes, options: ReadOptions, recognise: Recogniser, limit: RowLimit) -> Table:
     sheet, notes = read_sheet(data, options, recognise, limit)
+    return table_in(sheet, options.header_row, recognise, notes)
+
+
+def table_in(sheet: Sheet, header_row: int | None, recognise: Recogniser, notes: tuple[str, ...]) -> Table:
     if not sheet.rows:
         raise InputError("it is empty")
-    at = _header_index(sheet, recognise) if options.header_row is None else _at(sheet, options)
+    at = header_index(sheet, recognise) if header_row is None else row_index(sheet, header_row)
     header = sheet.rows[at]
     if at:
         notes += (f"The header is in row {header.number}, and what is above it was not read.",)
@@ -110,7 +143,8 @@ def find_table(data: bytes, options: ReadOptions, recognise: Recogniser, limit: 
     for above, row in pairwise([header, *body]):
         if not sheet.struck.issuperset(range(above.number + 1, row.number)) and recognise(row.cells) > 1:
             raise InputError(
-                "a second table begins here; give each a sheet or file of its own", line=row.number
+                "a second table begins here; put an empty row above it, or give each a sheet of its own",
+                line=row.number,
             )
     columns = [column for column in columns_of(header.cells, body) if column.name or any(column.cells)]
     return Table(sheet, header.number, columns, [row.number for row in body], notes)
@@ -146,18 +180,18 @@ def named_columns(table: Table) -> list[Column]:
     return columns
 
 
-def _at(sheet: Sheet, options: ReadOptions) -> int:
+def row_index(sheet: Sheet, header_row: int) -> int:
     for index, row in enumerate(sheet.rows):
-        if row.number == options.header_row:
+        if row.number == header_row:
             return index
-    raise InputError(f"row {options.header_row} is empty, so it cannot be the header")
+    raise InputError(f"row {header_row} is empty, so it cannot be the header")
 
 
 def _filled(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
-def _header_index(sheet: Sheet, recognise: Recogniser) -> int:
+def header_index(sheet: Sheet, recognise: Recogniser) -> int:
     """The first row that is no title, unless the caller knows another."""
     if sheet.names_columns:
         return 0

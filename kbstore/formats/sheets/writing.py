@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from numbers import Real
 from typing import Any
@@ -38,19 +38,37 @@ def csv_bytes(header: Sequence[str], rows: Rows, separator: str = ",") -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
 
 
-def xlsx_bytes(header: Sequence[str], rows: Rows, title: str = "Table") -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+def xlsx_bytes(header: Sequence[str], rows: Rows) -> bytes:
+    return workbook_bytes({"Table": (header, rows)})
 
+
+def workbook_bytes(sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> bytes:
+    """Write a header and rows on each sheet."""
+    from openpyxl import Workbook
+
+    grids = {title: _fitting_grid(*table) for title, table in sheets.items()}
+    book = Workbook(write_only=True)
+    for title, grid in grids.items():
+        _fill(book.create_sheet(title), grid)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _fitting_grid(header: Sequence[str], rows: Rows) -> list[list[str | float | None]]:
     grid = [[_cell(cell) for cell in row] for row in (header, *rows)]
     limits.require(len(grid), _EXCEL_ROWS, "rows for a workbook")
     limits.require(max(map(len, grid)), COLUMNS, "columns for a workbook")
     longest = max((len(cell) for row in grid for cell in row if isinstance(cell, str)), default=0)
     limits.require(longest, CELL_CHARACTERS, "characters for one cell of a workbook")
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet(title)
+    return grid
+
+
+def _fill(sheet: Any, grid: list[list[str | float | None]]) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
     sheet.freeze_panes = "A2"
     for position, cells in enumerate(zip(*grid[:200], strict=False), start=1):
         column = sheet.column_dimensions[get_column_letter(position)]
@@ -67,9 +85,6 @@ def xlsx_bytes(header: Sequence[str], rows: Rows, title: str = "Table") -> bytes
 
     for number, row in enumerate(grid):
         sheet.append([text_cell(cell, not number) if isinstance(cell, str) else cell for cell in row])
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
 
 
 def _csv_cell(value: object) -> str | float | None:
