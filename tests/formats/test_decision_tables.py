@@ -67,6 +67,7 @@ def test_the_summary_says_how_the_table_was_read():
     assert base.notes == (
         "Read as UTF-8, with words such as 'région'.",
         "Cells are separated by semicolons.",
+        "Columns: input age (numeric), région (symbolic), score (numeric); output rate (numeric).",
         "The header is in row 2, and what is above it was not read.",
         "No column is marked out:, so the last column, 'rate', is taken as the output; name others with --outputs.",
         "Numbers have decimal commas.",
@@ -228,7 +229,7 @@ def test_full_width_numbers_and_a_code_fence_change_nothing():
 
 
 def test_a_second_table_is_not_taken_for_rules_of_the_first():
-    assert "line 4: a second table" in refusal("csv", "in:a,out:b\nx,y\n\nin:c,out:d\nv,w\n")
+    assert texts(parsed("csv", "in:a,out:b\nx,y\n\nin:c,out:d\nv,w\n"))[1].startswith("IF c = v THEN d = w")
 
 
 def test_the_line_under_a_markdown_header_is_no_rule():

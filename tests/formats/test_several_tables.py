@@ -70,13 +70,27 @@ def test_tables_stand_one_under_another(title):
         ),
         ("a,b\nx,y\n\nb,c,d\ny,1,z", ["a = x -> b = y", "b = y AND c = 1 -> d = z"]),
         ("a,b\nx,y\n\nin:c,out:d\n1,z", ["a = x -> b = y", "c = 1 -> d = z"]),
-        ("a,b\nx,y\n\nu,v\nw,y", ["a = x -> b = y", "a = u -> b = v", "a = w -> b = y"]),
+        ("a,b\nx,z\n\nu,v\nw,z", ["a = x -> b = z", "a = u -> b = v", "a = w -> b = z"]),
         ("Client,Acme\nOffice,Leeds\n\nin:a,out:b\nx,y", ["a = x -> b = y"]),
         ("n,band\n<9,1-8\n\nband,fee\n1-8,5", ["n < 9 -> band = 1-8", "band = 1-8 -> fee = 5"]),
     ],
 )
 def test_an_empty_row_parts_tables_only_before_a_header(text, rules):
     assert [line.replace('"', "") for line in logic(parsed("csv", text))] == rules
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age,fee\n<5,1\n,\nCountry,fee\nfr,2",
+        "plan,fee\nbasic,1\n\ntier,days\nbasic,2",
+        "smoker,accept\nyes,no\n\ndiabetic,refer\nyes,no",
+    ],
+)
+def test_the_summary_names_a_header_that_was_guessed(text):
+    base = parsed("csv", text)
+    assert [rule.line for rule in base] == [2, 5]
+    assert any("Row 4 was read as the header" in note for note in base.notes)
 
 
 def test_two_tables_conclude_one_attribute_only_if_their_rules_can_stand_together():
@@ -99,7 +113,7 @@ def test_options_name_the_columns_of_any_table():
         "xlsx", data, outputs=["risk", "score", "rate"], notes=["why"], text=["age"], sheet=["a", "2"]
     )
     assert logic(base) == [
-        'age = "18-35" -> risk = high AND score = 1',
+        'age = 18-35 -> risk = high AND score = 1',
         "term = 1 AND risk = high -> rate = 2",
     ]
     assert base.attributes["score"].group == "risk-score"

@@ -73,12 +73,7 @@ def test_the_highest_priority_wins(tmp_path):
     [
         ("kg,fee\nstone,guineas\n1,4\n2,9", {}, "cell A2: 'stone' looks like a unit"),
         ("kg,zone,fee\n,postal area,$\n1,a,4\n2,b,9", {}, "cell C2: '$' looks like a unit"),
-        ("plan,fee\nbasic,low\n\nCountry,Team\nfr,one", {}, "cell A4: a second table"),
-        ("age,fee\n<5,1\n,\nCountry,fee\nfr,2", {}, "cell A4: a second table"),
         ("plan,fee\nbasic,1\ncountry,fee\nfr,2", {}, "cell A3: a second table"),
-        ("grade,offer\na,gold\n\noffer,desk\na,one", {}, "cell A4: a second table"),
-        ("plan,fee\nbasic,1\n\ntier,days\nbasic,2", {}, "cell A4: a second table"),
-        ("smoker,accept\nyes,no\n\ndiabetic,refer\nyes,no", {}, "cell A4: a second table"),
         ("in:a,out:b\nx,y\nin:c,out:d\nv,w", {}, "cell A3: a second table"),
         ("plan,fee,,country,team\nbasic,1,,fr,one", {}, "cell D1: a second table"),
         ("a,d,Desk\nx,z,Risk", {"outputs": ["d"]}, "cell C1: the column 'Desk' follows the outputs"),

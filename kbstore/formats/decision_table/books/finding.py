@@ -37,9 +37,16 @@ def find_tables(data: bytes, options: ReadOptions, recognise: Recogniser) -> Fou
             raise sheet.fault
     if not kept:
         raise InputError("it is empty")
-    tables = [table_in(c.block.sheet, c.block.header_row, recognise, ()) for c in kept]
+    tables = [table_in(c.block.sheet, c.block.header_row, recognise, _doubts(c)) for c in kept]
     limits.require(sum(len(table.rows) for table in tables), limits.RULES, "rules in one base")
     return Found(tables, _notes(sheets, used, skipped))
+
+
+def _doubts(candidate: Candidate) -> tuple[str, ...]:
+    sheet, row = candidate.block.sheet, candidate.block.header_row
+    if candidate.is_marked or not candidate.block.is_later or sheet.rows[0].number != row:
+        return ()
+    return (f"Row {row} was read as the header of a new table; delete the empty row above it if it is a rule.",)
 
 
 def _is_wide(sheet: Sheet) -> bool:

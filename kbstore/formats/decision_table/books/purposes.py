@@ -66,13 +66,13 @@ class Candidate:
 
     def other_purpose(self, others: Sequence["Candidate"]) -> str | None:
         """Say what it plainly is, if not a table of rules."""
-        if not self.is_grid and not (self.is_marked and len(self._header) > 1):
-            return "no table"
-        if self._has_tests or (self.is_marked and self._header[0] == "key"):
-            return None
         header = list(map(folded, self._header))
+        if self._has_tests and self.is_grid or (self.is_marked and self._header[0] == "key"):
+            return None
         if self._lists_cases(header, others):
             return "test cases"
+        if not self.is_grid and not (self.is_marked and len(header) > 1):
+            return "no table"
         if self.is_marked or any(other._names[-1] in self._names[:-1] for other in others if other.is_grid):
             return None
         if any(
@@ -102,4 +102,5 @@ class Candidate:
 
     def is_preamble_to(self, table: "Candidate") -> bool:
         """Pairs such as "Client | Acme" may stand above a wider table."""
-        return len(self._header) == 2 and (len(table._header) > 3 or table.is_marked)
+        are_labels = all(row[0][0].isupper() and len(row[0]) > 2 for row in (self._header, *self._body))
+        return len(self._header) == 2 and are_labels and (len(table._header) > 3 or table.is_marked)

@@ -17,6 +17,8 @@ class Block(NamedTuple):
     sheet: Sheet
     """It has only the rows of this table, with its title."""
     header_row: int
+    is_later: bool
+    """Another block stands above it."""
 
 
 def blocks_of(sheet: Sheet, header_row: int | None, recognise: Recogniser) -> Iterator[Block]:
@@ -30,10 +32,10 @@ def blocks_of(sheet: Sheet, header_row: int | None, recognise: Recogniser) -> It
             continue
         own = header if header is not None else _header(sheet, at, recognise)
         if at > own + 1 and (following := _next_header(sheet, own, at, recognise)):
-            yield Block(replace(sheet, rows=rows[start:at]), rows[own].number)
+            yield Block(replace(sheet, rows=rows[start:at]), rows[own].number, start > 0)
             start, header = at, following
     own = header if header is not None else _header(sheet, len(rows), recognise)
-    yield Block(replace(sheet, rows=rows[start:]) if start else sheet, rows[own].number)
+    yield Block(replace(sheet, rows=rows[start:]) if start else sheet, rows[own].number, start > 0)
 
 
 def _header(sheet: Sheet, end: int, recognise: Recogniser) -> int:
