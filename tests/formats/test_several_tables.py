@@ -113,7 +113,7 @@ def test_options_name_the_columns_of_any_table():
         "xlsx", data, outputs=["risk", "score", "rate"], notes=["why"], text=["age"], sheet=["a", "2"]
     )
     assert logic(base) == [
-        'age = 18-35 -> risk = high AND score = 1',
+        "age = 18-35 -> risk = high AND score = 1",
         "term = 1 AND risk = high -> rate = 2",
     ]
     assert base.attributes["score"].group == "risk-score"

@@ -94,6 +94,8 @@ class _Mark:
     error: str | None
     strikes: set[bool] = field(default_factory=set)
     doubled: list[int] = field(default_factory=list)
+    is_truth: bool = False
+    """LibreOffice may save a truth as a number that is shown as one."""
 
 
 class _Marks:
@@ -141,7 +143,9 @@ class _Marks:
         strikes = {own for paragraph in paragraphs for own in self._strikes(paragraph, struck)} or {struck}
         borders = (styles.get(style, f"{_FO}border-{side}") for side in ("left", "right"))
         doubled = [at for at, border in enumerate(borders) if "double" in (border or "")]
-        return _Mark(styles.shape(style, kind), error, strikes, doubled)
+        return _Mark(
+            styles.shape(style, kind), error, strikes, doubled, kind == "float" and text in ("TRUE", "FALSE")
+        )
 
     def _strikes(self, text: Element, struck: bool) -> Iterator[bool]:
         struck = self._styles.is_struck(text.get(f"{_TEXT}style-name"), struck)
@@ -157,6 +161,7 @@ class _Marks:
                 line = Line(row + 1, [""] * filled[-1][0].stop, {}, set())
                 for column, mark in ((column, mark) for columns, mark in filled for column in columns):
                     value = own[column] if column < len(own) else ""
+                    value = bool(value) if mark.is_truth else value
                     line.texts[column] = ErrorText(mark.error) if mark.error else shown(value, mark.shape)
                     line.double_lines.update(column + side for side in mark.doubled)
                     if True in mark.strikes:

@@ -46,7 +46,9 @@ def _doubts(candidate: Candidate) -> tuple[str, ...]:
     sheet, row = candidate.block.sheet, candidate.block.header_row
     if candidate.is_marked or not candidate.block.is_later or sheet.rows[0].number != row:
         return ()
-    return (f"Row {row} was read as the header of a new table; delete the empty row above it if it is a rule.",)
+    return (
+        f"Row {row} was read as the header of a new table; delete the empty row above it if it is a rule.",
+    )
 
 
 def _is_wide(sheet: Sheet) -> bool:

@@ -67,7 +67,7 @@ class Candidate:
     def other_purpose(self, others: Sequence["Candidate"]) -> str | None:
         """Say what it plainly is, if not a table of rules."""
         header = list(map(folded, self._header))
-        if self._has_tests and self.is_grid or (self.is_marked and self._header[0] == "key"):
+        if (self._has_tests and self.is_grid) or (self.is_marked and self._header[0] == "key"):
             return None
         if self._lists_cases(header, others):
             return "test cases"
