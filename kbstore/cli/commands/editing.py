@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import kbstore
 from kbstore.cli.options import completion
@@ -22,6 +22,10 @@ class Change(Call):
     message: Message = ""
     dry_run: DryRun = False
     accept: Accept = False
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"message": self.message, "dry_run": self.dry_run, "accept": self.accept}
 
     def make(self, name: str, change: Callable[["kbstore.Edit"], None], since: str | None = None) -> None:
         with working("Editing the base") as progress:

@@ -1,6 +1,7 @@
 """These commands list, compare and restore a base's revisions."""
 
-from kbstore.cli.options.common import Accept, DryRun, Limit, Message, Name, New, Old, OptionalKey, Revision
+from kbstore.cli.commands.editing import Change
+from kbstore.cli.options.common import Limit, Name, New, Old, OptionalKey, Revision
 from kbstore.cli.output.lines import emit, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
@@ -42,32 +43,18 @@ def diff(call: Call, name: Name, old: Old = None, new: New = None) -> None:
     show_difference(changes)
 
 
-def revert(
-    call: Call,
-    name: Name,
-    revision: Revision,
-    message: Message = "",
-    dry_run: DryRun = False,
-    accept: Accept = False,
-) -> None:
+def revert(change: Change, name: Name, revision: Revision) -> None:
     """Make a base as it was, by a new revision.
 
     Examples:
       kbstore revert demo 1 -m "Start again"
     """
     with working("Reverting") as progress:
-        report = call.kb(name).revert(revision, message, dry_run=dry_run, accept=accept, progress=progress)
-    report_edit(call, name, report, dry_run=dry_run)
+        report = change.kb(name).revert(revision, progress=progress, **change.options)
+    report_edit(change, name, report, dry_run=change.dry_run)
 
 
-def undo(
-    call: Call,
-    name: Name,
-    revision: Revision,
-    message: Message = "",
-    dry_run: DryRun = False,
-    accept: Accept = False,
-) -> None:
+def undo(change: Change, name: Name, revision: Revision) -> None:
     """Take back one revision, and keep those after it.
 
     It makes a new revision, and is refused if a later one changed the same rule or declaration.
@@ -78,7 +65,5 @@ def undo(
       kbstore undo demo 2
     """
     with working("Undoing") as progress:
-        report = call.kb(name).undo_revision(
-            revision, message, dry_run=dry_run, accept=accept, progress=progress
-        )
-    report_edit(call, name, report, dry_run=dry_run)
+        report = change.kb(name).undo_revision(revision, progress=progress, **change.options)
+    report_edit(change, name, report, dry_run=change.dry_run)

@@ -179,15 +179,7 @@ def fix(
       kbstore fix demo days-europe-standard
     """
     with working("Reading the findings") as progress:
-        report = change.kb(name).fix(
-            key,
-            kind=kind,
-            since=revision,
-            message=change.message,
-            dry_run=change.dry_run,
-            accept=change.accept,
-            progress=progress,
-        )
+        report = change.kb(name).fix(key, kind=kind, since=revision, progress=progress, **change.options)
     report_edit(change, name, report, dry_run=change.dry_run)
 
 
