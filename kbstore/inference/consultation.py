@@ -13,6 +13,7 @@ from kbstore.inference.facts import Facts, Values
 from kbstore.inference.requirements import chain_to
 from kbstore.inference.result import Result
 from kbstore.rules import Interval, Kind, Rule, Value, quote
+from kbstore.rules.boxes import Typed
 from kbstore.rules.values import jsonable
 
 Answer = tuple[str, Value | Values | None]
@@ -90,6 +91,9 @@ class Consultation:
 
     def answer(self, attribute: str, value: Any) -> "Consultation":
         """Any attribute may be answered, asked or not. A second answer replaces the first."""
+        known = self.engine.base.attributes.get(attribute)
+        if known and known.path and not known.kind.is_text and type(value) is str:
+            value = Typed(value)  # A nested base converts no types, but an answer comes from a keyboard.
         return Consultation(self.engine, self.goal, (*self.answers, (attribute, value)), now=self.now)
 
     def retract(self, attribute: str) -> "Consultation":

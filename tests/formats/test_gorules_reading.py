@@ -11,6 +11,7 @@ import kbstore
 from kbstore import Engine, InputError, LimitError, parse_base
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.gorules import FORMAT
+from kbstore.inference.consultation import Consultation
 from kbstore.rules import base_text
 from tests.formats.policies import policy
 from tests.formats.zen_models import CASES, expression, expressions, model_of, random_model, table, unary
@@ -85,6 +86,10 @@ def test_a_stored_base_takes_nested_facts_and_ignores_the_rest(tmp_path):
     assert engine.infer({"customer.tier": "gold", "total": 200}).get("total") == 220
     cases = [case, {"total": 50}, {"total": "50"}, {"total": 500, "fees": {"rate": 2}}]
     assert list(engine.infer_many(pd.DataFrame(cases))["total"].fillna(0)) == [220, 60, 0, 1500]
+
+
+def test_a_typed_answer_is_read_as_a_number():
+    assert Consultation(Engine(read(FEES))).answer("given total", "50").result.get("total") == 60
 
 
 def test_what_a_function_may_change_is_unsupported():

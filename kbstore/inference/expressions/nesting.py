@@ -1,7 +1,6 @@
 """In a nested base, each input takes its fact from a path in the case, and nothing else in the case counts."""
 
 from collections.abc import Mapping
-from numbers import Number
 from typing import Any
 
 from kbstore.inference.decisions import nested
@@ -43,10 +42,7 @@ def _bare(value: Any) -> Any:
 
 def _as_given(value: Any, attribute: Attribute) -> Any:
     """A value of another type is not converted. In a box, it equals nothing that a rule names."""
-    if attribute.kind.is_number:
-        is_other = type(value) in (str, bool, list, dict)
-    else:
-        is_other = attribute.kind is Kind.BOOLEAN and (
-            type(value) in (str, list, dict) or (isinstance(value, Number) and type(value) is not bool)
-        )
-    return boxed(value) if is_other else value
+    if attribute.kind.is_number or attribute.kind is Kind.BOOLEAN:
+        others = (bool,) if attribute.kind.is_number else (int, float)
+        return boxed(value) if type(value) in (str, list, dict, *others) else value
+    return value

@@ -71,7 +71,8 @@ class Flow:
     def _run(self, step: Step, start: Data) -> None:
         name = step.name[:100] or "Node"
         arrivals = list(self._arrivals(step))
-        data, active = start, (Test(tree.Literal(False)),) if step.incoming else ()
+        data = start
+        active: Tests = (Test(tree.Literal(False)),) if step.incoming else ()
         if arrivals:
             active = self._any([each.active for each in arrivals], name)
             layers = [

@@ -41,9 +41,9 @@ def _finals(draft: Draft, result: Data) -> dict[Slot, Path]:
     leaves = dict(result.leaves())
     if _is_open(leaves.pop((), None)):
         # Any field may have come through, changed or not.
-        for slot in [slot for slot in draft.slots.values() if slot.is_field and slot.node is not None]:
-            if isinstance(data := attempt(partial(result.at, slot.path), ""), Data) and data is not ABSENT:
-                leaves.setdefault(slot.path, data)
+        for path in [slot.path for slot in draft.slots.values() if slot.is_field and slot.node is not None]:
+            if isinstance(data := attempt(partial(result.at, path), ""), Data) and data is not ABSENT:
+                leaves.setdefault(path, data)
     paths, finals = _Paths(leaves), dict[Slot, Path]()
     for path, data in leaves.items():
         value = attempt(data.term, ".".join(path))
