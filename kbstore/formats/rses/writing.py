@@ -6,8 +6,7 @@ from decimal import Decimal
 from math import inf
 
 from kbstore.errors import InputError
-from kbstore.inference.expressions.plan import formula_of
-from kbstore.rules import Condition, Policy, Rule, RuleBase, Value, quote
+from kbstore.rules import Computed, Condition, Formula, Policy, Rule, RuleBase, Value, quote
 from kbstore.rules.values import canonical, spell
 
 _BARE = re.compile(r"[\w.+/<%-]+")
@@ -91,9 +90,9 @@ def _rule(rule: Rule) -> str:
             raise InputError("it has no condition")
         if len({conclusion.attribute for conclusion in rule.conclusions}) > 1:
             raise InputError("it concludes several attributes")
-        for part in rule.parts:
-            if formula := formula_of(part):
-                raise InputError(f"it has the expression {formula[:80]}")
+        for part in (*(c.attribute for c in rule.conditions), *(c.value for c in rule.conclusions)):
+            if isinstance(part, Computed | Formula):
+                raise InputError(f"it has the expression {part[:80]}")
         premise = "&".join(f"({_word(c.attribute)}={_test(c)})" for c in rule.conditions)
         votes = [f"{_word(c.value)}[{canonical(rule.weight_of(c))}]" for c in rule.conclusions]
         decision = votes[0] if len(votes) == 1 else f"{{{','.join(votes)}}}"
