@@ -4,9 +4,10 @@ import os
 from typing import Annotated
 
 import kbstore
-from kbstore.cli.commands.checking import Effort, names_file
+from kbstore.cli.commands.checking import names_file
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
+from kbstore.cli.options.common import Effort
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RecordFile, RuleFile
 from kbstore.cli.options.values import names, refuse

@@ -84,7 +84,7 @@ def by_variable(box: Box) -> dict[Variable, tuple[int, int]]:
 
 def point(cells: Mapping[Variable, int]) -> Box:
     """Return the box of the cases whose values lie in just these cells."""
-    box = {}
+    box: dict[Axis, int] = {}
     for variable, own in cells.items():
         if variable.many:
             box |= {Axis(variable, n): HAS if own >> n & 1 else LACKS for n in range(1, len(variable.cells))}

@@ -60,6 +60,7 @@ class Variable:
         if any(not (kind.is_ordered or kind.all_values) for kind in kinds):
             self.cells.append(Cell(Kind.SYMBOLIC.other(words), is_rest=True))
         self.all = (1 << len(self.cells)) - 1
+        self.readings: list[tuple[Reading, ...]]
         if len(lines) == len(kinds) and len(set(lines)) == 1:
             self.readings = [
                 tuple(
