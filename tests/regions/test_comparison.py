@@ -228,12 +228,12 @@ def test_a_harmless_rewrite_is_proved_so(old, new):
         (
             "IF c != u THEN x = a",
             "IF c = v THEN x = a",
-            "c is neither u nor v: x was a, and is now undecided",
+            "c not in (u, v): x was a, and is now undecided",
         ),
         (
             "IF c = u THEN x = a",
             "IF c = u THEN x = a;IF e = v THEN x = b;ATTRIBUTE e DEFAULT v",
-            "(e = v, or is missing): e was undecided, and is now v",
+            "(e = v, or missing): e was undecided, and is now v",
         ),
         (
             "IF c = 1 THEN x = a;IF c = big THEN x = a",

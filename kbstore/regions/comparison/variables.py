@@ -132,14 +132,14 @@ class Variable:
         name = quote(self.name)
         if cells in (1, self.all - 1):
             return f"{name} is {'missing' if cells == 1 else 'known'}"
-        if self.cells[-1].is_rest and cells >> len(self.cells) - 1:
-            others = self._parts(without(self.all - 1, cells))
-            text = f"{name} is {'neither' if others[1:] else 'not'} {' nor '.join(others)}"
+        negated = self.cells[-1].is_rest and cells >> len(self.cells) - 1
+        parts = self._parts(self.all ^ cells if negated else cells)
+        if parts[1:]:
+            text = f"{name} {'not in' if negated else 'in'} ({', '.join(parts)})"
         else:
-            listed = self.values_text(cells)
-            is_span = self._line and re.match(r"[<>]|over |\S+ to ", listed)
-            text = f"{name} {'' if is_span else '= '}{listed}"
-        return f"({text}, or is missing)" if cells & 1 else text
+            is_span = self._line and re.match(r"[<>]|over |\S+ to ", parts[0])
+            text = f"{name} {'is not ' if negated else '' if is_span else '= '}{parts[0]}"
+        return f"({text}, or missing)" if cells & 1 else text
 
     def values_text(self, cells: int) -> str:
         return " or ".join(self._parts(cells))
