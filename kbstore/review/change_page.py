@@ -92,7 +92,8 @@ def _change(change: Change) -> tuple[str, ...]:
     example = ", ".join(f"{quote(name)} = {_fact(value)}" for name, value in change.example.items())
     sides = ("Before", change.before_rules), ("Now", change.after_rules)
     rules = "<br>".join(f"<small>{side}:</small> {text(', '.join(keys) or 'none')}" for side, keys in sides)
-    cells = text(change.region), f"<b>{text(change.summary)}</b>", text(example or "no facts"), rules
+    region = "<br>and ".join(map(text, change.conditions)) or text(change.region)
+    cells = region, f"<b>{text(change.summary)}</b>", text(example or "no facts"), rules
     return cells if change.records is None else (*cells, f"{change.records:,}")
 
 
@@ -113,7 +114,7 @@ def _rules(report: ChangeReport) -> Iterator[str]:
 
 
 def _marked(before: str, after: str) -> tuple[str, str]:
-    """Show both texts, with the words that differ struck out in one and underlined in the other."""
+    """Show both texts, with the words that differ struck out in one and marked in the other."""
     old, new = before.split(" "), after.split(" ")
     if not (before and after) or len(old) + len(new) > _MOST_WORDS:
         return code(before) if before else "<i>added</i>", code(after) if after else "<i>removed</i>"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import kbstore
+
 MARKUP = "<script>alert(1)</script>&amp;"
 
 
@@ -136,3 +138,14 @@ def test_users_text_stays_text_on_the_page(cli, monkeypatch):
 def test_a_page_needs_a_place(cli, released):
     assert "--output" in cli("report tickets", code=2).err
     assert ".html" in cli("report tickets -o change.pdf", code=2).err
+
+
+def test_the_page_counts_the_stored_records_that_a_change_touches(cli, released):
+    with kbstore.open() as store:
+        kb = store.kb("tickets")
+        kb.cases.add(
+            [{"age": 9}, {"age": 17, "day": "weekend"}, {"age": 18}, {"day": "weekday"}], kind="record"
+        )
+        (change,) = kb.change_report(output="change.html").decisions.changes
+    assert change.records == 2
+    assert "Records" in Page("change.html").sections["Decisions that change"]

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pandas as pd
+
 from kbstore.api.handle import Handle
 from kbstore.api.releases.approval import Candidate
 from kbstore.api.releases.errors import findings_at, unaccepted
 from kbstore.api.reports import Finding
 from kbstore.api.resolving import At, resolve
-from kbstore.cases.case import TEST
+from kbstore.cases.case import RECORD, TEST, Case
 from kbstore.cases.judging import run
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath
@@ -55,7 +57,7 @@ def _gathered(
         start = Provenance(head.name, 0, None) if old in (0, "0") else resolve(connection, head, old)
         first, last = sorted((start.revision, end.revision))
         between = revisions.log(connection, head.id, last - first, head.revision - last, None)
-        tests = handle.cases.of(connection, TEST)[1]
+        tests, records = (handle.cases.of(connection, kind)[1] for kind in (TEST, RECORD))
     before, after = (
         handle.engine(start.revision) if start.revision else Engine(()),
         handle.engine(end.revision),
@@ -70,7 +72,7 @@ def _gathered(
         end,
         datetime.now(UTC),
         difference(before.base, after.base),
-        compare_engines(before, after, limit=limit, effort=effort),
+        compare_engines(before, after, records=_frame(records, before, after), limit=limit, effort=effort),
         run(before, tests, progress),
         run(after, tests, progress),
         _only_in(has, had),
@@ -84,6 +86,12 @@ def _gathered(
         ),
         candidate.lacks_approval and end.release is None,
     )
+
+
+def _frame(records: Sequence[Case], *engines: Engine) -> pd.DataFrame | None:
+    """Records are counted only if they speak of an input that both versions have."""
+    frame = pd.DataFrame([case.facts for case in records], dtype=object)
+    return frame if set(frame.columns).intersection(*(engine.base.inputs for engine in engines)) else None
 
 
 def _last_release(log: Sequence[ReleaseEvent], revision: int) -> str | None:

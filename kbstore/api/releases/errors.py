@@ -8,11 +8,12 @@ from kbstore.api.handle import Handle
 from kbstore.api.reports import Finding
 from kbstore.findings.contradictions import folded
 from kbstore.findings.reasons import Reason, Severity
-from kbstore.maintenance.recipe import is_current
+from kbstore.maintenance.recipe import is_current, settings_of
 from kbstore.progress import Progress
 from kbstore.review import queue
 from kbstore.review.checking import RIGHT, with_contradictions
 from kbstore.rules import RuleBase
+from kbstore.settings import Settings
 from kbstore.storage import revisions, verdicts
 from kbstore.storage.database import Connection
 from kbstore.storage.queue import Selection
@@ -21,12 +22,12 @@ from kbstore.storage.queue import Selection
 def findings_at(handle: Handle, revision: int, progress: Progress, effort: int = 1) -> list[Finding]:
     """Return what the exact check says of a revision, whatever the verdicts.
 
-    The stored analysis is used only if it is of this very revision.
+    The stored analysis is used only if it is of this very revision, and by the methods that a fresh one uses.
     """
     with handle.read() as (connection, head):
         base, items = handle.snapshots.at(connection, revision), None
-        if revision == head.revision and is_current(head):
-            items = queue.read(connection, head, Selection(flagged=True))
+        if revision == head.revision and is_current(head) and settings_of(head) == Settings():
+            items = queue.read(connection, head, Selection(severity=Severity.INFO))
     unjudged = [
         replace(item, status="open") for item in (queue.of_rules(base, progress) if items is None else items)
     ]
