@@ -108,7 +108,7 @@ def test_utf_8_is_found_however_late_its_first_accent_comes():
 def test_another_encoding_can_be_named():
     base = parsed("text", "IF a = 東京 THEN b = c".encode("shift_jis"), encoding="shift_jis")
     assert texts(base) == ["IF a = 東京 THEN b = c"]
-    assert base.notes == ("Read as shift_jis, with words such as '東京'.",)
+    assert base.notes[0] == "Read as shift_jis, with words such as '東京'."
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

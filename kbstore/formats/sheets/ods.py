@@ -47,7 +47,7 @@ def read_ods(data: bytes, wanted: Sequence[str], limit: RowLimit) -> list[Sheet]
     limits.require(sum(own.height * own.width for own in marks), CELLS, "cells in one workbook")
     limits.require(sum(own.characters for own in marks), limits.FILE_BYTES, "characters in one workbook")
     grids, sheets = Grids([table.get(f"{_TABLE}name", "") for table in tables], wanted, limit), []
-    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+    with CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False) as book:
         for at in grids.chosen():
             own = marks[at]
             hidden = styles.get(tables[at].get(f"{_TABLE}style-name"), f"{_TABLE}display") == "false"
