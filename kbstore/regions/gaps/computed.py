@@ -58,7 +58,7 @@ class Abstraction:
             usual = {name: value for name, value in region.example.items() if name not in derived}
             answer = solver.undecided(tests, self._goal, usual)
             if answer.case is not None:
-                kept.append(Region(tests, region.count, answer.case))
+                kept.append(replace(region, conditions=tests, example=answer.case))
             elif not answer.is_impossible:
                 example = {attributes[name].name: value for name, value in region.example.items()}
                 kept.append(Region(tests, region.count, example, confirmed=False))

@@ -19,6 +19,8 @@ class Region:
     example: Mapping[str, Value]
     confirmed: bool = True
     """If not, no inputs were found that lead here, and the example gives the values of expressions instead."""
+    is_odd: bool = False
+    """It holds only cases with a negative number, where no rule speaks of negative numbers."""
 
     def __str__(self) -> str:
         return Rule("", self.conditions, ()).premise_text + " (unconfirmed)" * (not self.confirmed)
@@ -88,7 +90,8 @@ class Diagram:
                 heappush(heap, (best, next(newest), child, (*path, (fork.domain, cells))))
 
     def _region(self, path: _Path, size: int) -> Region:
-        chosen = {name: domain.cells[0] for name, domain in self.domains.items()}
-        chosen.update((domain.name, cells[0]) for domain, cells in path)
+        chosen = {name: domain.ranked(domain.cells)[0] for name, domain in self.domains.items()}
+        chosen.update((domain.name, domain.ranked(cells)[0]) for domain, cells in path)
         example = {name: cell.example for name, cell in chosen.items() if cell.example is not None}
-        return Region(tuple(domain.condition(cells) for domain, cells in path), size, example)
+        conditions = tuple(domain.condition(cells) for domain, cells in path)
+        return Region(conditions, size, example, is_odd=any(cell.is_odd for cell in chosen.values()))

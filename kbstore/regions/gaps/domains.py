@@ -1,5 +1,6 @@
 """A domain splits the values of one input into the cells that are counted."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from math import inf
@@ -19,15 +20,21 @@ class Cell(NamedTuple):
     band: Interval | None = None
     is_rest: bool = False
     """It stands for every value that the other cells do not name."""
+    is_odd: bool = False
+    """It holds only negative numbers, of which no rule speaks."""
 
 
 class Domain:
     def __init__(self, vocabulary: Vocabulary, tests: Collection[Condition]) -> None:
         attribute = vocabulary.attribute
-        self.name, self._kind = attribute.name, attribute.kind
+        self.name, self.kind = attribute.name, attribute.kind
         self.is_banded = attribute.kind.is_ordered and vocabulary.is_continuous
+        self.is_listed = bool(attribute.values) and not self.is_banded
         if self.is_banded:
-            self.cells = bands(attribute.kind, tests, attribute.range or Interval())
+            self.cells = bands(attribute.kind, tests, span := attribute.range or Interval())
+            ends = [end for test in tests for band in intervals_of(test) for end in band[:2]]
+            if self.kind.is_number and not any(-inf < end < 0 for end in (*ends, *span[:2])):
+                self.cells = [_not_negative(cell, self.kind) for cell in self.cells]
         else:
             self.cells = [Cell(value) for value in attribute.values or vocabulary.known]
             if not attribute.values and _implies_more(vocabulary.known, attribute.kind, tests):
@@ -35,6 +42,31 @@ class Domain:
         if not attribute.required and any(test.missing for test in tests):
             self.cells.append(Cell(None))
         self.facts = [() if cell.example is None else (cell.example,) for cell in self.cells]
+        self._places = [
+            self.kind.place(c.example) or 0 for c in self.cells if c.band and c.example is not None
+        ]
+        self._numbers = {cell.example: number for number, cell in enumerate(self.cells)}
+
+    def accepted_by(self, test: Condition) -> frozenset[int]:
+        """Return the numbers of the cells that pass one of the tests that the domain was made from."""
+        near: Iterable[int] = range(len(self.cells))
+        if self.is_banded:
+            spans = [
+                (bisect_left(self._places, i.low), bisect_right(self._places, i.high))
+                for i in intervals_of(test)
+            ]
+            near = [
+                *(number for span in spans for number in range(*span)),
+                *range(len(self._places), len(self.cells)),
+            ]
+        elif test.is_finite:
+            near = [self._numbers[value] for value in (*test.values, None) if value in self._numbers]
+        return frozenset(number for number in near if test.holds(self.facts[number]))
+
+    @staticmethod
+    def ranked(cells: Iterable[Cell]) -> list[Cell]:
+        """Put first the cells that make the most plausible examples."""
+        return sorted(cells, key=lambda cell: cell.is_odd)
 
     def condition(self, cells: Sequence[Cell]) -> Condition:
         """Return the test for some cells. A missing value never comes with others."""
@@ -42,11 +74,19 @@ class Domain:
             return Condition(self.name, missing=True)
         if self.is_banded:
             return in_range(
-                self.name, self._kind.plainest(cell.band for cell in cells if cell.band), kind=self._kind
+                self.name, self.kind.plainest(cell.band for cell in cells if cell.band), kind=self.kind
             )
         if any(cell.is_rest for cell in cells):
             return Condition(self.name, _examples(self.cells) - _examples(cells), negated=True)
         return Condition(self.name, _examples(cells))
+
+
+def _not_negative(cell: Cell, kind: Kind) -> Cell:
+    assert cell.band and cell.example is not None
+    if (kind.place(cell.example) or 0) >= 0:
+        return cell
+    part = cell.band.within(Interval(0, inf, True))
+    return cell._replace(is_odd=True) if kind.is_empty(part) else cell._replace(example=kind.example(part))
 
 
 def _examples(cells: Iterable[Cell]) -> frozenset[Value]:

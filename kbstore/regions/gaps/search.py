@@ -1,6 +1,7 @@
 """The search splits the cases on one input after another, until each part is wholly decided or wholly not."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from functools import cached_property
 
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds import Bounds
@@ -14,11 +15,12 @@ _RULES_A_STEP = 4_000  # An operation on a set of so many rules takes about as l
 
 
 class Search:
-    def __init__(self, network: Network, goal: str, budget: int) -> None:
+    """The goals are one attribute, or those of one cycle. These share their inputs, bounds and budget."""
+
+    def __init__(self, network: Network, goals: Sequence[str], budget: int) -> None:
         self.budget = budget
-        self._network, self._goal, index = network, goal, network.index
-        self._scope = scope = network.scope(goal)
-        self._decision, self._concluding = network.decision[goal], index.concluding[goal]
+        self._network, index = network, network.index
+        self._scope = scope = network.scope(goals[0])
         inputs = {name for output in scope.outputs for name in network.needs[output]} - network.needs.keys()
         tests: dict[str, dict[str, Condition]] = {name: {} for name in sorted(inputs)}
         for _, rule in index.rules(scope.rules):
@@ -26,19 +28,37 @@ class Search:
                 tests.get(condition.attribute, {})[condition.signature] = condition
         self.diagram = Diagram({n: Domain(network.vocabulary[n], own.values()) for n, own in tests.items()})
         self._step = 1 + len(index.base) // _RULES_A_STEP
-        self._run_cost = 10 * len(scope.outputs)
-        self._known: dict[tuple[int, tuple[str, ...]], Fork] = {}
+        # A cycle may take a round for each of its attributes, and each round looks at them all.
+        self._run_cost = 10 * len(scope.outputs) + sum(len(each.looped) ** 2 // 5 for each in scope.strata)
+        self._is_shared = len(goals) > 1
+        self._narrower: dict[tuple[Bounds, str, int], Bounds] = {}
 
-    def run(self) -> Fork:
+    @cached_property
+    def _whole(self) -> Bounds:
+        self.budget -= self._step * self._run_cost
+        inputs = {name: self._network.index.testing(name) for name in self.diagram.domains}
+        return Bounds(self._network, self._scope, self._scope.rules, inputs, {})
+
+    def run(self, goal: str) -> Fork:
         if self.budget <= 0:
             return self.diagram.unexplored
-        inputs = {name: self._network.index.testing(name) for name in self.diagram.domains}
-        return descend(self._explore, Bounds(self._network, self._scope, self._scope.rules, inputs, {}))
+        self._goal, self._decision = goal, self._network.decision[goal]
+        self._concluding = self._network.index.concluding[goal]
+        self._known: dict[tuple[int, tuple[str, ...]], Fork] = {}
+        return descend(self._explore, self._whole)
+
+    def _narrowed(self, bounds: Bounds, name: str, cell: int) -> Bounds:
+        if (found := self._narrower.get((bounds, name, cell))) is None:
+            self.budget -= self._step * self._run_cost
+            found = bounds.narrowed(name, self.diagram.domains[name].facts[cell])
+            if self._is_shared:
+                self._narrower[bounds, name, cell] = found
+        return found
 
     def _explore(self, bounds: Bounds) -> Generator[Bounds, Fork, Fork]:
         """Yield each narrower part of the cases, and be sent its diagram."""
         diagram, possible = self.diagram, bounds.possible
-        self.budget -= self._step * (self._run_cost + len(bounds.open))
+        self.budget -= self._step * len(bounds.open)
         if (decided := self._is_decided(bounds)) is not None:
             return diagram.decided if decided else diagram.undecided
         names = tuple([name for name, testing in bounds.open.items() if testing & possible])
@@ -55,7 +75,7 @@ class Search:
         # The fewer rules are left, the likelier a gap, so a search that is cut short still finds some.
         for number in sorted(range(len(sizes)), key=sizes.__getitem__):
             if self.budget > 0:
-                children[number] = yield bounds.narrowed(name, domain.facts[number])
+                children[number] = yield self._narrowed(bounds, name, number)
         return self._known.setdefault((possible, names), diagram.fork(domain, children))
 
     def _is_decided(self, bounds: Bounds) -> bool | None:
