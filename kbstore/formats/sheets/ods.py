@@ -47,11 +47,13 @@ def read_ods(data: bytes, wanted: Sequence[str], limit: RowLimit) -> list[Sheet]
     limits.require(sum(own.height * own.width for own in marks), CELLS, "cells in one workbook")
     limits.require(sum(own.characters for own in marks), limits.FILE_BYTES, "characters in one workbook")
     grids, sheets = Grids([table.get(f"{_TABLE}name", "") for table in tables], wanted, limit), []
-    with CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False) as book:
+    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         for at in grids.chosen():
             own = marks[at]
             hidden = styles.get(tables[at].get(f"{_TABLE}style-name"), f"{_TABLE}display") == "false"
-            lines = own.lines(book.get_sheet_by_index(at).to_python(skip_empty_area=False))
+            lines = own.lines(
+                book.get_sheet_by_index(at, load_merged_cells=False).to_python(skip_empty_area=False)
+            )
             sheets.append(grids.sheet(at, lines, own.areas, hidden=hidden, uncomputed=own.uncomputed))
     return sheets
 
