@@ -8,6 +8,7 @@ from kbstore.cli.output.lines import flush, heading, is_interactive, say
 from kbstore.cli.output.words import listed
 from kbstore.cli.views.answers import answer_text
 from kbstore.errors import InputError
+from kbstore.rules.boxes import Typed
 
 if TYPE_CHECKING:
     from kbstore import Session
@@ -58,7 +59,7 @@ def _ask(session: "Session", question: "Question") -> None:
             case _ if not text or (text.startswith(":") and text not in choices):
                 say((_HELP, "dim"), indent=2)
             case _:
-                value = None if text == "?" else text
+                value = None if text == "?" else Typed(text)
                 if objection := _objection(session, question, value, insisted=text == doubted):
                     say((objection, "yellow"), indent=2)
                     doubted = text

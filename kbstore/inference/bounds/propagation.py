@@ -113,6 +113,9 @@ class Bounds:
     def _advance(self, stratum: Stratum) -> None:
         """Bound the attributes of a stratum that rules test, and let that narrow the rules."""
         index = self._index
+        if self.settled and self.settled.run.void.get(stratum.names[0]) in self.facts:
+            self.possible = without(self.possible, stratum.rules)
+            self.unblocked &= self.possible
         for computed in stratum.computed:
             if self.settled and self.possible & stratum.rules & index.testing(computed):
                 if self.settled.is_unknown(computed.formula):

@@ -14,6 +14,7 @@ from textual.widgets import OptionList
 from kbstore import KnowledgeBase, Session
 from kbstore.inference import Explanation
 from kbstore.rules import quote
+from kbstore.rules.boxes import Typed
 from kbstore_tui.editor.completion import Vocabulary
 from kbstore_tui.rule_screens import RuleScreen
 from kbstore_tui.sessions.facts import FactsDialog
@@ -145,7 +146,8 @@ class SessionScreen(RuleScreen):
 
         if event.reply is OtherReply.TYPED:
             self.ask(
-                Prompt("Something else", event.question.text), lambda text: answer(text) if text else None
+                Prompt("Something else", event.question.text),
+                lambda text: answer(Typed(text)) if text else None,
             )
         else:
             answer(None if event.reply is OtherReply.UNKNOWN else event.reply)
