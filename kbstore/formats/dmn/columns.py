@@ -85,9 +85,8 @@ class Column:
             whole = substitute(tests.tests[0], subject)
             whole = feel.as_condition(tests, subject) if isinstance(whole, tree.Comparison) else whole
         else:
-            whole = feel.as_condition(
-                tests, subject, self.stated.name or None, camunda=self._scope.is_camunda
-            )
+            camunda = any(map(self._scope.may_be_condition, tests.tests))
+            whole = feel.as_condition(tests, subject, self.stated.name or None, camunda=camunda)
         return evaluable(self._scope.closed(whole), test.element.text)
 
     def bind(self, reader: Node, names: Names) -> None:

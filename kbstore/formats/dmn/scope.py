@@ -1,6 +1,8 @@
 """What the cells of one decision can see."""
 
 from kbstore.feel import tree
+from kbstore.feel.reads import path_of
+from kbstore.formats.dmn.cells import value_of
 from kbstore.formats.dmn.entries import Parsed, evaluable
 from kbstore.formats.dmn.model.boxes import UnreadableError
 from kbstore.formats.dmn.model.functions import Functions
@@ -44,6 +46,12 @@ class Scope:
         self._arguments = {(name,): given.get(name, NULL) for name in parameters}
         self._names = self._names.union(parameters)
         return table
+
+    def may_be_condition(self, test: tree.Node) -> bool:
+        """Camunda lets any test that turns out to be a truth stand alone. A constant text or number never does."""
+        return self.is_camunda and isinstance(
+            value_of(self._functions.constant(path_of(test)) or NULL), bool | None
+        )
 
     def closed(self, expression: tree.Node) -> tree.Node:
         """Make an expression stand alone."""

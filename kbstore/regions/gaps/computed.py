@@ -11,6 +11,8 @@ from kbstore.regions.gaps.diagram import Region
 from kbstore.regions.solving.solver import Solver
 from kbstore.rules import Conclusion, Formula, RuleBase
 
+_EFFORT = 20_000
+"""Solving a region takes time in the square of its tests, so a wide table gets fewer regions."""
 SOLVED = 200
 """So many of the largest regions are solved. The others count as unexplored."""
 
@@ -50,7 +52,11 @@ class Abstraction:
         """Return the regions that some case may lie in, and how many combinations were looked at."""
         attributes, kept, seen = self._base.attributes, [], 0
         derived = {*self._base.computed, *self._base.usage.concluded}
+        effort = 0
         for region in islice(regions, SOLVED):
+            if effort > _EFFORT:
+                break
+            effort += len(region.conditions) ** 2
             seen += region.count
             tests = tuple(
                 replace(test, attribute=attributes[test.attribute].name) for test in region.conditions

@@ -6,9 +6,9 @@ from functools import cache
 from kbstore import feel, limits
 from kbstore.errors import InputError
 from kbstore.feel import tree
-from kbstore.formats.dmn.model.boxes import Boxes
+from kbstore.formats.dmn.model.boxes import Boxes, UnreadableError
 from kbstore.formats.dmn.model.graph import Model
-from kbstore.formats.dmn.model.trees import free_names, renamed, within
+from kbstore.formats.dmn.model.trees import Path, free_names, renamed, within
 from kbstore.formats.dmn.model.types import Types
 
 
@@ -42,6 +42,16 @@ class Functions:
         if self._nodes:
             visit(expression, ())
         return within(found.items(), expression)
+
+    def constant(self, path: Path) -> tree.Node | None:
+        """Look a path up in a decision that is a plain context, as tables of constants are."""
+        try:
+            found = self._logic(self._nodes[path[0]]) if path and path[0] in self._nodes else None
+        except UnreadableError:
+            return None
+        for step in path[1:]:
+            found = dict(found.entries).get(step) if isinstance(found, tree.Context) else None
+        return found
 
     def _needed(self, expression: tree.Node) -> list[str]:
         """A decision counts as a function where it is called."""

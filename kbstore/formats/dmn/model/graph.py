@@ -80,6 +80,7 @@ class Model:
         self.prefix = prefix
         self.imports: dict[str, Model] = {}
         self.nodes = [Node(self, element) for element in root if element.tag in _NODES]
+        self._links = root.all("import")
         self.decision_names = Counter(map(name_of, root.all("decision")))
         self._by_id = {node.element.get("id"): node for node in reversed(self.nodes)}
 
@@ -108,8 +109,12 @@ class Model:
         found = []
         for link in links:
             namespace, _, identity = link.get("href").rpartition("#")
-            other = (m for m in self.imports.values() if m.root.get("namespace") == namespace)
-            found.append(next(other, self)._by_id.get(identity))
+            other = (
+                self.imports.get(i.get("name"))
+                for i in self._links
+                if namespace and i.get("namespace") == namespace
+            )
+            found.append((next(other, None) or self)._by_id.get(identity))
         return [node for node in found if node]
 
 
