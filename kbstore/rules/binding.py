@@ -150,8 +150,9 @@ class Binder:
             if -math.inf < low and high < math.inf:
                 ends = Interval(low, low_closed=low_closed), Interval(high=high, high_closed=high_closed)
                 parts = tuple(replace(typed, intervals=(end,)) for end in ends)
-        self._conditions[raw.text] = parts
-        return parts
+        # Until they are typed, true and "true" have one text, and the kind ANY tells them apart.
+        key = f"\0{typed.text}" if self._attributes[raw.attribute].kind is Kind.ANY else raw.text
+        return self._conditions.setdefault(key, parts)
 
     def typed(self, raw: Condition) -> Condition:
         attribute = self._attributes[raw.attribute]
