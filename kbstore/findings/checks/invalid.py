@@ -35,5 +35,5 @@ def _cause(cell: Opaque, is_test: bool) -> str:
     try:
         (feel.parse_tests if is_test else feel.parse)(cell.text)
     except feel.ExpressionError as error:
-        return f"{error.cause}, at character {error.column}" if error.column else error.cause
+        return error.cause
     return "it holds words that are no name; FEEL writes and, or and not in lower case"
