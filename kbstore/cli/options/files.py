@@ -69,6 +69,8 @@ class RuleColumns:
     @property
     def options(self) -> dict[str, Any]:
         given = {name: value for name, value in asdict(self).items() if value is not None}
+        if len(given.get("sheet", ())) == 1:  # A plugin that reads one sheet gets its name as text.
+            [given["sheet"]] = given["sheet"]
         lists = [name for name, value in given.items() if isinstance(value, list) and name != "sheet"]
         return given | {name: names(given[name]) for name in lists}  # A sheet's name may hold a comma.
 
