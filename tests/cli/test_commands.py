@@ -177,7 +177,7 @@ def test_how_a_file_of_cases_was_read_is_said(cli, demo):
 
 
 def test_an_option_with_one_value_is_not_given_twice(cli):
-    assert "--sheet takes one value" in cli("import book.xlsx --sheet a --sheet=b", code=2).err
+    assert "--policy takes one value" in cli("import book.xlsx --policy first --policy=vote", code=2).err
 
 
 def test_a_session_is_left_and_resumed(cli, tickets):

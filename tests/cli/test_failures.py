@@ -26,7 +26,7 @@ def assert_one_message(ran, words):
 
 BAD_INPUT = {
     "quue tickets": "did you mean 'queue'?",
-    "rules tickets --attributes --search age": "takes no key, search or limit",
+    "rules tickets --attributes --search age": "takes no key, filter or limit",
     "queue tikets": "did you mean 'tickets'?",
     "show tickets chlid": "did you mean 'child'?",
     "remove tickets half chlid": "did you mean 'child'?",
