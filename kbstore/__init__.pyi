@@ -3,8 +3,8 @@
 from kbstore.api.answering import AnsweredCases as AnsweredCases
 from kbstore.api.answering import answer_cases as answer_cases
 from kbstore.api.cases.testing import run_tests as run_tests
-from kbstore.api.checking import CheckFinding as CheckFinding
-from kbstore.api.checking import CheckReport as CheckReport
+from kbstore.api.check_reports import CheckFinding as CheckFinding
+from kbstore.api.check_reports import CheckReport as CheckReport
 from kbstore.api.checking import check_report as check_report
 from kbstore.api.clusters import Cluster as Cluster
 from kbstore.api.comparing import compare as compare
@@ -47,6 +47,7 @@ from kbstore.maintenance.doctor import Fault as Fault
 from kbstore.regions.comparison import Change as Change
 from kbstore.regions.comparison import Comparison as Comparison
 from kbstore.regions.gaps import Gaps as Gaps
+from kbstore.regions.gaps import Hole as Hole
 from kbstore.regions.gaps import find_gaps as find_gaps
 from kbstore.review.checking import check as check
 from kbstore.review.items import VERDICTS as VERDICTS

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
-from kbstore.api.checking import CheckFinding, CheckReport
+from kbstore.api.check_reports import CheckFinding, CheckReport
 from kbstore.cases.judging import Failure, TestReport
 from kbstore.errors import one_of
 from kbstore.findings.reasons import Severity
+from kbstore.regions.gaps import Hole
 from kbstore.review.ci import github, junit, sarif
 from kbstore.review.ci.problems import Place, Problem, Suite
 
@@ -53,8 +55,9 @@ def _of_failures(failures: list[Failure], source: str) -> Problem:
 
 
 def _of_check(report: CheckReport) -> Suite:
-    problems = [_of_finding(report, finding) for finding in report.findings]
+    problems = [_of_finding(report, finding) for finding in (*report.findings, *report.suppressed)]
     place = Place(report.source) if report.is_file else None
+    problems += [_of_hole(report, hole, report.fails_on(gap)) for gap in report.gaps for hole in gap.holes]
     problems += [
         Problem(
             "gap",
@@ -70,6 +73,12 @@ def _of_check(report: CheckReport) -> Suite:
     return Suite(report.source, problems, ["check"] * report.passed)
 
 
+def _of_hole(report: CheckReport, hole: Hole, fails: bool) -> Problem:
+    places = tuple((rule.key, Place(report.source, rule.line)) for rule in hole.rules if report.is_file)
+    place, identity = places[0][1] if places else None, (hole.attribute, hole.premise)
+    return Problem("gap", Severity.RARE, hole.attribute, str(hole), place, identity, places[1:], fails=fails)
+
+
 def _of_finding(report: CheckReport, finding: CheckFinding) -> Problem:
     rule, reason = finding.rule, finding.reason
     place = Place(report.source, finding.line) if report.is_file else None
@@ -83,7 +92,10 @@ def _of_finding(report: CheckReport, finding: CheckFinding) -> Problem:
         rule.key,
         f"{sheet}{rule.key}: {reason.message}",
         place,
-        (rule.digest, *reason.attributes),  # A key that the file does not give changes with the rule's place.
+        # A generated key changes with the rule's place, and its note with an acceptance.
+        (replace(rule, note="").digest, *reason.attributes),
         tuple((other.key, Place(report.source, other.line)) for other in others if place),
         f"Suggested fix: {reason.fix.description}" if reason.fix else "",
+        fails=not finding.justification,
+        justification=finding.justification,
     )

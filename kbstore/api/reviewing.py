@@ -9,6 +9,7 @@ from kbstore.api.edit import require_unchanged
 from kbstore.api.handle import Handle
 from kbstore.api.reports import BaseStatus
 from kbstore.errors import InputError, NotFoundError, one_of
+from kbstore.findings.acceptances import accepted_kinds
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.formats import table_writers, write_table
 from kbstore.formats.files import FilePath
@@ -147,6 +148,7 @@ class Reviewing:
         def settled(item: QueueItem) -> QueueItem:
             twin = standing.get(item.rule.digest)
             kinds = {reason.kind for reason in item.reasons if reason.severity is not Severity.INFO}
+            kinds -= accepted_kinds(item.reasons).keys()
             if twin and twin.verdict and kinds <= twin.verdict.reasons.keys():
                 return replace(item, status=twin.status, verdict=twin.verdict)
             return item

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kbstore.errors import InputError
-from kbstore.findings.reasons import Reason
+from kbstore.findings.acceptances import accepted_kinds
+from kbstore.findings.reasons import Reason, Severity
 from kbstore.progress import Progress, silent
 from kbstore.review import queue
 from kbstore.review.items import QueueItem
 from kbstore.rules import RuleBase
 
 RIGHT = ("accept", "explore")
-"""These verdicts excuse a rule's findings. None excuses a contradiction, as `infer` still meets it."""
+"""These verdicts excuse a rule's findings. No verdict or note excuses a contradiction, as `infer` still meets it."""
 
 
 def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> list[QueueItem]:
@@ -29,15 +30,40 @@ def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int
 
     if effort < 1:
         raise InputError("the effort must be at least 1")
-    items = {item.rule.key: item for item in queued}
+    items = {item.rule.key: _reopened(item) for item in queued}
     known = [(key, r) for key, item in items.items() if item.status not in RIGHT for r in item.reasons]
     for key, finding in contradictions(base, base.usage.concluded, known, STEPS * effort):
         item = items.get(key) or QueueItem(base.by_key[key], 0.0, (), (), "clear")
-        reasons = ordered(with_finding(() if item.status in RIGHT else item.reasons, finding))
+        reasons = ordered(with_finding(() if is_judged_right(item) else item.reasons, finding))
         items[key] = replace(
             item, score=combined(item.score, finding.strength), reasons=reasons, status="open"
         )
-    return sorted(items.values(), key=lambda item: -item.score)
+    return sorted(map(_with_unmatched, items.values()), key=lambda item: -item.score)
+
+
+def is_contradiction(reason: Reason) -> bool:
+    """Say whether a reason shows that `infer` can give a conflict, or stands where that was not ruled out."""
+    is_error = reason.severity is Severity.ERROR
+    return reason.kind == "conflict" or (is_error and reason.kind in ("many-values", "unproved"))
+
+
+def is_judged_right(item: QueueItem) -> bool:
+    return item.status in RIGHT and item.verdict is not None
+
+
+def _reopened(item: QueueItem) -> QueueItem:
+    """A note, like a verdict, takes a contradiction out of the queue and not out of a check."""
+    is_noted = item.status in RIGHT and not is_judged_right(item)
+    return replace(item, status="open") if is_noted and any(map(is_contradiction, item.reasons)) else item
+
+
+def _with_unmatched(item: QueueItem) -> QueueItem:
+    from kbstore.findings.checks.acceptance import Acceptance
+
+    unmatched = sorted(accepted_kinds(item.reasons).keys() - {reason.kind for reason in item.reasons})
+    if not unmatched or is_judged_right(item):
+        return item
+    return replace(item, reasons=(*map(Acceptance().unmatched, unmatched), *item.reasons), status="open")
 
 
 def searched_reasons(base: RuleBase, key: str) -> tuple[Reason, ...]:

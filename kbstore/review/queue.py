@@ -3,6 +3,8 @@
 from kbstore import limits
 from kbstore.errors import InputError, one_of
 from kbstore.findings import FINDINGS, Severity
+from kbstore.findings.acceptances import accepted_kinds
+from kbstore.findings.reasons import Assessment
 from kbstore.inference import Engine
 from kbstore.methods import DETECTORS
 from kbstore.progress import Progress, silent
@@ -69,6 +71,10 @@ def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
     ranked = sorted(
         (one for one in found if one.reasons), key=lambda one: (-one.score, one.tiebreak, one.key)
     )
-    statuses = {True: "open", False: "clear"}
-    items = [QueueItem.of(base.by_key[one.key], one, statuses[assessments.is_flagged(one)]) for one in ranked]
+    items = [QueueItem.of(base.by_key[one.key], one, _status(one)) for one in ranked]
     return list(map(Trials(Engine(base)).tried, items)) if any(map(may_have_fix, items)) else items
+
+
+def _status(one: Assessment) -> str:
+    kinds = {reason.kind for reason in one.reasons if reason.severity is not Severity.INFO}
+    return "clear" if not kinds else "accept" if kinds <= accepted_kinds(one.reasons).keys() else "open"

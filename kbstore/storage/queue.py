@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from kbstore.findings import acceptances
 from kbstore.findings.reasons import Severity
 from kbstore.rules.labels import Label
 from kbstore.storage.labels import bearing
@@ -41,6 +42,18 @@ def _last_verdict(*conditions: sa.ColumnElement[bool]) -> sa.ScalarSelect[int]:
     return standing.correlate(assessments, rule_versions).scalar_subquery()
 
 
+# A reason counts unless it is mere information, or the rule's note accepts its kind.
+_noted = findings.alias("noted")
+_IS_ACCEPTANCE = _noted.c.kind == acceptances.KIND, _noted.c.severity == Severity.INFO.value
+_accepted = sa.exists().where(
+    _noted.c.base_id == findings.c.base_id,
+    _noted.c.rule_key == findings.c.rule_key,
+    *_IS_ACCEPTANCE,
+    _noted.c.message.startswith(findings.c.kind + acceptances.SOUND),
+)
+_counting = sa.exists().where(
+    _same_rule(findings), findings.c.severity != Severity.INFO.value, ~_accepted.correlate(findings)
+)
 # A verdict stands while the rule is as it was judged, and has no kind of reason that the reviewer did not see.
 _judged = verdicts.alias("judged")
 _seen = sa.exists().where(
@@ -48,9 +61,7 @@ _seen = sa.exists().where(
     verdict_reasons.c.verdict == _judged.c.number,
     verdict_reasons.c.kind == findings.c.kind,
 )
-_unseen = sa.exists().where(
-    _same_rule(findings), findings.c.severity != Severity.INFO.value, ~_seen.correlate(_judged, findings)
-)
+_unseen = _counting.where(~_seen.correlate(_judged, findings))
 _standing = sa.select(_judged.c.verdict).where(
     _judged.c.base_id == assessments.c.base_id,
     _judged.c.number == _last_verdict(verdicts.c.digest == rule_versions.c.digest),
@@ -59,7 +70,7 @@ _standing = sa.select(_judged.c.verdict).where(
 )
 _STATUS = sa.func.coalesce(
     _standing.correlate(assessments, rule_versions).scalar_subquery(),
-    sa.case((assessments.c.flagged, "open"), else_="clear"),
+    sa.case((~assessments.c.flagged, "clear"), (_counting.correlate(assessments), "open"), else_="accept"),
 )
 _RANKED = assessments.join(rule_versions, sa.and_(_same_rule(rule_versions), rule_versions.c.until.is_(None)))
 _ENTRIES = sa.select(assessments.c.rule_key, _STATUS, _last_verdict()).select_from(_RANKED)
@@ -79,7 +90,7 @@ def count(connection: sa.Connection, base_id: int, chosen: Selection) -> int:
 
 
 def settled(connection: sa.Connection, base_id: int) -> dict[str, int]:
-    """Count how many flagged rules each verdict holds. It reads only the rules that were ever judged."""
+    """Count how many flagged rules each verdict holds. It reads only those with a verdict or an acceptance."""
     query = sa.select(_STATUS, assessments.c.flagged).select_from(_RANKED)
     found = connection.execute(query.where(assessments.c.base_id == base_id, _was_judged(base_id)))
     statuses = [status for status, flagged in found if flagged]
@@ -99,7 +110,10 @@ def scores(connection: sa.Connection, base_id: int) -> list[float]:
 
 def _was_judged(base_id: int) -> sa.ColumnElement[bool]:
     ever = verdicts.alias("ever")
-    return assessments.c.rule_key.in_(sa.select(ever.c.rule_key).where(ever.c.base_id == base_id))
+    noted = sa.select(_noted.c.rule_key).where(_noted.c.base_id == base_id, *_IS_ACCEPTANCE)
+    return assessments.c.rule_key.in_(
+        sa.select(ever.c.rule_key).where(ever.c.base_id == base_id).union(noted)
+    )
 
 
 def _filters(base_id: int, chosen: Selection) -> list[Any]:

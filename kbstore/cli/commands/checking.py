@@ -19,6 +19,7 @@ from kbstore.cli.place import Call
 from kbstore.cli.views.checks import show_check, show_gaps
 from kbstore.errors import LimitError, one_of
 
+_REGIONS = 5
 _MOST_REGIONS = 100_000
 """JSON is built in memory, and a base can have more regions than any memory holds."""
 
@@ -38,6 +39,9 @@ def check(
         option("--kb", "NAME", "For a file: heed this base's verdicts.", autocompletion=completion.bases),
     ] = None,
     no_gaps: Annotated[bool, flag("--no-gaps", "Do not look for inputs that no rule decides.")] = False,
+    since: Annotated[
+        str | None, option("--since", "GIT_REF", "Report only what is new since this branch, tag or commit.")
+    ] = None,
     effort: Effort = 1,
     report: Report = None,
 ) -> ExitCode:
@@ -45,7 +49,7 @@ def check(
 
     Any conflict that inputs can cause is an error. Accepted rules are otherwise left out. A file needs no
     database, and its findings start with file:line. A gap has the severity rare. In a folder, a rule file that
-    cannot be read is one error.
+    cannot be read is one error. A rule's note accepts a finding with "kbstore accept KIND: reason".
 
     Examples:
       kbstore check demo --severity error
@@ -58,20 +62,31 @@ def check(
     with working("Checking") as progress:
         for source in sources:
             if not (is_file := names_file(call, source)):
-                refuse("is for a file", kb=judge, **reading.options)
+                refuse("is for a file", kb=judge, since=since, **reading.options)
             asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
             subject = source if is_file else call.kb(source)
-            reports.append(kbstore.check_report(subject, least, effort=effort, progress=progress, **asked))
+            reports.append(
+                kbstore.check_report(subject, least, effort=effort, since=since, progress=progress, **asked)
+            )
     passed = all(report.passed for report in reports)
     if form:
         write_bytes(kbstore.ci_report(reports, form).encode())
     elif call.json:
         findings = [finding for report in reports for finding in report.findings]
-        each = [one for report in reports for one in report.files or (report,)]
+        each = [one for report in reports for one in report.checked]
         found = [{"source": one.source, **gap.to_json()} for one in each for gap in one.gaps]
         checked = [{"source": one.source, "rules": one.rules, "passed": one.passed} for one in each]
         skipped = [path for report in reports for path in report.skipped]
-        lists = {"findings": findings, "gaps": found, "checked": checked, "skipped": skipped}
+        lists: dict[str, object] = {
+            "findings": findings,
+            "gaps": found,
+            "checked": checked,
+            "skipped": skipped,
+        }
+        lists["suppressed"] = [finding for report in reports for finding in report.suppressed]
+        if since is not None:
+            unchanged = [path for report in reports for path in report.unchanged]
+            lists |= {"since": since, "old": sum(report.old for report in reports), "unchanged": unchanged}
         emit({"passed": passed, "severity": least, **lists})
     else:
         for one in reports:
@@ -94,14 +109,14 @@ def gaps(
     call: Call,
     reading: RuleFile,
     source: Annotated[str, argument("NAME_OR_FILE", "A base, or a file.", autocompletion=completion.bases)],
-    limit: Annotated[int, whole("--limit -n", "Show so many regions of each attribute.")] = 5,
-    all: Annotated[bool, flag("--all", "Show every region.")] = False,
+    limit: Annotated[int | None, whole("--limit -n", "Also show so many regions of each attribute.")] = None,
+    all: Annotated[bool, flag("--all", "Show every hole and region.")] = False,
     at: At = None,
     effort: Effort = 1,
 ) -> None:
     """Find the inputs that no rule decides.
 
-    It counts them exactly, and shows the largest regions with an example each.
+    It leads with the holes that look like mistakes, between two bands or in a full grid, and counts the rest.
 
     Examples:
       kbstore gaps demo --limit 3
@@ -109,13 +124,15 @@ def gaps(
     from kbstore.regions.gaps.report import BUDGET, find_gaps
 
     with working("Looking for gaps"):
-        found = find_gaps(_base(call, source, reading, at), limit, BUDGET * effort)
+        found = find_gaps(
+            _base(call, source, reading, at), _REGIONS if limit is None else limit, BUDGET * effort
+        )
     if call.json:
         if all and sum(gap.region_count for gap in found) > _MOST_REGIONS:
             raise LimitError(f"there are over {_MOST_REGIONS:,} regions; give --limit in place of --all")
         emit([replace(gap, regions=tuple(gap.all_regions())) if all else gap for gap in found])
     else:
-        show_gaps(source, found, all=all)
+        show_gaps(source, found, all=all, regions=limit is not None)
 
 
 def _base(call: Call, source: str, reading: RuleFile, at: str | None) -> "kbstore.RuleBase":

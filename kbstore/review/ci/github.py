@@ -13,7 +13,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 def write(suites: Sequence[Suite]) -> str:
     """GitHub shows only the first few annotations of a step, so those that fail it come first."""
-    found = [(suite, problem) for suite in suites for problem in suite.problems]
+    found = [(suite, problem) for suite in suites for problem in suite.problems if not problem.justification]
     return "".join(_command(*each) for each in sorted(found, key=lambda each: not each[1].fails))
 
 

@@ -37,6 +37,8 @@ def _describe(case: Element, problem: Problem) -> None:
     if problem.fails:
         tag = "error" if problem.kind == "unreadable" else "failure"
         body = _child(case, tag, type=problem.severity.value, message=problem.message)
+    elif problem.justification:
+        body = _child(case, "skipped", message=f"Accepted: {problem.justification}")
     else:
         body = _child(case, "system-out")
     body.text = printable(f"{where}{problem.message}\n{problem.detail}".strip())

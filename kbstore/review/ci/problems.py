@@ -71,6 +71,8 @@ class Problem:
     """These are the other rules that it speaks of."""
     detail: str = ""
     fails: bool = True
+    justification: str = ""
+    """If the source accepts the problem, this says why."""
 
 
 @dataclass(frozen=True)

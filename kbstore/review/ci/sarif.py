@@ -54,7 +54,13 @@ def _results(suite: Suite, kinds: list[str]) -> Iterator[dict[str, Any]]:
                 for number, (key, place) in enumerate(problem.related, start=1)
             ],
             "partialFingerprints": {"kbstore/v1": f"{digest}:{seen[digest]}"},
+            **_suppressions(problem),
         }
+
+
+def _suppressions(problem: Problem) -> dict[str, Any]:
+    why = printable(problem.justification)
+    return {"suppressions": [{"kind": "inSource", "status": "accepted", "justification": why}] if why else []}
 
 
 def _location(suite: Suite, problem: Problem) -> dict[str, Any]:

@@ -1,22 +1,23 @@
 """This menu lists the inputs that no rule decides. They belong to the base, so they are not in its queue."""
 
+from textwrap import shorten
+
 from textual.content import Content
 
-from kbstore import Gaps
+from kbstore import Gaps, Hole
 from kbstore_tui.rule_screens import RuleScreen
 from kbstore_tui.sessions.session import start_session
 from kbstore_tui.widgets.dialogs import Menu
-from kbstore_tui.wording import WARNING, counted, lines, plain
+from kbstore_tui.wording import WARNING, lines, plain
 
-_REGIONS = 20
+_LONGEST = 160
 
 
 def show_gaps(screen: RuleScreen) -> None:
     def offer(found: list[Gaps]) -> None:
-        choices = [
-            (_label(gaps, number), (gaps.attribute, region.example))
-            for gaps in found
-            for number, region in enumerate(gaps.regions)
+        choices = [(_of_hole(hole), (gaps.attribute, hole.example)) for gaps in found for hole in gaps.holes]
+        choices += [
+            (_of_rest(gaps), (gaps.attribute, gaps.regions[0].example)) for gaps in found if gaps.regions
         ]
         if choices:
             menu = Menu("Gaps: choose one to try a case in it", choices)
@@ -24,11 +25,13 @@ def show_gaps(screen: RuleScreen) -> None:
         else:
             screen.app.say(plain(found[0].message if found else "The rules leave no gap."))
 
-    screen.app.jobs.read(screen, "Looking for gaps", lambda: screen.kb.gaps(_REGIONS), offer)
+    screen.app.jobs.read(screen, "Looking for gaps", lambda: screen.kb.gaps(1), offer)
 
 
-def _label(gaps: Gaps, number: int) -> Content:
-    region = gaps.regions[number]
-    heading = [] if number else [plain(f"{gaps.message}. The largest gaps:", f"bold {WARNING}")]
-    size = plain(f"• {counted(region.count, 'combination')}", "bold")
-    return lines([*heading, size, plain(region)])
+def _of_hole(hole: Hole) -> Content:
+    return plain(hole, f"bold {WARNING}")
+
+
+def _of_rest(gaps: Gaps) -> Content:
+    largest = shorten(f"The largest gap: {gaps.regions[0]}", _LONGEST, placeholder=" …")
+    return lines([plain(gaps.message, "bold"), plain(largest)])

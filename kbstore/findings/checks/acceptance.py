@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from kbstore.findings import FINDINGS, Finding, Reason, RuleContext, Severity
+from kbstore.findings.acceptances import KIND, SOUND, acceptances
+
+
+class Acceptance(Finding):
+    """The rule's note accepts a finding, but names no known kind, gives no reason, or matches nothing.
+
+    A sound acceptance is `info`. Only `check` can tell that one no longer matches.
+
+    Bad:
+        IF glass = yes THEN box = crate
+        IF glass = yes AND size = large THEN box = crate WITH note = "kbstore accept subsumed"
+
+    Good:
+        IF glass = yes THEN box = crate
+        IF glass = yes AND size = large THEN box = crate WITH note = "kbstore accept subsumed: the law names it"
+    """
+
+    name = KIND
+    severity = Severity.WARNING
+    headline = "faulty acceptance"
+    local = exact = True
+
+    def check_rule(self, context: RuleContext) -> Iterator[Reason]:
+        for kind, why in dict.fromkeys(acceptances(context.rule.note)):
+            if kind not in FINDINGS or kind == KIND:
+                near = get_close_matches(kind, [name for name in FINDINGS if name != KIND], n=1)
+                advice = f"Did you mean {near[0]}?" if near else "`kbstore findings` lists the kinds."
+                yield self.reason(
+                    f"Its note accepts {kind[:60]!r}, which is no kind of finding to accept. {advice}"
+                )
+            elif not why:
+                yield self.reason(
+                    f"Its note accepts {kind} with no reason. Write `kbstore accept {kind}: why`."
+                )
+            else:
+                yield self.reason(f"{kind}{SOUND}{why}", severity=Severity.INFO)
+
+    def unmatched(self, kind: str) -> Reason:
+        return self.reason(f"Its note accepts {kind}, but it has no such finding. Remove the acceptance.")
