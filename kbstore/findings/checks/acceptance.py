@@ -8,15 +8,14 @@ from kbstore.findings.acceptances import KIND, SOUND, acceptances
 class Acceptance(Finding):
     """The rule's note accepts a finding, but names no known kind, gives no reason, or matches nothing.
 
-    A sound acceptance is `info`. Only `check` can tell that one no longer matches.
+    A sound one, such as `kbstore accept subsumed: the law names it`, is `info`. Only `check` can tell that one no
+    longer matches.
 
     Bad:
-        IF glass = yes THEN box = crate
-        IF glass = yes AND size = large THEN box = crate WITH note = "kbstore accept subsumed"
+        IF glass = yes THEN box = crate WITH note = "kbstore accept this"
 
     Good:
         IF glass = yes THEN box = crate
-        IF glass = yes AND size = large THEN box = crate WITH note = "kbstore accept subsumed: the law names it"
     """
 
     name = KIND
