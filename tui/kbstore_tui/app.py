@@ -19,13 +19,14 @@ from kbstore_tui.frame.screens import FramedScreen, Page
 from kbstore_tui.history.screen import HistoryPage
 from kbstore_tui.queue.screen import QueuePage
 from kbstore_tui.sessions.screen import SessionsPage
+from kbstore_tui.table.screen import TablePage
 from kbstore_tui.undo import UndoStack
 from kbstore_tui.widgets.dialogs import Confirm, Dialog, LineInput
 from kbstore_tui.widgets.help import explained_keys, first_key
 from kbstore_tui.workspace import Workspace
 
 POLL_SECONDS = 1.0
-_PAGES = {page.PLACE: page for page in (QueuePage, ClustersPage, SessionsPage, HistoryPage)}
+_PAGES = {page.PLACE: page for page in (QueuePage, ClustersPage, SessionsPage, HistoryPage, TablePage)}
 
 
 class KBStoreApp(Workspace):
@@ -74,10 +75,15 @@ class KBStoreApp(Workspace):
             self.say("Open a base first.")
             return
         self.say("")  # It may name a key that means something else there.
-        while not isinstance(self.screen, Page):
+        while self.is_visiting:
             self.pop_screen()
         self.switch_screen(self.page(place))
         self.page(place).show_rule(key)
+
+    def show_row(self, key: str) -> None:
+        self.say("")
+        self.push_screen(self.page("Table"))
+        self.page("Table").show_rule(key)
 
     def open_base(self, kb: KnowledgeBase | None) -> None:
         self.go("Bases")

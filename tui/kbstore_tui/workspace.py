@@ -29,6 +29,15 @@ class Workspace(App[None]):
         """Shows a page, at a rule if a key is given. It acts at once, so the next key reaches the new page."""
         raise NotImplementedError
 
+    def show_row(self, key: str) -> None:
+        """Shows a rule's row in the table, above the present screen, to which Escape goes back."""
+        raise NotImplementedError
+
+    @property
+    def is_visiting(self) -> bool:
+        """Tells whether a screen lies above the page. Below the page is only Textual's own blank screen."""
+        return len(self.screen_stack) > 2
+
     def open_base(self, kb: KnowledgeBase | None) -> None:
         raise NotImplementedError
 

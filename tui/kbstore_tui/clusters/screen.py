@@ -15,7 +15,7 @@ from kbstore_tui.clusters.plots import ScorePlot, SizePlot, score_counts
 from kbstore_tui.clusters.quality import METHODS, Quality, measures_text
 from kbstore_tui.clusters.tree import ClusterTree
 from kbstore_tui.findings import describe_item
-from kbstore_tui.rule_screens import RulePage
+from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.widgets.dialogs import Menu, Prompt
 from kbstore_tui.widgets.paragraphs import Paragraph, Paragraphs, remark
 from kbstore_tui.wording import MUTED, WARNING, counted, key_of, one_line, plain, rule_text, sentence
@@ -43,6 +43,7 @@ class ClustersPage(RulePage):
         Binding("m", "choose_method", "Method", tooltip="Choose how a cluster is summed up"),
         Binding("p", "plots", "Plots", tooltip="Switch between the tree and large plots"),
         Binding("e", "edit", "Edit", tooltip="Change this rule"),
+        SHOW_ROW,
         Binding("v", "review", "Review", tooltip="See this rule in the queue, beside its like rules"),
     ]
 
@@ -169,6 +170,10 @@ class ClustersPage(RulePage):
     def action_plots(self) -> None:
         self.toggle_class("plots")
         self.set_focus(None if self.has_class("plots") else self.clusters)
+
+    @property
+    def marked_key(self) -> str | None:
+        return self.clusters.rule.key if self.clusters.rule else None
 
     def action_edit(self) -> None:
         if rule := self.clusters.rule:

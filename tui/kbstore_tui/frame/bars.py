@@ -12,7 +12,7 @@ from kbstore_tui.widgets.help import explained_keys
 from kbstore_tui.wording import MUTED, counted, key_hint, one_line, plain, sentence
 from kbstore_tui.workspace import Workspace
 
-PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases")
+PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases", "Table")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _PATIENCE_SECONDS = 0.3
 _NEWS_SECONDS = 10

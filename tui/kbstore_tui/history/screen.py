@@ -12,7 +12,7 @@ from kbstore import Difference, EditReport, KnowledgeBase, Revision, StaleError
 from kbstore.rules import quote
 from kbstore_tui.editor.effects import summary
 from kbstore_tui.history.changes import rows, tally, tally_of
-from kbstore_tui.rule_screens import RulePage
+from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Confirm
 from kbstore_tui.widgets.lists import Row, WrappedList
@@ -35,6 +35,7 @@ class HistoryPage(RulePage):
         Binding("r", "revert", "Revert to this", tooltip="Make the rules as they were at this revision"),
         Binding("c", "compare", "Compare with now", tooltip="Switch to all that has changed since, and back"),
         Binding("e", "edit", "Edit rule", tooltip="Change the marked rule, as it stands now"),
+        SHOW_ROW,
         Binding("escape", "all_rules", "All rules", tooltip="Go back to the whole base's history"),
     ]
 
@@ -99,6 +100,10 @@ class HistoryPage(RulePage):
 
     def action_all_rules(self) -> None:
         self.show_rule(None)
+
+    @property
+    def marked_key(self) -> str | None:
+        return self.changes.value
 
     def action_edit(self) -> None:
         self.edit_key(self.changes.value)

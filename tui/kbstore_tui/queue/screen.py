@@ -14,6 +14,7 @@ from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.queue.gaps import show_gaps
 from kbstore_tui.queue.note import NoteDialog
 from kbstore_tui.queue.view import READING, QueueView
+from kbstore_tui.rule_screens import SHOW_ROW
 from kbstore_tui.sessions.session import start_session
 from kbstore_tui.undo import Reopened, Result, Step
 from kbstore_tui.wording import BAD, GOOD, JUDGED, key_of, plain, rule_text
@@ -42,6 +43,7 @@ class QueuePage(QueueView):
         UNDO,
         Binding("f", "fix", "Fix", tooltip="Apply the suggested fix"),
         Binding("t", "try", "Try case", tooltip="Open the example case as a session"),
+        SHOW_ROW,
         Binding("o", "reopen", "Reopen", tooltip="Take back the verdict on this rule, whoever gave it"),
         Binding("E", "edit_related", "Edit a like rule", show=False, tooltip="Change one of the like rules"),
         Binding("h", "history", "Rule history", show=False, tooltip="See how this rule has changed"),
@@ -126,6 +128,10 @@ class QueuePage(QueueView):
             step = Step(f"the reopening of {key_of(item.rule)}")
             news = plain(f"The last verdict on {key_of(item.rule)} is taken back.")
             self.app.undo.do(self, step, lambda: Reopened(self.kb.undo(verdict)), lambda _: news)
+
+    @property
+    def marked_key(self) -> str | None:
+        return self.items.item.rule.key if self.items.item else None
 
     def action_edit(self) -> None:
         if item := self.items.seen():

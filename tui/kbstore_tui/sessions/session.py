@@ -16,7 +16,7 @@ from kbstore.inference import Explanation
 from kbstore.rules import quote
 from kbstore.rules.boxes import Typed
 from kbstore_tui.editor.completion import Vocabulary
-from kbstore_tui.rule_screens import RuleScreen
+from kbstore_tui.rule_screens import SHOW_ROW, RuleScreen
 from kbstore_tui.sessions.facts import FactsDialog
 from kbstore_tui.sessions.outcome import MOST_ROWS, Outcome, proof, why_asked
 from kbstore_tui.sessions.question import OtherReply, QuestionPane
@@ -72,6 +72,7 @@ class SessionScreen(RuleScreen):
         Binding("s", "compare", "Strategies", tooltip="Compare the ways to search, on these facts"),
         Binding("h", "how", "How?", tooltip="How was the marked conclusion reached?"),
         Binding("e", "edit", "Edit rule", tooltip="Change the rule that is marked in the explanation"),
+        SHOW_ROW,
         Binding("z", "zoom", "Zoom", tooltip="Give the explanation the whole screen, and back"),
     ]
 
@@ -242,6 +243,10 @@ class SessionScreen(RuleScreen):
         heading = "These facts by each strategy" + ", on the newest rules" * self._is_behind
         read = partial(compare, self.kb, self.session.consultation)
         self.app.jobs.read(self, "Comparing strategies", read, lambda rows: self.ask(Notice(heading, rows)))
+
+    @property
+    def marked_key(self) -> str | None:
+        return self.explanation.value
 
     def action_edit(self) -> None:
         self.edit_key(self.explanation.value)

@@ -1,0 +1,1 @@
+"""This package shows the rules as decision tables."""
