@@ -1,10 +1,11 @@
 """Why a rule deserves a look. Each kind of finding is one file in `checks/`, and `ranking/` scores the rules."""
 
 from kbstore.findings.context.columns import Column
-from kbstore.findings.context.views import BaseContext, RuleContext, Table
+from kbstore.findings.context.views import BaseContext, RuleContext
 from kbstore.findings.finding import Finding, Suspect, UnlessUsual
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.registry import FINDINGS
+from kbstore.findings.tables.table import Table
 
 __all__ = [
     "FINDINGS", "BaseContext", "Column", "Finding", "Fix", "Reason", "RuleContext", "Severity", "Suspect",

@@ -5,9 +5,10 @@ from inspect import cleandoc
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbstore.findings.context.columns import Column
-from kbstore.findings.context.views import BaseContext, RuleContext, Table
+from kbstore.findings.context.views import BaseContext, RuleContext
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.signals.signal import Signal
+from kbstore.findings.tables.table import Table
 from kbstore.rules import Rule, Value
 
 if TYPE_CHECKING:

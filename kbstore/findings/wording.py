@@ -1,12 +1,13 @@
 """The pieces from which reasons are written."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from kbstore.findings.reasons import Reason
-from kbstore.rules import Rule, Value, quote
+from kbstore.rules import Computed, Conclusion, Condition, Rule, Value, quote
 from kbstore.rules.values import Verbatim
 
 NAMED = 3
@@ -21,6 +22,20 @@ def shown(value: Value) -> str:
     """A name or value as rule text, cut short if it is a whole paragraph."""
     text = quote(value)
     return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 2]}…{text[-1] * (text[-1] in _CLOSERS)}"
+
+
+def column_name(name: str) -> str:
+    """Name a column. One that is a long expression goes by the longest path in it."""
+    paths = re.findall(r"[^\W\d][\w.]*", name) if isinstance(name, Computed) and len(name) > _LONGEST else ()
+    return f"{{… {max(paths, key=len)[-_LONGEST:]} …}}" if paths else shown(name)
+
+
+def cell_text(part: Condition | Conclusion) -> str:
+    """Write a test or a conclusion, cut short if it is long."""
+    if isinstance(part, Conclusion):
+        return f"{column_name(part.attribute)} = {shown(part.value)}"
+    test = part.text.replace(quote(part.attribute), column_name(part.attribute))
+    return test if len(test) <= 2 * _LONGEST else f"{test[: 2 * _LONGEST - 1]}…"
 
 
 def listed(items: Sequence[str], total: int = 0) -> str:

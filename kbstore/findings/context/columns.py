@@ -1,27 +1,32 @@
 """The values that rules name for each attribute."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from math import isfinite
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from kbstore.rules import Condition, Formula, Rule, Value
+from kbstore.findings.context.groups import Groups
+from kbstore.rules import Condition, Formula, Kind, Rule, Value
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
 
 Users = dict[Value, list[str]]
 """For each value, a rule's key for each time that the rule names it."""
+Groupings = dict[Callable[[str], Iterable[Any]], Groups[Any, str]]
+"""These are an attribute's texts, as each function that was asked for groups them."""
+
+K = TypeVar("K", bound=Hashable)
 
 
 class Column:
     """The uses of one attribute, in conditions and conclusions. Bounds count as values, and expressions do not."""
 
-    def __init__(self, comparison: "Comparison", name: str, users: Users) -> None:
+    def __init__(self, comparison: "Comparison", name: str, users: Users, groupings: Groupings) -> None:
         base = comparison.base
         self.attribute, self.name = base.attributes[name], name
         self.has_ranges = bool(base.usage.forms[name, "range"])
-        self._users, self._comparison = users, comparison
+        self._users, self._comparison, self._groupings = users, comparison, groupings
         kind = self.attribute.kind
         # 2.5 and 2.50 are one number, and a message must not depend on which was seen first.
         values = [float(value) if isinstance(value, float) else value for value in users]
@@ -29,8 +34,20 @@ class Column:
         """How often each value is named. Its order depends on past edits, so a check must not."""
         self.numbers = cast(Mapping[float, int], self.uses if kind.is_number else {})
         self.words = cast(Mapping[str, int], self.uses if kind.is_text else {})
+        if kind is Kind.ANY:
+            self.words = {value: count for value, count in self.uses.items() if isinstance(value, str)}
         self.suspected: set[str] = set()
         """The keys of the rules to which `check_values` gave a reason here. It is for `check_base` to read."""
+
+    def grouped(self, keys_of: Callable[[str], Iterable[K]]) -> Groups[K, str]:
+        """Group the `words` by the keys that a function gives. After an edit it is asked only about new ones."""
+        if keys_of not in self._groupings:
+            self._groupings[keys_of] = Groups(keys_of, self.words)
+        return self._groupings[keys_of]
+
+    def is_habit(self, words: Collection[str]) -> bool:
+        """Say whether so many of its words have some trait that the trait is meant."""
+        return len(words) > 20 or len(words) > max(2, len(self.words) / 3)
 
     def keys(self, value: Value) -> list[str]:
         return sorted(set(self._users[value]))

@@ -1,11 +1,11 @@
-"""What the checks of a rule, a table and a whole base are given."""
+"""What the checks of a rule and of a whole base are given."""
 
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbstore.findings.context.columns import Column
-from kbstore.rules import Attribute, Rule, RuleBase
+from kbstore.rules import Rule, RuleBase
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison, Relations
@@ -34,14 +34,6 @@ class RuleContext:
     def rivals(self) -> list[Rule]:
         """The rules that may fire along with it and conclude otherwise, in the order of their content."""
         return self.index.rules(self.relations.opponents)
-
-
-class Table(NamedTuple):
-    """The rules that conclude one attribute, or one group of outputs, in the order of their content."""
-
-    inputs: list[Attribute]
-    outputs: list[Attribute]
-    rules: list[Rule]
 
 
 class BaseContext(NamedTuple):

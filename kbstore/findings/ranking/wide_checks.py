@@ -1,25 +1,27 @@
 """Runs the checks that look at many rules at once, and after an edit only those whose subject it touched."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
-from kbstore.findings.context.columns import Column, users_of
+from kbstore.findings.context.columns import Column, Groupings, users_of
 from kbstore.findings.context.comparison import Comparison
-from kbstore.findings.context.views import BaseContext, RuleContext, Table
+from kbstore.findings.context.views import BaseContext, RuleContext
 from kbstore.findings.finding import Finding, Suspect, UnlessUsual
 from kbstore.findings.fixes import value_fix
 from kbstore.findings.reasons import Reason
 from kbstore.findings.registry import FINDINGS, results
+from kbstore.findings.tables.table import Table
 from kbstore.findings.wording import said_once
 from kbstore.rules import Difference, Rule, Value
 from kbstore.similarity.neighbourhood import Neighbourhood
 
 Found = list[tuple[str, Reason]]
 """Reasons, each with the key of its rule."""
+Outputs = tuple[str, ...]
 
 
 class WideChecks:
@@ -31,8 +33,11 @@ class WideChecks:
         self._users = users_of(comparison.base.rules)
         self._columns: dict[str, Column] = {}
         self._by_column: dict[str, Found] = {}
-        self._by_table: dict[tuple[str, ...], Found] = {}
-        self.reasons = self._run(list(self._users), ())
+        self._groupings: dict[str, Groupings] = defaultdict(dict)
+        self._tables: dict[Outputs, Table] = {}
+        self._by_table: dict[Outputs, Found] = {}
+        self._check_tables((), ())
+        self.reasons = self._run(list(self._users))
         """By the key of the rule that carries them."""
 
     def update(self, difference: Difference) -> set[str]:
@@ -42,6 +47,9 @@ class WideChecks:
         gone, new = users_of(outgoing), users_of(incoming)
         for name in gone | new:
             users = self._users[name]
+            before = {
+                value for value in (*gone[name], *new[name]) if isinstance(value, str) and value in users
+            }
             for value, keys in gone[name].items():
                 for key in keys:
                     users[value].remove(key)
@@ -49,23 +57,30 @@ class WideChecks:
                     del users[value]
             for value, keys in new[name].items():
                 users[value] += keys
+            for groups in self._groupings[name].values():
+                for word in (word for word in before if word not in users):
+                    groups.remove(word)
+                for value in new[name].keys() - before:
+                    if isinstance(value, str):
+                        groups.add(value)
         if declared := {after.name for before, after in difference.attributes if before and after}:
+            self._tables.clear()
             self._by_table.clear()
-        concluded = {c.attribute for rule in (*outgoing, *incoming) for c in rule.conclusions}
-        old, self.reasons = self.reasons, self._run({*gone, *new, *declared}, concluded)
+        self._check_tables(outgoing, incoming)
+        old, self.reasons = self.reasons, self._run({*gone, *new, *declared})
         return {key for key in old | self.reasons if old.get(key) != self.reasons.get(key)}
 
-    def _run(self, named: Collection[str], concluded: Collection[str]) -> dict[str, list[Reason]]:
+    def _run(self, named: Collection[str]) -> dict[str, list[Reason]]:
         base = self._comparison.base
         for name in named:
             if self._users[name]:
-                column = self._columns[name] = Column(self._comparison, name, self._users[name])
+                column = self._columns[name] = Column(
+                    self._comparison, name, self._users[name], self._groupings[name]
+                )
                 self._by_column[name] = list(self._check_values(column))
                 column.suspected = {key for key, _ in self._by_column[name]}
             elif name in self._columns:
                 del self._columns[name], self._by_column[name]
-        if FINDINGS.defining("check_table"):
-            self._check_tables(set(concluded))
         found = self._ask("check_base", BaseContext(base, self._columns, self._comparison))
         for finding in FINDINGS.defining("check_rule"):
             if not finding.local:
@@ -97,23 +112,21 @@ class WideChecks:
                     fix = said.fix if meant is None else value_fix(rule, column.name, value, meant)
                     yield rule.key, replace(said, fix=fix)
 
-    def _check_tables(self, edited: set[str]) -> None:
+    def _check_tables(self, outgoing: Sequence[Rule], incoming: Sequence[Rule]) -> None:
         base, groups = self._comparison.base, defaultdict(list)
         for name in sorted(base.usage.concluded):
             groups[base.attributes[name].group or (name,)].append(name)
-        kept = {outputs: found for outputs, found in self._by_table.items() if edited.isdisjoint(outputs)}
-        self._by_table = {
-            outputs: kept[outputs] if outputs in kept else self._ask("check_table", self._table(outputs))
-            for outputs in map(tuple, groups.values())
-        }
-
-    def _table(self, outputs: tuple[str, ...]) -> Table:
-        base, index, bits = self._comparison.base, self._comparison.index, 0
-        for name in outputs:
-            bits |= index.concluding(name)
-        rules = [base.by_key[rule.key] for rule in index.rules(bits)]
-        inputs = sorted({tested for tested, concluded, _ in base.usage.links if concluded in outputs})
-        return Table([base.attributes[n] for n in inputs], [base.attributes[n] for n in outputs], rules)
+        table_of = {name: tuple(outputs) for outputs in groups.values() for name in outputs}
+        for outputs in self._tables.keys() - table_of.values():
+            del self._tables[outputs], self._by_table[outputs]
+        gone, new = _by_table(outgoing, table_of), _by_table(incoming, table_of)
+        for outputs in self._tables.keys() & (gone | new):
+            self._tables[outputs].update(gone[outputs], new[outputs])
+        unmade = {name: outputs for name, outputs in table_of.items() if outputs not in self._tables}
+        made = _by_table(base.rules if unmade else (), unmade)
+        self._tables |= {outputs: Table(self._comparison, outputs, rules) for outputs, rules in made.items()}
+        for outputs in gone | new | made:
+            self._by_table[outputs] = self._ask("check_table", self._tables[outputs])
 
     def _check_every_rule(self, finding: Finding) -> Iterator[tuple[str, Reason]]:
         for rule in self._comparison.base:
@@ -128,6 +141,14 @@ class WideChecks:
             return [(base.rule(r.key).key, own(finding, why)) for r, why in getattr(finding, method)(subject)]
 
         return [each for f in FINDINGS.defining(method) for each in results(f, partial(keyed, f))]
+
+
+def _by_table(rules: Iterable[Rule], table_of: Mapping[str, Outputs]) -> dict[Outputs, list[Rule]]:
+    found = defaultdict(list)
+    for rule in rules:
+        for outputs in {table_of[c.attribute] for c in rule.conclusions if c.attribute in table_of}:
+            found[outputs].append(rule)
+    return found
 
 
 def own(finding: Finding, reason: Any) -> Reason:

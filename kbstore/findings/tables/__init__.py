@@ -1,0 +1,1 @@
+"""Rules as the rows of a table, and the patterns across its columns that an edit keeps up."""

@@ -1,0 +1,125 @@
+"""The rules that conclude one attribute or group, as rows and cells."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from heapq import nsmallest
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+
+from kbstore.rules import Attribute, Conclusion, Condition, Rule
+
+if TYPE_CHECKING:
+    from kbstore.findings.context.comparison import Comparison
+
+Part = Condition | Conclusion
+Row = dict[str, str]
+"""A row has a cell for each attribute that its rule names. Equal tests or conclusions are the same cell."""
+
+
+class Pattern(Protocol):
+    """A pattern is something worked out from a table, which follows its rows as they come and go."""
+
+    def add(self, key: str, row: Row) -> None: ...
+
+    def remove(self, key: str, row: Row) -> None: ...
+
+
+P = TypeVar("P", bound=Pattern)
+
+
+class Table:
+    """A table holds the rules that conclude one attribute, or one group of outputs."""
+
+    def __init__(self, comparison: "Comparison", outputs: tuple[str, ...], rules: Iterable[Rule]) -> None:
+        self._comparison, self._outputs = comparison, outputs
+        self._rules = {rule.key: rule for rule in rules}
+        self._rows: dict[str, Row] = {}
+        self._patterns: dict[Hashable, Pattern] = {}
+        self.cells: dict[str, dict[str, set[str]]] = defaultdict(dict)
+        """For each attribute and each of its cells, these are the keys of the rules. No check may rely on their order."""
+        self._file_all()
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    @property
+    def outputs(self) -> list[Attribute]:
+        return [self._comparison.base.attributes[name] for name in self._outputs]
+
+    @property
+    def inputs(self) -> list[Attribute]:
+        base = self._comparison.base
+        tested = (name for name in sorted(self.cells) if self.cells[name])
+        return [
+            base.attributes[name]
+            for name in tested
+            if any(base.usage.links[name, out, sign] for out in self._outputs for sign in (False, True))
+        ]
+
+    @property
+    def rules(self) -> list[Rule]:
+        """These are all its rules, in the order of their content. In a large table, listing them is slow."""
+        return self.in_order(self._rules)
+
+    def in_order(self, keys: Iterable[str], limit: int | None = None) -> list[Rule]:
+        """List some rules, or the first few of them, in the order of their content."""
+        rules = map(self._rules.__getitem__, keys)
+        return nsmallest(limit or len(self), rules, key=self._comparison.index.order)
+
+    def first(self, keys: Iterable[str]) -> Rule:
+        return self.in_order(keys, 1)[0]
+
+    def row(self, key: str) -> Row:
+        if key not in self._rows:
+            self._rows[key] = _row(self._rules[key])
+        return self._rows[key]
+
+    def part(self, key: str, name: str) -> Part:
+        """Give the test or conclusion that a rule has for an attribute."""
+        parts = [part for part in self._rules[key].parts if part.attribute == name]
+        return min(parts, key=lambda part: part.signature) if parts[1:] else parts[0]
+
+    def kept(self, make: Callable[..., P], *arguments: Any) -> P:
+        """Give the pattern `make(table, *arguments)`, which is made once and then told of each edit."""
+        if (make, arguments) not in self._patterns:
+            self._patterns[make, arguments] = make(self, *arguments)
+        return cast(P, self._patterns[make, arguments])
+
+    def update(self, outgoing: Iterable[Rule], incoming: Iterable[Rule]) -> None:
+        for key in (rule.key for rule in outgoing):
+            row = self.row(key)
+            for name, cell in row.items():
+                self.cells[name][cell].remove(key)
+                if not self.cells[name][cell]:
+                    del self.cells[name][cell]
+            for pattern in self._patterns.values():
+                pattern.remove(key, row)
+            del self._rules[key], self._rows[key]
+        for rule in incoming:
+            self._rules[rule.key] = rule
+            self._file(rule.key)
+            for pattern in self._patterns.values():
+                pattern.add(rule.key, self.row(rule.key))
+
+    def _file(self, key: str) -> None:
+        for name, cell in self.row(key).items():
+            self.cells[name].setdefault(cell, set()).add(key)
+
+    def _file_all(self) -> None:
+        # Rules share their conditions and conclusions, so each is read once.
+        places: dict[int, set[str]] = {}
+        for key, rule in self._rules.items():
+            parts = rule.conditions + rule.conclusions
+            if len({part.attribute for part in parts}) < len(parts):
+                self._file(key)
+                continue
+            for part in parts:
+                if (keys := places.get(id(part))) is None:
+                    keys = places[id(part)] = self.cells[part.attribute].setdefault(part.signature, set())
+                keys.add(key)
+
+
+def _row(rule: Rule) -> Row:
+    row: Row = {}
+    for cell, name in sorted([(part.signature, part.attribute) for part in rule.parts]):
+        row[name] = f"{row[name]} AND {cell}" if name in row else cell
+    return row

@@ -1,0 +1,1 @@
+"""How values and expressions are written: their words, their shapes, and which are a slip apart."""
