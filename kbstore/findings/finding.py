@@ -90,6 +90,10 @@ class Finding:
         marked = (attributes,) if isinstance(attributes, str) else tuple(attributes)
         return Reason(self.name, str(message), severity, strength, marked, keys, example, fix)
 
+    def hint(self, strength: float) -> Reason:
+        """Evidence that is too faint to put into words. It only adds to the score."""
+        return self.reason("", severity=Severity.INFO, strength=strength)
+
     def defines(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Finding, method)
 

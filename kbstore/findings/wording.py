@@ -80,7 +80,7 @@ def _fact(value: Any) -> str:
 
 def said_once(rules: list[Rule], reason: Reason, order: Callable[[Rule], str]) -> list[tuple[Rule, Reason]]:
     """Gives each rule the reason, unless they are many: then the first one carries it for them all."""
-    if len(rules) <= NAMED:
+    if len(rules) <= NAMED or not reason.message:
         return [(rule, reason) for rule in rules]
     message = f"{reason.message} The same goes for {rule_count(len(rules) - 1, 'other ')}."
     return [(min(rules, key=order), replace(reason, message=message))]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbstore.findings import Finding, Fix, Reason, Severity, Table
+from kbstore.findings import Column, Finding, Fix, Reason, Severity, Suspect, Table
 from kbstore.findings.tables.crossing import Break, Crossing, fullest
 from kbstore.findings.wording import NAMED, cell_text, column_name, named
 from kbstore.rules import Conclusion, Rule
@@ -33,6 +33,12 @@ class Dependence(Finding):
 
     name = "dependence"
     severity = Severity.WARNING
+
+    def check_values(self, column: Column) -> Iterator[Suspect]:
+        """Where each rule has a text of its own, one that two rules have may have been copied."""
+        words = column.words
+        if 0 < 8 * (sum(words.values()) - len(words)) <= min(len(words), 400):
+            yield from (Suspect(word, self.hint(0.05)) for word, count in words.items() if count == 2)
 
     def check_table(self, table: Table) -> Iterator[tuple[Rule, Reason]]:
         columns, outputs = fullest(table, _LEAST_FAMILIES), [attribute.name for attribute in table.outputs]

@@ -40,15 +40,14 @@ class LetterCase(Finding):
         odd = total - len(styles.get(habit, ()))
         if not 0 < odd <= min(total / 4, 10):
             return
-        is_plain = odd <= 2 and total >= 8 * odd
         for word in set().union(*(words for style, words in styles.items() if style != habit)) - uneven:
             if word.isupper() and (habit == _CAPITAL or len(word) <= _ACRONYM):
                 continue
             others = "The other" if odd == 1 else "Most"
             message = f"{others} values of {column_name(column.name)} {habit}, unlike {shown(word)}."
-            severity, strength = (
-                (Severity.WARNING, 0.45) if is_plain else (Severity.INFO, round(0.4 / odd, 2))
-            )
+            is_plain = odd <= 2 and total >= 8 * odd and column.uses[word] <= 3 and not word.isupper()
+            severity = Severity.WARNING if is_plain else Severity.INFO
+            strength = 0.4 if is_plain else round(0.35 / (odd * column.uses[word]) ** 0.5, 2)
             yield Suspect(word, self.reason(message, severity=severity, strength=strength), _as(habit, word))
 
 

@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -41,8 +42,13 @@ class MisspeltName(Finding):
             for path, literal in contents(formula).compared:
                 if literal.startswith('"'):
                     texts[path][literal[1:-1]].add(formula)
+        entries = {entry for formula in base.reads for entry in contents(formula).entries}
         for parent, uses in names.items():
-            known = {} if parent else base.usage.tested + base.usage.concluded
+            known = (
+                dict.fromkeys(entries & uses.keys(), 1)
+                if parent
+                else base.usage.tested + base.usage.concluded
+            )
             yield from self._slips(context, uses, known, f"{parent}." * bool(parent.strip("[]")))
         for path, uses in texts.items():
             known = context.columns[path].words if path in context.columns else {}
@@ -60,6 +66,8 @@ class MisspeltName(Finding):
         counts = {**known, **{word: len(formulas) + known.get(word, 0) for word, formulas in uses.items()}}
         for word, slip in misspellings(counts).items() if len(counts) > 1 else ():
             if word in known or word not in uses or slip.strength <= 0.5:
+                continue
+            if re.sub(r"\d", "", word) == re.sub(r"\d", "", slip.right):
                 continue
             # One expression that has both spellings means to tell them apart.
             if formulas := uses[word] - uses.get(slip.right, set()):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from kbstore.findings import BaseContext, Finding, Reason, Severity
+from kbstore.findings import BaseContext, Column, Finding, Reason, Severity
 from kbstore.findings.fixes import value_fix
 from kbstore.findings.text.expressions import contents, rewording_fix, rules_with
 from kbstore.findings.text.words import is_slip, near_pairs, words_in
@@ -14,6 +14,8 @@ from kbstore.rules import Formula, Rule
 _VOCABULARY = 3000
 """A column with more words than this holds names or prose, where a rare word is no surprise."""
 _RARE = 2
+_SETTLED = 4
+"""A spelling that more rules have is probably how the thing is called."""
 
 
 class MisspeltWord(Finding):
@@ -42,32 +44,43 @@ class MisspeltWord(Finding):
         for formula in context.base.reads:
             for text in _texts(formula):
                 inside.setdefault(text, set()).add(formula)
-        counts = Counter(word for text in inside for word in _words(text))
+        members = {name for formula in context.base.reads for _, name in contents(formula).members}
+        names = {word for name in members for word in _words(name)}
+        counts = Counter[str]()
+        for text, formulas in inside.items():
+            counts.update(dict.fromkeys(_words(text), len(formulas)))
         for _, words in columns:
             counts.update({word: len(values) for word, values in words.items()})
-        order = context.comparison.index.order
         for word, right in _slips(frozenset(counts)):
-            if counts[word] > max(_RARE, counts[right] // 3) or counts[word] > counts[right]:
-                continue
             # Where both are as rare, the shorter has more likely lost a letter.
-            if (is_even := counts[word] == counts[right]) and len(word) > len(right):
+            if counts[word] > _RARE or (counts[word], len(word)) > (counts[right], len(right)):
                 continue
-            strength = 0.45 if is_even else 0.7
-            for column, words in columns:
-                for value in words.get(word, ()):
-                    meant = _respelt(value, word, right)
-                    if meant not in column.uses or column.suspected.isdisjoint(column.keys(value)):
-                        reason = self._reason(value, word, right, strength, column.name)
-                        for rule, said in said_once(column.rules(value), reason, order):
-                            yield rule, replace(said, fix=value_fix(rule, column.name, value, meant))
-            for text in (text for text in inside if word in _words(text)):
-                reason = self._reason(text, word, right, strength)
-                for rule, said in said_once(rules_with(context.comparison, inside[text]), reason, order):
-                    yield rule, replace(said, fix=rewording_fix(rule, text, _respelt(text, word, right)))
+            found = [
+                (value, column.name, column.rules(value))
+                for column, words in columns
+                for value in words.get(word, ())
+                if value not in column.attribute.values and not _is_known(column, value, word, right)
+            ]
+            found += [(t, "", rules_with(context.comparison, inside[t])) for t in inside if word in _words(t)]
+            if word in names and right not in names:  # Facts are named by other hands than texts.
+                continue
+            is_settled = sum(len(rules) for _, _, rules in found) > _SETTLED
+            strength = 0.2 if is_settled else 0.7 if counts[word] < counts[right] else 0.45
+            for text, name, rules in found:
+                meant = _respelt(text, word, right)
+                message = f'{shown(text)} has "{word}", where the base otherwise writes "{right}".'
+                severity = Severity.INFO if is_settled else Severity.WARNING
+                reason = self.reason(
+                    message, severity=severity, strength=strength, attributes=[name] * bool(name)
+                )
+                for rule, said in said_once(rules, reason, context.comparison.index.order):
+                    fix = value_fix(rule, name, text, meant) if name else rewording_fix(rule, text, meant)
+                    yield rule, replace(said, fix=None if is_settled else fix)
 
-    def _reason(self, text: str, word: str, right: str, strength: float, *names: str) -> Reason:
-        message = f'{shown(text)} has "{word}", where the base otherwise writes "{right}".'
-        return self.reason(message, strength=strength, attributes=names)
+
+def _is_known(column: Column, value: str, word: str, right: str) -> bool:
+    """Say whether the whole value is a slip for another, which `spelling` has already said."""
+    return _respelt(value, word, right) in column.uses and not column.suspected.isdisjoint(column.keys(value))
 
 
 def _words(text: str) -> set[str]:

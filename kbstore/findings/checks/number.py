@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from kbstore.findings import BaseContext, Column, Finding, Reason, Severity, Suspect
 from kbstore.findings.context.views import SMALL_BASE
-from kbstore.findings.wording import shown
+from kbstore.findings.wording import column_name, shown
 from kbstore.rules import Rule
 
 _LEAST_USES = 4
@@ -69,7 +69,7 @@ def _lone_multiples(name: str, uses: Mapping[float, int]) -> Iterator[Suspect]:
     for number in lone:
         if (right := _shifted(number, uses, (0.1, 10))) is not None:
             message = (
-                f"Only this rule has {shown(number)} for {shown(name)}; others have {shown(right)},"
+                f"Only this rule has {shown(number)} for {column_name(name)}; others have {shown(right)},"
                 " which differs by a factor of ten."
             )
             sure = len(lone) < 3 and 2 * len(lone) <= len(uses)
@@ -93,9 +93,7 @@ def _far(name: str, uses: Mapping[float, int], sign: int) -> Iterator[Suspect]:
                 if low == high
                 else f"mostly runs from {shown(low)} to {shown(high)}"
             )
-            message = (
-                f"{shown(number)} is far {'above' if sign > 0 else 'below'} the rest: {shown(name)} {usual}."
-            )
+            message = f"{shown(number)} is far {'above' if sign > 0 else 'below'} the rest: {column_name(name)} {usual}."
             severity = (
                 Severity.WARNING if strength > (0.5 if seen[-1] >= _AMPLE_USES else 0.8) else Severity.INFO
             )
@@ -131,7 +129,7 @@ def _out_of_scale(uses: Mapping[str, Mapping[float, int]]) -> Iterator[tuple[str
         own = [abs(number) for number in uses[name] if number and number != top]
         if uses[name][top] > 1 or len(own) > _SELDOM:
             continue
-        rest, subject = max([runner_up, *own]), f"{shown(top)} for {shown(name)} is far above"
+        rest, subject = max([runner_up, *own]), f"{shown(top)} for {column_name(name)} is far above"
         if len(tops) >= _SEVERAL and top >= 1.5 * rest > 0:
             message = f"{subject} the numbers of all attributes, which otherwise end at {shown(rest)}."
             weight = _PLAIN if len(tops) >= _MANY and top >= 3 * rest else _FAINT

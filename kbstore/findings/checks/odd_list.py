@@ -3,7 +3,8 @@ from dataclasses import replace
 
 from kbstore.findings import Finding, Fix, Reason, Severity, Table
 from kbstore.findings.context.groups import Groups
-from kbstore.findings.tables.table import Row
+from kbstore.findings.tables.sorting import Sorting
+from kbstore.findings.tables.table import Part, Row
 from kbstore.findings.wording import NAMED, column_name, named, shown
 from kbstore.rules import Condition, Rule, Value
 from kbstore.rules.values import in_order
@@ -68,29 +69,22 @@ class OddList(Finding):
                     )
 
 
-class _Lists:
+class _Lists(Sorting[Members]):
     """This keeps the lists of one column, their rows, and which lists are a member apart."""
 
     def __init__(self, table: Table, name: str) -> None:
-        self._table, self._name = table, name
-        self.rows: dict[Members, set[str]] = {}
-        for keys in table.cells[name].values():
-            if members := self._members(next(iter(keys))):
-                self.rows.setdefault(members, set()).update(keys)
+        super().__init__(table, name, _members)
         self._alike = Groups(_stems, self.rows)
 
     def add(self, key: str, row: Row) -> None:
-        if self._name in row and (members := self._members(key)):
-            if members not in self.rows:
-                self._alike.add(members)
-            self.rows.setdefault(members, set()).add(key)
+        super().add(key, row)
+        if members := self._kind(key, row):
+            self._alike.add(members)
 
     def remove(self, key: str, row: Row) -> None:
-        if self._name in row and (members := self._members(key)):
-            self.rows[members].remove(key)
-            if not self.rows[members]:
-                del self.rows[members]
-                self._alike.remove(members)
+        super().remove(key, row)
+        if (members := self._kind(key, row)) and members not in self.rows:
+            self._alike.remove(members)
 
     def odd_ones(self) -> dict[Members, Members]:
         """Map each list to one that at least twice as many rows have, unless lists vary freely here."""
@@ -105,12 +99,10 @@ class _Lists:
     def _standing(self, members: Members) -> tuple[int, list[str]]:
         return len(self.rows[members]), sorted(map(shown, members))
 
-    def _members(self, key: str) -> Members | None:
-        test = self._table.part(key, self._name)
-        is_list = (
-            isinstance(test, Condition) and not test.negated and _SHORTEST <= len(test.values) <= _LONGEST
-        )
-        return test.values if is_list and isinstance(test, Condition) else None
+
+def _members(part: Part) -> Members:
+    values = part.values if isinstance(part, Condition) and not part.negated else frozenset()
+    return values if _SHORTEST <= len(values) <= _LONGEST else frozenset()
 
 
 def _stems(members: Members) -> list[Members]:

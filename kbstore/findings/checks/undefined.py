@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,23 +31,24 @@ class Undefined(Finding):
     severity = Severity.WARNING
 
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
-        base, readers = context.base, defaultdict(set)
+        base, readers, looping = context.base, defaultdict(set), Counter[str]()
         for formula, names in base.reads.items():
+            looping.update(contents(formula).variables)
             for name in names:
-                readers[name].add(formula)
-        variables = {name for formula in base.reads for name in contents(formula).variables}
+                if not (
+                    base.attributes[name].is_declared
+                    or name in context.columns
+                    or name in base.usage.concluded
+                ):
+                    readers[name.partition(".")[0]].add(formula)
         for name, formulas in readers.items():
-            if base.attributes[name].is_declared or name in base.usage.tested or name in base.usage.concluded:
-                continue
-            if name in variables and 2 * len(formulas) < sum(
-                name in contents(f).variables for f in base.reads
-            ):
+            if looping[name] > 2 * len(formulas):
                 message = f"Nothing defines {shown(name)} here. In other rules it is the variable of a loop."
                 rules = rules_with(context.comparison, formulas)
                 yield from said_once(
                     rules, self.reason(message, strength=0.75), context.comparison.index.order
                 )
-            else:
+            elif name not in base.usage.tested:
                 yield from self._bare(context, name, formulas)
 
     def _bare(self, context: BaseContext, name: str, formulas: set[Formula]) -> Iterator[tuple[Rule, Reason]]:

@@ -26,6 +26,7 @@ from kbstore.similarity.neighbourhood import Neighbourhood
 
 _RAN_ENGINE = "engine"
 _LARGE_EDIT = 0.2
+_MUTED = 0.3
 _QUICK_SEARCH = 2_000
 _STAGE = "Checking rules"
 
@@ -38,6 +39,8 @@ class _Observation(NamedTuple):
     evidence: dict[str, int]
     neighbours: tuple[Neighbour, ...]
     lof: float
+    muted: Collection[str]
+    """These statistical findings mean little in its table, and only add a little to the score."""
 
 
 class Assessor:
@@ -183,15 +186,21 @@ class Assessor:
         if relations.ran_engine:
             evidence[_RAN_ENGINE] = 1
             self._tried.add(relations.rule.key)
-        return _Observation(reasons, evidence, context.neighbours, context.lof)
+        muted = self._statistical.keys() if context.collects else ["rare"] * context.has_foreign_neighbours
+        return _Observation(reasons, evidence, context.neighbours, context.lof, muted)
 
     def _weigh(self, key: str, seen: _Observation) -> Assessment:
         reasons = [as_normal(r) if pattern in self.norms.usual else r for r, pattern in seen.reasons]
-        reasons += self._wide.reasons.get(key, ())
+        wide = self._wide.reasons.get(key, ())
+        reasons += [reason for reason in wide if reason.message]
         # Remoteness alone orders the rules against which nothing else speaks.
         unspoken = [sum([distance for _, distance in seen.neighbours]) / 10_000]
+        # Only the strongest hint counts, or a long list would outweigh a reason.
+        unspoken.append(max([reason.strength for reason in wide if not reason.message], default=0))
         for kind, strength in self.norms.strengths(seen.evidence).items():
-            if strength >= self._statistical[kind].shown_from and (
+            if kind in seen.muted:
+                unspoken.append(strength * _MUTED)
+            elif strength >= self._statistical[kind].shown_from and (
                 worded := self._in_words(key, kind, strength, seen)
             ):
                 reasons.append(worded)

@@ -78,7 +78,7 @@ class WideChecks:
                     self._comparison, name, self._users[name], self._groupings[name]
                 )
                 self._by_column[name] = list(self._check_values(column))
-                column.suspected = {key for key, _ in self._by_column[name]}
+                column.suspected = {key for key, reason in self._by_column[name] if reason.message}
             elif name in self._columns:
                 del self._columns[name], self._by_column[name]
         found = self._ask("check_base", BaseContext(base, self._columns, self._comparison))

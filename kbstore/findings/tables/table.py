@@ -35,7 +35,7 @@ class Table:
         self._rows: dict[str, Row] = {}
         self._patterns: dict[Hashable, Pattern] = {}
         self.cells: dict[str, dict[str, set[str]]] = defaultdict(dict)
-        """For each attribute and each of its cells, these are the keys of the rules. No check may rely on their order."""
+        """Each attribute has its cells, and each cell the keys of its rules. Their order depends on past edits."""
         self._file_all()
 
     def __len__(self) -> int:

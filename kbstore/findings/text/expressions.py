@@ -18,25 +18,29 @@ class Contents(NamedTuple):
     """Each name comes after the one that it is a member of. A fact's own name comes after an empty one."""
     variables: frozenset[str]
     """Its loops and functions define these."""
+    entries: frozenset[str]
+    """Its contexts define these."""
     texts: tuple[str, ...]
     compared: frozenset[tuple[str, str]]
-    """These are dotted names, each with a literal, as FEEL writes it, that it is tested to equal."""
+    """These are dotted names, each with a literal, as FEEL writes it, that it is compared with."""
 
 
 @lru_cache(maxsize=2**12)
 def contents(formula: Formula) -> Contents:
     from kbstore.feel import reads, to_text, tree
 
-    members, variables, texts, compared = set(), set[str](), [], set()
+    members, variables, entries, texts, compared = set(), set[str](), set[str](), [], set()
     for node, scope in tree.walk(formula.expression.tree):
         if isinstance(node, tree.Path):
             parent = node.target.name if isinstance(node.target, tree.Path | tree.Name) else "[]"
             members.add((parent, node.name))
         elif isinstance(node, tree.Name) and node.name in scope:
             variables.add(node.name)
+        elif isinstance(node, tree.Context):
+            entries.update(key for key, _ in node.entries)
         elif isinstance(node, tree.Literal) and isinstance(node.value, str):
             texts.append(node.value)
-        elif isinstance(node, tree.Binary) and node.operator in ("=", "!="):
+        elif isinstance(node, tree.Binary) and node.operator in ("=", "!=", "<", "<=", ">", ">="):
             for one, other in (node.left, node.right), (node.right, node.left):
                 if (
                     isinstance(other, tree.Literal)
@@ -45,7 +49,9 @@ def contents(formula: Formula) -> Contents:
                 ):
                     compared.add((".".join(path), to_text(other)))
     members |= {("", name) for name in formula.expression.reads.names}
-    return Contents(frozenset(members), frozenset(variables), tuple(texts), frozenset(compared))
+    return Contents(
+        frozenset(members), frozenset(variables), frozenset(entries), tuple(texts), frozenset(compared)
+    )
 
 
 def rules_with(comparison: "Comparison", formulas: set[Formula]) -> list[Rule]:

@@ -3,10 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from itertools import zip_longest
 from typing import NamedTuple
 
-from kbstore.findings.text.words import squeezed, stems
+from kbstore.findings.text.words import parting, squeezed, stems, words_in
 
 RARE = 2
 """A word used more often than this is taken as meant."""
@@ -41,9 +40,11 @@ def misspellings(uses: Mapping[str, int], declared: Collection[str] = ()) -> dic
         for word in ranked[1:]:
             if word not in declared:
                 found[word] = Misspelling(best, 0.9, is_variant=True)
-        if counts[best] == counts[second] <= RARE and best not in declared:
-            # Nothing says which of the two is meant.
-            found[best], found[second] = Misspelling(second, 0.7, True), Misspelling(best, 0.7, True)
+        if counts[best] <= RARE and best not in declared:
+            # Little or nothing says which of the two is meant.
+            is_even = counts[best] == counts[second]
+            found[best] = Misspelling(second, 0.7 if is_even else 0.5, True)
+            found[second] = Misspelling(best, 0.7 if is_even else 0.9, True)
     return found
 
 
@@ -82,10 +83,17 @@ def _stems(word: str) -> frozenset[str]:
     return stems(word.casefold()) if _SHORTEST - 1 <= len(word) <= _LONGEST else frozenset()
 
 
+def _differ_in_acronym(word: str, right: str) -> bool:
+    differing = set(words_in(word)) ^ set(words_in(right))
+    return bool(differing) and all(each.isupper() for each in differing)
+
+
 def _strength(word: str, right: str, support: float, in_series: bool) -> float:
     """How likely a slip is, where the right word is used `support` times as often."""
+    if support < 3 and not word.isupper() and _differ_in_acronym(word, right):
+        return 0
     word, right = word.casefold(), right.casefold()
-    start = next((n for n, (a, b) in enumerate(zip_longest(word, right)) if a != b), 0)
+    start = parting(word, right)
     typed, meant = word[start:], right[start:]
     if len(right) < _SHORTEST or word == right:
         return 0

@@ -3,7 +3,7 @@
 import re
 
 from kbstore.findings.text.words import LONGEST, words_in
-from kbstore.rules import Formula, Value
+from kbstore.rules import Value
 from kbstore.rules.values import parse_number
 
 NUMBER, TRUTH, TEXT, DATE = "a number", "a truth value", "text", "a date"
@@ -13,9 +13,9 @@ _FILLING = re.compile(r"[\w\s.'-]+")
 
 
 def type_of(value: Value) -> str:
-    """Name a value's type. An expression has none."""
+    """Name a value's type, and say if a text only differs from another type by its quotes."""
     if isinstance(value, str):
-        return "" if isinstance(value, Formula) else TEXT
+        return TEXT if (look := look_of(value)) == TEXT else f"{look} in quotes"
     return TRUTH if isinstance(value, bool) else NUMBER if isinstance(value, int | float) else DATE
 
 

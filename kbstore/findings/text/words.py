@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import zip_longest
 
 LONGEST = 400
 """A longer text is prose or data, and is not searched for words."""
@@ -14,6 +14,8 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|(?<=\d)[\s_-]+(?=[^\W\d_])")
 _ENDINGS = "sdrnyeaiotlx"
 """One of these at the end of a word often makes another form of it."""
+_CONFUSED = [set(pair) for pair in ["ae", "ei", "ia", "ou", "oi", "iy", "cs", "ck", "sz", "mn"]]
+"""Any other changed letter more likely makes another word."""
 
 
 @lru_cache(maxsize=2**13)
@@ -45,9 +47,14 @@ def near_pairs(words: Collection[str]) -> Iterator[tuple[str, str]]:
     }
 
 
+def parting(word: str, other: str) -> int:
+    """Find the first place at which two words differ."""
+    return next((n for n, (a, b) in enumerate(zip_longest(word, other)) if a != b), 0)
+
+
 def is_slip(word: str, meant: str) -> bool:
     """Say whether a word looks like a mistyping of another, more than like a word in its own right."""
-    start = len(commonprefix([word, meant]))
+    start = parting(word, meant)
     typed, right = word[start:], meant[start:]
     if not start or len(meant) < 5 or any(c.isdigit() for c in typed[:1] + right[:1]):
         return False
@@ -58,7 +65,7 @@ def is_slip(word: str, meant: str) -> bool:
     if typed[:2] == right[1::-1] and typed[2:] == right[2:]:  # Two changed places.
         return True
     if typed[1:] == right[1:]:
-        return len(meant) > 7 and len(right) > 2
+        return len(meant) > 6 and len(right) > 2 and {typed[0], right[0]} in _CONFUSED
     return len(meant) > 5 and _undoubled(word) == _undoubled(meant)
 
 
