@@ -170,7 +170,9 @@ class Binder:
         values = frozenset(map(attribute.typed, raw.values))
         if raw.negated and attribute.kind.all_values and values and name not in self._plural:
             return Condition(name, frozenset(attribute.kind.all_values) - values, missing=raw.missing)
-        return Condition(name, values, raw.negated, raw.missing)
+        return Condition(
+            name, values, raw.negated, raw.missing, repeats=tuple(map(attribute.typed, raw.repeats))
+        )
 
     def merged(self, conditions: Iterable[Condition]) -> list[Condition]:
         result: list[Condition] = []

@@ -1,6 +1,7 @@
 """The test that a rule makes on an attribute, in one normal form, and the algebra of such tests."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from math import inf
@@ -29,6 +30,8 @@ class Condition:
     """They are never mere points, nor all but some points. `in_range` sees to that."""
     kind: Kind = field(default=Kind.NUMERIC, compare=False, repr=False)
     """The kind on whose number line the intervals lie."""
+    repeats: tuple[Value, ...] = field(default=(), compare=False, repr=False)
+    """Its author listed these values again. That changes no answer, but another value was often meant."""
 
     def holds(self, known: Collection[Value]) -> bool:
         """Whether an attribute passes, given all the values that it has: none when it is unknown."""
@@ -84,8 +87,9 @@ class Condition:
             self.kind.spell_place(i.low) if i.is_point else i.text(self.kind.spell_place)
             for i in self.intervals
         ]
-        listed = ", ".join(spans or map(quote, in_order(self.values)))
-        if len(self.values) == 1:
+        members = in_order([*self.values, *(value for value in self.repeats if value in self.values)])
+        listed = ", ".join(spans or map(quote, members))
+        if len(members) == 1:
             return f"{name} {'!=' if self.negated else '='} {listed}"
         if self.negated:
             return f"{name} NOT IN ({listed})" if self.values else f"{name} IS KNOWN"
@@ -97,6 +101,14 @@ class Condition:
 
 def equals(attribute: str, value: Value) -> Condition:
     return Condition(attribute, frozenset((value,)))
+
+
+def among(attribute: str, values: Sequence[Value], negated: bool = False, missing: bool = False) -> Condition:
+    """The test for a list as its author wrote it."""
+    members = frozenset(values)
+    counts = Counter((type(v) is bool, v) for v in values) if len(members) < len(values) else {}
+    repeats = tuple(in_order([value for (_, value), count in counts.items() if count > 1]))
+    return Condition(attribute, members, negated, missing, repeats=repeats)
 
 
 def in_range(

@@ -67,8 +67,8 @@ def difference(old: RuleBase, new: RuleBase) -> Difference:
     added = tuple([rule for rule in after if rule.key not in old.by_key])
     removed = tuple([rule for rule in before if rule.key not in new.by_key])
     pairs = [(was, rule) for rule in after if (was := old.by_key.get(rule.key, rule)) is not rule]
-    changed = tuple((was, rule) for was, rule in pairs if was != rule)
-    reworded = tuple((was, rule) for was, rule in pairs if was == rule and was.text != rule.text)
+    changed = tuple((was, rule) for was, rule in pairs if not was.is_written_as(rule))
+    reworded = tuple((was, rule) for was, rule in pairs if was.text != rule.text and was.is_written_as(rule))
     expected = [rule.key for rule in (*before, *added) if rule.key in new.by_key]
     reordered = bool(added and end) or expected != [rule.key for rule in after]
     return Difference(added, removed, changed, _declared(old, new), reordered, reworded)

@@ -28,7 +28,7 @@ def reconcile(old: RuleBase, file: RuleBase, fresh_keys: Iterator[str], *, decla
 
 def become(old: RuleBase, new: RuleBase) -> RuleBase:
     """`new`, made of the old base's own rules wherever they are equal."""
-    put = [rule for rule in new if old.by_key.get(rule.key) != rule]
+    put = [rule for rule in new if not ((was := old.by_key.get(rule.key)) and was.is_written_as(rule))]
     removed = [key for key in old.by_key if key not in new.by_key]
     return old.redeclared(new.attributes.values(), put, removed).arranged(new.by_key)
 

@@ -66,6 +66,11 @@ class Rule:
         figures = self.support, self.confidence, self.priority, frozenset(self.figures)
         return *logic, *figures, self.note, self.owner, self.source, frozenset(self.tags)
 
+    def is_written_as(self, other: "Rule") -> bool:
+        """Whether it equals another, and repeats the same members of its lists, which an edit may mend."""
+        own, theirs = ({(c.attribute, c.repeats) for c in r.conditions if c.repeats} for r in (self, other))
+        return self == other and own == theirs
+
     @property
     def premise_signature(self) -> str:
         return " AND ".join(sorted([condition.signature for condition in self.conditions]))

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -134,7 +134,7 @@ def jsonable(item: Any) -> Any:
     return feel.as_text(item)
 
 
-def in_order(values: frozenset[Value] | set[Value]) -> list[Value]:
+def in_order(values: Iterable[Value]) -> list[Value]:
     """Numbers or dates by size, then text by code point."""
     return sorted(values, key=lambda value: (isinstance(value, str), value))
 

@@ -93,7 +93,8 @@ def _far(name: str, uses: Mapping[float, int], sign: int) -> Iterator[Suspect]:
                 if low == high
                 else f"mostly runs from {shown(low)} to {shown(high)}"
             )
-            message = f"{shown(number)} is far {'above' if sign > 0 else 'below'} the rest: {column_name(name)} {usual}."
+            side = "above" if sign > 0 else "below"
+            message = f"{shown(number)} is far {side} the rest: {column_name(name)} {usual}."
             severity = (
                 Severity.WARNING if strength > (0.5 if seen[-1] >= _AMPLE_USES else 0.8) else Severity.INFO
             )

@@ -1,6 +1,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from kbstore.findings import BaseContext, Finding, Fix, Reason, Severity, Table
 from kbstore.findings.fixes import value_fix
@@ -126,7 +127,16 @@ def _values(part: Part) -> list[Value]:
 
 
 def _type(part: Part) -> str:
+    if isinstance(part, Conclusion) and isinstance(part.value, Formula):
+        return _result(part.value)
     return _sole(map(type_of, _values(part)))
+
+
+@lru_cache(maxsize=2**12)
+def _result(formula: Formula) -> str:
+    from kbstore.feel import guess_types
+
+    return {"number": NUMBER, "boolean": TRUTH}.get(guess_types(formula.expression.tree).result or "", "")
 
 
 def _look(part: Part) -> str:
@@ -139,8 +149,10 @@ def _sole(types: Iterable[str]) -> str:
 
 
 def _retyped(rule: Rule, part: Part, usual: str) -> Fix | None:
-    value, *more = _values(part)
+    if len(values := _values(part)) != 1:
+        return None
+    (value,) = values
     text = spell(value)[:]
     counterparts = {TRUTH: _TRUTHS.get(text.lower()), NUMBER: parse_number(text)}
     meant = Ambiguous(text) if usual == type_of(text) != TEXT else counterparts.get(usual)
-    return None if more or meant is None else value_fix(rule, part.attribute, value, meant)
+    return None if meant is None else value_fix(rule, part.attribute, value, meant)

@@ -17,6 +17,7 @@ from kbstore.formats.sheets.numbers import AMOUNT, Numbers, narrowed
 from kbstore.formats.sheets.sheet import NumberText, cell_name
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute, Condition, Interval, Kind, in_range, intervals
+from kbstore.rules.conditions import among
 from kbstore.rules.values import Quoted, is_number
 
 _PLAIN = re.compile(r"[A-Za-z_]*+N|[<>]=?N|[\[(]N\.\.N[\])]".replace("N", r"[0-9]++(?:\.[0-9]++)?"))
@@ -187,7 +188,7 @@ class InputColumn:
         if not cell.ranges and (not numeric or (all(map(is_number, values)) and not (self._sign and values))):
             if any(not isinstance(v, Quoted) and _LIKE_A_RANGE.fullmatch(v) for v in values):
                 self._assumed.setdefault("a label; for ranges, give its column only tests of numbers", text)
-            return Condition(name, frozenset(values), cell.negated, cell.missing)
+            return among(name, values, cell.negated, cell.missing)
         named = [*cell.ranges, *(self._interval(value, text) for value in values)]
         if self._sign and len(named) == 1 and self._is_one_value(named[0], text) and not cell.negated:
             named = [Interval.compared(self._sign, named[0][self._sign in (">", "<=")])]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kbstore import feel
 from kbstore.feel import tree
 from kbstore.rules import Condition, Interval, Kind, Value, in_range
+from kbstore.rules.conditions import among
 from kbstore.rules.intervals import complement, union
 from kbstore.rules.values import Quoted, composed
 
@@ -40,7 +41,7 @@ class Choices(NamedTuple):
     def condition(self, name: str, kind: Kind) -> Condition:
         """Null differs from every value, so it passes `not("a")`. It is neither inside a range nor outside."""
         if not self.has_ranges:
-            return Condition(name, frozenset(self.values), self.negated, self.null != self.negated)
+            return among(name, self.values, self.negated, self.null != self.negated)
         spans = union(self.spans(kind))
         return in_range(name, complement(spans) if self.negated else spans, self.null > self.negated, kind)
 

@@ -9,7 +9,7 @@ from kbstore import limits
 from kbstore.errors import InputError, not_found
 from kbstore.rules import intervals
 from kbstore.rules.attributes import Attribute, Policy
-from kbstore.rules.conditions import Condition, equals, in_range
+from kbstore.rules.conditions import Condition, among, equals, in_range
 from kbstore.rules.formulas import Computed
 from kbstore.rules.groups import Declaration
 from kbstore.rules.intervals import Interval
@@ -112,7 +112,7 @@ def _membership(tokens: Tokens, name: str, negated: bool) -> Condition:
     members = [tokens.interval()] if tokens.peek().interval else _members(tokens)
     values = [member for member in members if isinstance(member, str)]
     if len(values) == len(members):
-        return Condition(name, frozenset(values), negated)
+        return among(name, values, negated)
     ranges = list(map(_as_range, members))
     spans = intervals.union(span for span, _ in ranges)
     kind = sole_kind((kind for _, kind in ranges), f"the list for {name[:60]!r}") or Kind.NUMERIC
