@@ -20,7 +20,7 @@ class Commit:
         if not ref or ref.startswith(("-", "^")) or not ref.isprintable():
             raise InputError(f"--since takes a branch, tag or commit, and {ref!r} is none")
         real = Path(os.path.realpath(inside))
-        self.top = real if real.is_dir() else real.parent
+        self.top = next(folder for folder in (real, *real.parents) if folder.is_dir())
         try:
             self.top = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel").removesuffix(b"\n")))
         except InputError as error:

@@ -111,3 +111,11 @@ def test_a_failing_test_is_placed_at_its_line_with_the_rule_that_answered(cli):
     assert "half" in root.find(".//failure").text
     (line,) = cli(run, "github", code=1).out.splitlines()
     assert line.startswith("::error file=tests.csv,line=3,") and "price should be 4, but is 5" in line
+
+
+def test_a_hole_leads_and_is_placed_at_a_rule_beside_it(cli):
+    Path("fees.rules").write_text("# Fees\nlow: IF kg < 5 THEN fee = 1\nhigh: IF kg > 5 THEN fee = 2\n")
+    assert cli("gaps fees.rules").out.startswith("Between low and high there is a hole in fee, at kg = 5")
+    assert cli("gaps fees.rules --json").json[0]["holes"][0]["example"] == {"kg": 5}
+    assert cli("check fees.rules").out.startswith("fees.rules:2: rare: Between low and high")
+    assert cli("check fees.rules --report github").out.startswith("::notice file=fees.rules,line=2,")
