@@ -5,6 +5,7 @@ from kbstore.api.answering import answer_cases as answer_cases
 from kbstore.api.cases.testing import run_tests as run_tests
 from kbstore.api.check_reports import CheckFinding as CheckFinding
 from kbstore.api.check_reports import CheckReport as CheckReport
+from kbstore.api.checking import check_files as check_files
 from kbstore.api.checking import check_report as check_report
 from kbstore.api.clusters import Cluster as Cluster
 from kbstore.api.comparing import compare as compare

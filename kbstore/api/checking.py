@@ -1,30 +1,28 @@
 """This module checks a file, a folder or a stored base, and says whether it passes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from kbstore import formats
 from kbstore.api.check_reports import CheckFinding, CheckReport
 from kbstore.errors import InputError, one_of
-from kbstore.findings.acceptances import KIND, accepted_kinds
+from kbstore.findings.acceptances import accepted_kinds
 from kbstore.findings.contradictions import folded
 from kbstore.findings.reasons import Reason, Severity
-from kbstore.formats.commits import Commit
-from kbstore.formats.earlier import Earlier
+from kbstore.formats.earlier import Earlier, earlier_files
 from kbstore.formats.files import FilePath
 from kbstore.formats.folders import files_under, may_hold_rules, read_if_rules
 from kbstore.formats.registry import read_options
 from kbstore.progress import Progress, silent
 from kbstore.regions.gaps import Gaps, find_gaps
 from kbstore.regions.gaps.report import BUDGET
-from kbstore.review.checking import check, is_contradiction, is_judged_right
+from kbstore.review.across import across_files, with_reasons
+from kbstore.review.checking import Found, check, is_judged_right, parted
 from kbstore.review.items import QueueItem
-from kbstore.review.novelty import Found, Novelty
+from kbstore.review.novelty import Novelty
 from kbstore.rules import RuleBase
 
 if TYPE_CHECKING:
@@ -58,25 +56,42 @@ def check_report(
         items = source.check(progress=progress, effort=effort)
         return checker.report(source.name, source.base(), items, progress, is_file=False)
 
-    read: _Reader = partial(formats.read, **options)
-    if is_folder := os.path.isdir(path := os.path.expanduser(source)):
-        # A `format` among the options chooses the files, and each file gets the options that its format takes.
-        taken = read_options({name: value for name, value in options.items() if name != "format"})
-        only = options.get("format") and formats.FORMATS.resolve(options["format"])
-        read = partial(read_if_rules, options=taken, format=only)
+    if not os.path.isdir(folder := os.path.expanduser(source)):
+        asked: dict[str, Any] = {
+            "verdicts": verdicts,
+            "gaps": gaps,
+            "effort": effort,
+            "since": since,
+            "progress": progress,
+        }
+        return check_files([source], severity, **(asked | options))[0]
+    # A `format` among the options chooses the files, and each file gets the options that its format takes.
+    taken = read_options({name: value for name, value in options.items() if name != "format"})
+    only = options.get("format") and formats.FORMATS.resolve(options["format"])
+    read = partial(read_if_rules, options=taken, format=only)
+    with earlier_files(folder, since, read) as earlier:
+        return replace(replace(checker, earlier=earlier).of_folder(folder, read, progress), since=since)
 
-    def run(checker: _Checker) -> CheckReport:
-        if is_folder:
-            return checker.of_folder(path, read, progress)
-        if checker.earlier and checker.earlier.is_unchanged(path):
-            return CheckReport(os.fspath(source), 0, checker.least, (), 0, (), unchanged=(os.fspath(source),))
-        return checker.of_file(os.fspath(source), formats.read(source, **options), progress)
 
-    if since is None:
-        return run(checker)
-    with TemporaryDirectory() as scratch:
-        earlier = Earlier(Commit(path, since), Path(scratch), read)
-        return replace(run(replace(checker, earlier=earlier)), since=since)
+def check_files(
+    files: Sequence[FilePath],
+    severity: Severity | str = Severity.WARNING,
+    *,
+    verdicts: "KnowledgeBase | None" = None,
+    gaps: bool = True,
+    effort: int = 1,
+    since: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> list[CheckReport]:
+    """Check each file as `check_report` does, and compare their spellings as it does those of a folder."""
+    least, read = Severity(one_of("severity", severity, tuple(Severity))), partial(formats.read, **options)
+    paths = list(dict.fromkeys(os.fspath(file) for file in files))
+    with earlier_files(paths[0] if paths else ".", since, read) as earlier:
+        reports = _Checker(least, verdicts, gaps, effort, earlier).of_files(
+            paths, read, progress, strict=True
+        )
+        return [replace(report, since=since) for report in reports.values()]
 
 
 @dataclass(frozen=True)
@@ -89,24 +104,12 @@ class _Checker:
 
     def of_folder(self, folder: str, read: _Reader, progress: Progress) -> CheckReport:
         found = [one for one in files_under(folder) if isinstance(one, InputError) or may_hold_rules(one)]
-        reports, skipped, unchanged = [], [], []
-        for done, path in enumerate(found):
-            progress("Checking files", done, len(found))
-            if isinstance(path, InputError):
-                reports.append(self._unreadable(path.file or folder, path))
-                continue
-            if self.earlier and self.earlier.is_unchanged(path):
-                unchanged.append(path)
-                continue
-            try:
-                base = read(path)
-            except InputError as error:
-                reports.append(self._unreadable(path, error))
-                continue
-            if base is None:
-                skipped.append(path)
-            else:
-                reports.append(self.of_file(path, base))
+        paths = [one for one in found if isinstance(one, str)]
+        each = self.of_files(paths, read, progress, strict=False)
+        reports = [self._unreadable(one.file or folder, one) for one in found if isinstance(one, InputError)]
+        reports += [report for report in each.values() if not report.unchanged]
+        skipped = [path for path in paths if path not in each]
+        unchanged = [path for path, report in each.items() if report.unchanged]
         if not (reports or unchanged):  # A mistaken path must not pass for a clean repository.
             hint = f"; to check a file such as {skipped[0]} all the same, name it" if skipped else ""
             raise InputError(f"there is no rule file under it{hint}", file=folder)
@@ -124,10 +127,37 @@ class _Checker:
             unchanged=tuple(unchanged),
         )
 
-    def of_file(self, path: str, base: RuleBase, progress: Progress = silent) -> CheckReport:
-        before = self.earlier and self.earlier.version_of(os.path.expanduser(path), base)
-        old = before if isinstance(before, RuleBase) else None
-        return self.report(path, base, self._items(base, progress), progress, old)
+    def of_files(
+        self, paths: list[str], read: _Reader, progress: Progress, strict: bool
+    ) -> dict[str, CheckReport]:
+        """A file that holds no rules gets no report. If `strict`, one that cannot be read is bad input."""
+        same = {path for path in paths if self.earlier and self.earlier.is_unchanged(path)}
+        reports = {path: CheckReport(path, 0, self.least, (), 0, (), unchanged=(path,)) for path in same}
+        bases, olds = {}, {}
+        # Unchanged files are read only for the spellings that the others are compared with.
+        for done, path in enumerate(paths if len(same) < len(paths) else ()):
+            progress("Reading files", done, len(paths))
+            try:
+                base = read(path)
+            except InputError as error:
+                if path not in same:
+                    if strict:
+                        raise
+                    reports[path] = self._unreadable(path, error)
+                continue
+            if base is not None:
+                bases[path] = base
+                before = base if path in same else self.earlier and self.earlier.version_of(path, base)
+                if isinstance(before, RuleBase):
+                    olds[path] = before
+        strays, old_strays = across_files(bases), across_files(olds)
+        for done, (path, base) in enumerate(bases.items()):
+            progress("Checking files", done, len(bases))
+            if path not in same or strays[path] != old_strays[path]:
+                own = progress if len(bases) == 1 else silent
+                items = with_reasons(self._items(base, own), strays[path])
+                reports[path] = self.report(path, base, items, own, olds.get(path), old_strays[path])
+        return {path: reports[path] for path in paths if path in reports}
 
     def report(
         self,
@@ -136,6 +166,7 @@ class _Checker:
         items: list[QueueItem],
         progress: Progress,
         old: RuleBase | None = None,
+        old_strays: Sequence[Found] = (),
         is_file: bool = True,
     ) -> CheckReport:
         def placed(found: list[Found], why: dict[str, dict[str, str]]) -> tuple[CheckFinding, ...]:
@@ -147,13 +178,15 @@ class _Checker:
             ]
             return tuple(sorted(findings, key=lambda finding: (finding.sheet or "", finding.line or 0)))
 
-        counting, noted = _parted(items)
+        counting, noted = parted(items)
         listed, left_out = self._listed(counting), 0
         progress("Looking for gaps", 0, 1)
         gaps = self._gaps(base)
         if old is not None and (counting or gaps):
             novelty = Novelty(old, base)
-            fresh = self._listed(novelty.findings(_parted(self._items(old))[0], counting))
+            fresh = self._listed(
+                novelty.findings(parted(with_reasons(self._items(old), old_strays))[0], counting)
+            )
             listed, left_out = fresh, max(len(listed) - len(fresh), 0)
             gaps = gaps and novelty.gaps(self._gaps(old), gaps)
         judged = [item for item in items if is_judged_right(item)]
@@ -189,18 +222,3 @@ class _Checker:
             return CheckReport(path, 0, self.least, (), 0, (), old=1)
         reason = Reason("unreadable", error.cause, Severity.ERROR, 1.0)
         return CheckReport(path, 0, self.least, (CheckFinding(path, error.line, None, reason),), 0, ())
-
-
-def _parted(items: list[QueueItem]) -> tuple[list[Found], list[Found]]:
-    """Return the findings that count, and those that a note accepts. What a verdict excuses is in neither."""
-    counting: list[Found] = []
-    noted: list[Found] = []
-    for item in items:
-        accepted = accepted_kinds(item.reasons)
-        for reason in () if is_judged_right(item) else item.reasons:
-            if reason.kind in accepted and is_contradiction(reason):
-                message = f"{reason.message} Its note accepts that, but nothing excuses a contradiction."
-                counting.append((item.rule, replace(reason, message=message)))
-            elif not (reason.kind == KIND and reason.severity is Severity.INFO):
-                (noted if reason.kind in accepted else counting).append((item.rule, reason))
-    return counting, noted

@@ -19,7 +19,7 @@ class Commit:
     def __init__(self, inside: str, ref: str) -> None:
         if not ref or ref.startswith(("-", "^")) or not ref.isprintable():
             raise InputError(f"--since takes a branch, tag or commit, and {ref!r} is none")
-        real = Path(os.path.realpath(inside))
+        real = Path(os.path.realpath(os.path.expanduser(inside)))
         self.top = next(folder for folder in (real, *real.parents) if folder.is_dir())
         try:
             self.top = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel").removesuffix(b"\n")))
@@ -39,7 +39,7 @@ class Commit:
 
     def path_of(self, file: str) -> Path | None:
         """Return a file's path in the repository. A link may lead out of it."""
-        real = Path(os.path.realpath(file))
+        real = Path(os.path.realpath(os.path.expanduser(file)))
         return real.relative_to(self.top) if real.is_relative_to(self.top) else None
 
     def read(self, paths: Iterable[Path]) -> dict[Path, bytes]:

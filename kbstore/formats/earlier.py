@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from kbstore.errors import InputError
 from kbstore.formats.commits import Commit
@@ -93,3 +94,15 @@ class Earlier:
             (self._scratch / path).write_bytes(data)
         self._copied.update(paths)
         return self._scratch / paths[0]
+
+
+@contextmanager
+def earlier_files(
+    inside: str, ref: str | None, read: Callable[[str], RuleBase | None]
+) -> Iterator[Earlier | None]:
+    """Give the files at a ref of the repository that a path is in, or None if there is no ref."""
+    if ref is None:
+        yield None
+    else:
+        with TemporaryDirectory() as scratch:
+            yield Earlier(Commit(inside, ref), Path(scratch), read)

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kbstore.errors import InputError
-from kbstore.findings.acceptances import accepted_kinds
+from kbstore.findings.acceptances import KIND, accepted_kinds
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.progress import Progress, silent
 from kbstore.review import queue
 from kbstore.review.items import QueueItem
-from kbstore.rules import RuleBase
+from kbstore.rules import Rule, RuleBase
+
+Found = tuple[Rule, Reason]
 
 RIGHT = ("accept", "explore")
 """These verdicts excuse a rule's findings. No verdict or note excuses a contradiction, as `infer` still meets it."""
@@ -61,6 +63,8 @@ def _with_unmatched(item: QueueItem) -> QueueItem:
     from kbstore.findings.checks.acceptance import Acceptance
 
     unmatched = sorted(accepted_kinds(item.reasons).keys() - {reason.kind for reason in item.reasons})
+    # What it accepts may lie between this file and one that is not being checked.
+    unmatched = [kind for kind in unmatched if kind != "spelt-otherwise"]
     if not unmatched or is_judged_right(item):
         return item
     return replace(item, reasons=(*map(Acceptance().unmatched, unmatched), *item.reasons), status="open")
@@ -72,3 +76,18 @@ def searched_reasons(base: RuleBase, key: str) -> tuple[Reason, ...]:
 
     names = [conclusion.attribute for conclusion in base.rule(key).conclusions]
     return tuple(reason for carrier, reason in contradictions(base, names, (), STEPS) if carrier == key)
+
+
+def parted(items: list[QueueItem]) -> tuple[list[Found], list[Found]]:
+    """Return the findings that count, and those that a note accepts. What a verdict excuses is in neither."""
+    counting: list[Found] = []
+    noted: list[Found] = []
+    for item in items:
+        accepted = accepted_kinds(item.reasons)
+        for reason in () if is_judged_right(item) else item.reasons:
+            if reason.kind in accepted and is_contradiction(reason):
+                message = f"{reason.message} Its note accepts that, but nothing excuses a contradiction."
+                counting.append((item.rule, replace(reason, message=message)))
+            elif not (reason.kind == KIND and reason.severity is Severity.INFO):
+                (noted if reason.kind in accepted else counting).append((item.rule, reason))
+    return counting, noted

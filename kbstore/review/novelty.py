@@ -12,11 +12,10 @@ from kbstore.findings.acceptances import KIND
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.inference import Engine, Result
 from kbstore.regions.gaps import Gaps
-from kbstore.review.checking import is_contradiction
+from kbstore.review.checking import Found, is_contradiction
 from kbstore.rules import Rule, RuleBase
 
 _REGIONS_TRIED = 200
-Found = tuple[Rule, Reason]
 
 
 class Novelty:

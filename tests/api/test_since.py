@@ -125,3 +125,22 @@ def test_a_shallow_clone_and_no_repository(tmp_path):
     (tmp_path / "loose.rules").write_text(OLD[0])
     with pytest.raises(InputError, match="in a git repository"):
         kbstore.check_report(tmp_path / "loose.rules", since="HEAD")
+
+
+def test_a_spelling_across_files_is_found_accepted_and_dated():
+    write(
+        "teams.rules",
+        [f"IF task = {t} THEN team = editors" for t in ("review", "approve", "archive", "publish")],
+    )
+    commit()
+    days = [f"IF job = {job} THEN days = 2" for job in ("review", "approve", "archive", "pubish")]
+    write("days.rules", days)
+    assert new() == [("days.rules", 4, "spelt-otherwise")]
+    files = ["rules/days.rules", "rules/teams.rules"]
+    assert [report.passed for report in kbstore.check_files(files)] == [False, True]
+    commit()
+    write("days.rules", days[::-1])
+    assert new() == []
+    write("days.rules", [*days[:3], f'{days[3]} WITH note = "kbstore accept spelt-otherwise: their word"'])
+    report = kbstore.check_files(files)[0]
+    assert report.passed and len(report.suppressed) == 1 and kbstore.check_report(files[0]).passed

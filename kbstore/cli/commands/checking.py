@@ -58,16 +58,19 @@ def check(
       kbstore check demo.rules --report sarif
     """
     least = one_of("severity", severity, list(kbstore.Severity))
-    form, reports = report_form(report, call.json), []
+    form, kinds = report_form(report, call.json), {source: names_file(call, source) for source in sources}
+    if not all(kinds.values()):
+        refuse("is for a file", kb=judge, since=since, **reading.options)
+    files = [source for source, is_file in kinds.items() if is_file and not os.path.isdir(source)]
     with working("Checking") as progress:
-        for source in sources:
-            if not (is_file := names_file(call, source)):
-                refuse("is for a file", kb=judge, since=since, **reading.options)
-            asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
-            subject = source if is_file else call.kb(source)
-            reports.append(
-                kbstore.check_report(subject, least, effort=effort, since=since, progress=progress, **asked)
-            )
+        asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
+        asked |= {"effort": effort, "since": since, "progress": progress}
+        together = dict(zip(files, kbstore.check_files(files, least, **asked) if files else (), strict=True))
+        reports = [
+            together.get(source)
+            or kbstore.check_report(source if is_file else call.kb(source), least, **asked)
+            for source, is_file in kinds.items()
+        ]
     passed = all(report.passed for report in reports)
     if form:
         write_bytes(kbstore.ci_report(reports, form).encode())
