@@ -78,21 +78,22 @@ def test_junit_fails_on_a_gap_only_when_the_command_does(cli, severity, code):
 
 def test_users_text_stays_text_in_every_form(cli):
     Path("a,b:c.rules").write_text(CLASH.replace("= a", f'= "{ODD}"'))
-    message = cli("check a,b:c.rules --json", code=1).json["findings"][0]["message"]
+    findings = cli("check a,b:c.rules --json", code=1).json["findings"]
+    message = next(finding["message"] for finding in findings if finding["kind"] == "conflict")
     assert "[x](y)" in message
 
     sarif = conflicts(cli, "a,b:c.rules")[0]["message"]["text"]
     assert "[x](y)" not in sarif
     assert message in re.sub(r"\\(.)", r"\1", sarif).format()
 
-    failure = ElementTree.fromstring(cli("check a,b:c.rules --report junit", code=1).out).find(".//failure")
-    assert message in failure.get("message")
+    root = ElementTree.fromstring(cli("check a,b:c.rules --report junit", code=1).out)
+    assert any(message in failure.get("message") for failure in root.iter("failure"))
 
     lines = cli("check a,b:c.rules --report github --no-gaps", code=1).out.splitlines()
     commands = [re.fullmatch(r"::\w+ file=([^,:]+),line=(\d),title=[^,:]+::(.*)", line) for line in lines]
     assert all(commands)
     assert (unquote(commands[0][1]), commands[0][2]) == ("a,b:c.rules", "1")
-    assert message in unquote(commands[0][3])
+    assert any(message in unquote(command[3]) for command in commands)
 
 
 def test_a_wrong_form_is_refused(cli):
