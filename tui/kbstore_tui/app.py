@@ -12,12 +12,15 @@ from textual.screen import Screen
 
 from kbstore import BaseStatus, KBStoreError, KnowledgeBase, Store
 from kbstore_tui import themes
+from kbstore_tui.attributes.screen import AttributesScreen
 from kbstore_tui.bases.screen import BasesPage
+from kbstore_tui.cases.screen import CasesPage
 from kbstore_tui.clusters.screen import ClustersPage
 from kbstore_tui.editor.area import RuleArea
 from kbstore_tui.frame.screens import FramedScreen, Page
 from kbstore_tui.history.screen import HistoryPage
 from kbstore_tui.queue.screen import QueuePage
+from kbstore_tui.releases.screen import ReleasesPage
 from kbstore_tui.sessions.screen import SessionsPage
 from kbstore_tui.table.screen import TablePage
 from kbstore_tui.undo import UndoStack
@@ -26,17 +29,22 @@ from kbstore_tui.widgets.help import explained_keys, first_key
 from kbstore_tui.workspace import Workspace
 
 POLL_SECONDS = 1.0
-_PAGES = {page.PLACE: page for page in (QueuePage, ClustersPage, SessionsPage, HistoryPage, TablePage)}
+_PAGES = {
+    page.PLACE: page
+    for page in (QueuePage, ClustersPage, SessionsPage, HistoryPage, TablePage, CasesPage, ReleasesPage)
+}
 
 
 class KBStoreApp(Workspace):
     TITLE = "kbstore"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", "frame/shared.tcss", "bases/bases.tcss"]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
     BINDINGS = [
         # Textual gives this key priority, with which it would overtake a verdict typed just before.
         Binding("ctrl+q,ctrl+c", "quit", "Quit", show=False),
+        Binding("escape", "stop", "Stop", show=False, tooltip="Stop long work"),
+        Binding("A", "attributes", "Attributes", show=False, tooltip="See and describe the attributes"),
         Binding("ctrl+r", "analyse", "Analyse now", show=False, tooltip="Bring the findings up to date"),
         Binding(
             "ctrl+t", "switch_theme", "Light or dark", show=False, tooltip="Switch between light and dark"
@@ -123,6 +131,15 @@ class KBStoreApp(Workspace):
             self._poll()
             if isinstance(self.screen, FramedScreen):
                 self.screen.reload()
+
+    def action_stop(self) -> None:
+        self.jobs.stop()
+
+    def action_attributes(self) -> None:
+        if self.kb is None:
+            self.say("Open a base first.")
+        elif isinstance(self.screen, Page):
+            self.push_screen(AttributesScreen(self.kb))
 
     def action_analyse(self) -> None:
         if self.kb:

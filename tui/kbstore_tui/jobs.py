@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from threading import Thread
+from threading import Thread, local
 from typing import Any, TypeVar
 
 from textual.app import App
@@ -25,6 +25,13 @@ Failed = Callable[[KBStoreError], object]
 Slot = tuple[DOMNode, str]
 
 
+_thread = local()
+
+
+class StoppedError(KBStoreError):
+    """The user stopped the work. It is raised where the work next reports its progress."""
+
+
 @dataclass(eq=False)
 class Job:
     owner: DOMNode
@@ -33,6 +40,9 @@ class Job:
     done: Done[Any]
     failed: Failed
     started: float = field(default_factory=time.monotonic)
+    stage: tuple[str, int, int] | None = None
+    """This is the progress that it last reported. Only work that reports any can be stopped."""
+    stopped: bool = False
 
 
 class Jobs:
@@ -40,7 +50,6 @@ class Jobs:
 
     def __init__(self, app: App[None], after_write: Callable[[bool], None]) -> None:
         self.writes: list[Job] = []
-        self.stage: tuple[str, int, int] | None = None
         self._app = app
         self._after_write = after_write
         self._writer = ThreadPoolExecutor(1)
@@ -58,8 +67,24 @@ class Jobs:
     def outage(self) -> StoreError | None:
         return next(iter(self._stalled.values()), None)
 
+    @property
+    def stage(self) -> tuple[str, int, int] | None:
+        return next((job.stage for job in self.busy if job.stage), None)
+
     def progress(self, stage: str, done: int, total: int) -> None:
-        self.stage = stage, done, total
+        """An action calls this in its own thread."""
+        _thread.job.stage = stage, done, total
+        if _thread.job.stopped:
+            raise StoppedError("it was stopped")
+
+    def stop(self, owner: DOMNode | None = None) -> None:
+        """Stops the long work of one owner, or of all. What has been saved by then stays saved."""
+        for job in self.busy:
+            job.stopped |= job.stage is not None and owner in (None, job.owner)
+        for slot, job in list(self._wanted.items()):
+            if job.stopped:  # Nobody need wait for a read to notice.
+                del self._wanted[slot]
+                self._deliver(job, StoppedError("it was stopped"))
 
     def read(
         self,
@@ -73,6 +98,8 @@ class Jobs:
     ) -> None:
         """This replaces the owner's earlier read of that label and part, whose result is never shown."""
         slot = owner, f"{label}{part}"
+        if slot in self._wanted:
+            self._wanted[slot].stopped = True
         self._wanted[slot] = Job(owner, label, action, done, failed or self.show_error)
         self._start(slot)
 
@@ -102,7 +129,10 @@ class Jobs:
         self._writer.submit(self._write, job)
 
     def show_error(self, error: KBStoreError) -> None:
-        self._app.notify(sentence(error), severity="error", timeout=12, markup=False)
+        if isinstance(error, StoppedError):
+            self._app.notify("Stopped.")
+        else:
+            self._app.notify(sentence(error), severity="error", timeout=12, markup=False)
 
     def close(self) -> None:
         """Waits until every write has finished."""
@@ -145,7 +175,6 @@ class Jobs:
 
     def _was_written(self, job: Job, outcome: object) -> None:
         self.writes.remove(job)
-        self.stage = None
         self._deliver(job, outcome)
         self._after_write(not isinstance(outcome, Exception))
 
@@ -167,6 +196,7 @@ class Jobs:
 
 
 def _attempt(job: Job) -> object:
+    _thread.job = job
     try:
         return job.action()
     except Exception as error:

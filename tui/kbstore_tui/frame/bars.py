@@ -12,7 +12,7 @@ from kbstore_tui.widgets.help import explained_keys
 from kbstore_tui.wording import MUTED, counted, key_hint, one_line, plain, sentence
 from kbstore_tui.workspace import Workspace
 
-PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases", "Table")
+PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases", "Table", "Cases", "Releases")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _PATIENCE_SECONDS = 0.3
 _NEWS_SECONDS = 10
@@ -126,7 +126,8 @@ class Activity(LiveLine):
             line += plain(f" {len(jobs.writes) - 1} more to save", MUTED)
         if jobs.stage:
             stage, done, total = jobs.stage
-            line += Content.assemble("  ", meter(done, total), plain(f" {stage}", MUTED))
+            line += Content.assemble("  ", meter(done, total), plain(f" {stage}  ", MUTED))
+            line += key_hint("Esc", "Stop")
         return line
 
 

@@ -18,6 +18,7 @@ from kbstore.rules.boxes import Typed
 from kbstore_tui.editor.completion import Vocabulary
 from kbstore_tui.rule_screens import SHOW_ROW, RuleScreen
 from kbstore_tui.sessions.facts import FactsDialog
+from kbstore_tui.sessions.keeping import keep_as_test
 from kbstore_tui.sessions.outcome import MOST_ROWS, Outcome, proof, why_asked
 from kbstore_tui.sessions.question import OtherReply, QuestionPane
 from kbstore_tui.sessions.strategies import compare
@@ -67,6 +68,7 @@ class SessionScreen(RuleScreen):
         Binding("slash", "find", "Find", show=False, tooltip="Find an answer by typing some of it"),
         Binding("d", "dont_know", "Don't know", show=False, tooltip="Answer “I don't know”"),
         Binding("u", "retract", "Retract", tooltip="Take back the marked fact, or your last answer or edit"),
+        Binding("k", "keep", "Keep as test", tooltip="Save these facts and answers as a test"),
         Binding("w", "why", "Why?", tooltip="Why do you ask this?"),
         Binding("n", "why_not", "Why not?", tooltip="Why not another conclusion?"),
         Binding("s", "compare", "Strategies", tooltip="Compare the ways to search, on these facts"),
@@ -255,6 +257,9 @@ class SessionScreen(RuleScreen):
     def _rule_chosen(self) -> None:
         if self.explanation.value:
             self.action_edit()
+
+    def action_keep(self) -> None:
+        keep_as_test(self, self.session)
 
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")

@@ -27,6 +27,10 @@ class WrappedList(ChangingList, Generic[T]):
     def value(self) -> T | None:
         return None if self.highlighted is None else self._rows[self.highlighted][1]
 
+    @property
+    def values(self) -> list[T | None]:
+        return [value for _, value in self._rows]
+
     def show(self, rows: Iterable[Row[T]], index: int | None = 0) -> None:
         self._rows = tuple(rows)
         self._wrapped_at = self.size.width

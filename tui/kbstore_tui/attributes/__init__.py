@@ -1,0 +1,1 @@
+"""This package lists the attributes of a base, and describes each in a form."""

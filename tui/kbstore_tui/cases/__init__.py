@@ -1,0 +1,1 @@
+"""This package lists, runs and keeps the known cases of a base."""

@@ -1,0 +1,1 @@
+"""This package compares, approves and releases the revisions of a base."""
