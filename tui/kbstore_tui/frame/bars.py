@@ -64,14 +64,16 @@ class LiveLine(Static):
             self.update(line, layout=False)
 
 
+def _base_summary(app: Workspace) -> Content:
+    if (status := app.status) is None:
+        return Content.styled("kbstore", "bold")
+    size = f" · {counted(status.rules, 'rule')} · revision {status.revision}"
+    return Content.assemble(plain(one_line(status.name, 22), "bold"), (size, MUTED))
+
+
 class BaseSummary(LiveLine):
     def line(self) -> Content:
-        status = self.app.status
-        if status is None:
-            return Content.styled("kbstore", "bold")
-        size = f" · {counted(status.rules, 'rule')} · revision {status.revision}"
-        name = plain(one_line(status.name, 22), "bold")
-        return Content.assemble(name, (size if self.app.size.width >= 115 else "", MUTED))
+        return _base_summary(self.app)
 
 
 class DatabaseWarning(LiveLine):
@@ -112,14 +114,16 @@ class Banner(DatabaseWarning):
 
 
 class Activity(LiveLine):
-    """This line shows the work in progress, or else what was done last."""
+    """This line shows the work in progress, or else what was done last, or the base if the tabs leave it no room."""
 
     def line(self) -> Content:
         jobs, now = self.app.jobs, time.monotonic()
         waited_for = [job for job in jobs.busy if now - job.started > _PATIENCE_SECONDS]
         if not waited_for:
             news, since = self.app.news
-            return news if now - since < _NEWS_SECONDS else Content()
+            if news and now - since < _NEWS_SECONDS:
+                return news
+            return _base_summary(self.app) if self.screen.has_class("-narrow") else Content()
         spinner = _SPINNER[int(now * 10) % len(_SPINNER)]
         line = Content.assemble((f"{spinner} ", "$text-accent"), plain(f"{waited_for[0].label}…"))
         if len(jobs.writes) > 1:
