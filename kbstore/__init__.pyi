@@ -21,6 +21,12 @@ from kbstore.api.reports import EditReport as EditReport
 from kbstore.api.sessions import Session as Session
 from kbstore.api.store import Store as Store
 from kbstore.api.store import open as open
+from kbstore.api.tables.grid import DecisionTable as DecisionTable
+from kbstore.api.tables.grid import TableCell as TableCell
+from kbstore.api.tables.grid import TableColumn as TableColumn
+from kbstore.api.tables.grid import TablePage as TablePage
+from kbstore.api.tables.grid import TableRow as TableRow
+from kbstore.api.tables.grid import TableView as TableView
 from kbstore.cases.case import NO_DECISION as NO_DECISION
 from kbstore.cases.case import Case as Case
 from kbstore.cases.judging import Failure as Failure

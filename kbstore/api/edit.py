@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
-from typing import Self
+from typing import NamedTuple, Self
 
 from kbstore.api.handle import Handle
 from kbstore.api.reports import EditReport
+from kbstore.cases.judging import Failure
 from kbstore.errors import InputError, StaleError
 from kbstore.findings.reasons import Fix
 from kbstore.progress import Progress, silent
@@ -18,6 +19,12 @@ from kbstore.rules.values import check_name
 from kbstore.storage import revisions
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
+
+
+class _Move(NamedTuple):
+    key: str
+    beside: str
+    after: bool
 
 
 class Edit:
@@ -37,15 +44,26 @@ class Edit:
         """What the edit did, once it is committed."""
         self._handle = handle
         self._start = start
-        self._added: list[Rule] = []
+        self._added: list[tuple[Rule, str | None]] = []
+        self._moved: list[_Move] = []
         self._replaced: dict[str, list[Rule | Rewrite]] = {}
         self._removed: list[str] = []
         self._declared: dict[str, Declaration] = {}
         self._seen: dict[str, Rule] = {}
 
-    def add(self, rule: str | Rule) -> None:
-        """Add a rule at the end of the base. Without a key, it gets the next number when the edit is committed."""
-        self._added.append(_parsed(rule))
+    def add(self, rule: str | Rule, *, after: str | None = None) -> None:
+        """Add a rule at the end of the base, or `after` the rule with that key.
+
+        Without a key of its own, it gets the next number when the edit is committed.
+        """
+        self._added.append((_parsed(rule), after))
+
+    def move(self, key: str, *, before: str | None = None, after: str | None = None) -> None:
+        """Put a rule just before or just after another."""
+        beside = before or after
+        if not beside or (before and after) or beside == key:
+            raise InputError("a rule is moved either before or after one other rule")
+        self._moved.append(_Move(key, beside, bool(after)))
 
     def replace(self, old: str | Rule, new: str | Rule, *, whole: bool = False) -> None:
         """Text keeps the note and figures that it does not mention; `... WITHOUT note, priority` removes them.
@@ -88,6 +106,10 @@ class Edit:
         """Report what a commit would change, the findings that it would open or close, and the tests it would break."""
         return self._handle.commit(self._applied, dry_run=True)
 
+    def broken(self) -> tuple[Failure, ...]:
+        """Return the failures of the passing tests that a commit would break. It is quicker than `preview`."""
+        return self._handle.would_break(*self._handle.try_plan(self._applied))
+
     def commit(self, progress: Progress = silent) -> EditReport:
         if self.report:
             raise InputError("this edit has already been committed")
@@ -121,20 +143,31 @@ class Edit:
         for key in (*self._replaced, *self._removed):
             if key not in base.by_key:
                 self._handle.rule(connection, head, key)
-        given = [check_name(rule.key, "key") for rule in self._added if rule.key]
+        given = [check_name(rule.key, "key") for rule, _ in self._added if rule.key]
         for key in revisions.past_digests(connection, head.id, given):
             raise key_taken(key, base)
         keys = fresh_keys(head, given)
-        added = [rule if rule.key else replace(rule, key=next(keys)) for rule in self._added]
+        added = [rule if rule.key else replace(rule, key=next(keys)) for rule, _ in self._added]
         replaced = [self._rewritten(base.by_key[key]) for key in self._replaced]
-        return base.edited(
+        new = base.edited(
             [*replaced, *added], self._removed, with_groups(base.attributes, self._declared.values())
         )
+        places = zip(added, self._added, strict=True)
+        moves = [_Move(rule.key, after, True) for rule, (_, after) in places if after] + self._moved
+        return _arranged(new, moves) if moves else new
 
     def _rewritten(self, rule: Rule) -> Rule:
         for change in self._replaced[rule.key]:
             rule = change.of(rule) if isinstance(change, Rewrite) else replace(change, key=rule.key)
         return rule
+
+
+def _arranged(base: RuleBase, moves: Iterable[_Move]) -> RuleBase:
+    keys = list(base.by_key)
+    for key, beside, after in moves:
+        keys.remove(base.rule(key).key)
+        keys.insert(keys.index(base.rule(beside).key) + after, key)
+    return base.arranged(keys)
 
 
 def _parsed(rule: str | Rule) -> Rule:

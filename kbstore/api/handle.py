@@ -170,11 +170,12 @@ class Handle:
         old, new = self.try_plan(plan)
         if not (changes := changes_between(old, new)):
             return EditReport(None, changes)
+        moved = findings_moved(self.maintainer.preview(old, new))
+        return EditReport(None, changes, True, *moved, broken=self.would_break(old, new))
+
+    def would_break(self, old: RuleBase, new: RuleBase) -> tuple[Failure, ...]:
         with self.read() as (connection, _):
-            failures = self._broken(connection, old, new, changes)
-        return EditReport(
-            None, changes, True, *findings_moved(self.maintainer.preview(old, new)), broken=failures
-        )
+            return self._broken(connection, old, new, changes_between(old, new))
 
     def _broken(
         self, connection: Connection, old: RuleBase, new: RuleBase, changes: Difference

@@ -12,6 +12,7 @@ from kbstore.api.impact import Impact, impact
 from kbstore.api.releases.stored import Release, Releases
 from kbstore.api.resolving import At, is_live
 from kbstore.api.sessions import Sessions
+from kbstore.api.tables.stored import Tables
 from kbstore.api.updating import Update
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import TestReport, run
@@ -37,6 +38,7 @@ class KnowledgeBase(Editing):
         self.sessions = Sessions(handle)
         self.cases = Cases(handle)
         self.releases = Releases(handle)
+        self.tables = Tables(handle)
         self.tree = Clusters(handle)
 
     def __repr__(self) -> str:

@@ -23,6 +23,7 @@ class Selection:
     search: str | None = None
     key: str | None = None
     labels: tuple[Label, ...] = ()
+    keys: tuple[str, ...] | None = None
 
 
 class Entry(NamedTuple):
@@ -126,6 +127,8 @@ def _filters(base_id: int, chosen: Selection) -> list[Any]:
         filters.append(_was_judged(base_id))
     if chosen.key is not None:
         filters.append(assessments.c.rule_key == chosen.key)
+    if chosen.keys is not None:
+        filters.append(assessments.c.rule_key.in_(chosen.keys))
     if chosen.kind or chosen.severity:
         finding = sa.exists().where(_same_rule(findings))
         if chosen.kind:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from operator import itemgetter
 
 import sqlalchemy as sa
@@ -75,6 +76,15 @@ def _attributes(connection: sa.Connection, base_id: int, revision: int) -> list[
     query = sa.select(attributes.c.declaration).where(valid(attributes, base_id, revision))
     with _parsing():
         return [parse_attribute(text) for text in connection.scalars(query.order_by(attributes.c.position))]
+
+
+def typed_attributes(connection: sa.Connection, base_id: int, revision: int) -> dict[str, Attribute]:
+    """Read the attributes with the kinds that their rules give them, without reading the rules."""
+    query = sa.select(attributes.c.declaration, attributes.c.kind).where(valid(attributes, base_id, revision))
+    stored = connection.execute(query.order_by(attributes.c.position)).all()
+    with _parsing():
+        typed = [replace(parse_attribute(text), kind=Kind(kind)) for text, kind in stored]
+    return {attribute.name: attribute for attribute in typed}
 
 
 def _rules(

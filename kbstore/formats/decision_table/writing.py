@@ -77,7 +77,7 @@ def grid(base: RuleBase, rules: Sequence[Rule] = (), declared: Sequence[Attribut
     limits.require(len(header), COLUMNS, "columns for one table")
     limits.require(len(header) * len(rules), CELLS, "cells for one table")
     arithmetic = Arithmetic(base.attributes, Numbers("."))
-    test, result = cache(partial(_test, arithmetic)), cache(partial(_result, arithmetic))
+    test, result = cache(partial(spelt_test, arithmetic)), cache(partial(spelt_result, arithmetic))
 
     def row(rule: Rule) -> list[Cell]:
         named = dict(rule.figures)
@@ -166,18 +166,18 @@ def _single(arithmetic: Arithmetic, value: Value) -> Cell:
     )
 
 
-def _result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:
+def spelt_result(arithmetic: Arithmetic, conclusion: Conclusion) -> Cell:
     if conclusion.support is None:
         return _single(arithmetic, conclusion.value)
     value = conclusion.value
     return f"{value[:] if isinstance(value, Formula) else quoted(spell(value))} [{canonical(conclusion.support)}]"
 
 
-def _test(arithmetic: Arithmetic, condition: Condition) -> Cell:
+def spelt_test(arithmetic: Arithmetic, condition: Condition) -> Cell:
     if condition.only_missing:
         return "is missing"
     if condition.missing:
-        known = _test(arithmetic, replace(condition, missing=False))
+        known = spelt_test(arithmetic, replace(condition, missing=False))
         return f"{known if isinstance(known, str) else canonical(known or 0)}, is missing"
     if condition.intervals:
         return ", ".join(_range(interval, condition.kind.spell_place) for interval in condition.intervals)
