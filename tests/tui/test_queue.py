@@ -27,7 +27,7 @@ async def test_a_verdict_on_heart_disease_is_there_after_a_restart(store):
 async def test_quick_keys_judge_one_rule_each_and_can_all_be_undone(store, kb):
     keys, rules = [item.rule.key for item in kb.queue()], kb.rules()
     async with using(store, "loans") as user:
-        await user.pilot.press("a", "x", "d", "r")
+        await user.pilot.press("a", "x", "d", "r", "enter")
         await user.settled()
         assert standing(kb) == dict(zip(keys, ["accept", "explore", "defer", "retire"], strict=False))
         assert keys[3] not in kb.base().by_key
@@ -49,7 +49,7 @@ async def test_a_fix_is_applied_and_undone(store, kb):
     key = next(item.rule.key for item in kb.queue() if item.rule.key in ("fair", "twin") and item.fix)
     async with using(store, "loans") as user:
         await user.find(key)
-        await user.press("f")
+        await user.press("f", "enter")
         assert key not in kb.base().by_key
         await user.press("u")
     assert kb.rules() == kb.rules(at=1)
@@ -129,5 +129,5 @@ async def test_the_fix_of_an_item_in_a_large_base_is_tried_when_it_is_shown(stor
     monkeypatch.setattr("kbstore.api.reviewing._QUICK_TO_LOAD", 1)
     async with using(store, "loans") as user:
         await user.find(key)
-        await user.press("f")
+        await user.press("f", "enter")
     assert key not in kb.base().by_key

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from textual.content import Content
 from textual.dom import DOMNode
 
-from kbstore import EditReport, KBStoreError, KnowledgeBase, StaleError, StoreError, Verdict
+from kbstore import BrokenTestsError, EditReport, KBStoreError, KnowledgeBase, StaleError, StoreError, Verdict
 from kbstore.rules import quote
 from kbstore_tui.jobs import Failed, Jobs
-from kbstore_tui.wording import BAD, key_hint, plain
+from kbstore_tui.widgets.dialogs import Confirm
+from kbstore_tui.wording import BAD, counted, key_hint, one_line, plain
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Reopened:
 
 Result = EditReport | Verdict | Reopened
 T = TypeVar("T", bound=Result)
+_TESTS_SHOWN = 6
 
 
 @dataclass(eq=False)
@@ -72,6 +75,19 @@ class UndoStack:
         self.steps.append(step)
         self._jobs.write(owner, f"Saving {step.name}", save, saved, refused)
 
+    def change(
+        self,
+        owner: DOMNode,
+        step: Step,
+        action: Callable[[bool], T],
+        done: Callable[[T], Content],
+        failed: Failed | None = None,
+    ) -> None:
+        """Saves as `do` does, and asks before it breaks tests. The action is told whether the user accepts that."""
+        insist = partial(self.do, owner, step, partial(action, True), done, failed)
+        refused = partial(_ask_if_broken, owner, insist, failed or self._jobs.show_error)
+        self.do(owner, step, partial(action, False), done, refused)
+
     def undo(self, owner: DOMNode, kb: KnowledgeBase) -> None:
         """Takes back the last step. One that a colleague has overtaken is dropped, so earlier ones stay in reach."""
         if not self.steps:
@@ -84,28 +100,46 @@ class UndoStack:
             self._say(f"Undid {step.name}." if step.result else f"There was no need to undo {step.name}.")
 
         def refused(error: KBStoreError) -> None:
-            if isinstance(error, StoreError):
+            if isinstance(error, StoreError | _KeptTestsError):
                 steps.insert(place, step)
             self._jobs.show_error(error)
             self._say(plain(f"✖ Could not undo {step.name}.", BAD))
 
         step.before_undo()
-        self._jobs.write(owner, "Undoing", lambda: self._take_back(kb, step), undone, refused)
+        write, take_back = partial(self._jobs.write, owner, "Undoing"), partial(self._take_back, kb, step)
+        insist = partial(write, partial(take_back, True), undone, refused)
+        write(partial(take_back, False), undone, partial(_ask_if_broken, owner, insist, refused))
 
     def _drop(self, step: Step) -> None:
         if step in self.steps:
             self.steps.remove(step)
 
-    def _take_back(self, kb: KnowledgeBase, step: Step) -> None:
+    def _take_back(self, kb: KnowledgeBase, step: Step, accept: bool) -> None:
         match step.result:
             case EditReport(revision=int(revision)):
-                kb.undo_revision(revision, f"Undo {step.name}", progress=self._jobs.progress)
+                kb.undo_revision(revision, f"Undo {step.name}", accept=accept, progress=self._jobs.progress)
             case Verdict() as verdict:
                 while verdict.number in self._given_again:
                     verdict = self._given_again[verdict.number]
-                kb.undo(verdict)
+                kb.undo(verdict, accept=accept)
             case Reopened(verdict):
                 self._given_again[verdict.number] = _give_again(kb, verdict)
+
+
+class _KeptTestsError(KBStoreError):
+    """The user chose not to break tests."""
+
+
+def _ask_if_broken(owner: DOMNode, insist: Callable[[], object], failed: Failed, error: KBStoreError) -> None:
+    if not isinstance(error, BrokenTestsError):
+        failed(error)
+        return
+    tests = counted(len({failure.case.number for failure in error.failures}), "passing test")
+    listed = [f"• {one_line(each.case.label, 40)}: {each.message}" for each in error.failures[:_TESTS_SHOWN]]
+    listed += [f"and {len(error.failures) - _TESTS_SHOWN:,} more"] * (len(error.failures) > _TESTS_SHOWN)
+    question = Confirm(f"This change breaks {tests}", "\n".join(listed), "Save all the same", "Do not save")
+    kept = _KeptTestsError(f"this change was not saved, since it breaks {tests}")
+    owner.app.push_screen(question, lambda sure: insist() if sure else failed(kept))
 
 
 def _give_again(kb: KnowledgeBase, verdict: Verdict) -> Verdict:

@@ -4,9 +4,7 @@ from functools import partial
 
 from textual import on
 from textual.binding import Binding
-from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.timer import Timer
 from textual.widgets import Input, TextArea
 
 from kbstore import (
@@ -22,25 +20,24 @@ from kbstore import (
 from kbstore_tui.editor.area import RuleArea
 from kbstore_tui.editor.braces import braced
 from kbstore_tui.editor.drafts import Draft
-from kbstore_tui.editor.effects import effects, summary
+from kbstore_tui.editor.effects import summary
+from kbstore_tui.editor.forecast import READ_ON, Forecast
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Dialog, LineInput
 from kbstore_tui.widgets.help import Help
-from kbstore_tui.widgets.paragraphs import Paragraphs, remark
-from kbstore_tui.wording import BAD, GOOD, key_of, plain, sentence
+from kbstore_tui.wording import GOOD, key_of, plain, sentence
 from kbstore_tui.workspace import Workspace
 
-TYPING_PAUSE_SECONDS = 0.25
-_CHECKING = "Checking the rule"
 _HELP = """
     A rule reads: IF age >= 18 AND risk IN (low, medium) AND region != north THEN offer = standard. Put a
     name or a value that has spaces in "quotes", and an expression in braces: {debt / income} > 0.4. A line
     of its own, such as ATTRIBUTE start DATE REQUIRED, replaces what is declared about an attribute.
 
     As you type, the words that may come next are listed: choose with the arrows and take one with Tab.
-    Below the text you see any mistake, or else the findings that saving would open or close.
+    Below the text you see any mistake, or else what saving would do: the tests that it would break, the
+    decisions that would change, and the findings that would open or close.
 """
 
 
@@ -48,6 +45,7 @@ class Editor(Dialog[Step]):
     AUTO_FOCUS = "RuleArea"
     BINDINGS = [
         Binding("ctrl+s", "save", tooltip="Save, as a new revision"),
+        *READ_ON,
         Binding("f1", "help"),
     ]
     HINTS = {"Ctrl+S": "Save", "Tab": "Complete", "Esc": "Cancel", "F1": "Help"}
@@ -59,11 +57,11 @@ class Editor(Dialog[Step]):
         self._first_text = rule.text if rule else "IF "
         self._area = RuleArea(self._first_text, rewriting=rule is not None)
         self._message = LineInput(placeholder="Why, for the history (optional)")
-        self._effects = Paragraphs()
-        self._pause: Timer | None = None
+        self._forecast = Forecast(kb)
         heading = f"Edit {key_of(rule)}" if rule else "New rule"
-        below = VerticalScroll(self._effects, id="effects", can_focus=False)
-        super().__init__(heading, DatabaseWarning(), self._area, self._area.choices, below, self._message)
+        super().__init__(
+            heading, DatabaseWarning(), self._area, self._area.choices, self._forecast, self._message
+        )
 
     @property
     def has_unsaved_text(self) -> bool:
@@ -73,55 +71,43 @@ class Editor(Dialog[Step]):
     def on_mount(self) -> None:
         def found(item: QueueItem) -> None:
             if self._area.text == self._first_text and not self._area.read_only:
-                self._effects.show(reasons_of(item, keys=False))
+                self._forecast.show(reasons_of(item, keys=False))
 
         if self._rule:
             read = partial(self._kb.item, self._rule.key)
             self.app.jobs.read(self, "Reading the findings", read, found, self._refuse)
         else:
-            self._tell("For example: IF age >= 18 THEN offer = standard")
+            self._forecast.tell("For example: IF age >= 18 THEN offer = standard")
         self._area.learn_words(self._kb.base, offer=self._rule is None)
 
     @on(TextArea.Changed)
     def _typed(self) -> None:
         if self._area.read_only:
             return
-        self._stop_checking()
         self._area.mark_mistake(None)
         try:
             Draft.of(self._area.text, self._rule)
         except InputError as error:
             if any(end is None for _, end in braced(self._area.text)):
-                self._tell("Next: the rest of the expression, and then }")
+                self._forecast.tell("Next: the rest of the expression, and then }")
             elif (error.column or 0) > len(self._area.text.rstrip()):
-                self._tell(sentence(error).replace("Expected", "Next:").partition(", found the end")[0])
+                self._forecast.tell(
+                    sentence(error).replace("Expected", "Next:").partition(", found the end")[0]
+                )
             else:
                 self._refuse(error)
         else:
-            self._tell("Checking…")
-            self._pause = self.set_timer(TYPING_PAUSE_SECONDS, self._check)
+            self._forecast.follow(partial(self._draft, self._rule, self._area.text, ""), self._refuse)
 
-    def _check(self) -> None:
-        draft = partial(self._draft, self._rule, self._area.text, "")
-        show = self._effects.show
-        self.app.jobs.read(self, _CHECKING, lambda: effects(draft().preview()), show, self._refuse)
-
-    def _stop_checking(self) -> None:
-        self.app.jobs.forget(self, _CHECKING)
-        if self._pause:
-            self._pause.stop()
-
-    def _draft(self, rule: Rule | None, text: str, message: str) -> Edit:
-        return Draft.of(text, rule).added_to(self._kb.edit(message))
-
-    def _tell(self, text: str) -> None:
-        self._effects.show([remark(text)])
+    def _draft(self, rule: Rule | None, text: str, message: str, accept: bool = False) -> Edit:
+        return Draft.of(text, rule).added_to(self._kb.edit(message, accept=accept))
 
     def _refuse(self, error: KBStoreError, advice: str = "") -> None:
         self._area.mark_mistake(error)
-        first, *rest = sentence(error).split("\n")
-        paragraphs = [(plain("✖ ", BAD), plain(first, BAD) + plain(advice, "bold"))]
-        self._effects.show(paragraphs + [(Content("  "), plain(line.strip())) for line in rest])
+        self._forecast.refuse(error, advice)
+
+    def action_read_on(self, direction: int) -> None:
+        self._forecast.read_on(direction)
 
     @on(RuleArea.Entered)
     def _entered(self) -> None:
@@ -132,14 +118,17 @@ class Editor(Dialog[Step]):
     def action_save(self) -> None:
         if self._area.read_only:
             return
-        self._stop_checking()
         self._area.read_only = True
-        self._tell("Saving…")
+        self._forecast.tell("Saving…")
         draft = partial(self._draft, self._rule, self._area.text, self._message.value.strip())
         step = Step(f"the edit of {key_of(self._rule)}" if self._rule else "the new rule")
         progress = self.app.jobs.progress
-        self.app.undo.do(
-            self, step, lambda: draft().commit(progress), partial(self._saved, step), self._not_saved
+        self.app.undo.change(
+            self,
+            step,
+            lambda accept: draft(accept).commit(progress),
+            partial(self._saved, step),
+            self._not_saved,
         )
 
     def _saved(self, step: Step, report: EditReport) -> Content:

@@ -130,13 +130,13 @@ class HistoryPage(RulePage):
             step = Step(f"the revert to revision {number}")
             self.ask(
                 Confirm(f"Revert to revision {number}?", message, "Revert", "Cancel"),
-                lambda _: self.app.undo.do(self, step, partial(revert, newest), reverted),
+                lambda _: self.app.undo.change(self, step, partial(revert, newest), reverted),
             )
 
-        def revert(newest: int) -> EditReport:
+        def revert(newest: int, accept: bool) -> EditReport:
             if kb.revision != newest:
                 raise StaleError("someone changed the rules just now; look at the history again")
-            return kb.revert(number, progress=jobs.progress)
+            return kb.revert(number, accept=accept, progress=jobs.progress)
 
         def reverted(report: EditReport) -> Content:
             self.revisions.highlighted = 0

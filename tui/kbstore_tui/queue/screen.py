@@ -7,8 +7,19 @@ from typing import TypeVar
 from textual.binding import Binding
 from textual.content import Content
 
-from kbstore import VERDICTS, EditReport, Fix, KBStoreError, KnowledgeBase, QueueItem, Reason, StoreError
+from kbstore import (
+    VERDICTS,
+    EditReport,
+    Fix,
+    KBStoreError,
+    KnowledgeBase,
+    QueueItem,
+    Reason,
+    StoreError,
+    Verdict,
+)
 from kbstore_tui.editor.effects import summary
+from kbstore_tui.editor.forecast import Consequences
 from kbstore_tui.findings import examples, fix_text, fixes
 from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.queue.gaps import show_gaps
@@ -79,26 +90,42 @@ class QueuePage(QueueView):
         if verdict == "retire":
             news += plain(" is no longer in the base")
         name = f"the verdict “{verdict}” on {key_of(item.rule)}"
-        self._settle(item, verdict, name, partial(self.kb.review, item, verdict, note), lambda _: news, note)
+
+        def review(accept: bool) -> Verdict:
+            return self.kb.review(item, verdict, note, accept=accept)
+
+        settle = partial(self._settle, item, verdict, name, review, lambda _: news, note)
+        if verdict == "retire":
+            heading, rule = f"Retire {key_of(item.rule)}?", item.rule
+            self.ask(
+                Consequences(self.kb, heading, rule_text(rule), lambda e: e.remove(rule)), lambda _: settle()
+            )
+        else:
+            settle()
 
     def action_fix(self) -> None:
+        def offer(item: QueueItem, fix: Fix) -> None:
+            heading, text = f"Fix {key_of(item.rule)}?", fix_text(item.rule, fix, whole=True)
+            dialog = Consequences(self.kb, heading, text, lambda edit: edit.fix(item.rule, fix))
+            self.ask(dialog, lambda _: apply(item, fix))
+
         def apply(item: QueueItem, fix: Fix) -> None:
             verdict, name = "retire" if fix.remove else "clear", f"the fix of {key_of(item.rule)}"
-            self._settle(item, verdict, name, partial(self.kb.fix, item, fix), fixed)
+            self._settle(item, verdict, name, lambda accept: self.kb.fix(item, fix, accept=accept), fixed)
 
         def fixed(report: EditReport) -> Content:
             return plain(f"✓ Fixed. {summary(report)}", GOOD)
 
         if item := self.items.seen():
             choices = [(fix_text(item.rule, fix, whole=True), fix) for fix in fixes(item)]
-            self.choose("Which fix?", choices, partial(apply, item))
+            self.choose("Which fix?", choices, partial(offer, item))
 
     def _settle(
         self,
         item: QueueItem,
         verdict: str,
         name: str,
-        action: Callable[[], T],
+        action: Callable[[bool], T],
         news: Callable[[T], Content],
         note: str = "",
     ) -> None:
@@ -120,7 +147,7 @@ class QueuePage(QueueView):
 
         self.app.jobs.forget(self, READING)
         self.items.settle(item, verdict)
-        self.app.undo.do(self, Step(name, bring_back), action, news, refused)
+        self.app.undo.change(self, Step(name, bring_back), action, news, refused)
         self.show_item()
 
     def action_reopen(self) -> None:
