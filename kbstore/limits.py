@@ -23,6 +23,11 @@ COMPUTED_CHARACTERS = 1_000_000
 PATTERN_CHARACTERS = 10_000
 PATTERN_SECONDS = 1
 
+BODY_BYTES = 4 * 2**20
+BATCH_CASES = 10_000
+EXPLANATIONS = 100
+REQUEST_SECONDS = 30
+
 
 def require(count: int, limit: int, what: str) -> None:
     """Refuse a count past its limit; `what` reads like "conditions in one rule"."""

@@ -12,6 +12,7 @@ from kbstore.errors import InputError, NotFoundError, not_found
 from kbstore.inference.expressions.plan import clock
 from kbstore.inference.facts import Values, unique_by_fold
 from kbstore.inference.network import Network
+from kbstore.inference.provenance import Provenance
 from kbstore.rules import Kind, quote
 from kbstore.rules.boxes import Boxed, understood
 from kbstore.rules.values import check_text, fold, spell
@@ -21,7 +22,8 @@ NAME, NOW = "case", "now"
 GIVEN, EXPECTED = "_given", "_expected"
 """These endings of a column's name say what it holds, whatever its attribute is."""
 _TIME = re.compile(r'@"[^"]+"')
-_PARTS = frozenset(Case.__slots__)
+_PARTS = frozenset({*Case.__slots__, *Provenance._fields, "status"})
+"""A case may come with what a stored case or a line of a decision log says about it."""
 
 
 class Reader:
@@ -96,7 +98,7 @@ class Reader:
         """Read a fact or an answer. Several values keep their order, which may be part of the answer."""
         attribute, read = self._attributes[name], self._network.read
         if attribute.exact or attribute.kind is Kind.ANY:
-            given = _with_times(given)
+            given = with_times(given)
         if not (attribute.many or attribute.policy.collects):
             return read(name, given)
         if isinstance(given, str) and not isinstance(given, Boxed):
@@ -175,13 +177,13 @@ def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _with_times(given: Any, depth: int = 0) -> Any:
+def with_times(given: Any, depth: int = 0) -> Any:
     """JSON has no dates, times or durations, so where types count they are written as in FEEL: @"P1D"."""
     limits.require(depth, limits.NESTING, "levels of nested facts")
     if isinstance(given, Mapping):
-        return {name: _with_times(part, depth + 1) for name, part in given.items()}
+        return {name: with_times(part, depth + 1) for name, part in given.items()}
     if isinstance(given, list):
-        return [_with_times(part, depth + 1) for part in given]
+        return [with_times(part, depth + 1) for part in given]
     if isinstance(given, str) and not isinstance(given, Boxed) and _TIME.fullmatch(given):
         listed = understood(f"[{given}]")
         return listed[0] if isinstance(listed, list) and listed[0] is not None else given

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cached_property
 from typing import Any
 
+from kbstore.caching import cached_property
 from kbstore.errors import InputError
 from kbstore.inference.bounds import Bounds, Relevance, first_that_matters
 from kbstore.inference.engine import Engine

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 from typing import Any, Self
 
+from kbstore.caching import cached_property
 from kbstore.inference.agenda import Agenda, meets
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.bounds import Bounds, Relevance

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
 
+from kbstore.caching import cached_property
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds.propagation import Bounds, ValueBounds, contenders
 from kbstore.inference.chaining import closure
