@@ -11,9 +11,11 @@ from kbstore.api.clusters import Cluster as Cluster
 from kbstore.api.comparing import compare as compare
 from kbstore.api.edit import Edit as Edit
 from kbstore.api.impact import Impact as Impact
+from kbstore.api.importing import ImportPreview as ImportPreview
 from kbstore.api.importing import ImportReport as ImportReport
 from kbstore.api.importing import import_rules as import_rules
 from kbstore.api.importing import load_demo as load_demo
+from kbstore.api.importing import preview_import as preview_import
 from kbstore.api.knowledge_base import KnowledgeBase as KnowledgeBase
 from kbstore.api.outliers import find_outliers as find_outliers
 from kbstore.api.reports import BaseStatus as BaseStatus
@@ -46,6 +48,7 @@ from kbstore.formats import read as read
 from kbstore.formats import read_table as read_table
 from kbstore.formats import write as write
 from kbstore.formats import write_table as write_table
+from kbstore.formats.format import TableColumn as TableColumn
 from kbstore.inference import Consultation as Consultation
 from kbstore.inference import Engine as Engine
 from kbstore.inference import Result as Result

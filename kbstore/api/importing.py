@@ -1,6 +1,7 @@
 """This module makes a new base from rules or from the bundled example."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,12 @@ from kbstore import formats
 from kbstore.api.knowledge_base import KnowledgeBase
 from kbstore.api.reports import BaseStatus
 from kbstore.api.store import Store
-from kbstore.formats.files import FilePath
+from kbstore.errors import InputError
+from kbstore.formats.files import FilePath, read_bytes
+from kbstore.formats.format import TableColumn
+from kbstore.formats.registry import format_of, read_options
 from kbstore.progress import Progress, silent
-from kbstore.rules import RuleBase, printable, quote
+from kbstore.rules import Kind, RuleBase, printable, quote
 from kbstore.storage.bases import name_taken
 
 
@@ -29,6 +33,35 @@ class ImportReport:
         unsaved = {"name": self.name, "rules": self.rules, "revision": None}
         described = {"inputs": self.inputs, "outputs": self.outputs, "notes": self.notes}
         return (self.status.to_json() if self.status else unsaved) | described
+
+
+@dataclass(frozen=True)
+class ImportPreview:
+    """A preview has the rules that a file gives, or else the `error` that refuses it."""
+
+    columns: tuple[TableColumn, ...]
+    """A decision table's columns are listed even if it is refused, so that their roles can be settled."""
+    base: RuleBase | None
+    error: InputError | None
+
+
+def preview_import(
+    path: FilePath, *, rows: int = 5, format: str | None = None, **options: Any
+) -> ImportPreview:
+    """Read a file as `import_rules` would, with no store, and say how each column and its first `rows` were read."""
+    columns: list[TableColumn] = []
+    with suppress(InputError):  # Reading the rules meets the same fault, and says where it is.
+        data = read_bytes(path)
+        if describe := format_of(path, format, data)[1].columns:
+            columns = describe(data, read_options(options), rows)
+    try:
+        base = formats.read(path, format=format, **options)
+    except InputError as error:
+        return ImportPreview(tuple(columns), None, error)
+    kinds: dict[tuple[str, ...], Kind] = {
+        (name,): attribute.kind for name, attribute in base.attributes.items()
+    }
+    return ImportPreview(tuple(replace(c, kind=kinds.get(c.attributes)) for c in columns), base, None)
 
 
 def import_rules(

@@ -1,11 +1,11 @@
 """What a format is: the contract for kbstore's own formats and for plugins."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 
 from kbstore.errors import InputError
-from kbstore.rules import RuleBase
+from kbstore.rules import Kind, RuleBase
 
 Rows = Iterable[Sequence[object]]
 """Numbers are written as numbers, None and NaN as blanks, and anything else as text."""
@@ -21,6 +21,8 @@ class ReadOptions:
     """A workbook's sheet, or several, by name or by number from 1."""
     outputs: Sequence[str] = ()
     """A table's output columns."""
+    inputs: Sequence[str] = ()
+    """A table's columns to test, whatever their names suggest."""
     notes: Sequence[str] = ()
     """A table's columns to keep as each rule's note."""
     policy: str | None = None
@@ -37,6 +39,28 @@ class ReadOptions:
     """A table's columns in which each cell is one value, just as it is written."""
     lists: Sequence[str] = ()
     """A table's columns in which a comma always separates values."""
+    kinds: Mapping[str, str] | None = None
+    """The kinds of some of a table's attributes, in place of those that their cells suggest."""
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    """This says how one column of a table is read."""
+
+    table: str
+    """This is the name of its table, if the file has several."""
+    position: int
+    """It counts from 0, in the sheet."""
+    name: str
+    """The options know the column by this name."""
+    role: str | None
+    """This is `input`, `output`, `note`, `key` and so on, or None while the table leaves it unclear."""
+    attributes: tuple[str, ...]
+    """It tests or concludes these. A column of conditions has several, and both ends of a range have one."""
+    cells: tuple[str, ...]
+    """These are its first cells, as they are written."""
+    kind: Kind | None = None
+    """This is the kind of its attribute, if it has just one and the whole file could be read."""
 
 
 def _loses_nothing(base: RuleBase) -> Iterable[str]:
@@ -56,6 +80,8 @@ class Format:
     tabular: bool = False
     """Whether a file is a table, whose columns get their roles from marks or from options."""
     read: Callable[[bytes, ReadOptions], RuleBase] | None = None
+    columns: Callable[[bytes, ReadOptions, int], list[TableColumn]] | None = None
+    """For a tabular format, how its columns are read, each with so many cells, even if `read` refuses them."""
     write: Callable[[RuleBase], bytes] | None = None
     write_rows: Callable[[Sequence[str], Rows], bytes] | None = None
     """For a tabular format, the bytes of any header and rows, such as answers or a review."""

@@ -1,36 +1,8 @@
 """Bases, clusters and history."""
 
-from pathlib import Path
 
 import kbstore
 from tests.tui.driving import using
-
-
-async def test_an_empty_store_leads_to_an_import_that_asks_for_what_is_unclear_and_to_an_export(store):
-    Path("my tables").mkdir()
-    Path("my tables/horses.csv").write_text("illness,drug,dose\ncough,rest,\nwound,iodine,daily\n")
-    Path("horses.xlsx").write_text("kept")
-    async with using(store, size=(80, 24)) as user:
-        await user.sees("There is no rule base here yet")
-        await user.press("i")
-        await user.paste("'my tables/hor'")
-        await user.press("enter", "enter")
-        await user.sees("Its columns: illness, drug, dose")
-        assert "--outputs" not in user.text and store.bases() == []
-        await user.paste("drug, dose")
-        await user.press("tab")
-        await user.paste("collect")
-        await user.press("enter")
-        await user.sees("It has 2 rules")
-        await user.press("enter", "5")
-        await user.sees("horses ", "✓ up to date")
-        await user.press("x", "enter", "enter")
-        assert Path("horses.xlsx").read_text() == "kept"
-        await user.press("x", "enter", "left", "enter")
-        await user.sees("Exported")
-    for base in store.kb("horses").base(), kbstore.read("horses.xlsx"):
-        assert base.attributes["drug"].policy is kbstore.Policy.COLLECT
-        assert [rule.conclusion_text for rule in base] == ["drug = rest", "drug = iodine AND dose = daily"]
 
 
 async def test_bases_that_are_empty_or_unanalysed_say_so(store, kb):

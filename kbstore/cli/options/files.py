@@ -47,12 +47,19 @@ class RuleColumns:
     outputs: Annotated[
         list[str] | None, option("--outputs", "A,B", "A table's output columns. Default: the last.", _FILE)
     ] = None
+    inputs: Annotated[
+        list[str] | None, option("--inputs", "A,B", "Columns to test, whatever their names suggest.", _FILE)
+    ] = None
     notes: Annotated[list[str] | None, option("--notes", "A,B", "Columns to keep as notes.", _FILE)] = None
     text: Annotated[
         list[str] | None, option("--text", "A,B", "Columns where each cell is one value, as written.", _FILE)
     ] = None
     lists: Annotated[
         list[str] | None, option("--lists", "A,B", "Columns where a comma always separates values.", _FILE)
+    ] = None
+    kinds: Annotated[
+        list[str] | None,
+        option("--kinds", "A=KIND", "Columns' kinds, as in age=integer,zip=symbolic.", _FILE),
     ] = None
     policy: Annotated[
         str | None,
@@ -72,7 +79,10 @@ class RuleColumns:
         if len(given.get("sheet", ())) == 1:  # A plugin that reads one sheet gets its name as text.
             [given["sheet"]] = given["sheet"]
         lists = [name for name, value in given.items() if isinstance(value, list) and name != "sheet"]
-        return given | {name: names(given[name]) for name in lists}  # A sheet's name may hold a comma.
+        given |= {name: names(given[name]) for name in lists}  # A sheet's name may hold a comma.
+        if "kinds" in given:
+            given["kinds"] = dict(pair.rpartition("=")[::2] for pair in given["kinds"])
+        return given
 
 
 @dataclass

@@ -4,29 +4,43 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from kbstore.errors import InputError
 from kbstore.formats import association
 from kbstore.formats.decision_table.books import parting
-from kbstore.formats.decision_table.books.finding import find_tables
+from kbstore.formats.decision_table.books.finding import Found, find_tables
 from kbstore.formats.decision_table.books.joining import rule_base
 from kbstore.formats.decision_table.layout import header_score
+from kbstore.formats.decision_table.preview import columns_of
 from kbstore.formats.decision_table.writing import grid
-from kbstore.formats.format import Format, ReadOptions, Rows
+from kbstore.formats.format import Format, ReadOptions, Rows, TableColumn
+from kbstore.formats.sheets.table import Table
 from kbstore.formats.sheets.writing import csv_bytes, workbook_bytes, xlsx_bytes
 from kbstore.rules import RuleBase
 
 
-def _read(data: bytes, options: ReadOptions) -> RuleBase:
-    """Association rules come in the same kinds of file, and their header tells them apart."""
+def _find(data: bytes, options: ReadOptions) -> tuple[Found, list[Table]]:
+    """Find the tables, and those among them whose header shows that they hold association rules."""
     found = find_tables(
         data, options, lambda cells: header_score(cells, options) + association.header_score(cells)
     )
-    mined = [
+    return found, [
         t
         for t in found.tables
         if not options.outputs and association.header_score([c.name for c in t.columns])
     ]
+
+
+def _columns(data: bytes, options: ReadOptions, rows: int) -> list[TableColumn]:
+    found, mined = _find(data, options)
+    return [] if mined else columns_of(found, options, rows)
+
+
+def _read(data: bytes, options: ReadOptions) -> RuleBase:
+    found, mined = _find(data, options)
     if not mined:
         return rule_base(found, options)
+    if options.inputs or options.kinds:
+        raise InputError(f"--{'inputs' if options.inputs else 'kinds'} does not apply to association rules")
     if len(found.tables) > 1:
         cause = "association rules are read alone, and the file has other tables; choose a sheet with --sheet"
         raise mined[0].error(mined[0].columns[0], cause)
@@ -38,6 +52,7 @@ def _delimited(extension: str, write_rows: Callable[[Sequence[str], Rows], bytes
         extensions=(extension,),
         tabular=True,
         read=_read,
+        columns=_columns,
         write=lambda base: write_rows(*grid(base)),
         write_rows=write_rows,
     )
@@ -49,8 +64,9 @@ XLSX = Format(
     extensions=(".xlsx",),
     tabular=True,
     read=_read,
+    columns=_columns,
     write=lambda base: workbook_bytes(parting.sheets(base)),
     write_rows=xlsx_bytes,
 )
-XLS = Format(extensions=(".xls",), tabular=True, read=_read)
-ODS = Format(extensions=(".ods",), tabular=True, read=_read)
+XLS = Format(extensions=(".xls",), tabular=True, read=_read, columns=_columns)
+ODS = Format(extensions=(".ods",), tabular=True, read=_read, columns=_columns)

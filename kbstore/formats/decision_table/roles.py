@@ -32,6 +32,7 @@ def first_layout(table: Table, options: ReadOptions) -> Layout:
 def complete(layout: Layout, options: ReadOptions) -> None:
     """Give every column a role."""
     table, marks = layout.table, layout.marks
+    layout.assign(layout.named(options.inputs), Role.INPUT)
     if not layout.is_spelt_out:
         layout.assign(layout.named(options.outputs), Role.OUTPUT)
     layout.assign(layout.named(options.notes), Role.NOTE)

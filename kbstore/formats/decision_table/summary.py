@@ -8,7 +8,7 @@ from kbstore.formats.sheets.table import Column
 from kbstore.rules import Policy, RuleBase
 
 _SHOWN = 12
-_ROLES = {Role.INPUT: "input", Role.OUTPUT: "output", Role.NUMBER: "row number"}
+ROLES = {Role.INPUT: "input", Role.OUTPUT: "output", Role.NUMBER: "row number"}
 
 
 def columns_read(layout: Layout, inputs: Sequence[Column], base: RuleBase, options: ReadOptions) -> str:
@@ -19,7 +19,7 @@ def columns_read(layout: Layout, inputs: Sequence[Column], base: RuleBase, optio
         role, name = layout.roles[column.position], tested.get(column.position, column.name)
         kind = base.attributes[name].kind if name in base.attributes else "empty"
         text = f"{name[:60]} ({kind})" if role in (Role.INPUT, Role.OUTPUT) else name[:60]
-        roles.setdefault(_ROLES.get(role, role), []).append(text)
+        roles.setdefault(ROLES.get(role, role), []).append(text)
     parts = [f"{role} {_listed(dict.fromkeys(names))}" for role, names in roles.items()]
     policies = {base.attributes[name].policy for name in layout.names(Role.OUTPUT) if name in base.attributes}
     if len(policies) == 1 and Policy.CONFLICT not in policies and not options.policy:

@@ -75,9 +75,3 @@ class AttributesScreen(Browser[Attribute], RuleScreen):
     def action_describe(self) -> None:
         if attribute := self.rows.value:
             self.ask(AttributeForm(self.kb, attribute, is_concluded=attribute.name in self._base.outputs))
-
-    def action_back(self) -> None:
-        if self.search.value:
-            self.action_show_all()
-        else:
-            self.app.pop_screen()

@@ -200,7 +200,7 @@ class CasesPage(Browser[Case], RulePage):
         self.ask(
             FileDialog("Load cases", wanted),
             lambda path: self.ask(
-                Form(f"Load {Path(path).name}", "", _LOADING, partial(add, path)), self._done
+                Form(f"Load {Path(path).name}", "", _LOADING, partial(add, path), "Load"), self._done
             ),
         )
 

@@ -86,7 +86,9 @@ class Browser(FramedScreen, Generic[T]):
         if records is not self.records:
             self.records = records
             self.rows.border_title = self.heading(records)
-            self.set_class(not records, "empty")
+            if self.has_class("empty") == bool(records):
+                self.set_class(not records, "empty")
+                self.set_focus(self.rows if records else self.details)
             self._list()
         self._explain()
 
@@ -115,7 +117,7 @@ class Browser(FramedScreen, Generic[T]):
     def _explain(self) -> None:
         record, jobs = self.rows.value, self.app.jobs
         self.refresh_bindings()
-        if record is None and self.records != []:
+        if record is None and (self.records is None or self.records):
             self._explained = None
             jobs.forget(self, "Looking closer")
             self.details.show([])
@@ -134,6 +136,13 @@ class Browser(FramedScreen, Generic[T]):
 
     def action_show_all(self) -> None:
         self.search.action_clear()
+
+    def action_back(self) -> None:
+        """A browser that is no page binds Escape to this."""
+        if self.search.value:
+            self.action_show_all()
+        else:
+            self.app.pop_screen()
 
     def action_read_on(self) -> None:
         if self.details.scroll_y < self.details.max_scroll_y:

@@ -14,7 +14,7 @@ from textual.widgets import Label, Static
 
 from kbstore import KBStoreError
 from kbstore_tui.widgets.dialogs import Dialog, LineInput
-from kbstore_tui.wording import BAD, MUTED, plain, sentence
+from kbstore_tui.wording import BAD, MUTED, key_hint, plain, sentence
 from kbstore_tui.workspace import Workspace
 
 T = TypeVar("T")
@@ -58,11 +58,15 @@ class Form(Dialog[T]):
         Binding("down", "app.focus_next", priority=True),
         Binding("enter,ctrl+s", "submit"),
     ]
-    HINTS = {"↑↓": "Move", "←→": "Change", "Enter": "Save", "Esc": "Cancel"}
     app: Workspace
 
     def __init__(
-        self, heading: str, intro: str, fields: Sequence[Field], save: Callable[[Answers], T]
+        self,
+        heading: str,
+        intro: str,
+        fields: Sequence[Field],
+        save: Callable[[Answers], T],
+        verb: str = "Save",
     ) -> None:
         self._fields, self._save, self._saving = fields, save, False
         self._inputs: list[Choice | LineInput] = [
@@ -75,6 +79,9 @@ class Form(Dialog[T]):
         )
         above = [Static(plain(intro), id="intro")] if intro else []
         super().__init__(heading, *above, VerticalScroll(*rows, id="fields", can_focus=False), self._state)
+        hints = [("↑↓", "Move")] * (len(fields) > 1) + [("←→", "Change")] * any(f.choices for f in fields)
+        hints += ("Enter", verb), ("Esc", "Cancel")
+        self._box.border_subtitle = Content("  ").join(key_hint(*hint) for hint in hints)
 
     @property
     def answers(self) -> Answers:

@@ -146,7 +146,10 @@ class ReleasesPage(Browser[Version], RulePage):
         return bool(applies[action]) if action in applies else super().check_action(action, parameters)
 
     def _fill_in(self, heading: str, intro: str, fields: list[Field], save: Callable[[Answers], str]) -> None:
-        self.ask(Form(heading, intro, fields, save), lambda news: self.app.say(plain(f"✓ {news}", GOOD)))
+        self.ask(
+            Form(heading, intro, fields, save, heading.split()[0]),
+            lambda news: self.app.say(plain(f"✓ {news}", GOOD)),
+        )
 
     def action_release(self) -> None:
         def release(revision: int, answers: Answers) -> str:
@@ -169,7 +172,7 @@ class ReleasesPage(Browser[Version], RulePage):
 
         if self.rows.value and (release := self.rows.value.release):
             intro = "Programs get this release at once. The rules that you are working on stay as they are."
-            self._fill_in(f"Make {release.label} live", intro, [_NOTE], partial(make_live, release.label))
+            self._fill_in(f"Switch to {release.label}", intro, [_NOTE], partial(make_live, release.label))
 
     def action_approve(self) -> None:
         def approve(revision: int, answers: Answers) -> str:
@@ -188,7 +191,7 @@ class ReleasesPage(Browser[Version], RulePage):
         level = Field(
             "level", "Approval", "The approver wrote none of the changes.", self._approval, _APPROVALS
         )
-        self._fill_in("Before a release", "", [level, _NOTE], require)
+        self._fill_in("Set the need for approval", "", [level, _NOTE], require)
 
     def action_accept_error(self) -> None:
         def accept(key: str, note: str) -> None:

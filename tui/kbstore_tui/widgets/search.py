@@ -11,7 +11,7 @@ from kbstore_tui.widgets.dialogs import LineInput
 SEARCH = Binding("slash", "search", "Search", tooltip="Show only the rows that hold some words")
 
 
-class SearchLine(LineInput):
+class SearchLine(LineInput, can_focus=False):
     """It is hidden until it is opened. Enter goes back to the list, and Escape also shows every row again."""
 
     DEFAULT_CSS = "SearchLine { display: none; background: $panel; }"
@@ -25,7 +25,7 @@ class SearchLine(LineInput):
         return all(word in text.casefold() for word in self.value.casefold().split())
 
     def open(self) -> None:
-        self.display = True
+        self.display = self.can_focus = True
         self.screen.set_focus(self)
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -33,7 +33,7 @@ class SearchLine(LineInput):
 
     def action_leave(self) -> None:
         self.screen.set_focus(self._rows)
-        self.display = bool(self.value)
+        self.display = self.can_focus = bool(self.value)
 
     def action_clear(self) -> None:
         self.value = ""

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from kbstore import limits
-from kbstore.errors import InputError, sheet_of
+from kbstore.errors import InputError, not_found, one_of, sheet_of
 from kbstore.formats.decision_table.books.finding import Found
 from kbstore.formats.decision_table.books.kinds import declare_kinds
 from kbstore.formats.decision_table.books.naming import TAG, spell_alike, table_names
 from kbstore.formats.decision_table.books.options import options_for
-from kbstore.formats.decision_table.layout import Layout, Role
+from kbstore.formats.decision_table.layout import Layout, Role, likeness
 from kbstore.formats.decision_table.reading import Reader
 from kbstore.formats.decision_table.roles import complete, first_layout
 from kbstore.formats.decision_table.summary import columns_read, further_facts
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.sheets.table import Table
-from kbstore.rules import Attribute, Policy, Rule, RuleBase
+from kbstore.rules import Attribute, Kind, Policy, Rule, RuleBase
 from kbstore.rules.origin import sole
 
 
@@ -47,6 +47,7 @@ def rule_base(found: Found, options: ReadOptions) -> RuleBase:
     columns = list(
         dict.fromkeys(n for t in layouts for role in (Role.INPUT, Role.OUTPUT) for n in t.names(role))
     )
+    attributes |= _of_kinds(options, columns, attributes)
     shared: dict[str, Attribute] = dict(attributes) if any(t.declared for t in everything) else {}
     readers = []
     for layout, (text, lists) in zip(layouts, literal, strict=True):
@@ -86,6 +87,20 @@ def _declared(layouts: Sequence[Layout]) -> dict[str, Attribute]:
                 raise InputError(
                     f"{name!r} is declared twice, in different ways", line=layout.table.header_row
                 )
+    return declared
+
+
+def _of_kinds(
+    options: ReadOptions, columns: Sequence[str], attributes: dict[str, Attribute]
+) -> dict[str, Attribute]:
+    """Declare the kinds that the options give. They come first, since they decide how cells are read."""
+    names, declared = {likeness(name): name for name in columns}, {}
+    for given, kind in (options.kinds or {}).items():
+        name = given if given in columns else names.get(likeness(given))
+        if name is None:
+            raise not_found("input or output", given, columns)
+        chosen = Kind(one_of("kind", kind, [each.value for each in Kind]))
+        declared[name] = replace(attributes.get(name) or Attribute(name), kind=chosen, inferred=False)
     return declared
 
 

@@ -7,7 +7,7 @@ from kbstore.errors import not_found
 from kbstore.formats.decision_table.layout import Layout, Role, likeness, unmarked
 from kbstore.formats.format import ReadOptions
 
-_NAMING = ("outputs", "notes", "text", "lists")
+_NAMING = ("inputs", "outputs", "notes", "text", "lists")
 
 
 def options_for(layouts: Sequence[Layout], options: ReadOptions) -> list[ReadOptions]:
@@ -27,7 +27,12 @@ def options_for(layouts: Sequence[Layout], options: ReadOptions) -> list[ReadOpt
     outputs = _concluded(layouts, [having(layout, "outputs") for layout in layouts])
     return [
         replace(
-            options, outputs=own, notes=having(t, "notes"), text=having(t, "text"), lists=having(t, "lists")
+            options,
+            inputs=having(t, "inputs"),
+            outputs=own,
+            notes=having(t, "notes"),
+            text=having(t, "text"),
+            lists=having(t, "lists"),
         )
         for t, own in zip(layouts, outputs, strict=True)
     ]
