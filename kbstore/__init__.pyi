@@ -48,7 +48,7 @@ from kbstore.formats import read as read
 from kbstore.formats import read_table as read_table
 from kbstore.formats import write as write
 from kbstore.formats import write_table as write_table
-from kbstore.formats.format import TableColumn as TableColumn
+from kbstore.formats.format import FileColumn as FileColumn
 from kbstore.inference import Consultation as Consultation
 from kbstore.inference import Engine as Engine
 from kbstore.inference import Result as Result

@@ -11,7 +11,7 @@ from kbstore.api.reports import BaseStatus
 from kbstore.api.store import Store
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, read_bytes
-from kbstore.formats.format import TableColumn
+from kbstore.formats.format import FileColumn
 from kbstore.formats.registry import format_of, read_options
 from kbstore.progress import Progress, silent
 from kbstore.rules import Kind, RuleBase, printable, quote
@@ -39,7 +39,7 @@ class ImportReport:
 class ImportPreview:
     """A preview has the rules that a file gives, or else the `error` that refuses it."""
 
-    columns: tuple[TableColumn, ...]
+    columns: tuple[FileColumn, ...]
     """A decision table's columns are listed even if it is refused, so that their roles can be settled."""
     base: RuleBase | None
     error: InputError | None
@@ -49,7 +49,7 @@ def preview_import(
     path: FilePath, *, rows: int = 5, format: str | None = None, **options: Any
 ) -> ImportPreview:
     """Read a file as `import_rules` would, with no store, and say how each column and its first `rows` were read."""
-    columns: list[TableColumn] = []
+    columns: list[FileColumn] = []
     with suppress(InputError):  # Reading the rules meets the same fault, and says where it is.
         data = read_bytes(path)
         if describe := format_of(path, format, data)[1].columns:

@@ -44,7 +44,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class TableColumn:
+class FileColumn:
     """This says how one column of a table is read."""
 
     table: str
@@ -80,7 +80,7 @@ class Format:
     tabular: bool = False
     """Whether a file is a table, whose columns get their roles from marks or from options."""
     read: Callable[[bytes, ReadOptions], RuleBase] | None = None
-    columns: Callable[[bytes, ReadOptions, int], list[TableColumn]] | None = None
+    columns: Callable[[bytes, ReadOptions, int], list[FileColumn]] | None = None
     """For a tabular format, how its columns are read, each with so many cells, even if `read` refuses them."""
     write: Callable[[RuleBase], bytes] | None = None
     write_rows: Callable[[Sequence[str], Rows], bytes] | None = None

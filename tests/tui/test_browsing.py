@@ -1,6 +1,5 @@
 """Bases, clusters and history."""
 
-
 import kbstore
 from tests.tui.driving import using
 

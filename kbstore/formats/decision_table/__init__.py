@@ -12,7 +12,7 @@ from kbstore.formats.decision_table.books.joining import rule_base
 from kbstore.formats.decision_table.layout import header_score
 from kbstore.formats.decision_table.preview import columns_of
 from kbstore.formats.decision_table.writing import grid
-from kbstore.formats.format import Format, ReadOptions, Rows, TableColumn
+from kbstore.formats.format import FileColumn, Format, ReadOptions, Rows
 from kbstore.formats.sheets.table import Table
 from kbstore.formats.sheets.writing import csv_bytes, workbook_bytes, xlsx_bytes
 from kbstore.rules import RuleBase
@@ -30,7 +30,7 @@ def _find(data: bytes, options: ReadOptions) -> tuple[Found, list[Table]]:
     ]
 
 
-def _columns(data: bytes, options: ReadOptions, rows: int) -> list[TableColumn]:
+def _columns(data: bytes, options: ReadOptions, rows: int) -> list[FileColumn]:
     found, mined = _find(data, options)
     return [] if mined else columns_of(found, options, rows)
 

@@ -10,11 +10,11 @@ from kbstore.formats.decision_table.books.options import options_for
 from kbstore.formats.decision_table.layout import Layout, Role, marked_layout
 from kbstore.formats.decision_table.roles import complete, first_layout
 from kbstore.formats.decision_table.summary import ROLES
-from kbstore.formats.format import ReadOptions, TableColumn
+from kbstore.formats.format import FileColumn, ReadOptions
 from kbstore.formats.sheets.sheet import COLUMNS
 
 
-def columns_of(found: Found, options: ReadOptions, rows: int) -> list[TableColumn]:
+def columns_of(found: Found, options: ReadOptions, rows: int) -> list[FileColumn]:
     written = [layout for layout in map(marked_layout, found.tables) if layout.table.rows]
     layouts = [layout for table in found.tables if (layout := first_layout(table, options)).table.rows]
     for layout, share in zip(layouts, options_for(layouts, options), strict=True):
@@ -25,7 +25,7 @@ def columns_of(found: Found, options: ReadOptions, rows: int) -> list[TableColum
     return [column for table in zip(names, written, layouts, strict=False) for column in _of(*table, rows)]
 
 
-def _of(table: str, written: Layout, read: Layout, rows: int) -> Iterator[TableColumn]:
+def _of(table: str, written: Layout, read: Layout, rows: int) -> Iterator[FileColumn]:
     for column in written.table.columns:
         # A column of conditions has become several, which all remember where they came from.
         made = [each for each in read.table.columns if each.position % COLUMNS == column.position]
@@ -33,4 +33,4 @@ def _of(table: str, written: Layout, read: Layout, rows: int) -> Iterator[TableC
         attributes = dict.fromkeys(each.name for each in made if role in (Role.INPUT, Role.OUTPUT))
         words = role and ROLES.get(role, role.value)
         cells = tuple(map(str, column.cells[:rows]))
-        yield TableColumn(table, column.position, column.name, words, tuple(attributes), cells)
+        yield FileColumn(table, column.position, column.name, words, tuple(attributes), cells)

@@ -8,14 +8,13 @@ from typing import Any
 
 from textual.content import Content
 
-from kbstore import Attribute, BrokenTestsError, EditReport, InputError, KBStoreError, KnowledgeBase, Policy
+from kbstore import Attribute, EditReport, InputError, KnowledgeBase, Policy
 from kbstore.rules import attribute_text, parse_attribute, quote
 from kbstore_tui.attributes.words import KINDS, POLICIES
 from kbstore_tui.editor.effects import summary
 from kbstore_tui.frame.forms import Answers, Field, Form
 from kbstore_tui.undo import Step
-from kbstore_tui.widgets.dialogs import Confirm
-from kbstore_tui.wording import GOOD, counted, lines, one_line, plain
+from kbstore_tui.wording import GOOD, one_line, plain
 
 _UNDECLARED: dict[str, dict[str, Any]] = {
     "kind": {"inferred": True},
@@ -29,7 +28,6 @@ _UNDECLARED: dict[str, dict[str, Any]] = {
 _ITEM = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|[^,])+')
 _WRITTEN = re.compile(r'".*"|[\[(].*\.\..*[\])]')
 _ENDS = re.compile(r"([^\s\[(]+?)\s*(?:\.\.|\sto\s)\s*(\S+)")
-_SHOWN_TESTS = 5
 
 
 class AttributeForm(Form[EditReport]):
@@ -46,25 +44,13 @@ class AttributeForm(Form[EditReport]):
         edit.declare(_with(attribute, changed))
         return edit.commit(self.app.jobs.progress)
 
-    def submit(self, answers: Answers, accept: bool = False) -> None:
+    def submit(self, answers: Answers) -> None:
         def saved(report: EditReport) -> Content:
             self.close(report)
             return plain(f"✓ Saved. {summary(report)}", GOOD)
 
         step = Step(f"the description of {one_line(self._attribute_name, 40)}")
-        self.app.undo.do(self, step, partial(self._declare, answers, accept), saved, self.refused)
-
-    def refused(self, error: KBStoreError) -> None:
-        if not isinstance(error, BrokenTestsError):
-            super().refused(error)
-            return
-        tests = counted(len({failure.case.number for failure in error.failures}), "passing test")
-        super().refused(InputError(f"it is not saved, as it would break {tests}"))
-        broken = lines(
-            plain(f"✖ {each.case.label}: {each.message}") for each in error.failures[:_SHOWN_TESTS]
-        )
-        question = Confirm(f"This would break {tests}", broken, "Save all the same", "Go back")
-        self.app.push_screen(question, lambda sure: self.submit(self.answers, accept=True) if sure else None)
+        self.app.undo.change(self, step, partial(self._declare, answers), saved, self.refused)
 
 
 def fields_of(attribute: Attribute, is_concluded: bool) -> list[Field]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kbstore import ImportPreview, InputError, RuleBase, TableColumn
+from kbstore import FileColumn, ImportPreview, InputError, RuleBase
 from kbstore_tui.attributes.words import KINDS, POLICIES
 from kbstore_tui.frame.forms import Answers, Field
 
@@ -30,7 +30,7 @@ _LAYOUT = {
 }
 
 
-def with_role(options: Options, columns: Sequence[TableColumn], column: TableColumn, role: str) -> Options:
+def with_role(options: Options, columns: Sequence[FileColumn], column: FileColumn, role: str) -> Options:
     """An output that the reader only guessed is named too, or it would give way to the new one."""
     guessed = [each.name for each in columns if each.role == "output" and role == "output"]
     options = {"outputs": guessed} | _set(options)
@@ -38,7 +38,7 @@ def with_role(options: Options, columns: Sequence[TableColumn], column: TableCol
     return with_reading(options, column, "") if role == "note" else options
 
 
-def with_reading(options: Options, column: TableColumn, reading: str) -> Options:
+def with_reading(options: Options, column: FileColumn, reading: str) -> Options:
     name = _attribute(column)
     kinds = {other: kind for other, kind in options.get("kinds", {}).items() if other != name}
     if reading in KINDS:
@@ -46,7 +46,7 @@ def with_reading(options: Options, column: TableColumn, reading: str) -> Options
     return _naming(options | {"kinds": kinds}, column, ["text", "lists"], reading)
 
 
-def reading_of(options: Options, column: TableColumn) -> str:
+def reading_of(options: Options, column: FileColumn) -> str:
     named = [option for option in ("text", "lists") if column.name in options.get(option, ())]
     return str(named[0] if named else options.get("kinds", {}).get(_attribute(column), ""))
 
@@ -96,11 +96,11 @@ def with_layout(options: Options, answers: Answers) -> Options:
     return _set(given if moved else options | given)
 
 
-def _attribute(column: TableColumn) -> str:
+def _attribute(column: FileColumn) -> str:
     return column.attributes[0] if len(column.attributes) == 1 else column.name
 
 
-def _naming(options: Options, column: TableColumn, among: list[str], chosen: str) -> Options:
+def _naming(options: Options, column: FileColumn, among: list[str], chosen: str) -> Options:
     others = {option: [name for name in options.get(option, ()) if name != column.name] for option in among}
     return _set(
         options | {option: names + [column.name] * (option == chosen) for option, names in others.items()}

@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
 
-from kbstore import ImportPreview, RuleBase, TableColumn, preview_import
+from kbstore import FileColumn, ImportPreview, RuleBase, preview_import
 from kbstore_tui.attributes.words import KINDS, POLICIES
 from kbstore_tui.bases import choices
 from kbstore_tui.bases.choices import READINGS, ROLES, Options
@@ -26,7 +26,7 @@ _ROWS = 5
 _NAME_CELLS = 30
 
 
-class PreviewScreen(Browser[TableColumn]):
+class PreviewScreen(Browser[FileColumn]):
     PLACE = "Bases"
     HELP = """
         Nothing has been stored yet. Each column of a table is listed with its role, its kind and its first
@@ -49,7 +49,7 @@ class PreviewScreen(Browser[TableColumn]):
         self.path = path
         self.options: Options = {}
         self._read: tuple[Options, ImportPreview] | None = None
-        self._columns: list[TableColumn] = []
+        self._columns: list[FileColumn] = []
 
     def take(self, base: RuleBase) -> None:
         """This is called when the user agrees with how the file was read."""
@@ -58,21 +58,21 @@ class PreviewScreen(Browser[TableColumn]):
     def preview(self, options: Options) -> ImportPreview:
         return preview_import(self.path, rows=_ROWS, **options)
 
-    def load(self) -> Sequence[TableColumn]:
+    def load(self) -> Sequence[FileColumn]:
         options = self.options
         if not (self._read and self._read[0] is options):
             preview = self.preview(options)
             self._read, self._columns = (options, preview), list(preview.columns)
         return self._columns
 
-    def identify(self, record: TableColumn) -> object:
+    def identify(self, record: FileColumn) -> object:
         return record.table, record.position
 
-    def heading(self, records: Sequence[TableColumn]) -> Content:
+    def heading(self, records: Sequence[FileColumn]) -> Content:
         return plain(f"How {one_line(Path(self.path).name, 40)} is read", "bold")
 
-    def row(self, record: TableColumn) -> list[Paragraph]:
-        def name(column: TableColumn) -> str:
+    def row(self, record: FileColumn) -> list[Paragraph]:
+        def name(column: FileColumn) -> str:
             return f"{column.table}: {column.name}" if column.table else column.name
 
         width = min(max(len(name(each)) for each in self._columns), _NAME_CELLS)
@@ -83,7 +83,7 @@ class PreviewScreen(Browser[TableColumn]):
         text = Content.assemble(plain(padded(name(record), width), "bold"), "  ", role, plain(words), cells)
         return [(Content(), text.truncate(max(self.rows.size.width - 1, 60), ellipsis=True))]
 
-    def explain(self, record: TableColumn | None) -> Iterator[Row[str]]:
+    def explain(self, record: FileColumn | None) -> Iterator[Row[str]]:
         if self._read is None:
             return
         base, error = self._read[1].base, self._read[1].error
@@ -121,7 +121,7 @@ class PreviewScreen(Browser[TableColumn]):
             self.take(base)
 
     def action_role(self) -> None:
-        def chosen(column: TableColumn, role: str) -> None:
+        def chosen(column: FileColumn, role: str) -> None:
             if role != column.role:
                 self._reread(choices.with_role(self.options, self._columns, column, role))
 
@@ -130,7 +130,7 @@ class PreviewScreen(Browser[TableColumn]):
             self.ask(Menu(f"The role of {column.name}", roles, column.role), partial(chosen, column))
 
     def action_kind(self) -> None:
-        def chosen(column: TableColumn, reading: str) -> None:
+        def chosen(column: FileColumn, reading: str) -> None:
             self._reread(choices.with_reading(self.options, column, reading))
 
         if column := self.rows.value:

@@ -9,10 +9,10 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 
-from kbstore import EditReport, KBStoreError, KnowledgeBase, RuleBase, StaleError, TableColumn
+from kbstore import EditReport, FileColumn, KBStoreError, KnowledgeBase, RuleBase, StaleError
 from kbstore_tui.bases.choices import as_in
 from kbstore_tui.bases.preview import PreviewScreen
-from kbstore_tui.editor.effects import effects, summary
+from kbstore_tui.editor.effects import on_findings, on_tests, summary
 from kbstore_tui.frame.messages import reworded
 from kbstore_tui.history.changes import rows, tally_of
 from kbstore_tui.undo import Step
@@ -47,7 +47,7 @@ class UpdateScreen(PreviewScreen):
         self.kb = kb
         self._has_begun = False
 
-    def load(self) -> Sequence[TableColumn]:
+    def load(self) -> Sequence[FileColumn]:
         if not self._has_begun:
             self.options, self._has_begun = as_in(self.kb.base(), self.preview({})), True
         return super().load()
@@ -111,8 +111,9 @@ def _told(plan: Plan) -> Iterator[Paragraph]:
     elif report.merged_from:
         merged = f"The file's edits merge with those made since revision {report.merged_from}, with no clash."
         yield plain("✓ ", GOOD), plain(merged)
-    yield from effects(report)
-    yield GAP
+    yield from on_tests(report.broken)
     yield Content(), tally_of(report.changes).stylize("bold")
     for paragraphs, _ in rows(report.changes, None):
         yield from paragraphs
+    yield GAP
+    yield from on_findings(report)
