@@ -8,7 +8,7 @@ from kbstore.api.tables.grid import TableCell, TableColumn
 from kbstore.errors import InputError, one_of
 from kbstore.formats.decision_table.layout import OWN_FIGURES
 from kbstore.formats.decision_table.single import Cells
-from kbstore.rules import Attribute, Conclusion, Condition, Formula, Rule
+from kbstore.rules import Attribute, Conclusion, Condition, Formula, Rule, equals
 from kbstore.rules.conditions import intervals_of
 from kbstore.rules.values import canonical, check_text, parse_figure
 
@@ -60,6 +60,11 @@ class Layout:
             return TableCell(text, text)
         text, lone = self._cells.spell(content), _lone_text(content)
         return TableCell(text, lone or text)
+
+    def declared(self, column: TableColumn) -> list[Content]:
+        attribute = self.attributes.get(column.name) if column.role != "about" else None
+        values = (attribute.kind.all_values or attribute.values) if attribute else ()
+        return [(equals if column.role == "input" else Conclusion)(column.name, value) for value in values]
 
     def rank(self, content: Content) -> tuple[int, tuple[float, ...], str]:
         """Numbers, dates and ranges go by where they begin and end, and come before text."""

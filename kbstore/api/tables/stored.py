@@ -10,7 +10,7 @@ from kbstore.api.tables.grid import DecisionTable, TableCell, TableColumn, Table
 from kbstore.errors import InputError
 from kbstore.review import queue
 from kbstore.review.items import QueueItem
-from kbstore.rules import Attribute, Rule
+from kbstore.rules import Attribute, Formula, Rule, equals
 from kbstore.storage import queue as ranking
 from kbstore.storage import rows, snapshots, tables
 from kbstore.storage.bases import Head
@@ -41,6 +41,8 @@ class Tables:
             raise InputError("a limit or offset cannot be negative")
         with self._handle.read_analysis() as (connection, head):
             layout = self._laid_out(connection, head)
+            if view.table and view.table.outputs[0] in layout.attributes:  # It may have been declared anew.
+                view = replace(view, table=_table(layout.attributes, view.table.outputs[0]))
             if view.is_whole:
                 keys = tables.keys(connection, head.id, _outputs(view), limit, offset)
             else:
@@ -72,6 +74,18 @@ class Tables:
             layout = self._laid_out(connection, head)
             rules = self._select(connection, head, replace(view, sort=column, descending=False))
         return Counter(layout.cell(contents(rule).get(column)) for rule in rules)
+
+    def choices(self, column: TableColumn) -> tuple[str, ...]:
+        """Return what a cell may well be: each declared value, then the column's cells from the commonest down."""
+        with self._handle.read() as (connection, head):
+            layout = self._laid_out(connection, head)
+            base = self._handle.snapshots.at(connection, head.revision)
+        used = Counter(contents(rule).get(column) for rule in base)
+        if column.role == "input":  # What one table concludes, another may test.
+            concluded = (c for rule in base for c in rule.conclusions if c.attribute == column.name)
+            used.update(equals(c.attribute, c.value) for c in concluded if not isinstance(c.value, Formula))
+        found = [*layout.declared(column), *(content for content, _ in used.most_common())]
+        return tuple(dict.fromkeys(layout.cell(content).text for content in found if content is not None))
 
     def rule(self, cells: Mapping[TableColumn, str], old: Rule | None = None) -> Rule:
         """Read typed cells as a new rule, or as changes to an `old` one. Give the result to an `Edit` to save it."""

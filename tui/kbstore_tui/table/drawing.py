@@ -1,0 +1,112 @@
+"""This module draws the lines of a grid. A column keeps one width for all the rows of a page."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from textual.content import Content
+
+from kbstore import Severity, TableColumn, TableRow
+from kbstore_tui.widgets.paragraphs import GUIDE
+from kbstore_tui.wording import JUDGED, KEYWORD, MUTED, SEVERITIES, one_line, padded, plain, sign_of
+
+HEAD_LINES = 3
+_WIDEST_KEY = 12
+_SQUEEZED = 14
+"""Columns are squeezed down to this width if all of them then fit."""
+_SCROLLED = 28
+_PARTS = {"input": "IF", "output": "THEN", "about": "WITH"}
+_CURSOR = "bold reverse"
+_CURRENT = "on $foreground 9%"
+
+
+class Place(NamedTuple):
+    """A column's text is `width` cells wide. Before it stand a line and the cell's mark."""
+
+    column: TableColumn
+    x: int
+    width: int
+
+
+def key_width(rows: Sequence[TableRow]) -> int:
+    return min(max([3, *(cell_len(row.rule.key) for row in rows)]), _WIDEST_KEY)
+
+
+def widths(columns: Sequence[TableColumn], rows: Sequence[TableRow], room: int) -> list[int]:
+    """The widest columns give way first."""
+    needed = {column: _head_width(column.name) for column in columns}
+    for row in rows:
+        for column, cell in row.cells.items():
+            if column in needed and len(cell.label) * 2 > needed[column]:
+                needed[column] = max(needed[column], cell_len(cell.label[:room]))
+    fitting = (
+        most
+        for most in range(room, _SQUEEZED - 1, -1)
+        if sum(min(width, most) + 2 for width in needed.values()) <= room
+    )
+    most = next(fitting, max(min(_SCROLLED, room - 2), 1))
+    return [min(width, most) for width in needed.values()]
+
+
+def _head_width(name: str) -> int:
+    """A head has two lines, and room for the sign of a sort or a filter."""
+    name = one_line(name, 60)
+    breaks = (max(cell_len(name[:at]), cell_len(name[at:])) for at, sign in enumerate(name) if sign == " ")
+    return max(min([cell_len(name), *breaks]), 6)
+
+
+def head(
+    places: Sequence[Place], keys: int, signs: dict[TableColumn, str], at: TableColumn | None
+) -> list[Content]:
+    lines = [plain(" " * (keys + 2)), plain(padded("  Key", keys + 2), MUTED), plain("─" * (keys + 2), GUIDE)]
+    for (column, _, width), begins in zip(places, _beginnings(places), strict=True):
+        name = one_line(column.name)
+        first, *rest = textwrap.wrap(name, width) or [""]
+        texts = (first, name[len(first) :].strip()) if rest else ("", first)
+        style = "bold underline" if column == at else "bold"
+        for number, text in enumerate(texts):
+            shown = plain(one_line(text, width), style)
+            lines[number] += Content.assemble(
+                ("║" if begins else "│", GUIDE), " ", shown.pad_right(width - shown.cell_length)
+            )
+        label = Content.assemble(
+            (_PARTS[column.role] * begins, KEYWORD), (signs.get(column, ""), "bold $text-accent")
+        )
+        label = label.truncate(width + 1)
+        lines[2] += Content.assemble(
+            ("╫" if begins else "┼", GUIDE), label, ("─" * (width + 1 - label.cell_length), GUIDE)
+        )
+    return lines
+
+
+def _beginnings(places: Sequence[Place]) -> Iterator[bool]:
+    roles = [place.column.role for place in places]
+    return (role != before for role, before in zip(roles, [None, *roles], strict=False))
+
+
+def line(
+    row: TableRow, places: Sequence[Place], keys: int, at: TableColumn | None, *, current: bool
+) -> Content:
+    """Long keys often differ only at their end, so that is what stays."""
+    item, key = row.item, one_line(row.rule.key)
+    symbol, _, style = sign_of(item)
+    key = key if cell_len(key) <= keys else f"…{key[1 - keys :]}"
+    symbol = symbol if item.reasons or item.status in JUDGED else " "
+    parts = [plain(f"{symbol} ", style), plain(padded(key, keys), _CURSOR if current else MUTED)]
+    marks = _marks(row)
+    for (column, _, width), begins in zip(places, _beginnings(places), strict=True):
+        cell, severity = row.cells.get(column), marks.get(column.name) if column.role != "about" else None
+        mark, style = SEVERITIES[severity] if severity else (" ", "" if cell else GUIDE)
+        text = padded(cell.label if cell else "-" * (column.role == "input"), width)
+        parts += [plain("║" if begins else "│", GUIDE), plain(mark, style)]
+        parts.append(plain(text, _CURSOR if current and column == at else style))
+    whole = Content("").join(parts)
+    return whole.stylize_before(_CURRENT) if current else whole
+
+
+def _marks(row: TableRow) -> dict[str, Severity]:
+    """Each attribute has the mark of its gravest reason, until the rule is accepted."""
+    reasons = () if row.item.status in ("accept", "explore") else row.item.reasons
+    ranked = sorted(reasons, key=lambda reason: reason.severity.level)
+    return {name: reason.severity for reason in ranked for name in reason.attributes}
