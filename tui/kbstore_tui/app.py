@@ -90,8 +90,12 @@ class KBStoreApp(Workspace):
 
     def show_row(self, key: str) -> None:
         self.say("")
-        self.push_screen(self.page("Table"))
-        self.page("Table").show_rule(key)
+        table = self.page("Table")
+        if table not in self.screen_stack:
+            self.push_screen(table)
+        while self.screen is not table:
+            self.pop_screen()
+        table.show_rule(key)
 
     def open_base(self, kb: KnowledgeBase | None) -> None:
         self.go("Bases")

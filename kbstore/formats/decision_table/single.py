@@ -20,7 +20,7 @@ from kbstore.rules import Attribute, Computed, Conclusion, Condition, Formula, K
 from kbstore.rules.values import spell
 
 _NUMBERS = Numbers(".")
-_OF_A_FILE = re.compile(r"^A[12]: |(?:[;,] (?:or )?| or )(?:name|give|choose|say)\b[^;]* --[a-z]+[^;]*")
+_OF_A_FILE = re.compile(r"^cell A[12]: |(?:[;,] (?:or )?| or )(?:name|give|choose|say)\b[^;]* --[a-z]+[^;]*")
 """The reader names a cell of its file and advises options of the import, and here there are neither."""
 
 

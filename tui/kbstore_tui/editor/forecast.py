@@ -13,7 +13,7 @@ from kbstore import Edit, KBStoreError, KnowledgeBase, compare
 from kbstore_tui.editor.effects import on_decisions, on_findings, on_tests
 from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.widgets.paragraphs import Paragraph, Paragraphs, remark, wrap_paragraphs
-from kbstore_tui.wording import BAD, plain, sentence
+from kbstore_tui.wording import BAD, MUTED, plain, sentence
 from kbstore_tui.workspace import Workspace
 
 TYPING_PAUSE_SECONDS = 0.25
@@ -88,12 +88,13 @@ class Forecast(VerticalScroll, can_focus=False):
         self._show_parts()
 
     def _show_parts(self) -> None:
-        """Where the lists would push a heading out of sight, all the headings come first."""
+        """Where the lists would push a heading out of sight, the later headings also stand at the top."""
         paragraphs = [paragraph for part in self._parts.values() for paragraph in part]
         headings = [paragraph for paragraph in paragraphs if not paragraph[0].plain.startswith(" ")]
         above = paragraphs[: paragraphs.index(headings[-1]) + 1] if headings else []
         if wrap_paragraphs(above, self.size.width - 1).plain.count("\n") >= self.size.height > 0:
-            paragraphs = [*headings, remark("PgDn shows the details."), *paragraphs]
+            below = plain(" (PgDn)", MUTED)
+            paragraphs[:0] = [(sign, heading + below) for sign, heading in headings[1:]]
         self._text.show(paragraphs)
 
     def read_on(self, direction: int) -> None:

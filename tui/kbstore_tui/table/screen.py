@@ -11,6 +11,7 @@ from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.table.row_editor import RowEditor
 from kbstore_tui.table.view import READING, TableBrowser
 from kbstore_tui.undo import Step
+from kbstore_tui.widgets.search import SEARCH
 from kbstore_tui.wording import GOOD, key_of, plain, rule_text
 
 _ON_A_ROW = ("edit_cell", "copy", "remove", "move", "edit", "review", "history")
@@ -33,7 +34,7 @@ class TablePage(TableBrowser):
         Binding("escape", "back", "Back", tooltip="Go back to where you came from"),
         Binding("escape", "clear", "Show all", tooltip="Drop the search, the filters and the sort"),
         Binding("enter,f2", "edit_cell", "Edit", tooltip="Change this cell"),
-        Binding("slash", "search", "Search", tooltip="Find rows by any words in them"),
+        SEARCH,
         Binding("f", "filter", "Filter", tooltip="Show only the rows with one value in this column"),
         Binding(
             "s",
@@ -55,7 +56,7 @@ class TablePage(TableBrowser):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_narrowed = bool(self.view and not self.view.is_whole)
         if action == "clear":
-            return is_narrowed or not self.grid.has_focus
+            return is_narrowed
         if action == "back":
             return self.app.is_visiting and not is_narrowed
         if action == "search":

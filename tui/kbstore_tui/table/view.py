@@ -7,7 +7,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from kbstore import DecisionTable, KnowledgeBase, TableCell, TableColumn, TablePage, TableView
 from kbstore_tui.rule_screens import RulePage
@@ -15,18 +15,11 @@ from kbstore_tui.table import wording
 from kbstore_tui.table.choosing import Picker
 from kbstore_tui.table.grid import Grid
 from kbstore_tui.table.window import Window, is_near_edge
-from kbstore_tui.widgets.dialogs import LineInput
 from kbstore_tui.widgets.paragraphs import Paragraphs
+from kbstore_tui.widgets.search import SearchLine
 from kbstore_tui.wording import MUTED, counted, key_hint, key_of, one_line, plain, sign_of
 
 READING = "Reading the table"
-
-
-class Search(LineInput):
-    BINDINGS = [
-        Binding("enter,down", "submit", "Go to the table"),
-        Binding("escape", "screen.clear", "Cancel"),
-    ]
 
 
 class TableBrowser(RulePage):
@@ -52,14 +45,14 @@ class TableBrowser(RulePage):
         self.shows_unused = False
         self._sought: str | None = None
         self._tables: list[DecisionTable] = []
-        self._search = Search(placeholder="Words in a row", id="search", compact=True, select_on_focus=False)
+        self._search = SearchLine(self.grid, self._searched)
         self._narrowing = Static(id="narrowing")
         self._table_pane = Vertical(self._search, self._narrowing, self.grid, id="table", classes="pane")
         self._details = Paragraphs()
         self._row_pane = VerticalScroll(self._details, id="row", classes="pane", can_focus=False)
 
     def body(self) -> ComposeResult:
-        self._search.display = self._narrowing.display = False
+        self._narrowing.display = False
         yield self._table_pane
         yield self._row_pane
 
@@ -181,26 +174,17 @@ class TableBrowser(RulePage):
     # Finding
 
     def action_search(self) -> None:
-        self._search.display = True
-        self.set_focus(self._search)  # At once, or a quick next letter would be taken for a command.
+        self._search.open()
 
-    @on(Input.Changed)
-    def _searched(self, event: Input.Changed) -> None:
-        if self.view and event.value.strip() != self.view.search:
-            self.narrow(replace(self.view, search=event.value.strip()))
-
-    @on(Input.Submitted)
-    def _leave_search(self) -> None:
-        self.set_focus(self.grid)
-        self._search.display = bool(self._search.value)
+    def _searched(self) -> None:
+        words = self._search.value.strip()
+        if self.view and words != self.view.search:
+            self.narrow(replace(self.view, search=words), None if words else self.marked_key)
 
     def action_clear(self) -> None:
-        typing = self._search.has_focus
-        with self.prevent(Input.Changed):
-            self._search.value = ""
-        self._leave_search()
         if view := self.view:
-            self.narrow(replace(view, search="") if typing else TableView(view.table), self.marked_key)
+            self.narrow(TableView(view.table), self.marked_key)
+        self._search.action_clear()
 
     def action_filter(self) -> None:
         view, column, row = self.view, self.grid.column, self.grid.row

@@ -1,0 +1,67 @@
+"""The grid, by keys alone."""
+
+import kbstore
+from tests.tui.driving import using
+
+
+def order(kb):
+    return " ".join(rule.key for rule in kb.rules())
+
+
+async def test_from_the_queue_to_a_row_whose_cell_is_completed_and_back(store, kb):
+    async with using(store, "loans", size=(80, 24)) as user:
+        await user.find("odd")
+        await user.press("T")
+        await user.sees("offer · matching rows must agree", "row 6 of 6", "✖ odd", "✖premium", "Conflict")
+        assert "age" not in user.text
+        await user.press("ctrl+right", "enter", "n", "o", "tab")
+        await user.sees("Saving would change decisions", "Saving would close")
+        assert kb.revision == 1
+        await user.press("enter", "escape")
+        await user.sees("To review")
+    assert kb.rule("odd").conclusion_text == "offer = none"
+
+
+async def test_rows_are_added_copied_moved_and_removed_and_each_is_undone(store, kb):
+    first = kb.rules()
+    async with using(store, "loans") as user:
+        await user.press("6", "a")
+        await user.paste("over 65")
+        await user.press("tab", "enter")
+        await user.sees("A row needs an output")
+        await user.paste("senior")
+        await user.press("enter", "c")
+        await user.press("enter")
+        assert [rule.text for rule in kb.rules()[1:3]] == ["IF age > 65 THEN group = senior"] * 2
+        await user.press("]")
+        assert order(kb).startswith("child r1 grown r2 ")
+        await user.press("home", "r", "enter")
+        assert (order(kb)[:12], kb.revision) == ("r1 grown r2 ", 5)
+        await user.press(*"uuuu")
+    assert kb.rules() == first
+
+
+async def test_a_cell_is_saved_over_a_colleagues_change_only_when_asked_again(store, kb, theirs):
+    async with using(store, "loans") as user:
+        await user.press("6", "enter", "<", "1", "6")
+        theirs.replace("child", "IF age < 18 THEN group = young")
+        await user.press("enter")
+        await user.sees("Someone changed child")
+        await user.press("enter")
+    assert kb.rule("child").text == "IF age < 16 THEN group = young"
+
+
+async def test_a_long_table_is_paged_searched_filtered_and_sorted(store):
+    text = "\n".join(f'IF size = {n} AND "[/]" = c{n % 3} THEN box = "[b]{n}"' for n in range(1, 701))
+    kb = store.create("boxes", kbstore.parse_base(text), deferred=True)
+    async with using(store, "boxes") as user:
+        await user.press("6", "end")
+        await user.sees("row 700 of 700", "[b]700", "[/]", "size")
+        assert len(user.screen.grid.page.rows) < 700
+        await user.press("right", "f", "c", "2", "enter", "left", "s", "s")
+        await user.sees("row 1 of 233", "size: 698")
+        await user.press("]", "slash", "6", "8", "enter", "down")
+        await user.sees("row 2 of 6", "size: 686")
+        await user.press("escape")
+        await user.sees("row 686 of 700")
+    assert kb.revision == 1
