@@ -31,16 +31,16 @@ def compute(
         return index.testing(name)
 
     for stratum in scope.strata:
-        if network.base.limited and (cause := _overstepped(network, stratum)):
+        if cause := _overstepped(network, stratum) if network.base.limited else None:
             run.void |= {name: cause for name in stratum.names if name not in given}
-            alive = without(alive, stratum.rules)
-        for computed in stratum.computed:
+        for computed in () if cause else stratum.computed:
             if alive & stratum.rules & index.testing(computed):
                 if causes := run.causes(computed.formula):
                     doubtful |= doubt(computed, causes)
                 else:
                     alive = network.allowing(alive, computed, run.known(computed))
-        sure, possible = without(alive, doubtful), alive
+        # The rules of a void table stay alive, as they may conclude other attributes too.
+        sure, possible = (0, 0) if cause else (without(alive, doubtful), alive)
         if stratum.looped:
             sure, possible = (closure(index, stratum, rules, given) for rules in (sure, possible))
             # A doubt about one rule of a cycle is a doubt about all that it may set off.

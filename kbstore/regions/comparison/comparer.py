@@ -11,7 +11,7 @@ from kbstore.inference.bitsets import mask_of
 from kbstore.inference.result import Result
 from kbstore.regions.comparison.boxes import Box, Shift, merged, plainest, point, share, words
 from kbstore.regions.comparison.cases import Case, Records
-from kbstore.regions.comparison.gates import Gate, gates_of, is_entangled, situations
+from kbstore.regions.comparison.gates import Gate, gates_of, situations
 from kbstore.regions.comparison.pair import Pair
 from kbstore.regions.comparison.report import Change, Comparison, Doubt
 from kbstore.regions.comparison.search import Search
@@ -92,8 +92,7 @@ class _Comparer:
         return old == new and self._pair.is_untouched(goal)
 
     def compare(self, goal: str) -> None:
-        is_tied = any(is_entangled(network, goal) for network in self._pair.networks)
-        if all(map(self._is_untouched, self._pair.outputs if is_tied else [goal])):
+        if self._is_untouched(goal):
             return
         obstacles = list(self._obstacles(goal))
         # Regions merge afterwards, so the search goes on a little past the limit.
@@ -139,8 +138,6 @@ class _Comparer:
             if not self._is_steady(name):
                 yield f"it depends on {quote(name)} through an expression, and that may change or be in conflict"
         for network in pair.networks:
-            if is_entangled(network, goal):
-                yield "one of its rules also concludes an attribute that an undeclared value can leave undecided"
             if goal in pair.calculated and any(goal in s.names and s.looped for s in network.whole.strata):
                 yield "it lies in a cycle with an expression"
             for name in sorted(scope & pair.inputs & network.base.usage.concluded.keys()) if gates else ():

@@ -42,18 +42,6 @@ def gates_of(pair: Pair, side: int, goal: str) -> frozenset[Gate]:
     return frozenset(gate for gate in found if gate.cells and gate.stops)
 
 
-def is_entangled(network: Network, goal: str) -> bool:
-    """Say whether a stray value can stop a rule that bears on the goal, for the sake of its other conclusions."""
-    if not (network.base.limited and goal in network.decision):
-        return False
-    gated = [
-        each for each in network.whole.strata if not network.base.limited.isdisjoint(network.tested_by(each))
-    ]
-    return any(
-        one.rules & other.rules for one in gated for other in network.scope(goal).strata if one is not other
-    )
-
-
 def _may_stray(network: Network, name: str) -> bool:
     attribute = network.base.attributes[name]
     return attribute.policy.aggregates or not all(

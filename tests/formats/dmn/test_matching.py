@@ -100,3 +100,19 @@ def test_an_import_stays_inside_the_folder(location, is_read, tmp_path):
         model(f'<import name="m" namespace="urn:m" locationURI="{location}"/>', table)
     )
     assert ("m.Risk" in kbstore.read(folder / "a.dmn").outputs) is is_read
+
+
+@pytest.mark.parametrize(("void", "other"), [("a", "z"), ("z", "a")])
+def test_a_stray_value_voids_only_the_tables_that_test_it(tmp_path, void, other):
+    (file := tmp_path / "two.rules").write_text(
+        "ATTRIBUTE size SYMBOLIC EXACT VALUES (small, big)\n"
+        f"one: IF size = small THEN {void} = 1\n"
+        f"both: IF member = yes THEN {void} = 1 AND {other} = 2\n"
+    )
+    engine, case = kbstore.Engine(kbstore.read(file)), {"size": "huge", "member": "yes"}
+    result = engine.infer(case)
+    assert (result.values, result.fired, result.status[void]) == ({other: (2,)}, ("both",), "no rule")
+    assert (result.rows_of(void), result.decision(void)) == ([], None)
+    [row] = engine.infer_many(pd.DataFrame([case])).to_dict("records")
+    assert row[other] == 2
+    assert pd.isna(row[void])
