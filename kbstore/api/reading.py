@@ -79,13 +79,21 @@ class Reading:
         """Return an immutable snapshot that needs no database. Calling this again after an edit is cheap."""
         return self._handle.engine(at)
 
-    def export(self, path: FilePath, *, format: str | None = None, at: At = None) -> tuple[str, ...]:
-        """Write the rules in the format of the extension, and return notes on what that format does not keep."""
+    def export(
+        self, path: FilePath, *, format: str | None = None, at: At = None, into: FilePath | None = None
+    ) -> tuple[str, ...]:
+        """Write the rules in the format of the extension, and return notes on what that format does not keep.
+
+        With `into`, write that DMN file with the base's edits, and with all else in it as it is.
+        """
         self._handle.refuse_own_file(path)
         name, revision, _ = self.resolve(at)
         base = self.base(revision)
         origin = Origin(name, revision, stamp(base))
-        return formats.write(replace(base, name=name, origin=origin), path, format=format)
+        history = map(self.base, range(1, self.revision + 1))
+        return formats.write(
+            replace(base, name=name, origin=origin), path, format=format, into=into, history=history
+        )
 
     def log(self, limit: int | None = None, *, offset: int = 0, key: str | None = None) -> list[Revision]:
         """List the revisions, newest first; with a key, only those that touched that rule."""

@@ -83,6 +83,10 @@ class Format:
     columns: Callable[[bytes, ReadOptions, int], list[FileColumn]] | None = None
     """For a tabular format, how its columns are read, each with so many cells, even if `read` refuses them."""
     write: Callable[[RuleBase], bytes] | None = None
+    write_into: (
+        Callable[[RuleBase, bytes, ReadOptions, Iterable[RuleBase]], tuple[bytes, list[str]]] | None
+    ) = None
+    """It edits a file to have a base's rules, given the base's earlier states, and gives notes too."""
     write_rows: Callable[[Sequence[str], Rows], bytes] | None = None
     """For a tabular format, the bytes of any header and rows, such as answers or a review."""
     losses: Callable[[RuleBase], Iterable[str]] = _loses_nothing

@@ -1,7 +1,7 @@
 """Chooses a file's format, and reads or writes a rule base with it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -68,8 +68,21 @@ def read_with_format(path: FilePath, *, format: str | None = None, **options: An
     return replace(base, name=base.name or Path(path).stem, origin=origin), found
 
 
-def write(base: RuleBase, path: FilePath, *, format: str | None = None) -> tuple[str, ...]:
-    """Export a base, and return notes on what the format does not keep."""
+def write(
+    base: RuleBase,
+    path: FilePath,
+    *,
+    format: str | None = None,
+    into: FilePath | None = None,
+    history: Iterable[RuleBase] = (),
+) -> tuple[str, ...]:
+    """Export a base, and return notes on what the format does not keep.
+
+    With `into`, write that file with the base's edits. The base's earlier states, oldest first, are the `history`
+    by which its edits are told from those that others have made in that file.
+    """
+    if into is not None:
+        return _write_into(base, path, format, into, history)
     with naming(path), writing(path):
         name, found = format_of(path, format)
         if found.write is None:
@@ -81,6 +94,22 @@ def write(base: RuleBase, path: FilePath, *, format: str | None = None) -> tuple
         data, losses = found.write(base), tuple(found.losses(base))
     write_atomically(path, data)
     return losses
+
+
+def _write_into(
+    base: RuleBase, path: FilePath, format: str | None, original: FilePath, history: Iterable[RuleBase]
+) -> tuple[str, ...]:
+    with naming(original):
+        data = read_bytes(original)
+        name, found = format_of(original, format, data)
+        if found.write_into is None:
+            raise InputError(f"--into does not apply to the format {name}; it takes a DMN file")
+        if not format and (claims := dict(claimants(path))) and name not in claims:
+            raise InputError(f"--into writes {name}, which this file's name does not say", file=str(path))
+        options = Located(folder=Folder(Path(original).expanduser().parent))
+        data, notes = found.write_into(base, data, options, history)
+    write_atomically(path, data)
+    return tuple(notes)
 
 
 def write_table(header: Sequence[str], rows: Rows, path: FilePath) -> None:

@@ -32,6 +32,8 @@ class Element:
     text: str = ""
     """Its own text, or that of its <text> child."""
     children: list["Element"] | None = None
+    offset: int = -1
+    """Its start tag begins at this byte."""
 
     def __iter__(self) -> Iterator["Element"]:
         return iter(self.children or ())
@@ -119,6 +121,7 @@ class _Builder:
             element = parent
         elif parent and name and name != self._skipped:
             element = Element(name, attributes or None, self._expat.CurrentLineNumber)
+            element.offset = self._expat.CurrentByteIndex
             parent.children = parent.children or []
             parent.children.append(element)
         self._open.append((element, []))

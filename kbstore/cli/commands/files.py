@@ -83,6 +83,10 @@ def export(
     file: Annotated[str, argument("FILE", "The file to write, or - for standard output.")],
     at: At = None,
     format: FormatName = None,
+    into: Annotated[
+        str | None,
+        option("--into", "ORIGINAL", "Write this DMN file with the base's edits. FILE may be the same."),
+    ] = None,
 ) -> None:
     """Write a base to a file.
 
@@ -99,27 +103,27 @@ def export(
     revision = kb.resolve(at).revision
     if file in ("-", "/dev/stdout"):
         refuse("does not go with standard output; use --format json", json=call.json)
-        _print_export(kb, format or "text", revision)
+        _print_export(kb, format if into else format or "text", revision, into)
         return
     with working("Writing the file"):
-        notes = kb.export(file, format=format, at=revision)
+        notes = kb.export(file, format=format, at=revision, into=into)
     rules = len(kb.base(revision))
     if call.json:
         emit({"name": name, "file": file, "revision": revision, "rules": rules, "notes": notes})
     else:
         say((f"Wrote {counted(rules, 'rule')} of revision {revision} to {file}", "bold"))
         _show_notes(notes)
-        if format_of(file, format)[1].read:
+        if not into and format_of(file, format)[1].read:
             update = "import", file, "--kb", name, "--update", *(("--format", format) if format else ())
             hint("Apply your edits to it", call.command(*update))
 
 
-def _print_export(kb: "kbstore.KnowledgeBase", format: str, revision: int) -> None:
+def _print_export(kb: "kbstore.KnowledgeBase", format: str | None, revision: int, into: str | None) -> None:
     with TemporaryDirectory() as folder, working("Writing the rules"):
         try:
-            notes = kb.export(draft := Path(folder, "export"), format=format, at=revision)
+            notes = kb.export(draft := Path(folder, "export"), format=format, at=revision, into=into)
         except InputError as error:
-            error.file = None
+            error.file = into
             raise
         data = draft.read_bytes()
     write_bytes(data)

@@ -133,14 +133,15 @@ class Column:
             else:
                 whole = self.whole(test)
                 if isinstance(whole, Opaque):
-                    whole = whole._replace(subject=self._subject_text(reader, names))
+                    whole = whole._replace(subject=self.subject_text(reader, names))
                 else:
                     whole = names.resolved(reader, whole)
                 found = equals((original(test.element) or as_formula(whole)).attribute, True)
             self._conditions[test] = found
         return self._conditions[test]
 
-    def _subject_text(self, reader: Node, names: Names) -> str:
+    def subject_text(self, reader: Node, names: Names) -> str:
+        """Spell what the column tests, as an opaque cell names it."""
         if isinstance(self.subject, Opaque):
             return self.subject.text
         return "" if self.subject == TRUE else feel.to_text(names.resolved(reader, self.subject))

@@ -50,25 +50,34 @@ class Decision:
         stated = types.resolve(node.model, node.type_name)
         output = Variable(node.name, stated, declared(node.element), decision=node, policy=Policy.FIRST)
         output.allowed = listed(stated.allowed)
+        self.outputs = [output]
+        self._results[""] = self.logic(box)
+        self.rows = [Row(node.element, [], [self._results[""]])]
+
+    def logic(self, box: Element) -> Result:
+        """Parse a box as the logic of a decision that is no table."""
+        output = self.outputs[0]
         converts = output.stated in (Kind.SYMBOLIC, Kind.NUMERIC, Kind.BOOLEAN) or output.own
-        self._results[""] = Result(box, scope.logic(box, "" if converts else node.type_name))
-        self.outputs, self.rows = [output], [Row(node.element, [], [self._results[""]])]
+        return Result(box, self._scope.logic(box, "" if converts else self.node.type_name))
+
+    def column(self, element: Element, number: int) -> Column:
+        """Parse the head of an input column."""
+        stated = self._types.resolve(self.node.model, element.child("inputExpression").get("typeRef"))
+        return Column(element, number, self._scope, stated)
 
     def _read_table(self, table: Element) -> None:
-        policy, model = policy_of(table), self.node.model
-        for number, column in enumerate(table.all("input"), start=1):
-            stated = self._types.resolve(model, column.child("inputExpression").get("typeRef"))
-            self.columns.append(Column(column, number, self._scope, stated))
+        policy = policy_of(table)
+        self.columns = [self.column(each, n) for n, each in enumerate(table.all("input"), start=1)]
         outputs = table.all("output")
         if not outputs:
             raise InputError("its table has no output", line=table.line)
         self.outputs = [self._output(output, n, outputs) for n, output in enumerate(outputs, start=1)]
-        self._defaults = [self._result(output.child("defaultOutputEntry")) for output in outputs]
+        self._defaults = [self.result(output.child("defaultOutputEntry")) for output in outputs]
         self.rows = []
         for row in table.all("rule"):
             tests, results = cells_of(row, len(self.columns), len(outputs))
             parsed = [column.test(cell) for column, cell in zip(self.columns, tests, strict=True)]
-            self.rows.append(Row(row, parsed, list(map(self._result, results))))
+            self.rows.append(Row(row, parsed, list(map(self.result, results))))
         if policy in RANKED and not any(o.allowed or (o.own and o.own.values) for o in self.outputs):
             self._notes.append(
                 f"{self.node.name!r} lists no output values to rank by, so its rows rank in order."
@@ -93,7 +102,8 @@ class Decision:
         found.allowed = listed(column.child("outputValues").text or stated.allowed)
         return found
 
-    def _result(self, cell: Element) -> Result:
+    def result(self, cell: Element) -> Result:
+        """Parse an output entry or a default."""
         key = "\n".join((cell.get("expressionLanguage"), cell.own("formula"), cell.text))
         if key not in self._results:
             self._results[key] = Result(cell, self._scope.expression(cell))

@@ -36,10 +36,10 @@ class Names:
     def __init__(
         self, models: Sequence[Model], outputs: Mapping[Node, list[Variable]], types: Types, notes: list[str]
     ) -> None:
-        self._model, self._outputs, self._types, self._notes = models[0], outputs, types, notes
+        self.model, self._outputs, self._types, self._notes = models[0], outputs, types, notes
         nodes = (node for model in models for node in model.nodes)
         self._data = {node.name: node for node in nodes if not (node.box or node.is_function)}
-        lines = filter(None, self._model.root.own("declarations").split("\n"))
+        lines = filter(None, self.model.root.own("declarations").split("\n"))
         self._own = {attribute.name: attribute for attribute in map(parse_attribute, lines)}
         self.inputs: dict[str, Variable] = {}
         self._read: dict[Node, dict[Path, None]] = {node: {} for node in outputs}
@@ -68,7 +68,7 @@ class Names:
 
     def _feeder(self, reader: Node, name: str) -> Variable | Node | None:
         """Find the output or the whole table that a name means. A stated requirement beats a like-named input."""
-        if name in self._data and self._model.root.get("exporter") == "kbstore":
+        if name in self._data and self.model.root.get("exporter") == "kbstore":
             return None
         every = {m: m if isinstance(m, Node) else m.decision for m in self._aliases.get(name, ())}
         others = {meant: node for meant, node in every.items() if node and node is not reader}
@@ -106,7 +106,7 @@ class Names:
             if name not in self._foreign and not uses[name] and data.element.child("variable").tag:
                 self.input((name,))
         for name in self._own:
-            self.computed(name, Item(self._model))
+            self.computed(name, Item(self.model))
         for name, count in Counter(variable.name for variable in (*outputs, *self.inputs.values())).items():
             if count > 1:
                 raise InputError(f"{count} decisions or outputs have the name {name[:60]!r}")
@@ -127,7 +127,7 @@ class Names:
         """Give the variable for a name or a path that no decision feeds."""
         name = ".".join(path)
         if name not in self.inputs:
-            variable = self.computed(name, Item(self._model))
+            variable = self.computed(name, Item(self.model))
             if data := self._data.get(path[0]):
                 variable.type = self._types.resolve(data.model, data.type_name, path[1:])
                 variable.allowed = listed(variable.type.allowed)

@@ -23,6 +23,7 @@ from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.neighbours import Located
 from kbstore.formats.truths import respelt
+from kbstore.formats.xml import Element
 from kbstore.rules import Computed, Rule, RuleBase
 from kbstore.rules.origin import parse_origin
 
@@ -56,7 +57,11 @@ def reading(data: bytes, options: ReadOptions) -> Reading:
         raise InputError("a DMN table states its own hit policy, so no other can be chosen")
     if options.encoding:
         data = decode(data, options.encoding).text.encode(errors="surrogatepass")
-    root = document.parse(data, options.encoding and "utf-8")
+    return reading_of(document.parse(data, options.encoding and "utf-8"), options)
+
+
+def reading_of(root: Element, options: ReadOptions) -> Reading:
+    """Read a model that has been parsed."""
     notes: list[str] = []
     folder = options.folder if isinstance(options, Located) else None
     decisions, names = _decisions(graph.load(root, folder, notes), options, notes)

@@ -1,11 +1,12 @@
 """Writes names, values and conditions as the FEEL of a table's cells."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from math import inf
 
-from kbstore.rules import Condition, Interval, Kind, Value
+from kbstore.rules import Attribute, Condition, Interval, Kind, Rule, Value
 from kbstore.rules.values import canonical, composed, in_order
 
 _LETTER = r"[\w\u0300-\u1fff]"  # FEEL allows the vowel signs of scripts such as Devanagari and Thai.
@@ -19,6 +20,11 @@ _KEYWORDS = frozenset(
 def is_name(text: str) -> bool:
     """Whether text is surely a name or a path, even if the model declares no such thing."""
     return bool(_WORDS.fullmatch(text)) and _KEYWORDS.isdisjoint(text.split())
+
+
+def is_id(text: str) -> bool:
+    """Whether text can be an element's id. No key or name can take one of those that an export makes up."""
+    return bool(re.fullmatch(r"(?!_kb-)[A-Za-z_][A-Za-z0-9_.-]*", text))
 
 
 def name_for(text: str) -> str:
@@ -69,3 +75,16 @@ def condition_text(condition: Condition) -> str:
     if condition.negated:
         return f"not({', '.join(tests)})" if tests else "-"
     return ", ".join(tests) or "[]"
+
+
+def allowed_text(attribute: Attribute) -> str:
+    """Write the declared values or ranges of an attribute."""
+    spans = attribute.bands or filter(None, [attribute.range])
+    listed = ", ".join(map(literal_text, attribute.values))
+    return listed or ", ".join(interval_text(span, attribute.kind) for span in spans)
+
+
+def figures_text(rule: Rule) -> str:
+    """Write the parts of a rule that a row has no place for. A description loses its outer spaces."""
+    note = rule.note * (rule.note != rule.note.strip())
+    return replace(rule, conditions=(), conclusions=(), note=note).text.partition(" WITH ")[2]

@@ -1,9 +1,7 @@
 """Writes a base as DMN 1.3, the version that most modellers and engines open."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from kbstore import limits
@@ -12,7 +10,7 @@ from kbstore.formats.dmn.diagram import diagram
 from kbstore.formats.dmn.layout import Column, Layout, Sheet
 from kbstore.formats.dmn.markup import cell, escaped, tag
 from kbstore.formats.dmn.references import References
-from kbstore.formats.dmn.spelling import condition_text, interval_text, literal_text
+from kbstore.formats.dmn.spelling import allowed_text, condition_text, figures_text, is_id, literal_text
 from kbstore.formats.dmn.vocabulary import HIT_POLICIES, TYPES
 from kbstore.formats.truths import truths, with_booleans
 from kbstore.formats.xml import EXTENSION
@@ -39,8 +37,6 @@ _NAMESPACES = {
     "xmlns:camunda": "http://camunda.org/schema/1.0/dmn",
     "xmlns:kb": EXTENSION,
 }
-_ID = re.compile(r"(?!_kb-)[A-Za-z_][A-Za-z0-9_.-]*")
-"""No key or name can take one of the ids that the writer makes up."""
 _HISTORY_DAYS = "180"
 """Camunda 7 deploys no decision that does not say how long to keep its history."""
 
@@ -71,7 +67,7 @@ class _Writer:
         self._entry = cache(self._input_entry)
         # Camunda refers to a decision by its id, so that is its name where it can be.
         self._ids = {
-            name: name if _ID.fullmatch(name) and name not in base.by_key else f"_kb-node{number}"
+            name: name if is_id(name) and name not in base.by_key else f"_kb-node{number}"
             for number, name in enumerate([*names.data, *map(names.decision, self._sheets)])
         }
         self._links: list[tuple[str, str]] = []
@@ -164,24 +160,17 @@ class _Writer:
 
     def _allowed(self, attribute: Attribute) -> str:
         """A DMN engine rejects what is not listed, so a list that the rules overstep is left out."""
-        if attribute.name in self._undeclared:
-            return ""
-        spans = attribute.bands or filter(None, [attribute.range])
-        listed = ", ".join(map(literal_text, attribute.values))
-        return listed or ", ".join(interval_text(span, attribute.kind) for span in spans)
+        return "" if attribute.name in self._undeclared else allowed_text(attribute)
 
     def _about(self, hit: Hit) -> dict[str, str]:
-        note = hit.rule.note * (
-            hit.rule.note != hit.rule.note.strip()
-        )  # A description loses its outer spaces.
-        figures = replace(hit.rule, conditions=(), conclusions=(), note=note).text.partition(" WITH ")[2]
+        figures = figures_text(hit.rule)
         return {"kb:position": str(hit.slot) if self._sheets[1:] else "", "kb:figures": figures}
 
     def _row(self, sheet: Sheet, hit: Hit, cells: dict[Column, Condition]) -> str:
         rule = hit.rule
         self._rows_written[rule.key] += 1
         repeat = self._rows_written[rule.key]
-        keyed = repeat == 1 and _ID.fullmatch(rule.key)
+        keyed = repeat == 1 and is_id(rule.key)
         about = {
             "id": rule.key if keyed else f"_kb-rule{hit.slot}-{repeat}",
             "kb:key": "" if keyed else rule.key,
