@@ -55,8 +55,10 @@ class Dependence(Finding):
             crossing = table.kept(Crossing, source, target)
             if not crossing.nearly_holds() or crossing.faithful < _LEAST_FAMILIES:
                 continue
+            # It is the share of rows that would be exceptions if all were one family.
+            variety = 1 - max(map(len, table.cells[target].values())) / len(table.filled[target])
             for found in crossing.breaks():
-                strength = _strength(crossing, found) * (1 if target in outputs else 0.5)
+                strength = _strength(crossing, found, variety) * (1 if target in outputs else 0.5)
                 for key in found.odd if strength >= 0.02 else ():
                     if key not in best or strength > best[key][0]:
                         best[key] = strength, source, target, found
@@ -84,10 +86,10 @@ class Dependence(Finding):
         return rule, self.reason(message, strength=strength, attributes=target, others=others, fix=fix)
 
 
-def _strength(crossing: Crossing, found: Break) -> float:
+def _strength(crossing: Crossing, found: Break, variety: float) -> float:
     """An exception weighs more where the tie is tighter than chance would make it, and where it stands alone."""
     slack = crossing.exceptions / (crossing.exceptions + crossing.confirmations)
-    tightness = max(0, 1 - 3 * slack / crossing.variety)
+    tightness = max(0, 1 - 3 * slack / variety)
     alone = (len(found.usual) / (len(found.usual) + len(found.odd))) ** 2 / len(found.odd) ** 0.5
     breadth = crossing.faithful / (crossing.faithful + crossing.exceptions / 2)
     return 0.9 * tightness * alone * breadth

@@ -47,7 +47,7 @@ class LetterCase(Finding):
             message = f"{others} values of {column_name(column.name)} {habit}, unlike {shown(word)}."
             is_plain = odd <= 2 and total >= 8 * odd and column.uses[word] <= 3 and not word.isupper()
             severity = Severity.WARNING if is_plain else Severity.INFO
-            strength = 0.4 if is_plain else round(0.35 / (odd * column.uses[word]) ** 0.5, 2)
+            strength = 0.4 if is_plain else round(0.3 / odd / column.uses[word] ** 0.5, 2)
             yield Suspect(word, self.reason(message, severity=severity, strength=strength), _as(habit, word))
 
 

@@ -3,6 +3,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from kbstore.findings import BaseContext, Column, Finding, Reason, Severity
 from kbstore.findings.fixes import value_fix
@@ -44,7 +45,7 @@ class MisspeltWord(Finding):
         for formula in context.base.reads:
             for text in _texts(formula):
                 inside.setdefault(text, set()).add(formula)
-        members = {name for formula in context.base.reads for _, name in contents(formula).members}
+        members = {name for formula in context.base.reads for name in _names(formula)}
         names = {word for name in members for word in _words(name)}
         counts = Counter[str]()
         for text, formulas in inside.items():
@@ -66,9 +67,10 @@ class MisspeltWord(Finding):
                 continue
             is_settled = sum(len(rules) for _, _, rules in found) > _SETTLED
             strength = 0.2 if is_settled else 0.7 if counts[word] < counts[right] else 0.45
+            strength *= 0.5 if " " in right else 1
             for text, name, rules in found:
                 meant = _respelt(text, word, right)
-                message = f'{shown(text)} has "{word}", where the base otherwise writes "{right}".'
+                message = f'{shown(text)} has "{word}", where the base otherwise writes "{right.lower()}".'
                 severity = Severity.INFO if is_settled else Severity.WARNING
                 reason = self.reason(
                     message, severity=severity, strength=strength, attributes=[name] * bool(name)
@@ -83,23 +85,40 @@ def _is_known(column: Column, value: str, word: str, right: str) -> bool:
     return _respelt(value, word, right) in column.uses and not column.suspected.isdisjoint(column.keys(value))
 
 
+@lru_cache(maxsize=2**13)
 def _words(text: str) -> set[str]:
-    return {word.lower() for word in words_in(text) if 3 < len(word) < 30}
+    """Two words that a hump parts also count as one, such as "with An", to match a lost hump."""
+    words = words_in(text)
+    pairs = (f"{a.lower()} {b}" for a, b in pairwise(words) if b.istitle() and a + b in text.replace(" ", ""))
+    return {*(word.lower() for word in words if 3 < len(word) < 30), *pairs}
 
 
 @lru_cache(maxsize=2**12)
 def _texts(formula: Formula) -> frozenset[str]:
-    found = contents(formula)
-    return frozenset({*found.texts, *(name for _, name in found.members)})
+    return frozenset({*contents(formula).texts, *_names(formula)})
+
+
+def _names(formula: Formula) -> set[str]:
+    return {*contents(formula).entries, *(name for _, name in contents(formula).members)}
 
 
 @lru_cache(maxsize=4)
 def _slips(words: frozenset[str]) -> list[tuple[str, str]]:
-    return sorted(pair for pair in near_pairs(words) if is_slip(*pair))
+    joined = ((each.replace(" ", "").lower(), each) for each in words if " " in each)
+    near = near_pairs([word for word in words if " " not in word])
+    return sorted(
+        [
+            *(pair for pair in near if is_slip(*pair)),
+            *(pair for pair in joined if pair[0] in words and len(pair[0]) > 5),
+        ]
+    )
 
 
 def _respelt(text: str, word: str, right: str) -> str:
     for typed in {each for each in words_in(text) if each.lower() == word}:
-        meant = right.upper() if typed.isupper() else right.title() if typed.istitle() else right
+        meant = (
+            right.upper() if typed.isupper() else right[0].upper() + right[1:] if typed.istitle() else right
+        )
+        meant = meant if " " in text else meant.replace(" ", "_" * ("_" in text))
         text = re.sub(f"{typed}(?![{'A-Z' if typed.isupper() else 'a-z'}])", meant, text)
     return text

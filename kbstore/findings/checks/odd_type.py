@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from kbstore.findings import BaseContext, Finding, Fix, Reason, Severity, Table
+from kbstore.findings import BaseContext, Column, Finding, Fix, Reason, Severity, Table
 from kbstore.findings.fixes import value_fix
 from kbstore.findings.tables.crossing import Aspect, Crossing, fullest
 from kbstore.findings.tables.sorting import Sorting
@@ -98,6 +98,25 @@ class OddType(Finding):
                 yield rule, self.reason(message, strength=0.55, attributes=name, others=[other], fix=fix)
 
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
+        yield from self._in_expressions(context)
+        yield from self._truths_as_text(context)
+
+    def _truths_as_text(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
+        """Where types count, a seldom used input may well be tested for a truth in the wrong way."""
+        tested = context.base.usage.tested
+        ways = {name: _way(column) for name, column in context.columns.items() if name in tested}
+        counts = Counter(filter(None, ways.values()))
+        for name, way in ways.items() if context.base.is_exact and len(counts) > 1 else ():
+            most, usual = max((count, each) for each, count in counts.items() if each != way)
+            column = context.columns[name]
+            if way and counts[way] <= most and sum(column.uses.values()) <= 3:
+                message = (
+                    f"It tests {column_name(name)} for {way}, where other inputs are tested for {usual}."
+                )
+                reason = self.reason(message, severity=Severity.INFO, strength=0.15, attributes=name)
+                yield from ((rule, reason) for value in column.uses for rule in column.rules(value))
+
+    def _in_expressions(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
         uses: dict[str, dict[str, set[Formula]]] = defaultdict(lambda: defaultdict(set))
         for formula in context.base.reads:
             for path, literal in contents(formula).compared:
@@ -119,6 +138,16 @@ class OddType(Finding):
                     rules = rules_with(context.comparison, formulas)
                     for rule, said in said_once(rules, reason, context.comparison.index.order):
                         yield rule, replace(said, fix=rewording_fix(rule, literal, meant) if meant else None)
+
+
+def _way(column: Column) -> str:
+    """Say how a column writes yes and no, if it has nothing else."""
+    if not (0 < len(column.uses) <= 2 and all(str(value).lower() in _TRUTHS for value in column.uses)):
+        return ""
+    if column.words:
+        return "yes or no as text" if look_of(min(column.words)) == TEXT else "true or false as text"
+    # An expression that is a whole condition is no input.
+    return "" if column.attribute.inferred else TRUTH
 
 
 def _values(part: Part) -> list[Value]:

@@ -5,6 +5,7 @@ from kbstore.findings import BaseContext, Column, Finding, Reason, Severity, Sus
 from kbstore.findings.context.columns import users_of
 from kbstore.findings.fixes import name_fix
 from kbstore.findings.text.misspellings import Misspelling, misspellings, variants
+from kbstore.findings.text.words import squeezed
 from kbstore.findings.wording import column_name, rule_count, said_once, shown
 from kbstore.rules import Computed, Rule, RuleBase
 
@@ -30,7 +31,9 @@ class Spelling(Finding):
 
     def check_values(self, column: Column) -> Iterator[Suspect]:
         if words := column.words:
-            for word, slip in misspellings(words, [*map(str, column.attribute.values)]).items():
+            declared, groups = [*map(str, column.attribute.values)], column.grouped(_squeezed)
+            alike = None if declared else [word for key in groups.shared for word in groups[key]]
+            for word, slip in misspellings(words, declared, alike).items():
                 yield Suspect(word, _reason(slip, word, words, f"{column_name(column.name)} = "), slip.right)
 
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
@@ -47,6 +50,10 @@ class Spelling(Finding):
                 reason = replace(_reason(slip, name, uses, "The attribute "), attributes=(name,))
                 for rule, said in said_once(index.rules(users), reason, index.order):
                     yield rule, replace(said, fix=name_fix(base.by_key[rule.key], name, slip.right))
+
+
+def _squeezed(word: str) -> list[str]:
+    return [squeezed(word)]
 
 
 def _reason(slip: Misspelling, word: str, uses: Mapping[str, int], subject: str) -> Reason:

@@ -1,6 +1,5 @@
 """How far the cells of one column settle those of another."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from kbstore.findings.tables.table import Part, Row, Table
 Aspect = Callable[[Part], str]
 """An aspect is what to compare in place of the whole cell, such as its type. It is empty where there is none."""
 
-_MOST_EXCEPTIONS = 30
+_MOST_EXCEPTIONS = 20
 _WIDEST = 60
 """Only so many columns, the fullest, are crossed with each output."""
 
@@ -31,16 +30,12 @@ class Crossing:
         self._table, self._source, self._target, self._aspect = table, source, target, aspect
         self._families: dict[str, dict[str, set[str]]] = {}
         self._targets: dict[str, str] = {}
-        self._totals: Counter[str] = Counter()
         self._is_whole = False
         self._mixed: dict[str, int] = {}
         """These families have so many exceptions."""
         self._several = 0
         """So many families have several rows."""
-
-    @property
-    def exceptions(self) -> int:
-        return sum(self._mixed.values())
+        self.exceptions = 0
 
     @property
     def confirmations(self) -> int:
@@ -51,11 +46,6 @@ class Crossing:
     def faithful(self) -> int:
         """Count the families of several rows that have no exception."""
         return self._several - len(self._mixed)
-
-    @property
-    def variety(self) -> float:
-        """Give the share of rows that would be exceptions if all were one family."""
-        return 1 - max(self._totals.values()) / len(self._targets)
 
     def nearly_holds(self) -> bool:
         """Say whether there are exceptions, but few. Only then may the other members be read."""
@@ -77,14 +67,15 @@ class Crossing:
 
     def add(self, key: str, row: Row) -> None:
         if self._is_whole and self._source in row:
-            self._take(key, row)
+            family = self._table.cells[self._source][row[self._source]]
+            for member in family if len(family) == 2 else [key]:
+                self._take(member, row[self._source])
 
     def remove(self, key: str, row: Row) -> None:
         if (target := self._targets.pop(key, None)) is not None:
             cell = row[self._source]
             sides = self._families[cell]
             sides[target].remove(key)
-            self._totals[target] -= 1
             if not sides[target]:
                 del sides[target]
             self._several -= self._recount(cell) == 1
@@ -92,37 +83,36 @@ class Crossing:
                 del self._families[cell]
 
     def _read_on(self, limit: int) -> bool:
+        """A row that is alone in its family says nothing, and is read when a second joins it."""
+        has_target = self._table.filled[self._target].__contains__
         for cell, keys in self._table.cells[self._source].items():
-            for key in keys:
-                if key not in self._targets:
-                    self._take(key, self._table.row(key))
-                    if cell in self._mixed and self.exceptions > limit:
-                        return False
+            for key in filter(has_target, keys) if len(keys) > 1 else ():
+                self._take(key, cell)
+                if self.exceptions > limit:
+                    return False
         return True
 
-    def _take(self, key: str, row: Row) -> None:
-        target = row.get(self._target)
+    def _take(self, key: str, cell: str) -> None:
+        target = None if key in self._targets else self._table.row(key).get(self._target)
         if target and self._aspect:
             target = self._aspect(self._table.part(key, self._target))
         if target:
             self._targets[key] = target
-            self._totals[target] += 1
-            self._families.setdefault(row[self._source], {}).setdefault(target, set()).add(key)
-            self._several += self._recount(row[self._source]) == 2
+            self._families.setdefault(cell, {}).setdefault(target, set()).add(key)
+            self._several += self._recount(cell) == 2
 
     def _recount(self, cell: str) -> int:
         """Count a family's exceptions anew, and return its size."""
         sizes = [*map(len, self._families[cell].values())]
+        self.exceptions -= self._mixed.pop(cell, 0)
         if len(sizes) > 1:
             self._mixed[cell] = sum(sizes) - max(sizes)
-        else:
-            self._mixed.pop(cell, None)
+            self.exceptions += self._mixed[cell]
         return sum(sizes)
 
 
 def fullest(table: Table, least: int) -> list[str]:
     """Name the columns in which at least so many rows repeat another's cell."""
-    repeats = {name: sum(map(len, cells.values())) - len(cells) for name, cells in table.cells.items()}
-    return sorted((name for name in repeats if repeats[name] >= least), key=lambda n: (-repeats[n], n))[
-        :_WIDEST
-    ]
+    repeats = {name: len(table.filled[name]) - len(cells) for name, cells in table.cells.items()}
+    names = [name for name in repeats if repeats[name] >= least]
+    return sorted(names, key=lambda name: (-repeats[name], name))[:_WIDEST]

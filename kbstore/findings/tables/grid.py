@@ -34,7 +34,8 @@ class Fall(NamedTuple):
 def is_grid(table: Table, inputs: list[str], output: str) -> bool:
     columns = [table.cells[name] for name in inputs]
     return (
-        all(len(cells) <= _MOST_LEVELS and sum(map(len, cells.values())) == len(table) for cells in columns)
+        all(len(cells) <= _MOST_LEVELS for cells in columns)
+        and all(len(table.filled[name]) == len(table) for name in inputs)
         and _LEAST_STEPS < prod(map(len, columns)) <= 2 * len(table)
         and output not in inputs
     )

@@ -36,6 +36,8 @@ class Table:
         self._patterns: dict[Hashable, Pattern] = {}
         self.cells: dict[str, dict[str, set[str]]] = defaultdict(dict)
         """Each attribute has its cells, and each cell the keys of its rules. Their order depends on past edits."""
+        self.filled: dict[str, set[str]] = defaultdict(set)
+        """Each attribute has the keys of the rules that name it."""
         self._file_all()
 
     def __len__(self) -> int:
@@ -87,10 +89,7 @@ class Table:
     def update(self, outgoing: Iterable[Rule], incoming: Iterable[Rule]) -> None:
         for key in (rule.key for rule in outgoing):
             row = self.row(key)
-            for name, cell in row.items():
-                self.cells[name][cell].remove(key)
-                if not self.cells[name][cell]:
-                    del self.cells[name][cell]
+            self._unfile(key, row.items())
             for pattern in self._patterns.values():
                 pattern.remove(key, row)
             del self._rules[key], self._rows[key]
@@ -103,23 +102,40 @@ class Table:
     def _file(self, key: str) -> None:
         for name, cell in self.row(key).items():
             self.cells[name].setdefault(cell, set()).add(key)
+            self.filled[name].add(key)
 
     def _file_all(self) -> None:
         # Rules share their conditions and conclusions, so each is read once.
-        places: dict[int, set[str]] = {}
+        parts: dict[int, Part] = {}
+        users: dict[int, list[str]] = defaultdict(list)
         for key, rule in self._rules.items():
-            parts = rule.conditions + rule.conclusions
-            if len({part.attribute for part in parts}) < len(parts):
-                self._file(key)
-                continue
-            for part in parts:
-                if (keys := places.get(id(part))) is None:
-                    keys = places[id(part)] = self.cells[part.attribute].setdefault(part.signature, set())
-                keys.add(key)
+            for part in rule.conditions + rule.conclusions:
+                if not (keys := users[id(part)]):
+                    parts[id(part)] = part
+                keys.append(key)
+        doubled: set[str] = set()  # These rules name an attribute twice, which makes one cell.
+        for identity, part in parts.items():
+            keys, filled = users[identity], self.filled[part.attribute]
+            doubled |= filled.intersection(keys)
+            filled.update(keys)
+            self.cells[part.attribute].setdefault(part.signature, set()).update(keys)
+        for key in doubled:
+            self._unfile(key, {(part.attribute, part.signature) for part in self._rules[key].parts})
+            self._file(key)
+
+    def _unfile(self, key: str, cells: Iterable[tuple[str, str]]) -> None:
+        for name, cell in cells:
+            self.filled[name].discard(key)
+            self.cells[name][cell].remove(key)
+            if not self.cells[name][cell]:
+                del self.cells[name][cell]
 
 
 def _row(rule: Rule) -> Row:
     row: Row = {}
-    for cell, name in sorted([(part.signature, part.attribute) for part in rule.parts]):
-        row[name] = f"{row[name]} AND {cell}" if name in row else cell
+    for part in rule.parts:
+        if (name := part.attribute) in row:
+            row[name] = " AND ".join(sorted(each.signature for each in rule.parts if each.attribute == name))
+        else:
+            row[name] = part.signature
     return row

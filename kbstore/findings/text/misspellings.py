@@ -31,11 +31,16 @@ def variants(words: Iterable[str], folded: Callable[[str], str]) -> list[list[st
     return sorted(sorted(group) for group in groups.values() if len(group) > 1)
 
 
-def misspellings(uses: Mapping[str, int], declared: Collection[str] = ()) -> dict[str, Misspelling]:
-    """The doubtful words among one attribute's values, or among attribute names."""
+def misspellings(
+    uses: Mapping[str, int], declared: Collection[str] = (), alike: Iterable[str] | None = None
+) -> dict[str, Misspelling]:
+    """The doubtful words among one attribute's values, or among attribute names.
+
+    Where it is known which words are `alike` once squeezed, the others need not be compared in that way.
+    """
     counts = dict.fromkeys(declared, 0) | dict(uses)
     found = _near_misses(counts, frozenset(declared))
-    for group in variants(counts, squeezed):
+    for group in variants(counts if alike is None else alike, squeezed):
         best, second, *_ = ranked = sorted(group, key=lambda word: (word not in declared, -counts[word]))
         for word in ranked[1:]:
             if word not in declared:

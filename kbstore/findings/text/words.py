@@ -61,7 +61,9 @@ def is_slip(word: str, meant: str) -> bool:
     if typed == right[1:]:  # A letter was dropped.
         return len(meant) > 5 and bool(typed or right not in _ENDINGS)
     if typed[1:] == right:  # One was added.
-        return typed[0] == word[start - 1] or (len(meant) > 5 and len(right) > 1)
+        return typed[0] == word[start - 1] or (
+            len(meant) > 5 and (len(right) > 1 or (not right and typed not in _ENDINGS))
+        )
     if typed[:2] == right[1::-1] and typed[2:] == right[2:]:  # Two changed places.
         return True
     if typed[1:] == right[1:]:
