@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
+from math import sqrt
 
 from kbstore.findings import Column, Finding, Fix, Reason, Severity, Suspect, Table
 from kbstore.findings.tables.crossing import Break, Crossing, fullest
@@ -90,6 +91,6 @@ def _strength(crossing: Crossing, found: Break, variety: float) -> float:
     """An exception weighs more where the tie is tighter than chance would make it, and where it stands alone."""
     slack = crossing.exceptions / (crossing.exceptions + crossing.confirmations)
     tightness = max(0, 1 - 3 * slack / variety)
-    alone = (len(found.usual) / (len(found.usual) + len(found.odd))) ** 2 / len(found.odd) ** 0.5
+    alone = (len(found.usual) / (len(found.usual) + len(found.odd))) ** 2 / sqrt(len(found.odd))
     breadth = crossing.faithful / (crossing.faithful + crossing.exceptions / 2)
     return 0.9 * tightness * alone * breadth

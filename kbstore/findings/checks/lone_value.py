@@ -6,7 +6,7 @@ from kbstore.findings.wording import column_name, shown
 
 _USES_FOR_EACH = 60
 _FEW = 3
-_HINT = 0.01
+_HINT = 0.015
 """It counts for each doubling by which a word is rarer than its column's mean."""
 _MOST_WORDS = 500
 

@@ -10,6 +10,8 @@ from kbstore.findings.wording import said_once
 from kbstore.rules import Formula, Rule
 from kbstore.rules.values import quoted
 
+_SHARED = 5
+
 Uses = dict[str, dict[str, set[Formula]]]
 
 
@@ -43,28 +45,36 @@ class MisspeltName(Finding):
                 if literal.startswith('"'):
                     texts[path][literal[1:-1]].add(formula)
         entries = {entry for formula in base.reads for entry in contents(formula).entries}
+        # An expression that many rules share counts twice, and no more, as it was probably pasted.
+        shared = {formula for (_, formula), count in base.usage.formulas.items() if count > _SHARED}
         for parent, uses in names.items():
-            known = (
-                dict.fromkeys(entries & uses.keys(), 1)
-                if parent
-                else base.usage.tested + base.usage.concluded
+            known: Mapping[str, int] = (
+                base.usage.tested + base.usage.concluded
+                if not parent
+                else dict.fromkeys(entries & uses.keys(), 1)
             )
-            yield from self._slips(context, uses, known, f"{parent}." * bool(parent.strip("[]")))
+            yield from self._slips(context, shared, uses, known, f"{parent}." * bool(parent.strip("[]")))
         for path, uses in texts.items():
             known = context.columns[path].words if path in context.columns else {}
-            yield from self._slips(context, uses, known, f"{path} = ", is_text=True)
+            yield from self._slips(context, shared, uses, known, f"{path} = ", is_text=True)
 
     def _slips(
         self,
         context: BaseContext,
+        shared: set[Formula],
         uses: Mapping[str, set[Formula]],
         known: Mapping[str, int],
         lead: str,
         is_text: bool = False,
     ) -> Iterator[tuple[Rule, Reason]]:
         """`known` counts the uses outside expressions."""
-        counts = {**known, **{word: len(formulas) + known.get(word, 0) for word, formulas in uses.items()}}
-        for word, slip in misspellings(counts).items() if len(counts) > 1 else ():
+        if len(uses.keys() | known.keys()) < 2:
+            return
+        counts = {
+            **known,
+            **{w: len(each) + len(each & shared) + known.get(w, 0) for w, each in uses.items()},
+        }
+        for word, slip in misspellings(counts).items():
             if word in known or word not in uses or slip.strength <= 0.5:
                 continue
             if re.sub(r"\d", "", word) == re.sub(r"\d", "", slip.right):

@@ -15,6 +15,7 @@ from kbstore.findings.ranking.scores import combined, ordered
 from kbstore.findings.ranking.wide_checks import WideChecks, own
 from kbstore.findings.reasons import Assessment, Reason
 from kbstore.findings.registry import FINDINGS, failure
+from kbstore.findings.signals.exposure import exposure
 from kbstore.findings.signals.rivalry import disputed, rivals
 from kbstore.findings.signals.signal import Signal
 from kbstore.findings.signals.small_base import SmallBaseSignals
@@ -41,6 +42,7 @@ class _Observation(NamedTuple):
     lof: float
     muted: Collection[str]
     """These statistical findings mean little in its table, and only add a little to the score."""
+    exposure: float
 
 
 class Assessor:
@@ -187,14 +189,14 @@ class Assessor:
             evidence[_RAN_ENGINE] = 1
             self._tried.add(relations.rule.key)
         muted = self._statistical.keys() if context.collects else ["rare"] * context.has_foreign_neighbours
-        return _Observation(reasons, evidence, context.neighbours, context.lof, muted)
+        return _Observation(reasons, evidence, context.neighbours, context.lof, muted, exposure(context))
 
     def _weigh(self, key: str, seen: _Observation) -> Assessment:
         reasons = [as_normal(r) if pattern in self.norms.usual else r for r, pattern in seen.reasons]
         wide = self._wide.reasons.get(key, ())
         reasons += [reason for reason in wide if reason.message]
         # Remoteness alone orders the rules against which nothing else speaks.
-        unspoken = [sum([distance for _, distance in seen.neighbours]) / 10_000]
+        unspoken = [sum([distance for _, distance in seen.neighbours]) / 10_000, seen.exposure]
         # Only the strongest hint counts, or a long list would outweigh a reason.
         unspoken.append(max([reason.strength for reason in wide if not reason.message], default=0))
         for kind, strength in self.norms.strengths(seen.evidence).items():
