@@ -13,9 +13,16 @@ from tests.findings.support import assess, queue, ranked, reasons
 from tests.findings.test_upkeep import History
 
 HEAD = "".join(f"ATTRIBUTE {name} ANY EXACT POLICY collect GROUP setup\n" for name in ("field", "value"))
-TASKS = (
-    "reviewOrder reviewClaim draftOrder draftLetter closeClaim closeAppeal listHearing moveHearing".split()
-)
+TASKS = [
+    "reviewOrder",
+    "reviewClaim",
+    "draftOrder",
+    "draftLetter",
+    "closeClaim",
+    "closeAppeal",
+    "listHearing",
+    "moveHearing",
+]
 TEAMS = ["Legal", "Admin"]
 LIST = "openCase, joinCase, splitCase, linkCase"
 STEPS = 20
