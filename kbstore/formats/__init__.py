@@ -11,8 +11,8 @@ from kbstore.formats.registry import (
     write,
     write_table,
 )
-from kbstore.formats.sheets.records import read_table
 from kbstore.formats.sheets.writing import csv_text
+from kbstore.formats.streams.opening import read_table
 
 __all__ = [
     "FORMATS",

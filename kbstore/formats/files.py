@@ -40,14 +40,20 @@ def naming(path: FilePath | None) -> Iterator[None]:
         raise
 
 
-def read_bytes(path: FilePath) -> bytes:
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """Turn a refusal by the system, while a file is read, into an error."""
     try:
-        with Path(path).expanduser().open("rb") as file:
-            limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes in one file")
-            data = file.read(limits.FILE_BYTES + 1)  # A pipe has no size.
+        yield
     except OSError as error:
         error.filename = shown(os.fspath(path))  # A traceback prints the cause too.
         raise InputError(f"it cannot be read: {error.strerror}") from error
+
+
+def read_bytes(path: FilePath) -> bytes:
+    with reading(path), Path(path).expanduser().open("rb") as file:
+        limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes in one file")
+        data = file.read(limits.FILE_BYTES + 1)  # A pipe has no size.
     limits.require(len(data), limits.FILE_BYTES, "bytes in one file")
     return data
 
@@ -59,26 +65,44 @@ def opening(data: bytes) -> bytes:
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
     """The text of a file. No library is sure of a few words, so the note shows one as it was read."""
+    encoding = encoding or encoding_of(data)
+    with decoding(encoding):
+        text = data.decode(encoding)
+    text = checked_text(text.removeprefix("\ufeff"))
+    return Decoded(text, encoding_note(encoding, text))
+
+
+def encoding_of(data: bytes) -> str:
     from chardet import detect
 
-    if encoding is None:
-        found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
-        encoding = found["encoding"] or "utf-8"  # It names none for text with many control characters.
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"  # It names none for text with many control characters.
+
+
+def encoding_note(encoding: str, text: str) -> str:
+    return f"Read as {_ENCODINGS.get(encoding, encoding)}{_example(text)}."
+
+
+@contextmanager
+def decoding(encoding: str) -> Iterator[None]:
     try:
-        text = data.decode(encoding)
+        yield
     except LookupError as error:
         raise InputError(f"there is no encoding {encoding!r}") from error
     except UnicodeError as error:
         raise InputError(
             f"it is not text in the encoding {encoding}; give the right one with --encoding: {error}"
         ) from error
+
+
+def checked_text(text: str, first_line: int = 1) -> str:
+    """Join accents to their letters, and refuse what is not text."""
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        line = first_line + text.count("\n", 0, text.index("\0"))
         raise InputError(
             "it holds a NUL character; if it is text, give its encoding with --encoding", line=line
         )
-    text = composed(text.removeprefix("\ufeff"))
-    return Decoded(text, f"Read as {_ENCODINGS.get(encoding, encoding)}{_example(text)}.")
+    return composed(text)
 
 
 def _example(text: str) -> str:

@@ -5,6 +5,7 @@ from calendar import monthrange
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from kbstore.errors import InputError, one_of
 from kbstore.formats.sheets.guard import MONTH
@@ -75,7 +76,7 @@ class Dates:
         if day := self._read(text):
             return day
         parts = _parts(text)
-        if self.order is None and _has_open_order(text) and max(int(parts[0]), int(parts[1])) <= 12:
+        if self.is_ambiguous(text):
             fix = "give --dates dmy or --dates mdy, or --dates text if it is no date"
             raise InputError(f"{text} may have its day or its month first; {fix}")
         if all(len(part) < 4 for part in parts) and int(self._arranged(parts)[0]) in _UNCLEAR_YEARS:
@@ -86,6 +87,9 @@ class Dates:
         raise InputError(
             f"the calendar has no {text}{hint}; correct it, or give --dates text if it is no date"
         )
+
+    def is_ambiguous(self, text: str) -> bool:
+        return self.order is None and traits(text).reads_two_ways
 
     def _read(self, text: str) -> date | None:
         parts = _parts(text)
@@ -120,6 +124,23 @@ class Dates:
             return self.day(day).isoformat() + (text[10:] if hour else "")
         hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
         return f"{self.day(day)} {hours:02}{rest}{zone}"
+
+
+class Traits(NamedTuple):
+    """A column is read the same if it is cut down to its first date with each set of traits."""
+
+    has_open_order: bool
+    shows_order: bool
+    reads_two_ways: bool
+    has_points: bool
+    has_full_year: bool
+
+
+def traits(text: str) -> Traits:
+    is_open = _has_open_order(text)
+    pair = {int(part) for part in _parts(text)[:2]} if is_open else {0}
+    shows = max(pair) > 12
+    return Traits(is_open, shows, len(pair) > 1 and not shows, "." in text, bool(re.search("[0-9]{4}", text)))
 
 
 def checked_order(given: str | None) -> str | None:

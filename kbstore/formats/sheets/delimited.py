@@ -21,28 +21,43 @@ _R_TABLE = re.compile(r'"[^"\n]*+"(?: "[^"\n]*+")++\r?\n')
 _ONE_COLUMN_OF_NUMBERS = re.compile(r"[^,;|\t\r\n]++(?:[\r\n]\s*+-?[0-9]++(?:,[0-9]*+)?)++\s*+")
 _MARKDOWN = re.compile(r"```\w*|\|?(?::?-{3,}:?\|)+(?::?-{3,}:?)?")
 """A code fence, or the line under a table's header."""
-_ROW_CHARACTERS = 10_000_000
+ROW_CHARACTERS = 10_000_000
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 200
 
 
 def read_delimited(text: str, note: str, options: ReadOptions, limit: RowLimit) -> Sheet:
-    separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
-    if stated := _STATED.match(text):
-        text, separator = text[stated.end() :], separator or stated[1]
-    separator = separator or _likeliest(text[:_SAMPLE_CHARACTERS])
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"{separator!r} cannot separate cells; give one character, or tab")
+    separator, start = separator_of(text, options)
+    text = text[start:]
     limits.require(max(text.count("\n"), text.count("\r")), ROWS, "rows in one table")
     limits.require(text.count(separator), CELLS, "cells in one table")
     rows = []
-    for number, record in enumerate(_records(with_plain_spaces(text), separator), start=1):
+    for row in filled_rows(io.StringIO(with_plain_spaces(text), newline=None), separator):
+        rows.append(row)
+        limit.require(len(rows))
+    return delimited_sheet(rows, separator, note)
+
+
+def separator_of(text: str, options: ReadOptions) -> tuple[str, int]:
+    """Find the separator from the start of a text, and where the rows begin."""
+    separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
+    stated = _STATED.match(text)
+    separator = separator or (stated[1] if stated else _likeliest(text[:_SAMPLE_CHARACTERS]))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"{separator!r} cannot separate cells; give one character, or tab")
+    return separator, stated.end() if stated else 0
+
+
+def filled_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    for number, record in enumerate(_records(lines, separator), start=1):
         limits.require(len(record), COLUMNS, "columns in one table")
         cells = [cell.strip() for cell in record]
         is_markdown = (len(cells) == 1 or separator == "|") and _MARKDOWN.fullmatch("|".join(cells))
         if any(cells) and not is_markdown:
-            rows.append(Row(number, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]))
-            limit.require(len(rows))
+            yield Row(number, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells])
+
+
+def delimited_sheet(rows: list[Row], separator: str, note: str) -> Sheet:
     separated = f"Cells are separated by {_SEPARATORS.get(separator, repr(separator))}."
     return Sheet(rows, separator=separator, notes=(note,) if separator == "," else (note, separated))
 
@@ -71,14 +86,14 @@ def _fit(sample: str, separator: str) -> tuple[float, bool]:
     return (widths.total() + max(widths.values()) / 2) / len(records), False
 
 
-def _records(text: str, separator: str) -> Iterator[list[str]]:
+def _records(source: Iterable[str], separator: str) -> Iterator[list[str]]:
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
         length = 0
-        for line in io.StringIO(text, newline=None):
+        for line in source:
             length = len(line) + (length if taken else 0)
-            limits.require(length, _ROW_CHARACTERS, "characters in one row")
+            limits.require(length, ROW_CHARACTERS, "characters in one row")
             taken.append(line)
             yield line
 

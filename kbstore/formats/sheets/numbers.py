@@ -1,7 +1,7 @@
 """Numbers as people write them in tables: with a decimal point or comma, and with thousands grouped."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from kbstore.errors import InputError
@@ -9,7 +9,7 @@ from kbstore.formats.sheets.sheet import NumberText
 from kbstore.rules.amounts import AMOUNT, WRITTEN, Amount, is_written_number, readings
 from kbstore.rules.values import parse_number
 
-__all__ = ["AMOUNT", "WRITTEN", "Numbers", "is_written_number", "narrowed"]
+__all__ = ["AMOUNT", "WRITTEN", "Numbers", "is_written_number", "narrowed", "shown_marks"]
 
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-<>=&[]()"}
 _INFINITE = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")}
@@ -26,6 +26,23 @@ def narrowed(text: str) -> str:
     return narrow if _FIGURES.fullmatch(narrow) else text
 
 
+def shown_marks(texts: Iterable[str]) -> set[str]:
+    """Texts that read as a number in only one way show the decimal mark."""
+    marks: set[str] = set()
+    for text in texts:
+        if ("," not in text and "." not in text) or isinstance(text, NumberText):
+            continue
+        if _WITH_POINT.fullmatch(text):
+            marks.add(".")
+        else:
+            amount = Amount.of(text)
+            found = readings(amount.figures if amount else text)
+            # Several points and no comma may as well be a code or a version.
+            if len(found) == 1 and (amount or "," in text or text.count(".") == 1):
+                marks.update(found)
+    return marks
+
+
 @dataclass(frozen=True)
 class Numbers:
     """How one table writes its numbers."""
@@ -38,25 +55,17 @@ class Numbers:
 
     @classmethod
     def of(cls, texts: Iterable[str], separator: str, given: str | None) -> "Numbers":
-        """From texts that cannot be lists. Those that read as a number in only one way show the mark."""
+        """Learn the mark from texts that cannot be lists."""
+        return cls.showing(() if given else shown_marks(texts), separator, given)
+
+    @classmethod
+    def showing(cls, marks: Collection[str], separator: str, given: str | None) -> "Numbers":
         if given:
             if given not in (".", ","):
                 raise InputError(f"the decimal mark is . or , and not {given!r}")
             return cls(given, given=True)
-        marks: set[str] = set()
-        for text in texts:
-            if ("," not in text and "." not in text) or isinstance(text, NumberText):
-                continue
-            if _WITH_POINT.fullmatch(text):
-                marks.add(".")
-            else:
-                amount = Amount.of(text)
-                found = readings(amount.figures if amount else text)
-                # Several points and no comma may as well be a code or a version.
-                if len(found) == 1 and (amount or "," in text or text.count(".") == 1):
-                    marks.update(found)
         if len(marks) == 1:
-            return cls(marks.pop())
+            return cls(next(iter(marks)))
         return cls("." if separator in ("", ",") else None, shown=False)
 
     def plain(self, text: str) -> str | None:

@@ -1,129 +1,137 @@
-"""Reads a table of cases or records."""
+"""This module reads the cells of a table of cases or records, which may come in many parts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kbstore.errors import InputError
-from kbstore.formats.files import FilePath, naming, read_bytes
-from kbstore.formats.format import ReadOptions
-from kbstore.formats.sheets.dates import MOMENT, Dates, are_dates, checked_order
-from kbstore.formats.sheets.numbers import Numbers
-from kbstore.formats.sheets.sheet import FAILED_FORMULA, ErrorText, RowLimit, not_read
-from kbstore.formats.sheets.table import (
-    Column,
-    Recogniser,
-    Table,
-    columns_of,
-    find_table,
-    folded,
-    named_columns,
-    read_sheet,
-)
-from kbstore.formats.sheets.totals import totals_rows
+from kbstore.formats.sheets.dates import MOMENT, Dates, Traits, are_dates, checked_order, traits
+from kbstore.formats.sheets.layout import Layout
+from kbstore.formats.sheets.numbers import Numbers, shown_marks
+from kbstore.formats.sheets.sheet import FAILED_FORMULA, ErrorText, not_read
+from kbstore.formats.sheets.table import Column, Table, folded, nameless
+from kbstore.formats.sheets.totals import Totals
+from kbstore.formats.chunks import Chunk, Fault
 from kbstore.rules import Attribute
 from kbstore.rules.amounts import Amount
 from kbstore.rules.values import GAPS, is_number
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SAMPLE = 100
 """So many distinct cells show whether a column holds dates."""
 
 
-def read_table(
-    path: FilePath,
-    *,
-    sheet: str | Sequence[str] | None = None,
-    encoding: str | None = None,
-    header: bool = True,
-    columns: Sequence[str] | None = None,
-    expected: Iterable[str] = (),
-    header_row: int | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    dates: str | None = None,
-) -> "pd.DataFrame":
-    """Columns of strings with NA for blanks, indexed by row number in the file.
+class Records:
+    """This goes through a table once to learn how it writes numbers, dates and totals, and again to read it."""
 
-    `columns` names the columns of a file without a header; a first row of just those names is skipped. With
-    `header=False` and no names, they are c1, c2, ... `expected` names help to find the header and the sheet.
-    Dates are given in ISO form. If `expected` is a base's `attributes`, those that it takes as text stay as written.
-    `frame.attrs` holds the name of the `file`, and `notes` on how it was read.
-    """
-    import pandas as pd
+    def __init__(self, parts: Callable[[], Iterable[Table]], names: Mapping[int, str], layout: Layout) -> None:
+        self._parts, self._names = parts, names
+        order, totals, separator = checked_order(layout.dates), Totals(), ""
+        marks: dict[int, set[str]] = defaultdict(set)
+        dated = {at: _Dated(name, order) for at, name in names.items() if _may_take_dates(name, layout.expected)}
+        notes: dict[str, None] = {}
+        self.count = 0
+        for part in self._named_parts():
+            self.count, separator = self.count + len(part.rows), part.sheet.separator
+            notes |= dict.fromkeys(part.notes)
+            totals.look(part)
+            for column in part.columns:
+                distinct = dict.fromkeys(column.cells)
+                marks[column.position] |= shown_marks(distinct)
+                if column.position in dated:
+                    dated[column.position].look(part, column, distinct)
+        numbers = Numbers.showing(set().union(*marks.values()), separator, layout.decimal)
+        self._totals = totals.rows(self._named_parts, numbers)
+        self.count -= len(self._totals)
+        self._dates = {at: dates for at, column in dated.items() if (dates := column.dates())}
+        # Columns that were pasted together may each show a mark of their own.
+        own = {at: Numbers.showing(marks[at], separator, None) for at in names}
+        self._numbers = {at: own[at] if own[at].shown and not numbers.shown else numbers for at in names}
+        on_dates = (note for dates in self._dates.values() for note in dates.notes)
+        self.notes = (*notes, *numbers.notes, *on_dates, *not_read("of totals", self._totals))
 
-    options = ReadOptions(sheet=sheet, encoding=encoding, header_row=header_row, separator=separator)
-    known = {folded(name) for name in (*expected, *(columns or ()))}
+    def _named_parts(self) -> Iterator[Table]:
+        for part in self._parts():
+            yield replace(part, columns=[column for column in part.columns if column.position in self._names])
 
-    def recognise(cells: Sequence[str]) -> int:
-        return len(known.intersection(map(folded, cells)))
+    def chunks(self) -> Iterator[Chunk]:
+        """Give columns of strings. A cell that cannot be read stays as it is written, and has a fault."""
+        import pandas as pd
 
-    with naming(path):
-        data = read_bytes(path)
-        if header_row is not None or (header and not columns):
-            table = find_table(data, options, recognise, RowLimit())
-            table = replace(table, columns=named_columns(table))
-        else:
-            table = _headless(data, options, recognise, len(set(map(folded, columns or ()))))
-        names = _names(table, columns)
-        distinct = (cell for column in table.columns for cell in set(column.cells))
-        numbers = Numbers.of(distinct, table.sheet.separator, decimal)
-        _refuse_errors(table)
-        totals = [table.rows[at] for at in totals_rows(table, numbers)]
-        order, notes, values = checked_order(dates), [*table.notes, *numbers.notes], {}
-        for name, column in zip(names, table.columns, strict=True):
-            if _may_take_dates(name, expected) and (written := _dates_of(name, column, order)):
-                values[name] = _iso_values(table, column, written)
-                notes += written.notes
-            else:
-                values[name] = _values(table, column, numbers)
-    frame = pd.DataFrame(values, index=pd.Index(table.rows, name="row", dtype="int64"), dtype="string")
-    frame = frame.drop(index=totals)
-    frame.attrs["file"] = str(path)
-    frame.attrs["notes"] = (*notes, *not_read("of totals", totals))
-    return frame
+        for part in self._parts():
+            values, faults = {}, []
+            for column in part.columns:
+                name = self._names.get(column.position)
+                if name is None:
+                    causes = {cell: nameless(cell, part) for cell in set(column.cells) if cell}
+                else:
+                    read, causes = self._read(part, column)
+                    values[name] = [read[cell] for cell in column.cells]
+                faults += [
+                    Fault(row, name, part.error(column, causes[cell], row))
+                    for row, cell in (zip(part.rows, column.cells, strict=True) if causes else ())
+                    if cell in causes and row not in self._totals
+                ]
+            frame = pd.DataFrame(values, index=pd.Index(part.rows, name="row", dtype="int64"), dtype="string")
+            yield Chunk(frame.drop(index=list(self._totals.intersection(part.rows))), faults)
 
-
-def _headless(data: bytes, options: ReadOptions, recognise: Recogniser, named: int) -> Table:
-    sheet, notes = read_sheet(data, options, recognise, RowLimit())
-    if not sheet.rows:
-        raise InputError("it is empty")
-    rows = sheet.rows[sheet.names_columns or (bool(named) and recognise(sheet.rows[0].cells) >= named) :]
-    columns = list(columns_of([""] * named, rows))
-    while len(columns) > named and not any(columns[-1].cells):
-        columns.pop()
-    while len(columns) > named and not any(columns[0].cells):
-        columns.pop(0)
-    if named and rows and max(len(row.cells) for row in rows) < named and sheet.separator:
-        columns = columns[: max(len(row.cells) for row in rows)]
-    columns = [replace(column, name=f"c{number}") for number, column in enumerate(columns, start=1)]
-    return Table(sheet, 0, columns, [row.number for row in rows], notes)
-
-
-def _names(table: Table, given: Sequence[str] | None) -> list[str]:
-    names = list(given or (column.name for column in table.columns))
-    if len(names) != len(table.columns):
-        raise InputError(f"it has {len(table.columns)} columns, but {len(names)} names were given")
-    seen: set[str] = set()
-    for name in names:
-        if name in seen:
-            hint = "" if given else "; if the file has no header, give --columns or --no-header"
-            raise InputError(f"two columns are named {name[:60]!r}{hint}", line=table.header_row)
-        seen.add(name)
-    return names
+    def _read(self, part: Table, column: Column) -> tuple[dict[str, str | None], dict[str, str]]:
+        """Return what each distinct cell means, and what is wrong with those that mean nothing."""
+        causes = {
+            cell: f"{cell} is a spreadsheet's error, not a value; correct the cell or clear it"
+            for cell in (column.cells if "#" in "".join(column.cells) else ())
+            # In delimited text, #N/A is also how data sets mark a gap.
+            if isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell))
+        }
+        dates = self._dates.get(column.position)
+        if dates is None:
+            numbers = self._numbers[column.position]
+            return part.parsed(column, partial(_value, numbers, part.sheet.separator)), causes
+        read = {cell: str(cell) or None for cell in set(column.cells)}
+        for cell in filter(MOMENT.fullmatch, read):
+            try:
+                read[cell] = dates.iso(cell)
+            except InputError as error:
+                causes[cell] = error.cause
+        return read, causes
 
 
-def _refuse_errors(table: Table) -> None:
-    """In delimited text, #N/A is also how data sets mark a gap."""
-    for column in table.columns:
-        for at, cell in enumerate(column.cells if "#" in "".join(column.cells) else ()):
-            if isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell)):
-                cause = f"{cell} is a spreadsheet's error, not a value; correct the cell or clear it"
-                raise table.error(column, cause, table.rows[at])
+class _Dated:
+    """This keeps the few cells of a column that show whether it holds dates, and in which order."""
+
+    def __init__(self, name: str, order: str | None) -> None:
+        self._name, self._order = name, order
+        self._sample: dict[str, None] = {}
+        self._telling: dict[Traits, tuple[str, Callable[[str], InputError]]] = {}
+
+    def look(self, part: Table, column: Column, distinct: Iterable[str]) -> None:
+        if len(self._sample) == _SAMPLE and not self._holds_dates():
+            return
+        for cell in distinct:
+            if len(self._sample) < _SAMPLE and cell and cell.lower() not in GAPS:
+                self._sample[cell] = None
+        for match in filter(None, map(MOMENT.fullmatch, distinct)):
+            if (kind := traits(match[1])) not in self._telling:
+                error = partial(part.error, column, row=part.row_of(column, match.string))
+                self._telling[kind] = match[1], error
+
+    def _holds_dates(self) -> bool:
+        dated = list(filter(MOMENT.fullmatch, self._sample))
+        return 2 * len(dated) > len(self._sample) and are_dates(self._name, dated, self._order)
+
+    def dates(self) -> Dates | None:
+        """An order that nothing shows is a fault of the whole file, and not of one cell."""
+        if not self._holds_dates():
+            return None
+        dates = Dates.of(self._name, (text for text, _ in self._telling.values()), self._order)
+        for text, placed in self._telling.values():
+            if dates.is_ambiguous(text):
+                try:
+                    dates.day(text)
+                except InputError as error:
+                    raise placed(error.cause) from None
+        return dates
 
 
 def _may_take_dates(name: str, expected: Iterable[str]) -> bool:
@@ -132,29 +140,6 @@ def _may_take_dates(name: str, expected: Iterable[str]) -> bool:
         return True
     matching = (attribute for known, attribute in expected.items() if folded(known) == folded(name))
     return any(not (isinstance(attribute, Attribute) and attribute.kind.is_text) for attribute in matching)
-
-
-def _dates_of(name: str, column: Column, order: str | None) -> Dates | None:
-    """Learn how a column writes dates, if most of its distinct cells are dates."""
-    texts = [cell for cell in dict.fromkeys(column.cells) if cell and cell.lower() not in GAPS]
-    sample = texts[:_SAMPLE]
-    dated = list(filter(MOMENT.fullmatch, sample))
-    if 2 * len(dated) <= len(sample) or not are_dates(name, dated, order):
-        return None
-    return Dates.of(name, (match[1] for match in map(MOMENT.fullmatch, texts) if match), order)
-
-
-def _iso_values(table: Table, column: Column, dates: Dates) -> list[str | None]:
-    iso = table.parsed(column, lambda cell: dates.iso(cell) if MOMENT.fullmatch(cell) else str(cell) or None)
-    return [iso[cell] for cell in column.cells]
-
-
-def _values(table: Table, column: Column, numbers: Numbers) -> list[str | None]:
-    if not numbers.shown:  # Columns that were pasted together may each show a mark of their own.
-        own = Numbers.of(set(column.cells), table.sheet.separator, None)
-        numbers = own if own.shown else numbers
-    plain = table.parsed(column, partial(_value, numbers, table.sheet.separator))
-    return [plain[cell] for cell in column.cells]
 
 
 def _value(numbers: Numbers, separator: str, cell: str) -> str | None:

@@ -70,11 +70,15 @@ def folded(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
 
 
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
+
+
 def read_sheets(data: bytes, options: ReadOptions, limit: RowLimit) -> list[Sheet]:
     """Read the sheets that the options ask for, or else all. Delimited text is one sheet without a name."""
     given = options.sheet
     wanted = [str(name) for name in ([given] if isinstance(given, str | int) else given or ())]
-    if not data.startswith((_ZIP, _OLD_EXCEL)):
+    if not is_workbook(data):
         if wanted:
             raise InputError("--sheet is for workbooks, and this file is text")
         text, note = decode(data, options.encoding)
@@ -140,14 +144,18 @@ def table_in(sheet: Sheet, header_row: int | None, recognise: Recogniser, notes:
     body = [row for row in sheet.rows[at + 1 :] if row.cells != header.cells]
     if len(body) < len(sheet.rows) - at - 1:
         notes += ("Rows that repeat the header were skipped.",)
-    for above, row in pairwise([header, *body]):
+    refuse_second_table(sheet, [header, *body], recognise)
+    columns = [column for column in columns_of(header.cells, body) if column.name or any(column.cells)]
+    return Table(sheet, header.number, columns, [row.number for row in body], notes)
+
+
+def refuse_second_table(sheet: Sheet, rows: list[Row], recognise: Recogniser) -> None:
+    for above, row in pairwise(rows):
         if not sheet.struck.issuperset(range(above.number + 1, row.number)) and recognise(row.cells) > 1:
             raise InputError(
                 "a second table begins here; put an empty row above it, or give each a sheet of its own",
                 line=row.number,
             )
-    columns = [column for column in columns_of(header.cells, body) if column.name or any(column.cells)]
-    return Table(sheet, header.number, columns, [row.number for row in body], notes)
 
 
 def columns_of(names: Sequence[str], rows: list[Row]) -> Iterator[Column]:
@@ -172,12 +180,15 @@ def named_columns(table: Table) -> list[Column]:
     for column in columns:
         if not column.name:
             cell = next(filter(None, column.cells))
-            cause = (
-                f"{cell[:60]!r} is in a column that has no name in row {table.header_row}; name it, "
-                "put a cell that holds the separator in quotes, or give the header's row with --header-row"
-            )
-            raise table.error(column, cause, table.row_of(column, cell))
+            raise table.error(column, nameless(cell, table), table.row_of(column, cell))
     return columns
+
+
+def nameless(cell: str, table: Table) -> str:
+    return (
+        f"{cell[:60]!r} is in a column that has no name in row {table.header_row}; name it, "
+        "put a cell that holds the separator in quotes, or give the header's row with --header-row"
+    )
 
 
 def row_index(sheet: Sheet, header_row: int) -> int:

@@ -2,9 +2,13 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
+from functools import cache, partial
+from itertools import pairwise
 
 from kbstore.errors import InputError
 from kbstore.formats.sheets.numbers import Numbers
@@ -18,100 +22,124 @@ _CLOSING = re.compile(rf"(?:{_TOTAL})(?: ?\(.*\))?\W*", re.IGNORECASE)
 _LABEL = re.compile(rf"(?<!\w)(?:{_TOTAL}|average|mean)(?!\w)", re.IGNORECASE)
 """These may also be part of a value, as in `total loss`, so the row's numbers must bear them out."""
 _NOTHING = ("", "-", "–", "—")
+_DOUBT = "this looks like a row of totals; delete it, or move it to the top if it is a case"
+_EITHER = Numbers("."), Numbers(",")
+_Sums = dict[int, tuple[Decimal, int]]
+"""By a column's position, this is the sum and the count of its numbers other than 0."""
 
 
-def totals_rows(table: Table, numbers: Numbers) -> list[int]:
-    """The positions of the rows that are totals beyond doubt. A last row that may be one is refused."""
-    grid = _Grid(table, numbers)
-    labelled = grid.labelled()
-    totals = grid.proven(labelled)
-    last = max(set(range(len(table.rows))).difference(totals), default=0)
-    for label, (column, rows) in labelled.items():
-        if rows == [last] and last and _CLOSING.fullmatch(label) and grid.has_only_numbers(last, column):
-            raise _doubt(table, column, last)
-    if not totals and grid.is_bare_sum(last):
-        raise _doubt(table, table.columns[0], last)
-    return totals
+class Totals:
+    """This looks through a table's parts for rows that may be totals, and adds up only if there are some."""
+
+    def __init__(self) -> None:
+        self._labelled: dict[str, list[int]] = {}
+        """By each text such as Total, these are the rows that hold it, if all hold nothing else but numbers."""
+        self._columns: dict[str, Column] = {}
+        self._values: set[str] = set()
+        self._blanks: Counter[int] = Counter()
+        self._count = 0
+        self._last: Table | None = None
+
+    def look(self, part: Table) -> None:
+        for column in part.columns:
+            self._blanks[column.position] += column.cells.count("")
+            labels = set(filter(_LABEL.search, set(column.cells))) - self._values
+            for at, cell in enumerate(column.cells if labels else ()):
+                if cell in labels and cell not in self._values:
+                    if _has_only_numbers(part, at, column):
+                        self._labelled.setdefault(cell, []).append(part.rows[at])
+                        self._columns.setdefault(cell, replace(column, cells=()))
+                    else:
+                        self._values.add(cell)
+                        self._labelled.pop(cell, None)
+        self._count += len(part.rows)
+        self._last = part if part.rows else self._last
+
+    def rows(self, parts: Callable[[], Iterable[Table]], numbers: Numbers) -> set[int]:
+        """Return the rows that are totals beyond doubt. A last row that may be one is refused."""
+        if (end := self._last) is None:
+            return set()
+        may_be_bare = self._may_be_bare_sum(end)
+        if not (self._labelled or may_be_bare):
+            return set()
+        labelled = {row for rows in self._labelled.values() for row in rows}
+        adding, sums = _adding_up(parts(), labelled, end.rows[-1], numbers)
+        # A label marks totals only if every row that has it adds up.
+        totals = {row for rows in self._labelled.values() if adding.issuperset(rows) for row in rows}
+        last = next((row for row in reversed(end.rows) if row not in totals), None)
+        for label, rows in self._labelled.items():
+            if rows == [last] and self._count > len(totals) + 1 and _CLOSING.fullmatch(label):
+                raise end.error(self._columns[label], _DOUBT, last)
+        filled = [column for column in end.columns if column.cells[-1] not in _NOTHING]
+        if may_be_bare and not totals:
+            shown = [(_number(numbers, column.cells[-1]), *sums[column.position]) for column in filled]
+            if all(_is_sum(*each, least=2) for each in shown):
+                raise end.error(end.columns[0], _DOUBT, last)
+        return totals
+
+    def _may_be_bare_sum(self, end: Table) -> bool:
+        """Say whether the last row, without a label, has the look of the sums of the rows above."""
+        filled = [cell for column in end.columns if (cell := column.cells[-1]) not in _NOTHING]
+        first_gap = any(not column.cells[-1] and self._blanks[column.position] == 1 for column in end.columns)
+        stands_out = first_gap or (len(filled) > 1 and self._count > 3)
+        return self._count > 2 and stands_out and bool(filled) and all(map(_is_number, filled))
 
 
-def _doubt(table: Table, column: Column, row: int) -> InputError:
-    cause = "this looks like a row of totals; delete it, or move it to the top if it is a case"
-    return table.error(column, cause, table.rows[row])
+def _adding_up(
+    parts: Iterable[Table], labelled: set[int], last: int, numbers: Numbers
+) -> tuple[set[int], _Sums]:
+    """Return the labelled rows that add up, and the sums of the other rows before the last."""
+    sums: _Sums = defaultdict(lambda: (Decimal(0), 0))
+    earlier, adding = sums.copy(), set()
+    for part in parts:
+        read = cache(partial(_number, numbers))
+        stops = [at for at, row in enumerate(part.rows) if row in labelled or row == last]
+        for before, at in pairwise([-1, *stops, len(part.rows)]):
+            for column in part.columns:
+                total, count = sums[column.position]
+                for cell, times in Counter(column.cells[before + 1 : at]).items():
+                    if number := read(cell):
+                        total, count = total + number * times, count + times
+                sums[column.position] = total, count
+            if at < len(part.rows) and part.rows[at] in labelled:
+                if _adds_up(part, at, sums, earlier, numbers):
+                    adding.add(part.rows[at])
+                earlier = sums.copy()
+    return adding, sums
 
 
-class _Grid:
-    def __init__(self, table: Table, numbers: Numbers) -> None:
-        self._columns, self._numbers = table.columns, numbers
-        self._sums: dict[int, list[tuple[Decimal, int]]] = {}
-        self._labelled: set[int] = set()
+def _adds_up(part: Table, at: int, sums: _Sums, earlier: _Sums, numbers: Numbers) -> bool:
+    """Say whether one of a row's numbers sums up all rows above it, or those since the last totals."""
+    says = " ".join(column.cells[at] for column in part.columns).casefold()
+    mean = "average" in says or "mean" in says
+    least = 1 if re.search("sub|grand|. total", says.strip()) and not mean else 2
+    for column in part.columns:
+        shown, (total, count) = _number(numbers, column.cells[at]), sums[column.position]
+        for start, counted in earlier[column.position], (Decimal(0), 0):
+            if _is_sum(shown, total - start, count - counted, least, mean):
+                return True
+    return False
 
-    def labelled(self) -> dict[str, tuple[Column, list[int]]]:
-        """By each text such as Total, its column and the rows that hold it."""
-        found: dict[str, tuple[Column, list[int]]] = {}
-        for column in self._columns:
-            labels = set(filter(_LABEL.search, set(column.cells)))
-            rows: dict[str, list[int]] = defaultdict(list)
-            if labels:
-                for row, cell in enumerate(column.cells):
-                    if cell in labels:
-                        rows[cell].append(row)
-            found = {label: (column, own) for label, own in rows.items()} | found
-        return found
 
-    def proven(self, labelled: dict[str, tuple[Column, list[int]]]) -> list[int]:
-        """A label marks totals only if every row that has it adds up."""
-        groups = [
-            rows for column, rows in labelled.values() if all(self.has_only_numbers(r, column) for r in rows)
-        ]
-        self._labelled = {row for rows in groups for row in rows}
-        ordered = sorted(self._labelled)
-        starts = dict(zip(ordered, [0, *(row + 1 for row in ordered)], strict=False))
-        return sorted(
-            row for rows in groups if all(self._adds_up(r, starts[r]) for r in rows) for row in rows
-        )
+def _is_sum(shown: Decimal | None, total: Decimal, count: int, least: int, mean: bool = False) -> bool:
+    """`least` is how many numbers other than 0 it must sum, to be no accident."""
+    if not shown or count < least:
+        return False
+    return math.isclose(shown, total / count if mean else total, rel_tol=1e-9)
 
-    def has_only_numbers(self, row: int, label: Column) -> bool:
-        cells = [column.cells[row] for column in self._columns if column is not label]
-        return bool(cells) and all(cell in _NOTHING or self._number(cell) is not None for cell in cells)
 
-    def is_bare_sum(self, row: int) -> bool:
-        """Whether a row without a label holds nothing but the sums of the rows above."""
-        filled = [column for column in self._columns if row > 1 and column.cells[row] not in _NOTHING]
-        blank = [column for column in self._columns if row > 1 and not column.cells[row]]
-        if not (any(all(column.cells[:row]) for column in blank) or (len(filled) > 1 and row > 2)):
-            return False
-        return bool(filled) and all(self._is_sum(column, row, 0, least=2) for column in filled)
+def _has_only_numbers(part: Table, at: int, label: Column) -> bool:
+    cells = [column.cells[at] for column in part.columns if column is not label]
+    return bool(cells) and all(cell in _NOTHING or _is_number(cell) for cell in cells)
 
-    def _adds_up(self, row: int, start: int) -> bool:
-        """Whether one of its numbers sums up all rows above it, or those since the last totals."""
-        says = " ".join(column.cells[row] for column in self._columns).casefold()
-        mean = "average" in says or "mean" in says
-        least = 1 if re.search("sub|grand|. total", says.strip()) and not mean else 2
-        return any(
-            self._is_sum(column, row, first, least, mean) for column in self._columns for first in (start, 0)
-        )
 
-    def _is_sum(self, column: Column, row: int, start: int, least: int, mean: bool = False) -> bool:
-        """`least` is how many numbers other than 0 it must sum, to be no accident."""
-        shown = self._number(column.cells[row])
-        if not shown:
-            return False
-        sums = self._running(column)
-        total, count = sums[row][0] - sums[start][0], sums[row][1] - sums[start][1]
-        return count >= least and math.isclose(shown, total / count if mean else total, rel_tol=1e-9)
+def _is_number(cell: str) -> bool:
+    """The table's decimal mark is not known until all of it has been seen."""
+    return any(_number(numbers, cell) is not None for numbers in _EITHER)
 
-    def _running(self, column: Column) -> list[tuple[Decimal, int]]:
-        """For each row, the sum and the count of the column's numbers above it."""
-        if column.position not in self._sums:
-            read = {cell: self._number(cell) for cell in set(column.cells)}
-            sums = self._sums[column.position] = [(Decimal(0), 0)]
-            for row, cell in enumerate(column.cells):
-                number = None if row in self._labelled else read[cell]
-                sums.append((sums[-1][0] + number, sums[-1][1] + 1) if number else sums[-1])
-        return self._sums[column.position]
 
-    def _number(self, cell: str) -> Decimal | None:
-        with suppress(InputError):
-            number = Decimal(str(self._numbers.number(cell)))
-            return number if number.is_finite() else None
-        return None
+def _number(numbers: Numbers, cell: str) -> Decimal | None:
+    with suppress(InputError):
+        number = Decimal(str(numbers.number(cell)))
+        return number if number.is_finite() else None
+    return None

@@ -1,0 +1,1 @@
+"""This package reads and writes files of cases a chunk at a time: delimited text, JSON Lines and Parquet."""
