@@ -1,7 +1,8 @@
 """These are the public names. Type checkers read them here, and __init__.py loads each on first use."""
 
-from kbstore.api.answering import AnsweredCases as AnsweredCases
 from kbstore.api.answering import answer_cases as answer_cases
+from kbstore.api.answering import evaluate as evaluate
+from kbstore.api.batches.summary import AnsweredCases as AnsweredCases
 from kbstore.api.cases.testing import run_tests as run_tests
 from kbstore.api.check_reports import CheckFinding as CheckFinding
 from kbstore.api.check_reports import CheckReport as CheckReport

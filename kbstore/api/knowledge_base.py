@@ -1,5 +1,6 @@
 """A `KnowledgeBase` is one base in a store."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from kbstore.api.updating import Update
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import TestReport, run
 from kbstore.errors import not_found
+from kbstore.formats import read_table
 from kbstore.formats.files import FilePath
 from kbstore.maintenance.recipe import settings_of
 from kbstore.progress import Progress, silent
@@ -52,7 +54,7 @@ class KnowledgeBase(Editing):
 
     def impact(
         self,
-        cases: "pd.DataFrame | None" = None,
+        cases: "pd.DataFrame | FilePath | None" = None,
         *,
         old: At = None,
         new: At | RuleBase | FilePath = None,
@@ -63,6 +65,8 @@ class KnowledgeBase(Editing):
         `new` is a revision or release, by default the newest, an uncommitted `edit.result()`, or a file as `update`
         would apply it with these options. `old` is by default the revision before it.
         """
+        if isinstance(cases, str | os.PathLike):
+            cases = read_table(cases, expected=self.base().attributes)
         if isinstance(new, str) and not self._is_revision(new):
             new = Path(new)
         if isinstance(new, int | str | None):

@@ -38,7 +38,7 @@ class Stream:
     chunks: Callable[[], Iterator[Chunk]]
     """Each call starts from the top, and gives at least one chunk."""
     format: str = "csv"
-    """Every table whose cells are all text counts as `csv`."""
+    """Any table of text counts as `csv`, one of Python's values as `jsonl`, and one of Arrow's as `parquet`."""
     notes: tuple[str, ...] = ()
     file: str | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, Protocol, TypeVar, cast
 
 from kbstore.errors import InputError
 from kbstore.inference.index import Index
@@ -14,8 +14,17 @@ from kbstore.inference.result import Result
 from kbstore.progress import Progress, silent
 from kbstore.rules import Rule, RuleBase
 
-if TYPE_CHECKING:
-    import pandas as pd
+
+class Table(Protocol):
+    """This is a pandas DataFrame, an Arrow table or a Polars DataFrame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+    def __len__(self) -> int: ...
+
+
+_Table = TypeVar("_Table", bound=Table)
 
 
 class Engine:
@@ -85,23 +94,25 @@ class Engine:
 
     def infer_many(
         self,
-        frame: "pd.DataFrame",
+        frame: _Table,
         goal: str | None = None,
         *,
         as_facts: bool | Iterable[str] = False,
         now: date | None = None,
+        errors: Literal["raise", "mark"] = "raise",
         progress: Progress = silent,
-    ) -> "pd.DataFrame":
+    ) -> _Table:
         """Answer each row. Each concluded attribute gets a column, NA where undecided, and `NAME_status`.
 
         A column named after a concluded attribute is left out, unless `as_facts` is true or names it. The
         answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`,
         and for a stored base its `base`, `revision` and `release`.
-        All rows share one clock, `now`.
+        All rows share one clock, `now`. A pandas DataFrame, an Arrow table or a Polars DataFrame gets its own kind.
+        With `errors="mark"`, a row with a bad cell gets no decision and a status that names the cell.
         """
         from kbstore.inference.batch.frames import infer_many
 
-        return infer_many(self._network.at(now), frame, goal, as_facts, progress)
+        return cast(_Table, infer_many(self._network.at(now), frame, goal, as_facts, errors, progress))
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[RuleBase, Provenance | None]]:
         return Engine, (self.base, self.provenance)

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import TYPE_CHECKING
 
-from kbstore.inference.engine import Engine
+from kbstore.inference.engine import Engine, Table
 from kbstore.inference.expressions.plan import clock
 from kbstore.inference.scores import Evaluation
 from kbstore.progress import Progress, silent
@@ -13,23 +13,26 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    engine: Engine, frame: "pd.DataFrame", *, now: date | None = None, progress: Progress = silent
+    engine: Engine, frame: Table, *, now: date | None = None, progress: Progress = silent
 ) -> Evaluation:
     """Score an engine. Columns named after concluded attributes are the expected answers, and never facts."""
-    from kbstore.inference.batch import scoring
+    from kbstore.inference.batch import cases, scoring
 
-    return scoring.evaluate(engine.network.at(now), frame, progress)
+    network = engine.network.at(now)
+    return scoring.evaluate(network, cases.Cases(network, cases.as_frame(frame)), progress)
 
 
 def changed_decisions(
-    old: Engine, new: Engine, frame: "pd.DataFrame", *, now: date | None = None, progress: Progress = silent
+    old: Engine, new: Engine, frame: Table, *, now: date | None = None, progress: Progress = silent
 ) -> "pd.DataFrame":
     """Return a row for each case and attribute whose value or status differs, under the case's own index.
 
     The columns are `attribute`, `before`, `after`, `before_status` and `after_status`; a value is None where
     undecided. `attrs` holds `cases`, `changed_cases` and `unmatched_columns`.
     """
-    from kbstore.inference.batch import scoring
+    from kbstore.inference.batch import cases, scoring
 
     moment = clock(now)
-    return scoring.changed_decisions(old.network.at(moment), new.network.at(moment), frame, progress)
+    return scoring.changed_decisions(
+        old.network.at(moment), new.network.at(moment), cases.as_frame(frame), progress
+    )

@@ -190,6 +190,6 @@ def test_written_answers_read_back_as_expected_ones(tmp_path, ending):
 def test_a_batch_without_expressions_does_not_load_their_language():
     program = (
         "import sys, kbstore, pandas; engine = kbstore.Engine(kbstore.parse_base('IF a > 1 THEN b = c'));"
-        "kbstore.answer_cases(engine, pandas.DataFrame({'a': [2]})).cells(); sys.exit('kbstore.feel' in sys.modules)"
+        "kbstore.answer_cases(engine, pandas.DataFrame({'a': [2]})).rows; sys.exit('kbstore.feel' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

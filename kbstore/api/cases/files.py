@@ -101,10 +101,10 @@ def _entries(engine: Engine, source: Any, options: dict[str, Any]) -> tuple[str 
             f"{next(iter(options))} is no option for cases, unless they come from a table's file"
         )
     if hasattr(source, "columns") and hasattr(source, "attrs"):  # Importing pandas would slow lists down.
+        from kbstore.inference.batch.cases import as_typed
+
         file = source.attrs.get("file")
-        if file and engine.base.is_exact:  # A file's cells are all text, though not all are meant as text.
-            source = source.astype(object).map(lambda cell: Typed(cell) if isinstance(cell, str) else cell)
-        return file if source.index.name == "row" else None, _rows(source)
+        return file if source.index.name == "row" else None, _rows(as_typed(source, engine.base))
     if isinstance(source, Mapping | Case):
         source = [source]
     if not isinstance(source, Iterable):

@@ -1,18 +1,20 @@
 """This command answers one case, or a file of them."""
 
+import sys
 from typing import Annotated
 
 import kbstore
+from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name
 from kbstore.cli.options.declaring import flag, option, whole
-from kbstore.cli.options.files import RecordFile
+from kbstore.cli.options.files import RecordFile, note_reading
 from kbstore.cli.options.values import facts_of, names, refuse
-from kbstore.cli.output.lines import emit
+from kbstore.cli.output.lines import emit, is_terminal
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
 from kbstore.cli.views.answers import show_explanation, show_result, show_search
-from kbstore.cli.views.batches import report_cases
+from kbstore.cli.views.batches import Pipe, report_cases
 from kbstore.errors import InputError, one_of
 
 _ONE = "One case"
@@ -54,16 +56,28 @@ def infer(
     firings: Annotated[int | None, whole("--firings", "Fire at most so many rules.", _ONE)] = None,
     cases: CaseFile = None,
     output: Annotated[
-        str | None, option("--output -o", "FILE", "Write the answers to .csv or .xlsx.", _MANY)
+        str | None,
+        option("--output -o", "FILE", "A .csv, .xlsx, .jsonl or .parquet file, or - for a pipe.", _MANY),
+    ] = None,
+    output_format: Annotated[
+        str | None,
+        option(
+            "--output-format",
+            "NAME",
+            "What a pipe gets: csv, jsonl or parquet.",
+            _MANY,
+            autocompletion=completion.among("csv jsonl parquet"),
+        ),
     ] = None,
     as_facts: Annotated[
         list[str] | None, option("--as-facts", "A,B", "Concluded columns to take as facts.", _MANY)
     ] = None,
-) -> None:
+) -> ExitCode:
     """Answer one case, or a file of cases.
 
     In a file, a column named after a concluded attribute is the expected answer, and the rules are scored
-    against it. Without --output, a pipe gets the answers as CSV.
+    against it. Without --output, a pipe gets the answers as CSV. A row with a bad cell gets no decision, and
+    the command then exits 2.
 
     Examples:
       kbstore infer demo country=Germany weight_kg=1.2 length_cm=30
@@ -78,14 +92,26 @@ def infer(
         refuse("is for one case", how=how, why_not=why_not, strategy=strategy, order=order, firings=firings)
         with working("Reading the rules"):
             engine = kb.engine(at)
+        if call.json and (output == "-" or (output_format and not output)):
+            raise InputError("--json and the answers cannot share standard output; name a file with --output")
+        if not (output or call.json) and (output_format or not is_terminal(sys.stdout)):
+            output, output_format = "-", output_format or "csv"
         with working("Reading the cases") as progress:
-            table = reading.read(cases, engine.base.attributes)
             answered = kbstore.answer_cases(
-                engine, table, output, goal=goal, as_facts=names(as_facts), progress=progress
+                engine,
+                cases,
+                Pipe() if output == "-" else output,
+                output_format=output_format,
+                goal=goal,
+                as_facts=names(as_facts),
+                keep_all=call.json and not output,
+                progress=progress,
+                **reading.options,
             )
+        note_reading(answered.file, answered.notes)
         report_cases(call, engine, answered, output)
-        return
-    refuse("needs --cases", output=output, as_facts=as_facts, **vars(reading))
+        return ExitCode.BAD_INPUT if answered.bad_rows else ExitCode.DONE
+    refuse("needs --cases", output=output, output_format=output_format, as_facts=as_facts, **vars(reading))
     proved = [word for word in facts or () if how and "=" not in word]
     given = facts_of(word for word in facts or () if word not in proved)
     strategy, search = one_of("strategy", strategy or "index", _STRATEGIES.split()), None
@@ -104,10 +130,11 @@ def infer(
         measures = search and {key: value for key, value in search.to_json().items() if key != "result"}
         asked = {"how": proofs, "why_not": obstacles, "search": measures}
         emit(result.to_json() | {key: value for key, value in asked.items() if value})
-        return
+        return ExitCode.DONE
     show_result(result)
     if search:
         show_search(search)
     for title, explanations in ("How {} follows", proofs), ("Why not {}?", obstacles):
         for subject, explanation in explanations.items():
             show_explanation(title.format(subject), explanation)
+    return ExitCode.DONE

@@ -41,7 +41,9 @@ Goal = Annotated[
     ),
 ]
 Facts = Annotated[list[str] | None, argument("[ATTRIBUTE=VALUE]...", "The facts of the case.")]
-CaseFile = Annotated[str | None, option("--cases", "FILE", "A CSV or XLSX file with a case in each row.")]
+CaseFile = Annotated[
+    str | None, option("--cases", "FILE", "A table, Parquet or JSON Lines, or - for a pipe.")
+]
 FormatName = Annotated[
     str | None,
     option(

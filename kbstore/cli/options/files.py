@@ -100,10 +100,19 @@ class RecordFile(_Layout):
     ] = None
     no_header: Annotated[bool, flag("--no-header", "Call the columns c1, c2, ...", _FILE)] = False
 
-    def read(self, path: str, expected: Iterable[str] = ()) -> "DataFrame":
+    @property
+    def options(self) -> dict[str, Any]:
         options: dict[str, Any] = asdict(self) | {"columns": names(self.columns) or None}
-        frame = kbstore.read_table(path, header=not options.pop("no_header"), expected=expected, **options)
-        for remark in frame.attrs["notes"]:
-            if not remark.startswith("Read as UTF-8"):
-                note(f"{path}: {remark}")
+        options["header"] = not options.pop("no_header")
+        return options
+
+    def read(self, path: str, expected: Iterable[str] = ()) -> "DataFrame":
+        frame = kbstore.read_table(path, expected=expected, **self.options)
+        note_reading(frame.attrs["file"], frame.attrs["notes"])
         return frame
+
+
+def note_reading(file: str | None, notes: Iterable[str]) -> None:
+    for remark in notes:
+        if not remark.startswith("Read as UTF-8"):
+            note(f"{file}: {remark}")

@@ -1,14 +1,16 @@
 """This module shows the answers to a file of cases, and how they compare with what it expects."""
 
+import io
 import sys
 from collections.abc import Container
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from kbstore.cli.output.lines import aside, emit, heading, is_terminal, note, say, warn, write_data
+from kbstore.cli.output.lines import aside, emit, heading, is_terminal, note, say, tell, warn, write_bytes
 from kbstore.cli.output.tables import first_rows, table
 from kbstore.cli.output.words import Id, counted, listed, share
 from kbstore.cli.place import Call
 from kbstore.cli.views.answers import decision_text, warn_of_unknown
+from kbstore.errors import InputError
 
 if TYPE_CHECKING:
     from kbstore import AnsweredCases
@@ -17,46 +19,61 @@ if TYPE_CHECKING:
 _MOST = 10
 
 
-def report_cases(call: Call, engine: "Engine", batch: "AnsweredCases", output: str | None) -> None:
-    from kbstore.formats import csv_text
+class Pipe(io.RawIOBase):
+    """This is standard output as a binary file."""
 
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if is_terminal(sys.stdout) and data[:4] == b"PAR1":
+            raise InputError("Parquet is not for a terminal; pipe it on, or name a file with --output")
+        write_bytes(bytes(data))
+        return len(data)
+
+
+def report_cases(call: Call, engine: "Engine", batch: "AnsweredCases", output: str | None) -> None:
     _warn(batch, engine)
     if call.json:
         results = None if output else [dict(zip(batch.header, row, strict=True)) for row in batch.rows]
         emit({**batch.to_json(), "file": output, "results": results})
+    elif output == "-":
+        with aside():
+            _show(batch)
     elif output:
         _show(batch)
-        say(f"\nWrote {counted(len(batch.rows), 'answer')} to {output}")
-    elif is_terminal(sys.stdout):
+        say(f"\nWrote {counted(batch.count, 'answer')} to {output}")
+    else:
         _preview(batch)
         _show(batch)
         say(("\n--output FILE saves every answer beside its case.", "dim"))
-    else:
-        write_data(csv_text(batch.header, batch.cells()))
-        with aside():
-            _show(batch)
+    if batch.bad_rows:
+        tell(("error: ", "red"), f"{batch.file}: {counted(batch.bad_rows, 'row')} got no decision:")
+        for status in batch.faults:
+            tell(f"  {status}")
+        if batch.bad_rows > len(batch.faults):
+            tell(f"  and {batch.bad_rows - len(batch.faults):,} more, each with its cause as its status")
 
 
 def _warn(batch: "AnsweredCases", engine: "Engine") -> None:
-    noticed = batch.answers.attrs
-    if columns := noticed["unmatched_columns"]:
+    if columns := batch.unmatched_columns:
         note(f"these columns match no attribute: {listed(columns)}")
-    if inputs := noticed["absent_inputs"]:
+    if inputs := batch.absent_inputs:
         warn(f"no column gives {listed(inputs)}")
-    warn_of_unknown(engine.network, noticed["unknown_values"])
+    warn_of_unknown(engine.network, batch.unknown_values)
 
 
 def _preview(batch: "AnsweredCases") -> None:
-    first, columns = batch.answers.head(_MOST), batch.answers.attrs["status_columns"]
+    first, columns = batch.first.head(_MOST), batch.first.attrs["status_columns"]
     cells = [map(decision_text, first[name].tolist(), first[column]) for name, column in columns.items()]
     table(("Row", *columns), zip(map(Id, first.index), *cells, strict=True))
-    if len(batch.answers) > _MOST:
-        say((f"and {len(batch.answers) - _MOST:,} more", "dim"))
+    if batch.count > len(first):
+        say((f"and {batch.count - len(first):,} more", "dim"))
     say()
 
 
 def _show(batch: "AnsweredCases") -> None:
-    total, scores = len(batch.answers), batch.evaluation.attributes if batch.evaluation else {}
+    total, scores = batch.count, batch.evaluation.attributes if batch.evaluation else {}
     kinds = sorted({"decided"}.union(*batch.statuses.values()), key=lambda kind: (kind != "decided", kind))
     rows = [
         [

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from kbstore.errors import InputError
+from kbstore.formats.chunks import Chunk, Fault
 from kbstore.formats.sheets.dates import MOMENT, Dates, Traits, are_dates, checked_order, traits
 from kbstore.formats.sheets.layout import Layout
 from kbstore.formats.sheets.numbers import Numbers, shown_marks
 from kbstore.formats.sheets.sheet import FAILED_FORMULA, ErrorText, not_read
 from kbstore.formats.sheets.table import Column, Table, folded, nameless
 from kbstore.formats.sheets.totals import Totals
-from kbstore.formats.chunks import Chunk, Fault
 from kbstore.rules import Attribute
 from kbstore.rules.amounts import Amount
 from kbstore.rules.values import GAPS, is_number
@@ -25,11 +25,15 @@ _SAMPLE = 100
 class Records:
     """This goes through a table once to learn how it writes numbers, dates and totals, and again to read it."""
 
-    def __init__(self, parts: Callable[[], Iterable[Table]], names: Mapping[int, str], layout: Layout) -> None:
+    def __init__(
+        self, parts: Callable[[], Iterable[Table]], names: Mapping[int, str], layout: Layout
+    ) -> None:
         self._parts, self._names = parts, names
         order, totals, separator = checked_order(layout.dates), Totals(), ""
         marks: dict[int, set[str]] = defaultdict(set)
-        dated = {at: _Dated(name, order) for at, name in names.items() if _may_take_dates(name, layout.expected)}
+        dated = {
+            at: _Dated(name, order) for at, name in names.items() if _may_take_dates(name, layout.expected)
+        }
         notes: dict[str, None] = {}
         self.count = 0
         for part in self._named_parts():
@@ -74,6 +78,7 @@ class Records:
                     if cell in causes and row not in self._totals
                 ]
             frame = pd.DataFrame(values, index=pd.Index(part.rows, name="row", dtype="int64"), dtype="string")
+            frame.attrs["is_text"] = True
             yield Chunk(frame.drop(index=list(self._totals.intersection(part.rows))), faults)
 
     def _read(self, part: Table, column: Column) -> tuple[dict[str, str | None], dict[str, str]]:

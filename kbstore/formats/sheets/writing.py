@@ -1,6 +1,5 @@
 """Writes tables in which text stays text."""
 
-import csv
 import io
 import math
 import re
@@ -15,21 +14,24 @@ from kbstore.formats.sheets.guard import guarded
 from kbstore.formats.sheets.sheet import COLUMNS
 
 CELL_CHARACTERS = 32_767
-_EXCEL_ROWS = 1_048_576
+EXCEL_ROWS = 1_048_576
 _WIDEST_COLUMN = 50
+_QUOTED = re.compile('["\r\n;\t]')
+"""Another locale's Excel splits at semicolons and tabs."""
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:
     """Text that a spreadsheet would take for a formula or a date gets a leading apostrophe."""
-    # The csv module quotes what its line terminator holds. Another locale's Excel splits at ; and tabs.
-    lines, ending = [], "\r\n;\t".replace(separator, "")
-    for row in (header, *rows):
-        line = io.StringIO()
-        writer = csv.writer(line, delimiter=separator, lineterminator=ending)
-        writer.writerow(map(_csv_cell, row))
-        lines.append(line.getvalue().removesuffix(ending) + "\n")
-    return "".join(lines)
+    lines = ([csv_field(cell, separator) for cell in row] for row in (header, *rows))
+    # A lone blank is quoted, or its row would be lost.
+    return "".join([('""' if line == [""] else separator.join(line)) + "\n" for line in lines])
+
+
+def csv_field(value: object, separator: str = ",") -> str:
+    cell = _csv_cell(value)
+    text = "" if cell is None else str(cell)
+    return '"' + text.replace('"', '""') + '"' if separator in text or _QUOTED.search(text) else text
 
 
 def csv_bytes(header: Sequence[str], rows: Rows, separator: str = ",") -> bytes:
@@ -57,7 +59,7 @@ def workbook_bytes(sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> bytes:
 
 def _fitting_grid(header: Sequence[str], rows: Rows) -> list[list[str | float | None]]:
     grid = [[_cell(cell) for cell in row] for row in (header, *rows)]
-    limits.require(len(grid), _EXCEL_ROWS, "rows for a workbook")
+    limits.require(len(grid), EXCEL_ROWS, "rows for a workbook")
     limits.require(max(map(len, grid)), COLUMNS, "columns for a workbook")
     longest = max((len(cell) for row in grid for cell in row if isinstance(cell, str)), default=0)
     limits.require(longest, CELL_CHARACTERS, "characters for one cell of a workbook")

@@ -1,6 +1,5 @@
 """This module reads JSON Lines, in which each line is an object and each key a column."""
 
-import io
 import json
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, BinaryIO
@@ -28,7 +27,8 @@ def stream_lines(
         if isinstance(case, InputError):
             first_error = first_error or case
         else:
-            columns, is_read = columns | case if case.keys() - columns.keys() else columns, True
+            columns.update(case)
+            is_read = True
             limits.require(len(columns), COLUMNS, "different keys in one file")
         if not count % 10_000:
             report()
@@ -62,10 +62,12 @@ def _chunk(lines: list[_Line], columns: Collection[str]) -> Chunk:
 
 
 def _lines(file: BinaryIO, encoding: str, attributes: Collection[str]) -> Iterator[_Line]:
-    file.seek(0)
-    with decoding(encoding):
-        # A wrong byte spoils only its own line.
-        text = io.TextIOWrapper(_Lent(file), encoding, "surrogateescape")
+    # A wrong byte spoils only its own line.
+    with (
+        decoding(encoding),
+        open(file.fileno(), encoding=encoding, errors="surrogateescape", closefd=False) as text,
+    ):
+        text.seek(0)
         for number, line in enumerate(iter(lambda: text.readline(ROW_CHARACTERS + 1), ""), start=1):
             if len(line) > ROW_CHARACTERS:
                 raise LimitError(f"a line has over {ROW_CHARACTERS:,} characters", line=number)
@@ -74,21 +76,6 @@ def _lines(file: BinaryIO, encoding: str, attributes: Collection[str]) -> Iterat
                     yield number, len(line), _flat(_object(line), attributes)
                 except InputError as error:
                     yield number, len(line), type(error)(error.cause, line=number)
-
-
-class _Lent(io.BufferedIOBase):
-    """A text wrapper closes its file when it is dropped, and this file is read again."""
-
-    name = ""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-
-    def readable(self) -> bool:
-        return True
-
-    def read1(self, size: int = -1) -> bytes:
-        return self._file.read(size)
 
 
 def _object(line: str) -> dict[str, Any]:

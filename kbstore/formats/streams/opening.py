@@ -97,7 +97,7 @@ def _rereadable(path: FilePath, stack: ExitStack, most: int) -> BinaryIO:
     """A pipe is saved to a temporary file, as its last row may settle how its first is read."""
     if path == PIPE and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("nothing is piped in; pipe the cases to the command, or name their file")
-    file = sys.stdin.buffer if path == PIPE else stack.enter_context(Path(path).expanduser().open("rb"))  # noqa: SIM115
+    file = sys.stdin.buffer if path == PIPE else stack.enter_context(Path(path).expanduser().open("rb"))
     if path == PIPE or not Path(path).expanduser().is_file():
         source, file = file, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         while file.tell() <= most and (data := source.read(_OPENING_BYTES)):

@@ -40,7 +40,7 @@ class TextParts:
         first, top = self._first, self._first.sheet.rows
         yield first
         header = next((row.cells for row in top if row.number == first.header_row), None)
-        numbered = {0} - {column.position for column in first.columns} if header else set()
+        numbered = {0} - {column.position for column in first.columns} if top[-1].cells[0] else set()
         rows, above = islice(self._rows(), len(top), None), top[-1]
         while part := list(islice(rows, self._height)):
             body = [row for row in part if row.cells != header]

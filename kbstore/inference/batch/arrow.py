@@ -21,14 +21,9 @@ except ImportError as error:
         "Parquet, Arrow and Polars need pyarrow; install it with: pip install 'kbstore[parquet]'"
     ) from error
 
-__all__ = ["answer_fields", "answer_table", "as_text", "frame_of", "pa", "pq", "table_of"]
+__all__ = ["answer_fields", "answer_table", "answers_like", "as_text", "frame_of", "pa", "pq"]
 
 _TYPES = {Kind.BOOLEAN: pa.bool_(), Kind.DATE: pa.date32(), Kind.INTEGER: pa.int64()}
-
-
-def table_of(cases: Any) -> "pa.Table":
-    """Take any table that offers Arrow's stream interface, as Polars frames do."""
-    return pa.table(cases)
 
 
 def frame_of(table: "pa.Table", index: pd.Index | None = None) -> pd.DataFrame:
@@ -40,7 +35,10 @@ def frame_of(table: "pa.Table", index: pd.Index | None = None) -> pd.DataFrame:
 
 def _cells(column: "pa.ChunkedArray", index: pd.Index) -> "pd.Series[Any]":
     if pa.types.is_dictionary(column.type):
-        values = [chunk.dictionary.cast(_common(column.type.value_type)).take(chunk.indices) for chunk in column.chunks]
+        values = [
+            chunk.dictionary.cast(_common(column.type.value_type)).take(chunk.indices)
+            for chunk in column.chunks
+        ]
         column = pa.chunked_array(values, _common(column.type.value_type))
     if not (pa.types.is_nested(column.type) or pa.types.is_null(column.type)):
         return pd.Series(pd.arrays.ArrowExtensionArray(column.cast(_common(column.type))), index)
@@ -81,7 +79,9 @@ def _type(network: Network, name: str, is_given: bool) -> "pa.DataType":
         return pa.int64()
     is_open = is_given or (network.plan is not None and name in network.plan.concluding)
     if attribute.kind is Kind.ANY and not is_open:
-        kinds = [k for k in (Kind.BOOLEAN, Kind.NUMERIC, Kind.DATE) if all(v is None or k.has(v) for v in known)]
+        kinds = [
+            k for k in (Kind.BOOLEAN, Kind.NUMERIC, Kind.DATE) if all(v is None or k.has(v) for v in known)
+        ]
         kind = kinds[0] if len(kinds) == 1 else Kind.ANY
     else:
         kind = attribute.kind
@@ -94,6 +94,17 @@ def _type(network: Network, name: str, is_given: bool) -> "pa.DataType":
     if is_whole and (kind is Kind.INTEGER or not is_open):
         return pa.int64()
     return pa.string() if any(isinstance(n, int) and abs(n) > 2**53 for n in numbers) else pa.float64()
+
+
+def answers_like(cases: Any, answers: pd.DataFrame, schema: "pa.Schema") -> Any:
+    """Return the answers as the same kind of table as the cases. Arrow's metadata takes the place of `attrs`."""
+    table = answer_table(answers, schema)
+    if any(kind.__module__.startswith("polars.") for kind in type(cases).__mro__):
+        return type(cases)(table)
+    table = table.replace_schema_metadata({"kbstore": json.dumps(jsonable(answers.attrs))})
+    if isinstance(cases, pa.RecordBatch):
+        return pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
+    return table
 
 
 def answer_table(answers: pd.DataFrame, schema: "pa.Schema") -> "pa.Table":
@@ -110,7 +121,9 @@ def _column(answers: "pd.Series[Any]", field: "pa.Field") -> "pa.Array":
         if field.type == pa.string() and pd.api.types.infer_dtype(values) != "string":
             return pa.array(list(map(as_text, values)), field.type)
         if field.type == pa.int64():
-            return pa.array(values).cast(field.type)  # This refuses a fraction, where a given type would cut it.
+            return pa.array(values).cast(
+                field.type
+            )  # This refuses a fraction, where a given type would cut it.
         return pa.array(values, field.type)
     except (pa.ArrowException, OverflowError, TypeError) as error:
         raise InputError(

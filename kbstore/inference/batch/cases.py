@@ -1,13 +1,14 @@
 """Reads the columns of a DataFrame as attributes, a chunk of cases at a time."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from kbstore.errors import InputError
+from kbstore.inference.batch.faults import BadCasesError, Faults, Rows
 from kbstore.inference.batch.nesting import spread
 from kbstore.inference.batch.planes import Coded, Planes, Positions, scatter, words_for
 from kbstore.inference.batch.sweep import Sweep
@@ -16,7 +17,8 @@ from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
 from kbstore.progress import Progress
-from kbstore.rules import Computed, Value, quote
+from kbstore.rules import Computed, RuleBase, Value, quote
+from kbstore.rules.boxes import Typed
 from kbstore.rules.values import fold
 
 CHUNK_CASES = 16384
@@ -24,21 +26,33 @@ CHUNK_NUMBERS = 4096
 """Cases in a chunk with numbers, each of which may need a row of bits to itself."""
 CHUNK_BITS = 2**27
 """Rules and conditions, times cases, in one chunk."""
-_UNKNOWN_VALUES_KEPT = 20
+UNKNOWN_VALUES_KEPT = 20
+
+
+class Swept(NamedTuple):
+    rows: Rows
+    sweep: Sweep
+    expected: dict[str, Planes]
 
 
 class Cases:
-    def __init__(self, network: Network, frame: pd.DataFrame, as_facts: bool | Iterable[str] = False) -> None:
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError(f"cases must be a pandas DataFrame, not a {type(frame).__name__}")
-        self._network, self._frame = network, frame
+    def __init__(
+        self,
+        network: Network,
+        frame: pd.DataFrame,
+        as_facts: bool | Iterable[str] = False,
+        faults: Faults | None = None,
+    ) -> None:
+        self._network, frame = network, as_typed(frame, network.base)
+        self.faults = faults or Faults(frame.index, strict=True)
         labels = [str(label) for label in frame.columns]
         positions = matched_columns(labels, network)
+        self._labels = {name: labels[position] for name, position in positions.items()}
         columns = [column.array for _, column in frame.items()]
         self._columns: dict[str, Any] = {name: columns[position] for name, position in positions.items()}
         matched = set(positions.values())
         others = [(label, columns[at]) for at, label in enumerate(labels) if at not in matched]
-        parts, nested = spread(network, dict(others) | self._columns, frame.index)
+        parts, nested = spread(network, dict(others) | self._columns, self.faults)
         self._columns |= parts
         self.unmatched = [label for label, _ in others if label not in nested]
         self.absent = [
@@ -51,6 +65,8 @@ class Cases:
         taken |= network.assumed
         self.expected = [name for name in network.base.outputs if name in self._columns and name not in taken]
         self._facts = [name for name in self._columns if name not in self.expected]
+        self.given = taken.intersection(self._columns)
+        """These concluded attributes are among the facts."""
         self.unknown_values: dict[str, list[Value]] = {}
         """The first few of each attribute, among the chunks read so far."""
 
@@ -62,40 +78,50 @@ class Cases:
                 f"no column matches an attribute: the cases have {columns}; the rules test {inputs}"
             )
 
-    def sweeps(self, scope: Scope, progress: Progress) -> Iterator[tuple[slice, Sweep]]:
-        total = len(self._frame)
+    def sweeps(self, scope: Scope, progress: Progress, *, scored: bool = False) -> Iterator[Swept]:
+        total = len(self.faults.marked)
         height = len(self._network.base) + tables_of(self._network).condition_count + 1
         numbers = self._network.plan or any(
             self._network.base.attributes[name].kind.is_ordered for name in self._facts
         )
         size = 64 * max(1, min(CHUNK_NUMBERS if numbers else CHUNK_CASES, CHUNK_BITS // height) // 64)
         for start in range(0, total, size):
-            rows = slice(start, min(start + size, total))
-            yield rows, self._sweep(scope, rows)
-            progress("answering cases", rows.stop, total)
+            span = slice(start, min(start + size, total))
+            while (rows := self.faults.without(span)).size:
+                try:
+                    expected = {name: self._read(name, rows) for name in self.expected if scored}
+                    swept = Swept(rows, self._sweep(scope, rows), expected)
+                except BadCasesError as bad:
+                    positions = rows.positions.tolist()
+                    for case, error in bad.errors.items():
+                        self.faults.add(positions[case], error, bad.column)
+                else:
+                    yield swept
+                    break
+            progress("answering cases", span.stop, total)
 
-    def _sweep(self, scope: Scope, rows: slice) -> Sweep:
+    def _sweep(self, scope: Scope, rows: Rows) -> Sweep:
         if self._network.plan:
             from kbstore.inference.batch.computing import ComputingSweep
 
             coded = {name: self._coded(name, rows) for name in self._facts}
             for name, (_, readings) in coded.items():
                 self._note_unknown(name, (value for values in readings for value in values))
-            return ComputingSweep(self._network, scope, coded, self._frame.index[rows].tolist())
-        facts = {name: self.read(name, rows) for name in self._facts}
+            return ComputingSweep(self._network, scope, coded, rows.size, strict=self.faults.strict)
+        facts = {name: self._read(name, rows) for name in self._facts}
         for name, planes in facts.items():
             self._note_unknown(name, planes.values)
-        return Sweep(self._network, scope, facts, rows.stop - rows.start)
+        return Sweep(self._network, scope, facts, rows.size)
 
-    def read(self, name: str, rows: slice) -> Planes:
+    def _read(self, name: str, rows: Rows) -> Planes:
         if numbers := self._numbers(name, rows):
             values, codes, present = numbers
-            return Planes(values, scatter(codes, present, len(values), words_for(rows.stop - rows.start)))
+            return Planes(values, scatter(codes, present, len(values), words_for(rows.size)))
         return self._coded(name, rows).planes
 
-    def _numbers(self, name: str, rows: slice) -> tuple[NDArray[np.float64], Positions, Positions] | None:
+    def _numbers(self, name: str, rows: Rows) -> tuple[NDArray[np.float64], Positions, Positions] | None:
         """Return the distinct numbers, where each filled cell's is, and those cells, if none needs reading."""
-        cells: Any = self._columns[name][rows]
+        cells: Any = rows.of(self._columns[name])
         if cells.dtype.kind not in self._network.base.attributes[name].kind.ready_dtypes:
             return None
         numbers = cells.to_numpy(float, na_value=np.nan)
@@ -105,30 +131,55 @@ class Cases:
             values = values.astype(narrow).astype(str).astype(float)  # A float32's 0.1 means 0.1.
         return (values, codes, present) if np.all(np.abs(values) < 2**53) else None
 
-    def _coded(self, name: str, rows: slice) -> Coded:
-        vocabulary, cells = self._network.vocabulary[name], self._columns[name][rows]
+    def _coded(self, name: str, rows: Rows) -> Coded:
+        vocabulary, cells = self._network.vocabulary[name], rows.of(self._columns[name])
         if numbers := self._numbers(name, rows):
             column = Coded.none(len(cells))
             column.put(numbers[2], numbers[1], Coded.numbers(numbers[0]))
             return column
         codes, distinct = _factorized(cells)
-        readings = []
-        try:
-            for cell in distinct:
+        readings, errors = [], {}
+        for code, cell in enumerate(distinct):
+            try:
                 readings.append(vocabulary.read(cell))
-        except InputError as error:
-            label = self._frame.index[rows][int(np.argmax(codes == len(readings)))]
-            raise InputError(f"case {label}: {error.cause}") from None
+            except InputError as error:
+                errors[code] = error
+        if errors:
+            bad = np.flatnonzero(np.isin(codes, list(errors))).tolist()
+            raise BadCasesError({case: errors[codes[case]] for case in bad}, self._labels.get(name, name))
         return Coded(codes, readings)
 
     def _note_unknown(self, name: str, values: Iterable[Value]) -> None:
         vocabulary, seen = self._network.vocabulary[name], self.unknown_values.get(name, [])
-        if len(seen) < _UNKNOWN_VALUES_KEPT and not (
+        if len(seen) < UNKNOWN_VALUES_KEPT and not (
             vocabulary.is_continuous and not vocabulary.attribute.range
         ):
             values = values.tolist() if isinstance(values, np.ndarray) else values
             if strange := [value for value in values if not vocabulary.knows(value)]:
-                self.unknown_values[name] = list(dict.fromkeys(seen + strange))[:_UNKNOWN_VALUES_KEPT]
+                self.unknown_values[name] = list(dict.fromkeys(seen + strange))[:UNKNOWN_VALUES_KEPT]
+
+
+def as_frame(cases: Any) -> pd.DataFrame:
+    """Arrow tables and Polars frames are known by their interface, so that neither library is imported for it."""
+    if isinstance(cases, pd.DataFrame):
+        return cases
+    if not (hasattr(cases, "__arrow_c_stream__") and hasattr(cases, "schema")):
+        kinds = "a pandas DataFrame, an Arrow table or a Polars DataFrame"
+        raise InputError(f"cases must be {kinds}, not a {type(cases).__name__}")
+    from kbstore.inference.batch.arrow import frame_of, pa
+
+    return frame_of(pa.table(cases))
+
+
+def as_typed(frame: pd.DataFrame, base: RuleBase) -> pd.DataFrame:
+    """The cells of a sheet are all text, though not all are meant as text by a base that tells types apart."""
+    if not (base.is_exact and frame.attrs.get("is_text")):
+        return frame
+    # Under any type but object, pandas would make plain text of them again.
+    cells = [
+        [Typed(cell) if isinstance(cell, str) else cell for cell in row] for row in frame.to_numpy(object)
+    ]
+    return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
 
 
 def _factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:

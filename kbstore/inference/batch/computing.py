@@ -1,14 +1,14 @@
 """A sweep over a base with expressions. It mirrors `computing.chaining`, and leaves the rare cases to that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.errors import InputError
 from kbstore.inference.batch.expressions import Evaluator
+from kbstore.inference.batch.faults import BadCasesError
 from kbstore.inference.batch.planes import Bits, Coded, any_of, by_case, pack, several_of, unions, unpack
 from kbstore.inference.batch.sweep import STATUSES, Settled, Sweep
 from kbstore.inference.batch.tables import DecisionTable, RuleTable
@@ -26,12 +26,12 @@ class ComputingSweep(Sweep):
     """
 
     def __init__(
-        self, network: Network, scope: Scope, facts: Mapping[str, Coded], labels: Sequence[Any]
+        self, network: Network, scope: Scope, facts: Mapping[str, Coded], cases: int, *, strict: bool
     ) -> None:
-        self._stated, self._labels, self._columns = facts, labels, dict(facts)
-        self._evaluator = Evaluator(network, self._columns, len(labels))
+        self._stated, self._columns = facts, dict(facts)
+        self._evaluator = Evaluator(network, self._columns, cases)
         self._runs: dict[tuple[int, ...], Run] = {}
-        super().__init__(network, scope, {name: each.planes for name, each in facts.items()}, len(labels))
+        super().__init__(network, scope, {name: each.planes for name, each in facts.items()}, cases)
         referred = self._evaluator.referred
         for name in network.base.limited:
             if name in self._columns:
@@ -42,7 +42,17 @@ class ComputingSweep(Sweep):
             decided = np.bitwise_and.reduce([self.settled[n].planes.known for n in table.stratum.names])
             if (doubtful := self._incomplete & unpack(~decided, self.cases)).any():
                 referred |= doubtful & unpack(any_of(table.firing(self._unrefuted)), self.cases)
-        self.referred = {case: self.run(case) for case in np.flatnonzero(referred).tolist()}
+        self.referred: dict[int, Run] = {}
+        errors = {}
+        for case in np.flatnonzero(referred).tolist():
+            try:
+                self.referred[case] = self.run(case)
+            except InputError as error:
+                errors[case] = error
+                if strict:
+                    break
+        if errors:
+            raise BadCasesError(errors)
 
     def run(self, case: int) -> Run:
         key = tuple(column.codes[case] for column in self._stated.values())
@@ -50,12 +60,9 @@ class ComputingSweep(Sweep):
             facts = {
                 n: each.readings[c] for (n, each), c in zip(self._stated.items(), key, strict=True) if c >= 0
             }
-            try:
-                self._runs[key] = Run.of(self._network, facts, self._scope)
-                self._runs[key].status  # noqa: B018  It may evaluate further expressions.
-            except InputError as error:
-                error.cause = f"case {self._labels[case]}: {error.cause}"
-                raise
+            run = Run.of(self._network, facts, self._scope)
+            run.status  # noqa: B018  It may evaluate further expressions.
+            self._runs[key] = run
         return self._runs[key]
 
     def held(self, name: str) -> NDArray[np.object_]:

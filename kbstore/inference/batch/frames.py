@@ -1,6 +1,6 @@
 """DataFrame in, DataFrame out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kbstore.inference.batch.cases import Cases
+from kbstore.inference.batch.cases import Cases, as_frame
+from kbstore.inference.batch.faults import Faults, is_strict
 from kbstore.inference.batch.sweep import DECIDED, NO_RULE, STATUSES, Sweep
 from kbstore.inference.facts import as_count
 from kbstore.inference.network import Network, Scope
@@ -41,9 +42,10 @@ def answers(
     network: Network, scope: Scope, cases: Cases, count: int, progress: Progress
 ) -> dict[str, Answers]:
     found = {name: Answers.none(count) for name in scope.outputs}
-    for rows, sweep in cases.sweeps(scope, progress):
+    for rows, sweep, _ in cases.sweeps(scope, progress):
+        at = rows.positions
         for name, whole in found.items():
-            whole.values[rows], whole.status[rows] = Answers.of(network, sweep, name)
+            whole.values[at], whole.status[at] = Answers.of(network, sweep, name)
     for name, (values, _) in found.items():
         if _is_computed(network, name) or network.base.attributes[name].kind is Kind.ANY:
             values[:] = np.fromiter(map(_plain, values), object)
@@ -58,23 +60,39 @@ def _plain(answer: Any) -> Any:
     return tuple(map(plain, answer)) if isinstance(answer, tuple) else plain(answer)
 
 
-def status_column(status: NDArray[np.int8]) -> "pd.Categorical[str]":
-    return pd.Categorical.from_codes(status, pd.Index([str(each) for each in STATUSES]))
+def status_column(status: NDArray[np.int8], faults: Mapping[int, str] = {}) -> "pd.Categorical[str]":
+    names = {name: code for code, name in enumerate(dict.fromkeys([*map(str, STATUSES), *faults.values()]))}
+    codes = status.astype(np.int32)
+    codes[list(faults)] = [names[fault] for fault in faults.values()]
+    return pd.Categorical.from_codes(codes, pd.Index(list(names)))
 
 
 def infer_many(
     network: Network,
-    frame: pd.DataFrame,
+    table: Any,
     goal: str | None,
     as_facts: bool | Iterable[str],
+    errors: str,
     progress: Progress,
+) -> Any:
+    frame = as_frame(table)
+    cases = Cases(network, frame, as_facts, Faults(frame.index, strict=is_strict(errors)))
+    answer = answer_frame(network, cases, frame.index, goal, progress)
+    if frame is table:
+        return answer
+    from kbstore.inference.batch.arrow import answer_fields, answers_like
+
+    return answers_like(table, answer, answer_fields(network, answer.attrs["status_columns"], cases.given))
+
+
+def answer_frame(
+    network: Network, cases: Cases, index: pd.Index, goal: str | None, progress: Progress
 ) -> pd.DataFrame:
-    cases = Cases(network, frame, as_facts)
     cases.require_a_match()
     columns: dict[str, Any] = {}
     status_columns = {}
     scope = network.scope(None if goal is None else network.goal(goal)[0])
-    for name, (values, status) in answers(network, scope, cases, len(frame), progress).items():
+    for name, (values, status) in answers(network, scope, cases, len(index), progress).items():
         label = f"{name}_status"
         while label in network.base.attributes or label in columns:
             label += "_"
@@ -82,9 +100,9 @@ def infer_many(
         columns[name] = _typed(network, name, values)
         if network.plan and any(isinstance(value, datetime | timedelta) for value in values):
             # Left to itself, pandas would turn them into its own types.
-            columns[name] = pd.Series(values, frame.index, object)
-        columns[label] = status_column(status)
-    answer = pd.DataFrame(columns, index=frame.index)
+            columns[name] = pd.Series(values, index, object)
+        columns[label] = status_column(status, cases.faults.statuses)
+    answer = pd.DataFrame(columns, index=index)
     answer.attrs = {
         "unmatched_columns": cases.unmatched,
         "absent_inputs": cases.absent,

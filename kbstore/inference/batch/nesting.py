@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from kbstore.errors import InputError
+from kbstore.inference.batch.faults import Faults
 from kbstore.inference.network import Network
 from kbstore.rules import Computed, Kind
 from kbstore.rules.sources import prefixes
 
 
-def spread(network: Network, columns: Mapping[str, Any], index: pd.Index) -> tuple[dict[str, Any], set[str]]:
+def spread(network: Network, columns: Mapping[str, Any], faults: Faults) -> tuple[dict[str, Any], set[str]]:
     """Return the column of each attribute that nested facts bear on, and the names of the columns that served."""
     attributes = network.base.attributes
     wholes = {p for name in attributes if not isinstance(name, Computed) for p in prefixes(name)[1:]}
@@ -30,7 +31,7 @@ def spread(network: Network, columns: Mapping[str, Any], index: pd.Index) -> tup
     roots = {prefixes(name)[-1] for name in nested}
     names = [n for n in columns if n in nested or (n in attributes and prefixes(n)[-1] in roots)]
     found = {
-        name: np.full(len(index), None)
+        name: np.full(len(faults.marked), None)
         for name in names
         if name in attributes and not (network.base.is_nested and name in network.decision)
     }
@@ -40,10 +41,10 @@ def spread(network: Network, columns: Mapping[str, Any], index: pd.Index) -> tup
         try:
             for name, value in _flat(network, network.plan.spread(facts) if network.plan else facts):
                 if name not in found:
-                    found[name] = np.full(len(index), None)
+                    found[name] = np.full(len(faults.marked), None)
                 found[name][row] = value
         except InputError as error:
-            raise InputError(f"case {index[row]}: {error.cause}") from None
+            faults.add(row, error)
     return found, {name for name in nested if prefixes(name)[-1] in {prefixes(n)[-1] for n in found}}
 
 

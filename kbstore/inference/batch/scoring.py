@@ -25,13 +25,11 @@ if TYPE_CHECKING:
     from kbstore.inference.batch.computing import ComputingSweep
 
 
-def evaluate(network: Network, frame: pd.DataFrame, progress: Progress) -> Evaluation:
-    cases = Cases(network, frame)
+def evaluate(network: Network, cases: Cases, progress: Progress) -> Evaluation:
     cases.require_a_match()
     outcomes: dict[str, Counter[tuple[Values, object, int]]] = {n: Counter() for n in network.base.outputs}
     counts = np.zeros((2, len(network.index.keys)), np.int64)
-    for rows, sweep in cases.sweeps(network.whole, progress):
-        labels = {name: cases.read(name, rows) for name in cases.expected}
+    for _, sweep, labels in cases.sweeps(network.whole, progress, scored=True):
         for name, seen in outcomes.items():
             values, status = Answers.of(network, sweep, name)
             expected = labels[name].each_case(sweep.cases) if name in labels else [()] * sweep.cases
@@ -42,7 +40,7 @@ def evaluate(network: Network, frame: pd.DataFrame, progress: Progress) -> Evalu
             _count_hits(sweep, labels, counts)
     hits, errors = counts.tolist()
     return Evaluation(
-        len(frame),
+        int((~cases.faults.marked).sum()),
         {name: _score(network, name, seen) for name, seen in outcomes.items()},
         {
             rule.key: RuleScore(hits[slot], errors[slot])

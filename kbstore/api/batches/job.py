@@ -1,0 +1,121 @@
+"""A job answers all chunks of one table alike: with one engine, one clock and one set of columns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from kbstore.errors import InputError
+from kbstore.formats.chunks import Chunk
+from kbstore.inference import Engine, Evaluation
+from kbstore.inference.batch.cases import Cases
+from kbstore.inference.batch.faults import Faults, is_strict
+from kbstore.inference.batch.frames import answer_frame
+from kbstore.inference.batch.scoring import evaluate
+from kbstore.inference.expressions.plan import clock
+from kbstore.progress import silent
+from kbstore.rules import Kind
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Job:
+    """A job pickles, so that it can go to the workers of a cluster."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        goal: str | None = None,
+        as_facts: bool | Collection[str] = (),
+        now: date | None = None,
+        errors: str = "mark",
+    ) -> None:
+        if not isinstance(engine, Engine):
+            raise InputError(f"cases need an engine, such as kb.engine(), not a {type(engine).__name__}")
+        self.engine, self._goal, self._as_facts, self._now = engine, goal, as_facts, clock(now)
+        self._strict = is_strict(errors)
+        parts = engine.provenance._asdict() if engine.provenance else {}
+        self.stamp = {f"kbstore_{part}": value for part, value in parts.items()}
+
+    def answer(self, chunk: Chunk, *, scored: bool = False) -> "Answered":
+        network, frame = self.engine.network.at(self._now), chunk.frame
+        faults = Faults(frame.index, strict=self._strict)
+        cases = Cases(network, frame, self._as_facts, faults)
+        for row, column, error in chunk.faults:
+            if column not in cases.unmatched:  # A column that only passes through may hold anything.
+                faults.add(int(frame.index.searchsorted(row)), error)
+        # Scoring goes first, since it is what finds a bad cell among the expected answers.
+        scores = (
+            evaluate(network, cases, silent) if scored and cases.expected and not self._as_facts else None
+        )
+        answers = answer_frame(network, cases, frame.index, self._goal, silent)
+        statuses = [status for _, status in sorted(faults.statuses.items())]
+        return Answered(self, chunk, answers, cases.given, statuses, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    """This is one chunk with its answers."""
+
+    job: Job
+    chunk: Chunk
+    answers: pd.DataFrame
+    given: Collection[str]
+    faults: Sequence[str]
+    evaluation: Evaluation | None
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The cases' columns come first, and one that has the name of an answer gets a suffix."""
+        names, added = list(map(str, self.chunk.frame.columns)), [*self.answers.columns, *self.job.stamp]
+        header, taken = [], {*names, *added}
+        for name in names:
+            label = name
+            while name in added and label in taken:
+                label += "_given" if name in self.given or name in self.job.stamp else "_expected"
+            header.append(label)
+        return [*header, *added]
+
+    def columns(self) -> list[list[Any]]:
+        """Return the cases, the answers and their provenance as plain values, with None for a gap."""
+        cases, attributes = self.chunk.frame, self.job.engine.base.attributes
+        columns = [
+            column.astype(object).where(column.notna(), None).tolist()
+            for frame in (cases, self.answers)
+            for _, column in frame.items()
+        ]
+        for position, name in enumerate(cases.columns):
+            if name in attributes and attributes[name].kind is Kind.DATE:
+                columns[position] = list(map(_as_date, columns[position]))
+        return columns + [[value] * len(cases) for value in self.job.stamp.values()]
+
+    def beside(self, cases: "pa.Table") -> "pa.Table":
+        """Return the cases as they are, with the answers and their provenance."""
+        from kbstore.inference.batch.arrow import pa
+
+        fields = [field.with_name(label) for field, label in zip(cases.schema, self.header, strict=False)]
+        added = self.added()
+        return pa.table([*cases.columns, *added.columns], schema=pa.schema([*fields, *added.schema]))
+
+    def added(self) -> "pa.Table":
+        """Return the answers and their provenance, in types that follow from the rules alone."""
+        from kbstore.inference.batch.arrow import answer_fields, answer_table, pa
+
+        fields = answer_fields(self.job.engine.network, self.answers.attrs["status_columns"], self.given)
+        table = answer_table(self.answers, fields)
+        for name, value in self.job.stamp.items():
+            kind = pa.int64() if isinstance(value, int) else pa.string()
+            table = table.append_column(name, pa.repeat(pa.scalar(value, kind), len(table)))
+        return table
+
+
+def _as_date(cell: Any) -> Any:
+    """A date among the cases is written back as a date, like one among the answers."""
+    try:
+        return Kind.DATE.parse(cell, "") if cell and isinstance(cell, str) else cell
+    except InputError:
+        return cell
