@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench weights feelin
+.PHONY: demo test lint bench weights feelin spark
 
 demo: $(VENV)/.has-core
 	$(BIN)/kbstore demo
@@ -27,6 +27,10 @@ weights: $(VENV)/.has-bench $(VENV)/.has-lint
 feelin: $(VENV)/.has-test
 	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix build/feelin feelin@8.2.2
 	$(BIN)/python -m tests.feel.against_feelin build/feelin
+
+# Answers cases on a local Spark. It needs Java 17 or later, such as Debian's default-jre-headless.
+spark: $(VENV)/.has-test $(VENV)/.has-spark
+	$(BIN)/pytest tests/integrations/on_spark.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

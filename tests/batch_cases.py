@@ -50,10 +50,8 @@ def one_by_one(engine, cases):
     for case in cases:
         result, row = engine.infer({name: fact for name, fact in case.items() if name != "id"}), {}
         for name, status in result.status.items():
-            row |= {
-                name: result.decision(name) if status == "decided" else None,
-                f"{name}_status": str(status),
-            }
+            values = list(result.values[name]) if status == "decided" else None
+            row |= {name: values if name == "perks" else values and values[0], f"{name}_status": str(status)}
         rows.append(row)
     return rows
 

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import date
 from io import IOBase
-from itertools import chain
 from typing import Any, BinaryIO, cast
 
 from kbstore import formats, inference
@@ -54,23 +53,17 @@ def answer_cases(
         if len(paths) > len(set(paths)):
             raise InputError("this is the file that is read; write to another", file=str(path))
         job = Job(engine, goal, as_facts, now)
-        parts = _answered(job, stream)
-        first = next(parts)
-        summary = AnsweredCases(stream, first, keep_all=not output if keep_all is None else keep_all)
-
-        def counted() -> Iterator[Answered]:
-            for part in chain([first], parts):
-                summary.add(part)
-                yield part
-                progress("Answering the cases", summary.count, stream.count)
-
+        summary = AnsweredCases(
+            stream, engine.provenance, keep_all=not output if keep_all is None else keep_all
+        )
+        parts = _answered(job, stream, summary, progress)
         if path:
             with replacing(path) as file, naming(path):
-                write(file, stream, counted())
+                write(file, stream, parts)
         elif output:
-            write(cast(BinaryIO, sys.stdout.buffer if output == PIPE else output), stream, counted())
+            write(cast(BinaryIO, sys.stdout.buffer if output == PIPE else output), stream, parts)
         else:
-            deque(counted(), maxlen=0)
+            deque(parts, maxlen=0)
     return summary
 
 
@@ -106,7 +99,10 @@ def _opened(
     return nullcontext(Stream(columns, len(frame), lambda: iter([chunk]), form, file=frame.attrs.get("file")))
 
 
-def _answered(job: Job, stream: Stream) -> Iterator[Answered]:
+def _answered(job: Job, stream: Stream, summary: AnsweredCases, progress: Progress) -> Iterator[Answered]:
     with naming(stream.file):
         for chunk in stream.chunks():
-            yield job.answer(chunk, scored=True)
+            part = job.answer(chunk, scored=True)
+            summary.add(part)
+            yield part
+            progress("Answering the cases", summary.count, stream.count)

@@ -36,7 +36,7 @@ class Stream:
     columns: list[str]
     count: int
     chunks: Callable[[], Iterator[Chunk]]
-    """Each call starts from the top, and gives at least one chunk."""
+    """Each call starts from the top and gives at least one chunk. Two must not be under way at once."""
     format: str = "csv"
     """Any table of text counts as `csv`, one of Python's values as `jsonl`, and one of Arrow's as `parquet`."""
     notes: tuple[str, ...] = ()

@@ -12,6 +12,7 @@ from kbstore.formats.chunks import Stream
 from kbstore.inference import Evaluation, RuleScore, Score
 from kbstore.inference.batch.cases import UNKNOWN_VALUES_KEPT
 from kbstore.inference.batch.faults import BAD_INPUT
+from kbstore.inference.provenance import Provenance
 from kbstore.rules import Value
 from kbstore.rules.values import jsonable
 
@@ -23,18 +24,18 @@ _FAULTS_KEPT = 5
 class AnsweredCases:
     """This is the outcome of a batch. It holds the `rows` and `answers` too, unless there are too many."""
 
-    def __init__(self, stream: Stream, first: Answered, *, keep_all: bool) -> None:
+    def __init__(self, stream: Stream, provenance: Provenance | None, *, keep_all: bool) -> None:
         self.file, self.notes = stream.file, stream.notes
-        self.header = first.header
-        self.provenance = first.job.engine.provenance
+        self.header: list[str] = []
+        self.provenance = provenance
         """Answers from a stored base end with a column for each of its parts."""
-        self.first = first.answers
+        self.first = pd.DataFrame()
         """These are the answers to the first chunk."""
         self.count = self.bad_rows = 0
         self.faults: list[str] = []
         """These are the statuses of the first few bad rows."""
-        self.unmatched_columns: list[str] = first.answers.attrs["unmatched_columns"]
-        self.absent_inputs: list[str] = first.answers.attrs["absent_inputs"]
+        self.unmatched_columns: list[str] = []
+        self.absent_inputs: list[str] = []
         self.unknown_values: dict[str, list[Value]] = {}
         self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
         self._scores = _Scores()
@@ -42,6 +43,12 @@ class AnsweredCases:
 
     def add(self, part: Answered) -> None:
         noticed = part.answers.attrs
+        if not self.header:
+            self.header, self.first = part.header, part.answers
+            self.unmatched_columns, self.absent_inputs = (
+                noticed["unmatched_columns"],
+                noticed["absent_inputs"],
+            )
         self.count, self.bad_rows = self.count + len(part.answers), self.bad_rows + len(part.faults)
         self.faults += part.faults[: _FAULTS_KEPT - len(self.faults)]
         # Nested facts may give an attribute in one chunk and not in another.
