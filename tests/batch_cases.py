@@ -10,6 +10,7 @@ from kbstore import Engine
 
 RULES = """
 ATTRIBUTE perks POLICY collect
+ATTRIBUTE review DATE
 IF age >= 18 AND region = north THEN offer = premium
 IF age < 18 THEN offer = youth
 IF age >= 65 THEN perks = bus

@@ -28,8 +28,8 @@ def test_labels_filter_rules_and_the_queue(cli):
 def test_cases_are_answered_with_dates_as_iso_text(cli, folder):
     (folder / "cases.csv").write_text("signed,children\n2026-01-01,1\n2026-07-01,\n")
     assert cli("infer loans --cases cases.csv").out.splitlines()[1:] == [
-        "2026-01-01,1,2026-07-31,decided",
-        "2026-07-01,,,facts missing",
+        "2026-01-01,1,2026-07-31,decided,loans,2,",
+        "2026-07-01,,,facts missing,loans,2,",
     ]
     assert json.loads(cli("infer loans children=0 --json").out)["values"] == {"due": ["2026-12-31"]}
 
