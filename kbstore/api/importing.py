@@ -9,12 +9,12 @@ from kbstore import formats
 from kbstore.api.knowledge_base import KnowledgeBase
 from kbstore.api.reports import BaseStatus
 from kbstore.api.store import Store
-from kbstore.errors import InputError
+from kbstore.errors import InputError, sheet_of
 from kbstore.formats.files import FilePath, read_bytes
 from kbstore.formats.format import FileColumn
 from kbstore.formats.registry import format_of, read_options
 from kbstore.progress import Progress, silent
-from kbstore.rules import Kind, RuleBase, printable, quote
+from kbstore.rules import Rule, RuleBase, printable, quote
 from kbstore.storage.bases import name_taken
 
 
@@ -58,10 +58,25 @@ def preview_import(
         base = formats.read(path, format=format, **options)
     except InputError as error:
         return ImportPreview(tuple(columns), None, error)
-    kinds: dict[tuple[str, ...], Kind] = {
-        (name,): attribute.kind for name, attribute in base.attributes.items()
-    }
-    return ImportPreview(tuple(replace(c, kind=kinds.get(c.attributes)) for c in columns), base, None)
+    wanted = {row for column in columns for row in column.rows}
+    first = [rule for rule in base if rule.line in wanted]
+    return ImportPreview(tuple(_as_read(column, base, first) for column in columns), base, None)
+
+
+def _as_read(column: FileColumn, base: RuleBase, rules: list[Rule]) -> FileColumn:
+    def meaning(row: int) -> str:
+        """A cell with alternatives may have become several rules, and a row of units none."""
+        own = (rule for rule in rules if rule.line == row and sheet_of(rule.line) == sheet_of(row))
+        sides = (rule.conclusions if column.role == "output" else rule.conditions for rule in own)
+        texts = (" AND ".join(str(p) for p in side if p.attribute in column.attributes) for side in sides)
+        return " OR ".join(dict.fromkeys(filter(None, texts)))
+
+    if not column.attributes:
+        return column
+    attribute = base.attributes.get(column.attributes[0]) if len(column.attributes) == 1 else None
+    return replace(
+        column, meanings=tuple(map(meaning, column.rows)), kind=attribute.kind if attribute else None
+    )
 
 
 def import_rules(

@@ -59,6 +59,10 @@ class FileColumn:
     """It tests or concludes these. A column of conditions has several, and both ends of a range have one."""
     cells: tuple[str, ...]
     """These are its first cells, as they are written."""
+    rows: tuple[int, ...]
+    """These are the numbers of the rows that hold those cells."""
+    meanings: tuple[str, ...] = ()
+    """If the whole file could be read, this is the rule text that each cell of an input or output became."""
     kind: Kind | None = None
     """This is the kind of its attribute, if it has just one and the whole file could be read."""
 

@@ -22,8 +22,10 @@ def test_each_column_is_described_as_the_file_has_it(tmp_path):
         ("Max age", "input", ("age",), "numeric", ("17",)),
         ("offer", "output", ("offer",), "symbolic", ("youth",)),
     ]
+    assert found.columns[3].meanings == ("offer = youth",)
     found = preview(tmp_path, "Condition,Conclusion\na > 1 and b = x,c = 1\na <= 1,c = 2\n")
     assert [(c.role, c.attributes) for c in found.columns] == [("input", ("a", "b")), ("output", ("c",))]
+    assert found.columns[0].meanings == ("a > 1 AND b = x",)
 
 
 def test_a_refused_table_still_has_its_columns_and_options_settle_it(tmp_path):

@@ -32,5 +32,5 @@ def _of(table: str, written: Layout, read: Layout, rows: int) -> Iterator[FileCo
         role = read.roles.get(made[0].position) if made else None
         attributes = dict.fromkeys(each.name for each in made if role in (Role.INPUT, Role.OUTPUT))
         words = role and ROLES.get(role, role.value)
-        cells = tuple(map(str, column.cells[:rows]))
-        yield FileColumn(table, column.position, column.name, words, tuple(attributes), cells)
+        cells, numbers = tuple(map(str, column.cells[:rows])), tuple(written.table.rows[:rows])
+        yield FileColumn(table, column.position, column.name, words, tuple(attributes), cells, numbers)

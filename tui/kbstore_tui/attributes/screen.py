@@ -54,9 +54,8 @@ class AttributesScreen(Browser[Attribute], RuleScreen):
         return plain(counted(len(records), "attribute"), "bold")
 
     def row(self, record: Attribute) -> list[Paragraph]:
-        role = "output  " if record.name in self._base.outputs else "input   "
-        name = plain(one_line(record.name), "bold")
-        return [(plain(role, MUTED), name + plain(f"  {KINDS[record.kind]}", MUTED))]
+        role = "output" if record.name in self._base.outputs else "input"
+        return [(plain(f"{role:8}{KINDS[record.kind]:15}", MUTED), plain(one_line(record.name), "bold"))]
 
     def explain(self, record: Attribute | None) -> Iterator[Row[str]]:
         if record is None:

@@ -30,8 +30,8 @@ class PreviewScreen(Browser[FileColumn]):
     PLACE = "Bases"
     HELP = """
         Nothing has been stored yet. Each column of a table is listed with its role, its kind and its first
-        cells. The details show the rules that the first rows became, with the marked column underlined, and
-        all that had to be assumed. If a column was misread, change its role or its kind.
+        cells. The details show what those cells mean, all that had to be assumed, and the rules that the
+        first rows became; Space reads on. If a column was misread, change its role or its kind.
     """
     LOADING = "Reading the file"
     ABOUT_ONE: ClassVar[frozenset[str]] = frozenset({"role", "kind"})
@@ -94,16 +94,21 @@ class PreviewScreen(Browser[FileColumn]):
         yield signed("✓", f"{counted(len(base), 'rule')}, concluding {outputs} from {inputs}.", GOOD)
         for policy in dict.fromkeys(base.attributes[name].policy for name in base.outputs):
             yield signed("·", f"If several apply, {POLICIES[policy].partition(': ')[2]}.", MUTED)
+        if record and record.meanings:
+            yield title(f"The first cells of {one_line(record.name, 50)}")
+            read = dict(zip(record.cells, record.meanings, strict=True))
+            width = min(max(map(len, read)), _NAME_CELLS)
+            for cell, meaning in read.items():
+                means = one_line(meaning) or ("(no test)" if record.role == "input" else "(nothing)")
+                yield line((plain(f"  {padded(cell, width)}  → ", MUTED), plain(means)))
+        if notes := [note for note in base.notes if not (record and "Columns: " in note)]:
+            yield title("What was assumed")
+            yield from (signed("•", reworded(note), MUTED) for note in notes)
         yield title("The first rules")
-        names = record.attributes if record else ()
-        tag = f"table:{record.table}" if record and record.table else None
+        names, tag = (record.attributes, f"table:{record.table}") if record else ((), "")
         for rule in ([rule for rule in base if tag in rule.tags] or base.rules)[:_ROWS]:
             marked = [part for part in rule.parts if part.attribute in names]
             yield line((plain(f"{rule.line or '':>3}  ", MUTED), rule_text(rule, marked)))
-        notes = [note for note in base.notes if not (record and "Columns: " in note)]
-        if notes:
-            yield title("What was assumed")
-        yield from (signed("•", reworded(note), MUTED) for note in notes)
 
     def _reread(self, options: Options) -> None:
         self.options = options

@@ -18,7 +18,7 @@ from kbstore_tui.jobs import StoppedError
 from kbstore_tui.widgets.lists import Row, WrappedList
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
 from kbstore_tui.widgets.search import SEARCH, SearchLine
-from kbstore_tui.wording import BAD, plain, sentence
+from kbstore_tui.wording import BAD, key_hint, plain, sentence
 
 T = TypeVar("T")
 MOST_ROWS = 300
@@ -125,7 +125,15 @@ class Browser(FramedScreen, Generic[T]):
             self._explained = subject
             self.details.show([])
             explain = partial(self._account, record)
-            jobs.read(self, "Looking closer", explain, self.details.show, self._failed)
+            jobs.read(self, "Looking closer", explain, self._show_details, self._failed)
+
+    def _show_details(self, rows: list[Row[str]]) -> None:
+        self.details.show(rows)
+        self.refresh_bindings()
+        self.call_after_refresh(self._offer_more)
+
+    def _offer_more(self) -> None:
+        self.details.border_subtitle = key_hint("Space", "Read on") if self.details.max_scroll_y else None
 
     def _account(self, record: T | None) -> list[Row[str]]:
         rows = list(islice(self.explain(record), MOST_ROWS + 1))

@@ -194,12 +194,14 @@ class ReleasesPage(Browser[Version], RulePage):
         self._fill_in("Set the need for approval", "", [level, _NOTE], require)
 
     def action_accept_error(self) -> None:
-        def accept(key: str, note: str) -> None:
+        def accept(key: str, revision: int, note: str) -> None:
             def done(_: Verdict) -> Content:
                 return plain(f"✓ Accepted the error in {quote(key)}.", GOOD)
 
+            def review() -> Verdict:
+                return self.kb.review(self.kb.rule(key, revision), "accept", note, check=True)
+
             if note:
-                review = partial(self.kb.review, key, "accept", note, check=True)
                 self.app.undo.do(self, Step(f"the verdict on {quote(key)}"), review, done)
             else:
                 self.app.say("An error is accepted only with a note.")
@@ -210,7 +212,10 @@ class ReleasesPage(Browser[Version], RulePage):
             else next(iter(self._errors), None)
         ):
             why = "The error stays in the rules, but no longer stops a release. Why may it stand?"
-            self.ask(Prompt(f"Accept the error in {quote(key)}", why), partial(accept, key))
+            self.ask(
+                Prompt(f"Accept the error in {quote(key)}", why),
+                partial(accept, key, self._versions[0].revision),
+            )
 
     def action_edit(self) -> None:
         self.edit_key(self.marked_key)
