@@ -7,10 +7,25 @@ from typing import TYPE_CHECKING, Any
 from kbstore.api.handle import Handle
 from kbstore.inference import Engine, TreeSearch
 from kbstore.rules import Rule, difference
+from kbstore.settings import Settings
 from kbstore.storage.assessments import is_flagged
 
 if TYPE_CHECKING:
+    from kbstore.clusters.representatives.description import Description
+    from kbstore.clusters.representatives.traits import Describer
     from kbstore.maintenance.analysis import Analysis
+
+_GRADES = (
+    (0.7, "strong", "The clusters are clear: rules are far more like their own cluster than any other."),
+    (
+        0.5,
+        "good",
+        "The clusters are fairly clear: most rules are more like their own cluster than any other.",
+    ),
+    (0.25, "weak", "The clusters are loose: many rules would fit another cluster nearly as well."),
+    (-2, "poor", "The rules do not fall into clear groups here, so take these clusters as a way to browse."),
+)
+"""These are Kaufman and Rousseeuw's bands of the mean silhouette."""
 
 
 @dataclass(frozen=True)
@@ -21,16 +36,19 @@ class Cluster:
     size: int
     height: float
     representative: str
-    """It holds conditions in rule text, joined by AND."""
+    """It holds conditions in rule text, joined by AND: by default, those that its description shares."""
     flagged: int
     """This many of its rules have a finding."""
     rule: Rule | None
     """Only a leaf has a rule."""
     members: tuple[str, ...]
     """These are the keys of its rules, with like rules side by side."""
+    description: "Description | None" = None
+    """This says what is true of its rules. A leaf has none."""
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "rule": self.rule and self.rule.key}
+        described = self.description and self.description.to_json()
+        return {**vars(self), "rule": self.rule and self.rule.key, "description": described}
 
 
 class Clusters:
@@ -38,32 +56,34 @@ class Clusters:
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
+        self._describer: Describer | None = None
 
     def clusters(self, count: int | None = None, *, representative: str | None = None) -> list[Cluster]:
         """Return the clusters of a cut, largest first. Another cut or representative is only shown, not saved."""
         with self._analysis() as analysis:
-            return [_cluster(analysis, node, representative) for node in analysis.tree.cut(count)]
+            return [self._cluster(analysis, node, representative) for node in analysis.tree.cut(count)]
 
     def children(self, node: int, *, representative: str | None = None) -> list[Cluster]:
         with self._analysis() as analysis:
-            return [_cluster(analysis, child, representative) for child in analysis.tree.children(node)]
+            return [self._cluster(analysis, child, representative) for child in analysis.tree.children(node)]
 
     def node(self, node: int, *, representative: str | None = None) -> Cluster:
         with self._analysis() as analysis:
-            return _cluster(analysis, node, representative)
+            return self._cluster(analysis, node, representative)
 
     def cluster_of(self, key: str) -> int:
         with self._analysis() as analysis:
             return analysis.tree.cluster_of(key)
 
     def quality(self, count: int | None = None) -> dict[str, Any]:
-        """Return the `indices` of a cut, how many rules they were `measured` on, the `linkage` and its `drift`."""
+        """Return a cut's `grade` and `words`, with its `indices` and how many rules those were `measured` on.
+
+        The tree's `linkage` and `drift` come with them.
+        """
         with self._analysis() as analysis:
-            return {
-                **analysis.quality(count),
-                "linkage": analysis.tree.linkage,
-                "drift": analysis.tree.drift,
-            }
+            measured, tree = analysis.quality(count), analysis.tree
+            graded = _graded(measured["indices"].get("silhouette"))
+            return {**measured, "linkage": tree.linkage, "drift": tree.drift, **graded}
 
     def search(self, count: int | None = None) -> TreeSearch:
         """Prepare inference by the strategies `guided` and `pruned`, over the newest rules."""
@@ -80,15 +100,30 @@ class Clusters:
             pass
         return self._handle.maintainer.stored()
 
+    def _cluster(self, analysis: "Analysis", node_id: int, method: str | None) -> Cluster:
+        from kbstore.clusters.representatives import representative
+        from kbstore.clusters.representatives.traits import Describer
 
-def _cluster(analysis: "Analysis", node_id: int, method: str | None) -> Cluster:
-    base, node, members = analysis.base, analysis.tree.node(node_id), analysis.tree.members(node_id)
-    rule = None if node.rule is None else base.by_key[node.rule]
-    text = rule.premise_text if rule else node.representative
-    if method and method != analysis.settings.representative and not rule:
-        from kbstore.clusters.representatives import representative as represent
+        base, settings = analysis.base, analysis.settings
+        node, members = analysis.tree.node(node_id), analysis.tree.members(node_id)
+        flagged = sum(is_flagged(analysis.assessments[key]) for key in members)
+        if node.rule is not None:
+            rule = base.by_key[node.rule]
+            return Cluster(node.id, node.size, node.height, rule.premise_text, flagged, rule, tuple(members))
+        if self._describer is None or self._describer.base is not base:
+            self._describer = Describer(base)
+        description, text = self._describer.describe(members), node.representative
+        if method is None and settings.representative == Settings.representative:
+            # The stored one holds means, which guide a search well but may be true of no rule.
+            text = " AND ".join(trait.text for trait in description.shared)
+        elif method and method != settings.representative:
+            rules = (base.by_key[key] for key in members)
+            text = " AND ".join(map(str, representative(rules, base, method, settings.threshold)))
+        return Cluster(node.id, node.size, node.height, text, flagged, None, tuple(members), description)
 
-        rules = (base.by_key[key] for key in members)
-        text = " AND ".join(map(str, represent(rules, base, method, analysis.settings.threshold)))
-    flagged = sum(is_flagged(analysis.assessments[key]) for key in members)
-    return Cluster(node.id, node.size, node.height, text, flagged, rule, tuple(members))
+
+def _graded(silhouette: float | None) -> dict[str, str | None]:
+    for least, grade, words in _GRADES:
+        if silhouette is not None and silhouette > least:
+            return {"grade": grade, "words": words}
+    return {"grade": None, "words": "There are too few clusters or rules to judge this cut."}

@@ -21,11 +21,14 @@ def clusters(
     cluster: Annotated[int | None, whole_argument("[ID]", "Show this cluster's parts and rules.")] = None,
     count: Cut = None,
     representative: Representative = None,
-    quality: Annotated[bool, flag("--quality", "Show the quality indices of the cut instead.")] = False,
+    quality: Annotated[
+        bool, flag("--quality", "Say how good the cut is instead, with its seven indices.")
+    ] = False,
     limit: Limit = None,
 ) -> None:
-    """Show the clusters of like rules, with their representatives.
+    """Show the clusters of like rules, with what is true of each.
 
+    A condition that not all of a cluster's rules have is followed by its share.
     Another cut or representative is only shown; `kbstore configure` saves one.
 
     Examples:
@@ -40,32 +43,46 @@ def clusters(
             measured = kb.tree.quality(count or None)
         elif cluster is None:
             found = kb.tree.clusters(count or None, representative=representative)
+            measured = kb.tree.quality(count or None) if found and not call.json else {}
         else:
             node = kb.tree.node(cluster, representative=representative)
             found = kb.tree.children(cluster, representative=representative)
     status = call.status(kb)
+    is_chosen = bool(representative) or kb.settings.representative != kbstore.Settings.representative
     if call.json:
         emit(
             measured if quality else found[:limit] if cluster is None else {**node.to_json(), "parts": found}
         )
     elif quality:
+        say(measured.pop("words"))
         fields([*measured.pop("indices").items(), *measured.items()])
     elif cluster is None:
         say((f"{name}: {counted(len(found), 'cluster')} at revision {status.analysed}", "bold"))
-        _show(found[:limit])
+        _show(found[:limit], is_chosen)
         if found:
+            say()
+            say(measured["words"])
             hint("See the rules of one", call.command("clusters", name, found[0].id))
     else:
-        _show([node])
+        _show([node], is_chosen)
+        for title, traits in node.description.sections().items() if node.description else ():
+            heading(title)
+            for trait in traits:
+                say(trait.in_full(), indent=2, hang=2)
         if found:
             heading("Its parts")
-            _show(found)
+            _show(found, is_chosen)
         heading("Its rules")
         base = kb.base(status.analysed)
         for key in node.members[:limit]:
             show_rule(base.rule(key))
 
 
-def _show(clusters: list["kbstore.Cluster"]) -> None:
-    rows = [(Id(c.id), c.size, c.flagged, c.representative or "(nothing in common)") for c in clusters]
-    table(("Cluster", "Rules", "Flagged", "Representative"), rows)
+def _show(clusters: list["kbstore.Cluster"], by_representative: bool) -> None:
+    def text(cluster: "kbstore.Cluster") -> str:
+        if by_representative:
+            return cluster.representative or "(nothing in common)"
+        return cluster.rule.text if cluster.rule else str(cluster.description)
+
+    rows = [(Id(c.id), c.size, c.flagged, text(c)) for c in clusters]
+    table(("Cluster", "Rules", "Flagged", "Representative" if by_representative else "Description"), rows)
