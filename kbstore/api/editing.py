@@ -1,5 +1,6 @@
 """This is the part of a `KnowledgeBase` that changes its rules."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,28 @@ class Editing(Reading, Reviewing):
             raise StaleError(f"the base has changed, and this fix no longer applies to {quote(key)}")
         edit = Edit(self._handle, None, message or f"Fix {quote(key)}: {fix.description[:200]}", accept)
         edit.fix(item.rule if since is None else self.rule(key, since), fix)
+        return edit.preview() if dry_run else edit.commit(progress)
+
+    def fix_many(
+        self,
+        items: Sequence[QueueItem],
+        *,
+        kind: str | None = None,
+        message: str = "",
+        dry_run: bool = False,
+        accept: bool = False,
+        progress: Progress = silent,
+    ) -> EditReport:
+        """Apply each item's first fix, or that of a `kind` of reason, as one revision.
+
+        An item is passed over if it has no fix, or if its fix rests on a rule that an earlier one changes.
+        """
+        self.catch_up(progress)
+        chosen = self.fixes(items, kind=kind, progress=progress)
+        what = quote(chosen[0][0].rule.key) if len(chosen) == 1 else f"{len(chosen):,} rules"
+        edit = Edit(self._handle, None, message or f"Fix {what}", accept)
+        for item, fix in chosen:
+            edit.fix(item.rule, fix)
         return edit.preview() if dry_run else edit.commit(progress)
 
     def update(

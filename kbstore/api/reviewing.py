@@ -1,33 +1,31 @@
-"""This is the review half of a `KnowledgeBase`: the queue, and verdicts on it."""
+"""This is the review half of a `KnowledgeBase`: the queue, and checks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kbstore.api.edit import require_unchanged
-from kbstore.api.handle import Handle
+from kbstore.api.judging import Judging
 from kbstore.api.reports import BaseStatus
-from kbstore.errors import InputError, NotFoundError, one_of
+from kbstore.errors import InputError
 from kbstore.findings.acceptances import accepted_kinds
-from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.formats import table_writers, write_table
 from kbstore.formats.files import FilePath
 from kbstore.progress import Progress, silent
-from kbstore.review import page, queue, report
-from kbstore.review.checking import RIGHT, searched_reasons, with_contradictions
-from kbstore.review.items import VERDICTS, QueueItem
+from kbstore.review import batches, page, queue, report
+from kbstore.review.checking import with_contradictions
+from kbstore.review.items import QueueItem
 from kbstore.review.trials import may_have_fix
-from kbstore.rules import Rule, RuleBase, quote
+from kbstore.rules import Rule, RuleBase
 from kbstore.rules.labels import checked
-from kbstore.rules.values import check_name, check_text
 from kbstore.saving import write_atomically
-from kbstore.storage import assessments, labels, revisions, snapshots, verdicts
+from kbstore.storage import labels, snapshots, verdicts
 from kbstore.storage import queue as ranking
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
 from kbstore.storage.queue import Selection
-from kbstore.storage.verdicts import Verdict
 
 if TYPE_CHECKING:
     from kbstore.regions.gaps import Gaps
@@ -35,9 +33,7 @@ if TYPE_CHECKING:
 _QUICK_TO_LOAD = 20_000
 
 
-class Reviewing:
-    _handle: Handle
-
+class Reviewing(Judging):
     def status(self) -> BaseStatus:
         with self._handle.read() as (connection, head):
             return status_of(connection, head)
@@ -59,20 +55,23 @@ class Reviewing:
         owner: str | None = None,
         source: str | None = None,
         tag: str | Iterable[str] | None = None,
+        fixes: bool = True,
     ) -> list[QueueItem]:
         """List the open items, most suspicious first; with `all`, every rule.
 
-        `status` is `open`, `accept`, `explore`, `defer`, `clear`, or `any` for every flagged rule. `kind` and
-        `severity` ask for a reason of that kind, and at least that grave. `search` asks for words in the rule.
+        `status` is `open`, `accept`, `explore`, `defer`, `clear`, `right` for `accept` and `explore`, or `any` for
+        every flagged rule. `kind` and `severity` ask for a reason of that kind, and at least that grave. `search`
+        asks for words in the rule.
         `owner`, `source` and `tag`, which may be several, ask for rules that have them all.
 
         To try a fix takes the whole base, so past 20,000 rules a page with a `limit` leaves fixes to `item`.
+        So does `fixes=False`.
         """
         which = queue.selection(all, status, kind, severity, search, checked(owner, source, tag))
         with self._handle.read_analysis() as (connection, head):
             labels.require(connection, head.id, head.revision, which.labels)
             items = queue.read(connection, head, which, limit, offset)
-        if limit is not None and head.rule_count > _QUICK_TO_LOAD:
+        if not fixes or (limit is not None and head.rule_count > _QUICK_TO_LOAD):
             return [item.without_fixes() for item in items]
         return self._tried(items)
 
@@ -108,6 +107,30 @@ class Reviewing:
         if not any(map(may_have_fix, items)):
             return items
         return list(map(self._handle.trials().tried, items))
+
+    def same_cause(
+        self, item: QueueItem, reason: Reason | None = None, *, status: str | None = None
+    ) -> list[QueueItem]:
+        """List the items that share an item's first reason, or the given one, without their fixes.
+
+        They have that kind of reason about the same rules or the same values. `status` is as for `queue`.
+        """
+        if not (reason := reason or next(iter(item.reasons), None)):
+            return []
+        alike = self.queue(kind=reason.kind, status=status, fixes=False)
+        return [other for other in alike if batches.shares_cause(item, reason, other)]
+
+    def fixes(
+        self, items: Sequence[QueueItem], *, kind: str | None = None, progress: Progress = silent
+    ) -> list[tuple[QueueItem, Fix]]:
+        """Return the fixes that `fix_many` would make, each with its item. It is refused if a rule has changed."""
+        kind = kind and queue.selection(False, None, kind, None, None).kind
+        rules, current = self._handle.base().by_key, []
+        for done, item in enumerate(items):
+            progress("Trying the fixes", done, len(items))
+            require_unchanged(item.rule, rules.get(item.rule.key))
+            current.append(self.item(item.rule.key))
+        return batches.compatible_fixes(current, kind)
 
     def neighbours(self, key: str) -> list[tuple[Rule, float]]:
         """Return the nearest rules, each with its distance from 0 to 1."""
@@ -155,84 +178,6 @@ class Reviewing:
 
         return with_contradictions(rules, map(settled, queue.of_rules(rules, progress)), effort)
 
-    def review(
-        self,
-        subject: str | Rule | QueueItem,
-        verdict: str,
-        note: str = "",
-        *,
-        accept: bool = False,
-        check: bool = False,
-    ) -> Verdict:
-        """Record `accept`, `explore`, `defer` or `retire`, which also removes the rule.
-
-        Pass the `Rule` or `QueueItem` that the reviewer saw, and the verdict is refused if the rule has changed.
-        `accept` retires a rule even if that breaks passing tests. With `check`, or if the queue has nothing against
-        the rule, the verdict also covers a conflict that only `check` finds.
-        """
-        verdict, note = one_of("verdict", verdict, VERDICTS), check_text(note, "note")
-        seen = subject.rule if isinstance(subject, QueueItem) else subject
-        key = seen if isinstance(seen, str) else seen.key
-        reasons = subject.reasons if isinstance(subject, QueueItem) else self._reasons(key)
-        if verdict in RIGHT and (check or all(reason.severity is Severity.INFO for reason in reasons)):
-            reasons += searched_reasons(self._handle.base(), key)
-        shown = {reason.kind: reason.message for reason in reversed(reasons)}
-        recorded: list[Verdict] = []
-
-        def record(connection: Connection, head: Head) -> None:
-            if isinstance(seen, Rule):
-                now = snapshots.some_rules(connection, head.id, head.revision, [key])
-                require_unchanged(seen, now.get(key))
-            self._handle.rule(connection, head, key)
-            judgement = {"verdict": verdict, "note": note, "reviewer": self._handle.author}
-            recorded.append(verdicts.record(connection, head.id, key, shown, **judgement))
-
-        def retire(connection: Connection, head: Head, base: RuleBase) -> RuleBase:
-            record(connection, head)
-            return base.edited(remove=[key])
-
-        if verdict == "retire":
-            self._handle.commit(retire, f"Retire {quote(key)}" + (note and f": {note[:200]}"), accept=accept)
-        else:
-            with self._handle.write() as (connection, head):
-                record(connection, head)
-        return recorded[0]
-
-    def undo(self, verdict: str | Verdict, *, accept: bool = False) -> Verdict:
-        """Take back a verdict, or a key's last one. Undoing `retire` brings the rule back by a revision."""
-        key = check_name(verdict, "key") if isinstance(verdict, str) else verdict.key
-        undone: list[Verdict] = []
-
-        def mark(connection: Connection, head: Head) -> None:
-            number = standing(connection, head).number
-            undone.append(verdicts.undo(connection, head.id, number, self._handle.author))
-
-        def standing(connection: Connection, head: Head) -> Verdict:
-            for given in verdicts.history(connection, head.id, key):
-                if not given.undone_at and (isinstance(verdict, str) or given.number == verdict.number):
-                    return given
-            raise NotFoundError(f"there is no verdict on {quote(key)} to undo")
-
-        def restore(connection: Connection, head: Head, base: RuleBase) -> RuleBase:
-            mark(connection, head)
-            return base if key in base.by_key else snapshots.with_rule_back(connection, head.id, base, key)
-
-        with self._handle.read() as (connection, head):
-            verdict = standing(connection, head)
-        if verdict.verdict == "retire":
-            self._handle.commit(restore, f"Restore {quote(key)}", accept=accept)
-        else:
-            with self._handle.write() as (connection, head):
-                mark(connection, head)
-        return undone[0]
-
-    def verdicts(self, key: str | None = None) -> list[Verdict]:
-        """List every verdict that was ever given, undone ones too, newest first."""
-        with self._handle.read() as (connection, head):
-            if key is not None and not revisions.log(connection, head.id, 1, 0, check_name(key, "key")):
-                self._handle.rule(connection, head, key)  # It refuses a key that never was.
-            return verdicts.history(connection, head.id, key)
-
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""
         suffix, tables = Path(path).suffix.lower(), table_writers()
@@ -249,11 +194,6 @@ class Reviewing:
         stale = f" The findings are those of revision {head.analysed}." * (head.analysed != head.revision)
         standing = f"Revision {head.revision}, with {head.rule_count:,} rules.{stale}"
         write_atomically(path, report.html(head.name, standing, items, given).encode())
-
-    def _reasons(self, key: str) -> tuple[Reason, ...]:
-        with self._handle.read_analysis() as (connection, head):
-            assessment = assessments.load(connection, head.id, [check_name(key, "key")]).get(key)
-        return assessment.reasons if assessment else ()
 
 
 def status_of(connection: Connection, head: Head) -> BaseStatus:

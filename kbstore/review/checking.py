@@ -70,12 +70,13 @@ def _with_unmatched(item: QueueItem) -> QueueItem:
     return replace(item, reasons=(*map(Acceptance().unmatched, unmatched), *item.reasons), status="open")
 
 
-def searched_reasons(base: RuleBase, key: str) -> tuple[Reason, ...]:
-    """Return what the search for conflicts holds against one rule, which the queue need not show."""
+def searched_reasons(base: RuleBase, keys: Iterable[str]) -> list[tuple[str, Reason]]:
+    """Return what the search for conflicts holds against some rules, which the queue need not show."""
     from kbstore.findings.contradictions import STEPS, contradictions
 
-    names = [conclusion.attribute for conclusion in base.rule(key).conclusions]
-    return tuple(reason for carrier, reason in contradictions(base, names, (), STEPS) if carrier == key)
+    rules = {key: base.by_key[key] for key in keys if key in base.by_key}
+    names = {conclusion.attribute for rule in rules.values() for conclusion in rule.conclusions}
+    return [(key, reason) for key, reason in contradictions(base, names, (), STEPS) if key in rules]
 
 
 def parted(items: list[QueueItem]) -> tuple[list[Found], list[Found]]:

@@ -28,7 +28,7 @@ def selection(
     labels: tuple[Label, ...] = (),
 ) -> Selection:
     """Select by default the open items; `all` is every rule, and the status `any` every flagged one."""
-    status = one_of("status", status, (*STATUSES, "any")) if status else None if all else "open"
+    status = one_of("status", status, (*STATUSES, "right", "any")) if status else None if all else "open"
     return Selection(
         status=None if status == "any" else status,
         flagged=True if status in ("open", "any") else None,

@@ -122,7 +122,7 @@ def _filters(base_id: int, chosen: Selection) -> list[Any]:
     if chosen.flagged is not None:
         filters.append(assessments.c.flagged == chosen.flagged)
     if chosen.status:
-        filters.append(chosen.status == _STATUS)
+        filters.append(_STATUS.in_(("accept", "explore") if chosen.status == "right" else (chosen.status,)))
     if chosen.status not in (None, "open", "clear"):
         filters.append(_was_judged(base_id))
     if chosen.key is not None:

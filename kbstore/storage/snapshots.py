@@ -140,14 +140,15 @@ def labelled(connection: sa.Connection, base_id: int, revision: int, wanted: Seq
     return _rules(connection, base_id, revision, *labels.bearing(base_id, wanted))
 
 
-def with_rule_back(connection: sa.Connection, base_id: int, base: RuleBase, key: str) -> RuleBase:
-    """Return the newest base with a removed rule as it last was, in its old place."""
-    own = rule_versions.c.base_id == base_id
-    last = sa.select(*rule_versions.c["text", "position"]).where(own, rule_versions.c.rule_key == key)
-    text, position = connection.execute(last.order_by(rule_versions.c.since.desc()).limit(1)).one()
-    before = sa.select(sa.func.count()).where(
-        own, rule_versions.c.until.is_(None), rule_versions.c.position < position
-    )
-    keys = list(base.by_key)
-    keys.insert(connection.execute(before).scalar_one(), key)
-    return base.edited([RuleParser().parse(text, key)]).arranged(keys)
+def with_rules_back(connection: sa.Connection, base_id: int, base: RuleBase, keys: Iterable[str]) -> RuleBase:
+    """Return the newest base with some removed rules as they last were, in their old places."""
+    own, position = rule_versions.c.base_id == base_id, rule_versions.c.position
+    live = sa.select(rule_versions.c.rule_key, position).where(own, rule_versions.c.until.is_(None))
+    places = {key: (place, True) for key, place in connection.execute(live)}
+    restored = []
+    for key in sorted(keys):
+        last = sa.select(rule_versions.c.text, position).where(own, rule_versions.c.rule_key == key)
+        text, place = connection.execute(last.order_by(rule_versions.c.since.desc()).limit(1)).one()
+        restored.append(RuleParser().parse(text, key))
+        places[key] = place, False
+    return base.edited(restored).arranged(sorted(places, key=places.__getitem__))

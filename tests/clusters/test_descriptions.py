@@ -86,7 +86,7 @@ def test_a_description_in_words():
         "".join(f"IF age = {a} AND colour = {c} AND on = yes THEN do = {d}\n" for a, c, d in rows)
     )
     found = Describer(base).describe([rule.key for rule in base.rules[:4]])
-    assert str(found) == "age from 20 to 52, colour = red (75%) → do = go (75%)"
+    assert str(found) == "age from 20 to 52, colour = red (75%), on = yes → do = go (75%)"
     assert (
         found.sections()["Also shares"][0].in_full()
         == "on = yes: 100% of these rules, and 100% of the others"

@@ -57,7 +57,7 @@ class Description:
 
     def __str__(self) -> str:
         """Sum the group up in one line. What not all of its rules have is followed by its share."""
-        premise = ", ".join(map(str, (self.apart or self.shared)[:_IN_A_LINE])) or "little in common"
+        premise = ", ".join(map(str, self.shared[:_IN_A_LINE])) or "little in common"
         usual = [str(trait) for trait in self.concludes[:2] if trait.share > 0.5]
         return f"{premise} → {', '.join(usual) or 'mixed conclusions'}"
 
