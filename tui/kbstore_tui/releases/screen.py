@@ -10,10 +10,10 @@ from textual.content import Content
 from kbstore import ChangeReport, KnowledgeBase, Release, Verdict
 from kbstore.rules import quote
 from kbstore_tui.frame.browser import Browser
-from kbstore_tui.frame.files import write_file
 from kbstore_tui.frame.forms import Answers, Field, Form
 from kbstore_tui.frame.messages import in_our_words
 from kbstore_tui.releases.account import differences, readiness
+from kbstore_tui.releases.reports import write_report
 from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Prompt
@@ -221,33 +221,5 @@ class ReleasesPage(Browser[Version], RulePage):
         self.edit_key(self.marked_key)
 
     def action_write(self) -> None:
-        def change(version: Version, path: str) -> list[str]:
-            self._report(version, path)
-            return []
-
-        def review(path: str) -> list[str]:
-            self.kb.export_review(path)
-            return []
-
-        if not ((version := self.rows.value) and self.app.status):
-            return
-        name = self.app.status.name
-        reports = [
-            ("change", "what this version changes, as a page to sign", ".html", partial(change, version)),
-            ("review", "every finding and verdict", ".html, .xlsx or .csv", review),
-        ]
-        choices = [
-            (
-                plain(f"The {kind} report", "bold") + plain(f": {meaning}"),
-                partial(
-                    write_file,
-                    self,
-                    f"The {kind} report",
-                    f"To which {ends} file?",
-                    f"{name}-{kind}.html",
-                    write,
-                ),
-            )
-            for kind, meaning, ends, write in reports
-        ]
-        self.choose("Write which report?", choices, lambda ask: ask())
+        if (version := self.rows.value) and self.app.status:
+            write_report(self, self.app.status.name, partial(self._report, version))
