@@ -187,10 +187,10 @@ def test_what_the_file_cannot_hold_is_refused(file, edit, cause):
 
 def test_a_colleagues_change_stays_through_several_exports(kb, file):
     save(kb, DEARER)
-    assert kb.export(file, into=file) == ()
+    assert kb.export(file, into=file) == ("Changed in the file: rule b.",)
     file.write_bytes(file.read_bytes().replace(b">9<", b">8<"))
     save(kb, DEARER.replace("6", "7"))
-    assert "rule c" in kb.export(file, into=file)[0]
+    assert "rule c" in kb.export(file, into=file)[1]
     assert file.read_bytes().decode() == MODEL.replace(">4<", ">7<").replace(">9<", ">8<")
 
 

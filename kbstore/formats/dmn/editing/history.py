@@ -92,12 +92,7 @@ class File:
                 "it is another model than the one that these rules came from, so nothing was written"
             )
         if start is None:
-            replaced = self.differences(base)
-            return (
-                own,
-                base,
-                [f"These were written over what the file had: {some(replaced)}."] * bool(replaced),
-            )
+            return own, base, []
         attributes = [
             start.attributes[name] if name in start.attributes and _alike(start.attributes[name], a) else a
             for name, a in own.attributes.items()

@@ -49,6 +49,8 @@ def write_into(
             f"it cannot hold {some(wrong)} as the base has it, so nothing was written; make that change in a "
             "modeller, or export without --into"
         )
+    if data != original:
+        notes.insert(0, f"Changed in the file: {some(file.differences(target))}.")
     return data, [*notes, *_losses(base, result.base)]
 
 
