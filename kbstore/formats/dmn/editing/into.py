@@ -86,6 +86,7 @@ def _losses(base: RuleBase, written: RuleBase) -> list[str]:
         quote(name)
         for name, attribute in base.attributes.items()
         if (kept := written.attributes.get(name))
-        and kept != replace(kept, question=attribute.question, required=attribute.required)
+        and kept
+        != replace(kept, question=attribute.question, required=attribute.required, many=attribute.many)
     ]
-    return [f"DMN has no place for the question or REQUIRED of {some(lost)}."] * bool(lost)
+    return [f"DMN has no place for the question, REQUIRED or MANY of {some(lost)}."] * bool(lost)
