@@ -5,7 +5,7 @@ from math import sqrt
 from kbstore.findings import Column, Finding, Fix, Reason, Severity, Suspect, Table
 from kbstore.findings.tables.crossing import Break, Crossing, fullest
 from kbstore.findings.wording import NAMED, cell_text, column_name, named
-from kbstore.rules import Conclusion, Rule
+from kbstore.rules import Conclusion, Formula, Rule
 
 _LEAST_FAMILIES = 3
 _PLAIN = 0.4
@@ -15,7 +15,7 @@ class Dependence(Finding):
     """The rule breaks a tie between two columns that the other rules keep, as when a row was copied and one cell
     was not changed.
 
-    The fix takes the cell of the rules that it differs from.
+    The fix takes the plain value of the rules that it differs from.
 
     Bad, with one rule for each choice in braces:
         IF day = {mon|tue|wed|thu} AND item = book THEN desk = media AND floor = first
@@ -81,7 +81,7 @@ class Dependence(Finding):
                 message, severity=Severity.INFO, strength=strength, attributes=target, others=others
             )
         fix = None
-        if isinstance(usual, Conclusion):
+        if isinstance(usual, Conclusion) and not isinstance(usual.value, Formula):
             mended = replace(rule, conclusions=tuple(usual if c is own else c for c in rule.conclusions))
             fix = Fix(f"Conclude {cell_text(usual)}", mended.text)
         return rule, self.reason(message, strength=strength, attributes=target, others=others, fix=fix)

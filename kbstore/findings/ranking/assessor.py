@@ -119,7 +119,11 @@ class Assessor:
         base, norms, assessments = self._comparison.base, self.norms, self.assessments
         self._small = None
         contexts: Iterable[RuleContext] = map(self._context, keys)
-        if 0 < len(base) <= SMALL_BASE:
+        # The patterns of a whole base are about rivals, which a model that only collects does not have.
+        only_collects = base.is_exact and all(
+            base.attributes[n].policy.collects for n in base.usage.concluded
+        )
+        if 0 < len(base) <= SMALL_BASE and not only_collects:
             contexts = list(contexts)
             self._small = SmallBaseSignals(self._comparison, contexts)
         seen = {}
