@@ -11,6 +11,7 @@ ALL = [
     "detectors",
     "readers",
     "planted_faults",
+    "known_cases",
     "clusters",
     "study",
 ]

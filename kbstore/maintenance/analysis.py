@@ -1,15 +1,17 @@
 """An analysis is all that is derived from one revision of a base, held in memory so that an edit can move it on."""
 
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from kbstore.cases.case import Case
 from kbstore.clusters import ClusterTree
 from kbstore.clusters.nodes import Node
 from kbstore.errors import StoreError
 from kbstore.findings.ledger import Ledger
 from kbstore.findings.ranking import Assessor, with_reason
 from kbstore.findings.reasons import Assessment, Reason, Severity
+from kbstore.maintenance.evidence import Evidence, WithoutCases
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase, difference
 from kbstore.settings import Settings
@@ -33,11 +35,12 @@ class Analysis:
     assessor: Assessor
     tree: ClusterTree
     assessments: MutableMapping[str, Assessment]
+    evidence: Evidence
     _quality: "TreeQuality | None" = None
 
     @classmethod
     def build(
-        cls, base: RuleBase, settings: Settings, progress: Progress = silent, previous: Iterable[Node] = ()
+        cls, base: RuleBase, settings: Settings, progress: Progress = silent, previous: Iterable[Node] = (), cases: Sequence[Case] = (),
     ) -> "Analysis":
         # A method that cannot take a base of this size says so before the long work.
         tree_type = _tree_type(base, settings)
@@ -45,7 +48,10 @@ class Analysis:
         neighbourhood = Neighbourhood.build(base, progress)
         assessor = Assessor.build(base, neighbourhood, progress)
         tree = tree_type.build(neighbourhood, settings, progress, previous)
-        return cls(base, settings, neighbourhood, assessor, tree, _with(assessor, detected))
+        evidence, assessments = Evidence(), _with(assessor, detected)
+        for key in evidence.update(base, cases, progress):
+            assessments[key] = evidence.joined(assessments[key])
+        return cls(base, settings, neighbourhood, assessor, tree, assessments, evidence)
 
     @classmethod
     def restore(
@@ -63,12 +69,14 @@ class Analysis:
         if settings.detector:  # Its flags are mixed into what was stored.
             assessor = Assessor.build(base, neighbourhood, silent)
         else:
-            assessor = Assessor.restore(base, neighbourhood, assessments, summary["queue"], digests)
+            assessor = Assessor.restore(base, neighbourhood, WithoutCases(assessments), summary["queue"], digests)
         tree = _tree_type(base, settings).restore(neighbourhood, settings, nodes, summary["tree"])
-        return cls(base, settings, neighbourhood, assessor, tree, Ledger(assessments))
+        evidence = Evidence(summary.get("accused", ()))
+        return cls(base, settings, neighbourhood, assessor, tree, Ledger(assessments), evidence)
 
     def summary(self) -> dict[str, Any]:
-        return {"queue": self.assessor.summary(), "tree": self.tree.summary()}
+        accused = sorted(self.evidence.reasons)
+        return {"queue": self.assessor.summary(), "tree": self.tree.summary(), "accused": accused}
 
     def quality(self, count: int | None) -> dict[str, Any]:
         """Return the published indices of a cut of the tree."""
@@ -77,13 +85,17 @@ class Analysis:
         self._quality = self._quality or TreeQuality(self.tree)
         return self._quality.of_cut(count)
 
-    def reassess(self, base: RuleBase) -> tuple[Shift, Difference]:
-        """Move all but the tree to another state of the base. This is exact, so it can also move back."""
+    def reassess(self, base: RuleBase, cases: Sequence[Case], progress: Progress = silent) -> tuple[Shift, Difference]:
+        """Move all but the tree to another state of the base and its cases. This is exact, so it can also move back."""
         changes = difference(self.base, base)
         moved = self.neighbourhood.update(base, changes)
         fresh = self.assessor.update(base, changes, moved)
         if self.settings.detector:
             fresh = _with(self.assessor, _detected(base, self.settings))
+        for key in self.evidence.update(base, cases, progress):
+            if key in base.by_key and key not in fresh:
+                fresh[key] = self.assessor.assessments[key]
+        fresh = {key: self.evidence.joined(own) for key, own in fresh.items()}
         old = self.assessments
         shift: Shift = {key: (old.get(key), new) for key, new in fresh.items() if old.get(key) != new}
         old.update(fresh)

@@ -11,7 +11,8 @@ from kbstore.clusters.topology import Topology
 from kbstore.errors import InputError, StoreError
 from kbstore.findings.reasons import Assessment
 from kbstore.maintenance.analysis import Analysis
-from kbstore.maintenance.recipe import is_current, is_usable, settings_of
+from kbstore.maintenance.recipe import analysed_cases, is_current, is_usable, settings_of
+from kbstore.maintenance.evidence import WithoutCases
 from kbstore.progress import Progress
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
@@ -64,14 +65,19 @@ def _analysis_faults(
         yield "its stored analysis is incomplete or cannot be read"
         return
     settings = settings_of(head)
-    fresh = Analysis.build(base, settings, progress).assessments
+    flagged = sum(map(assessments.is_flagged, stored.values()))
+    if analysed_cases(head) == head.cases:
+        known = cases.read(connection, head.id)
+    else:  # The cases that were analysed cannot be had again.
+        known, stored = [], dict(WithoutCases(stored))
+    fresh = Analysis.build(base, settings, progress, (), known).assessments
 
     def as_rows(found: Mapping[str, Assessment], key: str) -> object:
         return key in found and [rows_of(found[key]) for _, rows_of in assessments.PARTS.values()]
 
     if wrong := sorted(key for key in {*stored, *fresh} if as_rows(stored, key) != as_rows(fresh, key)):
         yield f"the stored findings of {len(wrong)} of its rules differ from a recomputation, such as {wrong[0]}"
-    elif head.flagged != sum(map(assessments.is_flagged, fresh.values())):
+    elif head.flagged != flagged:
         yield "its count of flagged rules is wrong"
     yield from _tree_faults(nodes, base, settings)
 

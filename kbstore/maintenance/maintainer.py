@@ -2,18 +2,20 @@
 
 import json
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 
+from kbstore.cases.case import Case
 from kbstore.maintenance.analysis import Analysis, Shift
-from kbstore.maintenance.recipe import is_usable, recipe, settings_of
+from kbstore.maintenance.recipe import analysed_cases, is_usable, recipe, settings_of
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
 from kbstore.storage import analyses, assessments, bases
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head
+from kbstore.storage.cases import Loaded
 from kbstore.storage.database import Connection, Database
 from kbstore.storage.forks import forks
 from kbstore.storage.snapshots import Snapshots
@@ -22,10 +24,11 @@ from kbstore.storage.snapshots import Snapshots
 class Maintainer:
     """A maintainer computes with no lock held, then writes only if the stored analysis has not changed meanwhile."""
 
-    def __init__(self, database: Database, base_id: int, snapshots: Snapshots) -> None:
+    def __init__(self, database: Database, base_id: int, snapshots: Snapshots, cases: Loaded) -> None:
         self._database = database
         self._id = base_id
         self._snapshots = snapshots
+        self._cases = cases
         self._lock = threading.RLock()
         self._analysis: Analysis | None = None
         self._token: str | None = None
@@ -40,21 +43,22 @@ class Maintainer:
             self._lock, self._analysis, self._token = threading.RLock(), None, None
 
     def catch_up(self, progress: Progress = silent) -> Shift:
-        """Analyse at least the revision that is newest now, and say which assessments this call changed."""
+        """Analyse at least the revision and the cases that are newest now, and say which assessments this call changed."""
         with self._guarded():
             wanted = None
             while True:
                 with self._database.read() as connection:
                     head = bases.head(connection, self._id)
-                    wanted = wanted or head.revision
+                    wanted = wanted or head
                     usable = is_usable(head)
-                    if usable and (head.analysed or 0) >= wanted:
+                    if usable and (head.analysed or 0) >= wanted.revision and analysed_cases(head) >= wanted.cases:
                         return {}
                     analysis = self._resume(connection, head) if usable else None
                     base = self._snapshots.at(connection, head.revision)
+                    cases = self._known(connection, head)
                 if analysis is None:
-                    self._replace(head, Analysis.build(base, settings_of(head), progress), progress)
-                elif (shift := self._advance(head, analysis, base)) is not None:
+                    self._replace(head, Analysis.build(base, settings_of(head), progress, (), cases), progress)
+                elif (shift := self._advance(head, analysis, base, cases, progress)) is not None:
                     return shift
 
     def rebuild(
@@ -69,8 +73,9 @@ class Maintainer:
                 head = bases.head(connection, self._id)
                 base = self._snapshots.at(connection, head.revision)
                 previous = analyses.nodes(connection, self._id) if keep_ids else []
+                cases = self._known(connection, head)
             self._analysis = None
-            analysis = Analysis.build(base, settings or settings_of(head), progress, previous)
+            analysis = Analysis.build(base, settings or settings_of(head), progress, previous, cases)
             while not self._replace(head, analysis, progress, save_settings=settings is not None):
                 with self._database.read() as connection:
                     head = head._replace(token=bases.head(connection, self._id).token)
@@ -92,10 +97,15 @@ class Maintainer:
     def preview(self, before: RuleBase, after: RuleBase) -> Shift:
         """Return what an edit would change, with nothing written."""
         with self.stored() as analysis, self._guarded():
+            with self._database.read() as connection:
+                head = bases.head(connection, self._id)
+                cases = self._known(connection, head)
             stored = analysis.base
-            analysis.reassess(before)
-            shift, _ = analysis.reassess(after)
-            analysis.reassess(stored)
+            analysis.reassess(before, cases)
+            shift, _ = analysis.reassess(after, cases)
+            analysis.reassess(stored, cases)
+            if analysed_cases(head) != head.cases:  # The cases that were analysed cannot be had again.
+                self._analysis = self._token = None
             return shift
 
     def clusters_of(self, keys: Iterable[str]) -> dict[str, int]:
@@ -115,15 +125,18 @@ class Maintainer:
                 self._analysis = self._token = None  # It may be half updated.
                 raise
 
+    def _known(self, connection: Connection, head: Head) -> Sequence[Case]:
+        return self._cases.all(connection) if head.cases else ()
+
     def _resume(self, connection: Connection, head: Head) -> Analysis:
         if self._analysis and self._token == head.token:
             return self._analysis
         assert head.analysed is not None
         base, settings = self._snapshots.at(connection, head.analysed), settings_of(head)
         nodes, summary = analyses.nodes(connection, self._id), analyses.summary(connection, self._id)
-        if self._analysis and self._analysis.settings == settings:
+        if self._analysis and self._analysis.settings == settings and analysed_cases(head) == head.cases:
             # Someone else moved it on. Assessments are exact, so only the tree, with its history, is read.
-            self._analysis.reassess(base)
+            self._analysis.reassess(base, self._known(connection, head))
             self._analysis.tree = self._analysis.tree.restore(
                 self._analysis.neighbourhood, settings, nodes, summary["tree"]
             )
@@ -134,9 +147,9 @@ class Maintainer:
         self._token = head.token
         return self._analysis
 
-    def _advance(self, head: Head, analysis: Analysis, base: RuleBase) -> Shift | None:
+    def _advance(self, head: Head, analysis: Analysis, base: RuleBase, cases: Sequence[Case], progress: Progress) -> Shift | None:
         self._token = None
-        shift, changes = analysis.reassess(base)
+        shift, changes = analysis.reassess(base, cases, progress)
         repair = analysis.tree.update(base, changes)
         patch = analyses.Patch(self._id, whole=False)
         flagged = head.flagged or 0
@@ -160,7 +173,7 @@ class Maintainer:
     def _write(
         self, head: Head, analysis: Analysis, patch: analyses.Patch, flagged: int, save_settings: bool = False
     ) -> bool:
-        header = {"revision": head.revision, "recipe": recipe(analysis.settings), "flagged": flagged}
+        header = {"revision": head.revision, "recipe": recipe(analysis.settings, head.cases), "flagged": flagged}
         with self._database.write() as connection:
             if save_settings:
                 bases.lock(connection, self._id)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from kbstore.errors import InputError, NotFoundError
-from kbstore.storage.schema import analyses, bases, metadata
+from kbstore.storage import rows
+from kbstore.storage.schema import analyses, bases, case_sets, metadata
 
 
 class Head(NamedTuple):
@@ -22,22 +23,28 @@ class Head(NamedTuple):
     token: str | None
     recipe: str | None
     flagged: int | None
+    cases: int = 0
+    """This rises with each change to the known cases."""
 
 
 _HEADS = sa.select(
     bases, analyses.c.revision, analyses.c.token, analyses.c.recipe, analyses.c.flagged
 ).outerjoin_from(bases, analyses, analyses.c.base_id == bases.c.id)
-_HEAD = _HEADS.where(bases.c.id == sa.bindparam("base"))
+_CASES = sa.select(sa.func.coalesce(sa.func.sum(case_sets.c.version), 0)).where(case_sets.c.base_id == bases.c.id)
+_ALL = {False: _HEADS, True: _HEADS.add_columns(_CASES.scalar_subquery())}
+"""The query depends on whether the store has cases, since a read-only one may predate them."""
+_ONE = {has_cases: query.where(bases.c.id == sa.bindparam("base")) for has_cases, query in _ALL.items()}
 _LOCK = sa.select(bases.c.id).where(bases.c.id == sa.bindparam("base")).with_for_update(key_share=True)
 _UPDATE = bases.update().where(bases.c.id == sa.bindparam("base"))
 
 
 def heads(connection: sa.Connection) -> list[Head]:
-    return sorted((Head(*row) for row in connection.execute(_HEADS)), key=lambda head: head.name.casefold())
+    found = connection.execute(_ALL[rows.has_table(connection, case_sets)])
+    return sorted((Head(*row) for row in found), key=lambda head: head.name.casefold())
 
 
 def head(connection: sa.Connection, base_id: int) -> Head:
-    row = connection.execute(_HEAD, {"base": base_id}).first()
+    row = connection.execute(_ONE[rows.has_table(connection, case_sets)], {"base": base_id}).first()
     if row is None:
         raise NotFoundError("this base has been deleted")
     return Head(*row)

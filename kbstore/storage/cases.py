@@ -146,6 +146,9 @@ class Loaded:
             kept = self._kept[kind] = version, tuple(read(connection, self._base_id, kind))
         return kept
 
+    def all(self, connection: sa.Connection) -> Sequence[Case]:
+        return [case for kind in KINDS for case in self.of(connection, kind)[1]]
+
 
 def _changed(connection: sa.Connection, base_id: int, kind: str, **values: Any) -> None:
     mine = case_sets.update().where(case_sets.c.base_id == base_id, case_sets.c.kind == kind)
