@@ -3,6 +3,7 @@
 import random
 import sys
 from collections import defaultdict
+from itertools import pairwise
 from math import ceil, isfinite
 from statistics import mean
 
@@ -29,22 +30,36 @@ def domains(base):
     values, ends = defaultdict(set), defaultdict(set)
     for condition in (c for rule in base for c in rule.conditions if c.attribute in base.inputs):
         values[condition.attribute] |= condition.values
-        ends[condition.attribute] |= {end for span in condition.intervals for end in span[:2] if isfinite(end)}
+        ends[condition.attribute] |= {
+            end for span in condition.intervals for end in span[:2] if isfinite(end)
+        }
     for name, cuts in ends.items():
         cuts = sorted(cuts)
-        between = [(low + high) / 2 for low, high in zip(cuts, cuts[1:], strict=False)]
+        between = [(low + high) / 2 for low, high in pairwise(cuts)]
         places = cuts and [cuts[0] - 1, *between, cuts[-1] + 1]
         values[name] |= set(map(base.attributes[name].kind.value_at, places))
     return {name: in_order(each) for name, each in values.items() if each}
 
 
-def records(base, seed):
-    """Draw each input evenly, keep the draws that the base decides, and give some of them one wrong answer."""
+def draw(base, choices, rng, by_rule):
+    """Draw each input evenly or, `by_rule`, from the values that a random rule accepts."""
+    facts = {name: rng.choice(values) for name, values in choices.items()}
+    for test in rng.choice(base.rules).conditions if by_rule else ():
+        if accepted := [value for value in choices.get(test.attribute, ()) if test.holds((value,))]:
+            facts[test.attribute] = rng.choice(accepted)
+    return facts
+
+
+def records(base, seed, by_rule):
+    """Keep the draws that the base decides, and give some of them one wrong answer."""
     rng, engine, choices = random.Random(seed), Engine(base), domains(base)
-    answers = {name: in_order(set(engine.network.index.offered(name, engine.network.index.live))) for name in base.outputs}
+    answers = {
+        name: in_order(set(engine.network.index.offered(name, engine.network.index.live)))
+        for name in base.outputs
+    }
     found = []
     for _ in range(DRAWS):
-        facts = {name: rng.choice(values) for name, values in choices.items()}
+        facts = draw(base, choices, rng, by_rule)
         result = engine.infer(facts)
         settled = (name for name in result.values if name not in result.outcome[1])
         if not (expected := {name: values for name in settled if (values := decided(result, name))}):
@@ -58,34 +73,55 @@ def records(base, seed):
     return found
 
 
-def trial(base, known, seed):
-    """The share of the damaged rules in the top tenth, without the records and with them."""
+def evidence_of(base, known):
+    evidence = Evidence()
+    evidence.update(base, known)
+    return evidence
+
+
+def trial(base, samples, seed):
+    """The share of the damaged rules in the top tenth: with no records, and with each sample of them."""
     damaged, planted = plant(base, seed)
-    alone, evidence = assess(damaged), Evidence()
-    evidence.update(damaged, known)
-    joined = {key: evidence.joined(each) for key, each in alone.items()}
-    tops = ({each.key for each in ranked(found)[: ceil(len(base) / 10)]} for found in (alone, joined))
-    return [mean(key in top for key in planted) for top in tops]
+    alone, shares = assess(damaged), []
+    for known in (), *samples:
+        evidence = evidence_of(damaged, known)
+        top = ranked({key: evidence.joined(each) for key, each in alone.items()})[: ceil(len(base) / 10)]
+        shares.append(sum(each.key in planted for each in top) / len(planted))
+    return shares
 
 
 def measure(base, seeds):
-    """The records, both shares, and how many rules the records accuse while the base is undamaged."""
-    known, evidence = records(base, seeds[0]), Evidence()
-    shares = map(mean, zip(*(trial(base, known, seed) for seed in seeds), strict=True))
-    return len(known), *shares, len(evidence.update(base, known))
+    """The mean shares, and how many rules the samples accuse while the base is undamaged."""
+    samples = [records(base, seeds[0], by_rule) for by_rule in (False, True)]
+    reasons = [reason for known in samples for reason in evidence_of(base, known).reasons.values()]
+    shares = columns(trial(base, samples, seed) for seed in seeds)
+    return [len(base), len(samples[0]), *shares, sum(reason.severity != "info" for reason in reasons)]
 
 
-def bases(seed):
-    published = {name: read(data_file(f"papers/{name}.rul")) for name in PUBLISHED}
-    return published | {family: made[0] for family, made in small_bases.families(seed).items()}
+def columns(rows):
+    return [mean(column) for column in zip(*rows, strict=True)]
 
 
-def main(count=3, first=SEEDS[0]):
-    rows = [(name, len(base), *measure(base, range(first, first + count))) for name, base in bases(first).items()]
-    cells = [[name, str(size), str(known), f"{a:.2f}", f"{b:.2f}", str(n)] for name, size, known, a, b, n in rows]
-    means = ["mean", "", "", *(f"{mean(row[column] for row in rows):.2f}" for column in (3, 4)), ""]
-    header = ["Base", "Rules", "Records", "Without", "With", "Accused when undamaged"]
-    print_table(f"Planted faults in the top tenth, over {count} seeds", header, [*cells, means])
+def main(count=5, first=SEEDS[0]):
+    groups = {name: [read(data_file(f"papers/{name}.rul"))] for name in PUBLISHED} | small_bases.families(
+        first
+    )
+    seeds = range(first, first + count)
+    measured = {name: [measure(base, seeds) for base in bases] for name, bases in groups.items()}
+    rows = {name: columns(each) for name, each in measured.items()}
+    rows["mean"] = columns(rows.values())
+    header = ["Base", "Rules", "Even records", "No records", "Even", "By rule", "Accused when undamaged"]
+    cells = [
+        [name, *(f"{n:.0f}" for n in row[:2]), *(f"{n:.3f}" for n in row[2:])] for name, row in rows.items()
+    ]
+    print_table(f"Planted faults in the top tenth, over {count} seeds", header, cells)
+    every = [(name, row) for name, each in measured.items() for row in each]
+    worse = [
+        f"{name} ({row[2]:.2f} to {min(row[3:5]):.2f})"
+        for name, row in every
+        if min(row[3:5]) < row[2] - 1e-9
+    ]
+    print(f"Records make {len(worse)} of {len(every)} bases worse", *worse, sep="; ")
 
 
 if __name__ == "__main__":

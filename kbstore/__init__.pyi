@@ -4,6 +4,7 @@ from kbstore.api.answering import answer_cases as answer_cases
 from kbstore.api.answering import evaluate as evaluate
 from kbstore.api.batches.summary import AnsweredCases as AnsweredCases
 from kbstore.api.cases.testing import run_tests as run_tests
+from kbstore.api.cases.testing import suggest_repairs as suggest_repairs
 from kbstore.api.check_reports import CheckFinding as CheckFinding
 from kbstore.api.check_reports import CheckReport as CheckReport
 from kbstore.api.checking import check_files as check_files
@@ -34,6 +35,7 @@ from kbstore.cases.case import NO_DECISION as NO_DECISION
 from kbstore.cases.case import Case as Case
 from kbstore.cases.judging import Failure as Failure
 from kbstore.cases.judging import TestReport as TestReport
+from kbstore.cases.repairs import Repair as Repair
 from kbstore.errors import BrokenTestsError as BrokenTestsError
 from kbstore.errors import InputError as InputError
 from kbstore.errors import KBStoreError as KBStoreError

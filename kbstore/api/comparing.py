@@ -1,9 +1,10 @@
 """This module compares two rule bases over all possible cases, wherever each of them comes from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
+from kbstore.cases.case import RECORD, Case
 from kbstore.errors import InputError
 from kbstore.inference import Engine
 from kbstore.regions.comparison import LIMIT, Comparison, compare_engines
@@ -12,10 +13,15 @@ from kbstore.rules import RuleBase
 if TYPE_CHECKING:
     import pandas as pd
 
+    from kbstore.api.cases.stored import Cases
+
 
 @runtime_checkable
 class Stored(Protocol):
     """A `KnowledgeBase` stands for its newest revision."""
+
+    @property
+    def cases(self) -> "Cases": ...
 
     def engine(self) -> Engine: ...
 
@@ -35,7 +41,7 @@ def compare(
     new: Version,
     *,
     attributes: Iterable[str] | None = None,
-    records: "pd.DataFrame | None" = None,
+    records: "pd.DataFrame | Stored | None" = None,
     limit: int | None = LIMIT,
     effort: float = 1,
     **options: Any,
@@ -44,12 +50,27 @@ def compare(
 
     Each is a `RuleBase`, an `Engine`, a `KnowledgeBase`, an unsaved `Edit`, or a file to be read with these
     options. `attributes` narrows the comparison to some concluded attributes. At most `limit` regions are listed
-    for each, and each region counts the `records` that lie in it. `effort` multiplies the bound on the search.
+    for each, and each region counts the `records` that lie in it: the rows of a frame, or the records of a
+    `KnowledgeBase`, by default of one that is compared. `effort` multiplies the bound on the search.
     """
     if options and not any(isinstance(each, str | PathLike) for each in (old, new)):
         raise InputError(f"the option {next(iter(options))} is for reading a file")
     engines = _engine(old, options), _engine(new, options)
-    return compare_engines(*engines, attributes=attributes, records=records, limit=limit, effort=effort)
+    if records is None:
+        stored = [each for each in (new, old) if isinstance(each, Stored) and each.cases.count(RECORD)]
+        records = stored[0] if stored else None
+    frame = records_frame(records.cases.load(RECORD), *engines) if isinstance(records, Stored) else records
+    return compare_engines(*engines, attributes=attributes, records=frame, limit=limit, effort=effort)
+
+
+def records_frame(records: Sequence[Case], *engines: Engine) -> "pd.DataFrame | None":
+    """Records are counted only if they speak of an input that all the versions have."""
+    named = {name for case in records for name in case.facts}
+    if not named.intersection(*(engine.base.inputs for engine in engines)):
+        return None
+    import pandas as pd
+
+    return pd.DataFrame([case.facts for case in records], dtype=object)
 
 
 def _engine(version: Version, options: dict[str, Any]) -> Engine:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,8 @@ from kbstore.api.resolving import At, resolve
 from kbstore.cases.breaking import broken, refusal
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import Failure, cases_of
+from kbstore.cases.repairs import Repairer
+from kbstore.cases.spectrum import Spectrum
 from kbstore.errors import InputError, KBStoreError, NotFoundError
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
@@ -48,7 +50,8 @@ class Handle:
         self.snapshots = Snapshots(self.id)
         self.cases = cases.Loaded(self.id)
         self.engines = Engines(self.snapshots)
-        self._trials: Trials | None = None
+        self._trials: tuple[int, Trials] | None = None
+        self._spectrum: Spectrum | None = None
 
     @cached_property
     def maintainer(self) -> "Maintainer":
@@ -111,11 +114,18 @@ class Handle:
             raise InputError("this is the store itself; export to another file", file=str(path))
 
     def trials(self) -> Trials:
-        """The trials are kept until the rules change, so that each fix is tried once."""
-        engine, trials = self.engine(), self._trials
-        if trials is None or trials.base is not engine.base:
-            trials = self._trials = Trials(engine)
-        return trials
+        """The trials are kept until the rules or the cases change, so that each fix is tried once."""
+        with self.read() as (connection, head):
+            engine, kept = self.engines.at(connection, head), self._trials
+        if kept is None or kept[0] != head.cases or kept[1].base is not engine.base:
+            kept = self._trials = head.cases, Trials(engine, cache(partial(self._repairer, engine)))
+        return kept[1]
+
+    def _repairer(self, engine: Engine) -> Repairer:
+        with self.read() as (connection, _):
+            known = self.cases.all(connection)
+        spectrum = self._spectrum = Spectrum(engine, known, self._spectrum)
+        return Repairer(spectrum)
 
     def try_plan(self, plan: Plan) -> tuple[RuleBase, RuleBase]:
         """Return the newest base, and what a plan would make of it."""

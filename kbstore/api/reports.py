@@ -83,6 +83,8 @@ class BaseStatus:
     """This many rules have a finding, reviewed or not."""
     reviewed: Mapping[str, int]
     """This says how many of those each verdict holds."""
+    cases_behind: bool = False
+    """The known cases have changed since the analysis. Unless the base is deferred, reading the queue catches up."""
 
     @property
     def open(self) -> int:

@@ -13,6 +13,7 @@ from kbstore.findings.acceptances import accepted_kinds
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.formats import table_writers, write_table
 from kbstore.formats.files import FilePath
+from kbstore.maintenance.recipe import analysed_cases
 from kbstore.progress import Progress, silent
 from kbstore.review import batches, page, queue, report
 from kbstore.review.checking import with_contradictions
@@ -199,4 +200,6 @@ class Reviewing(Judging):
 def status_of(connection: Connection, head: Head) -> BaseStatus:
     progress = head.revision, head.analysed or 0, head.deferred
     reviewed = ranking.settled(connection, head.id)
-    return BaseStatus(head.name, head.rule_count, *progress, head.flagged or 0, reviewed)
+    return BaseStatus(
+        head.name, head.rule_count, *progress, head.flagged or 0, reviewed, analysed_cases(head) != head.cases
+    )

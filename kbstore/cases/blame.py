@@ -65,6 +65,7 @@ def trace(engine: Engine, case: Case) -> Trace:
         return Trace(case, tuple(credited), passed=True)
     first = [failure for failure in failures if not inquiry.follows_another(failure)]
     charges = frozenset(charge for failure in first for charge in inquiry.charges(failure))
+    credited |= {key for failure in first for key in inquiry.partly_right(failure)}
     credited -= {charge.key for charge in charges}
     symptoms = frozenset(map(inquiry.symptom, first))
     return Trace(case, tuple(credited), charges, symptoms, _complaint(first[0]), inquiry.known())
@@ -122,9 +123,18 @@ class _Inquiry:
         hits = decision.winners(decision.hits(self._result.outcome[2]))
         return [hit.rule for hit in hits if name in hit.row and (only is None or only(hit.row[name]))]
 
+    def _wanted(self, failure: Failure) -> list[Value]:
+        return [
+            value for each in failure.expected for value in self._network.read(failure.attribute, (each,))
+        ]
+
+    def partly_right(self, failure: Failure) -> set[str]:
+        """Return the rules that gave an expected value, though others spoilt the answer."""
+        return self.behind(failure.attribute, set(), self._wanted(failure).__contains__)
+
     def charges(self, failure: Failure) -> Iterator[Charge]:
         name, symptom = failure.attribute, self.symptom(failure)
-        wanted = [value for each in failure.expected for value in self._network.read(name, (each,))]
+        wanted = self._wanted(failure)
         lacking = [value for value in wanted if value not in failure.got]
         policy = self._network.decision[name].policy
         # Where the right values are all there, the fault is in their order, an overlap or a contest before them.

@@ -40,7 +40,11 @@ class Repair:
 
     def to_json(self) -> dict[str, Any]:
         about = {"rule": self.rule.key, "line": self.rule.line, "replacement": self.replacement}
-        return about | {"description": self.description, "mends": len(self.mended), "breaks": len(self.broken)}
+        return about | {
+            "description": self.description,
+            "mends": len(self.mended),
+            "breaks": len(self.broken),
+        }
 
 
 class Repairer:
@@ -93,7 +97,9 @@ class Repairer:
             return None
         before = {id(each.case): each for each in traces}
         mended, broken = [], []
-        for case in affected(old.network, new.network, difference(old.base, new.base), [t.case for t in traces]):
+        for case in affected(
+            old.network, new.network, difference(old.base, new.base), [t.case for t in traces]
+        ):
             was, failures = before[id(case)], judged(new, case)[1]
             if was.passed and failures:
                 if case.kind == TEST:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from heapq import heapify, heappop, heappush
-from math import log, sqrt
+from math import exp, log, sqrt
 from typing import NamedTuple
 
 from kbstore.cases.blame import Charge, Symptom, Trace
@@ -17,7 +17,9 @@ _MARGIN = 1.25
 """Sound rules differ, so a rule may fail this many times as often as the base does."""
 _PRIOR_FAILED, _PRIOR_RECORDS = 3, 10
 """Until records show otherwise, they are taken to be this noisy."""
-_FEWEST = 2
+_HINT = 2.3
+"""From this surprise, which is a chance of a tenth, records move a rule up the ranking without accusing it."""
+_PRIOR_ODDS = 0.02
 _PASSES = 3
 
 Failed = Mapping[Charge, set[int]]
@@ -30,8 +32,8 @@ class Suspicion(NamedTuple):
     failing: list[Trace]
     passing: int
     strength: float
-    is_first: bool = True
-    """This is false if other rules explain all of these failures better."""
+    accuses: bool = True
+    """This is false if other rules explain the failing tests better, or if the records may well be noise."""
     allowed: float = 0.0
     """A sound rule might fail this share of its records."""
 
@@ -40,7 +42,7 @@ def suspicions(spectrum: Spectrum) -> dict[str, Suspicion]:
     """Return the gravest suspicion against each rule, the gravest first."""
     found = [*_by_tests(spectrum.tallies[TEST]), *_by_records(spectrum.tallies[RECORD], spectrum.engine.base)]
     gravest: dict[str, Suspicion] = {}
-    for each in sorted(found, key=lambda each: (-each.strength, each.charge)):
+    for each in sorted(found, key=lambda each: (not each.accuses, -each.strength, each.charge)):
         gravest.setdefault(each.charge.key, each)
     return gravest
 
@@ -79,7 +81,7 @@ def _by_records(tally: Tally, base: RuleBase) -> Iterator[Suspicion]:
         return min(0.99, 1 - (1 - min(1, _MARGIN * rate)) * (1 - stated))
 
     def surprise(charge: Charge, count: int) -> float:
-        return _surprise(count, tally.credits[charge.key], rates[charge]) if count >= _FEWEST else 0.0
+        return _surprise(count, tally.credits[charge.key], rates[charge])
 
     # Faults swell the base's own rates, so these are measured again without the failures that were explained.
     first: dict[Charge, tuple[set[int], int]] = {}
@@ -91,10 +93,15 @@ def _by_records(tally: Tally, base: RuleBase) -> Iterator[Suspicion]:
         explained = {(charge.symptom, n) for charge, (numbers, _) in first.items() for n in numbers}
         unexplained = totals - Counter(symptom for symptom, _ in explained)
         judged = tally.judged - len({number for _, number in explained})
-    for charge, (numbers, tied) in first.items():
-        passing = tally.credits[charge.key]
+    for charge, (numbers, tied) in _explaining(failed, surprise, _HINT).items():
+        passing, weight = tally.credits[charge.key], surprise(charge, len(numbers))
         strength = _strength(charge, len(numbers), passing, tied)
-        yield Suspicion(charge, _traces(tally, failed[charge]), passing, strength, allowed=rates[charge])
+        if weight <= bar:
+            strength *= len(numbers) / (len(numbers) + passing) / (1 + exp(-weight) / _PRIOR_ODDS)
+        if weight > bar or len(numbers) >= passing:
+            yield Suspicion(
+                charge, _traces(tally, failed[charge]), passing, strength, weight > bar, rates[charge]
+            )
 
 
 def _strength(charge: Charge, failing: int, passing: int, tied: int) -> float:
@@ -157,7 +164,7 @@ def _stated_error(rule: Rule, symptom: Symptom) -> float:
 
 def _surprise(failing: int, passing: int, rate: float) -> float:
     """The chance of so many failures at this rate is at most e to the minus this, by Chernoff's bound."""
-    share = failing / (failing + passing)
+    share = failing and failing / (failing + passing)
     if share <= rate:
         return 0.0
     return failing * log(share / rate) + (passing and passing * log((1 - share) / (1 - rate)))

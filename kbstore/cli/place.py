@@ -42,6 +42,10 @@ class Place:
         if status.lag:
             behind = f"is {counted(status.lag, 'revision')} behind" if status.analysed else "is not there yet"
             warn(f"the analysis of {status.name} {behind}; run `{self.command('worker', '--once')}`")
+        elif status.cases_behind and status.deferred:
+            warn(
+                f"the analysis of {status.name} is behind its cases; run `{self.command('worker', '--once')}`"
+            )
         return status
 
     def close(self) -> None:

@@ -40,7 +40,12 @@ class Analysis:
 
     @classmethod
     def build(
-        cls, base: RuleBase, settings: Settings, progress: Progress = silent, previous: Iterable[Node] = (), cases: Sequence[Case] = (),
+        cls,
+        base: RuleBase,
+        settings: Settings,
+        progress: Progress = silent,
+        previous: Iterable[Node] = (),
+        cases: Sequence[Case] = (),
     ) -> "Analysis":
         # A method that cannot take a base of this size says so before the long work.
         tree_type = _tree_type(base, settings)
@@ -69,7 +74,9 @@ class Analysis:
         if settings.detector:  # Its flags are mixed into what was stored.
             assessor = Assessor.build(base, neighbourhood, silent)
         else:
-            assessor = Assessor.restore(base, neighbourhood, WithoutCases(assessments), summary["queue"], digests)
+            assessor = Assessor.restore(
+                base, neighbourhood, WithoutCases(assessments), summary["queue"], digests
+            )
         tree = _tree_type(base, settings).restore(neighbourhood, settings, nodes, summary["tree"])
         evidence = Evidence(summary.get("accused", ()))
         return cls(base, settings, neighbourhood, assessor, tree, Ledger(assessments), evidence)
@@ -85,7 +92,9 @@ class Analysis:
         self._quality = self._quality or TreeQuality(self.tree)
         return self._quality.of_cut(count)
 
-    def reassess(self, base: RuleBase, cases: Sequence[Case], progress: Progress = silent) -> tuple[Shift, Difference]:
+    def reassess(
+        self, base: RuleBase, cases: Sequence[Case], progress: Progress = silent
+    ) -> tuple[Shift, Difference]:
         """Move all but the tree to another state of the base and its cases. This is exact, so it can also move back."""
         changes = difference(self.base, base)
         moved = self.neighbourhood.update(base, changes)

@@ -11,8 +11,8 @@ from kbstore.clusters.topology import Topology
 from kbstore.errors import InputError, StoreError
 from kbstore.findings.reasons import Assessment
 from kbstore.maintenance.analysis import Analysis
-from kbstore.maintenance.recipe import analysed_cases, is_current, is_usable, settings_of
 from kbstore.maintenance.evidence import WithoutCases
+from kbstore.maintenance.recipe import analysed_cases, is_current, is_usable, settings_of
 from kbstore.progress import Progress
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings

@@ -43,7 +43,7 @@ class Maintainer:
             self._lock, self._analysis, self._token = threading.RLock(), None, None
 
     def catch_up(self, progress: Progress = silent) -> Shift:
-        """Analyse at least the revision and the cases that are newest now, and say which assessments this call changed."""
+        """Analyse at least the rules and cases as they are now, and say which assessments this call changed."""
         with self._guarded():
             wanted = None
             while True:
@@ -51,13 +51,19 @@ class Maintainer:
                     head = bases.head(connection, self._id)
                     wanted = wanted or head
                     usable = is_usable(head)
-                    if usable and (head.analysed or 0) >= wanted.revision and analysed_cases(head) >= wanted.cases:
+                    if (
+                        usable
+                        and (head.analysed or 0) >= wanted.revision
+                        and analysed_cases(head) >= wanted.cases
+                    ):
                         return {}
                     analysis = self._resume(connection, head) if usable else None
                     base = self._snapshots.at(connection, head.revision)
                     cases = self._known(connection, head)
                 if analysis is None:
-                    self._replace(head, Analysis.build(base, settings_of(head), progress, (), cases), progress)
+                    self._replace(
+                        head, Analysis.build(base, settings_of(head), progress, (), cases), progress
+                    )
                 elif (shift := self._advance(head, analysis, base, cases, progress)) is not None:
                     return shift
 
@@ -147,7 +153,9 @@ class Maintainer:
         self._token = head.token
         return self._analysis
 
-    def _advance(self, head: Head, analysis: Analysis, base: RuleBase, cases: Sequence[Case], progress: Progress) -> Shift | None:
+    def _advance(
+        self, head: Head, analysis: Analysis, base: RuleBase, cases: Sequence[Case], progress: Progress
+    ) -> Shift | None:
         self._token = None
         shift, changes = analysis.reassess(base, cases, progress)
         repair = analysis.tree.update(base, changes)
@@ -173,7 +181,11 @@ class Maintainer:
     def _write(
         self, head: Head, analysis: Analysis, patch: analyses.Patch, flagged: int, save_settings: bool = False
     ) -> bool:
-        header = {"revision": head.revision, "recipe": recipe(analysis.settings, head.cases), "flagged": flagged}
+        header = {
+            "revision": head.revision,
+            "recipe": recipe(analysis.settings, head.cases),
+            "flagged": flagged,
+        }
         with self._database.write() as connection:
             if save_settings:
                 bases.lock(connection, self._id)

@@ -1,11 +1,13 @@
 """This module tries each proposed fix on a copy of the base, and keeps those that work."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
+from kbstore.cases.repairs import Repairer
 from kbstore.errors import InputError
+from kbstore.findings.checks.failing_cases import FailingCases
 from kbstore.findings.context.meeting import linked, meeting, peers
 from kbstore.findings.finding import Finding
 from kbstore.findings.reasons import Fix, Reason, Severity
@@ -24,7 +26,7 @@ Findings = set[tuple[str, str]]
 
 
 def may_have_fix(item: QueueItem) -> bool:
-    return any(reason.fix or _proposer(reason) for reason in item.reasons)
+    return any(reason.fix or reason.kind == FailingCases.name or _proposer(reason) for reason in item.reasons)
 
 
 def _proposer(reason: Reason) -> Finding | None:
@@ -36,7 +38,8 @@ def _proposer(reason: Reason) -> Finding | None:
 class Trials:
     """Trials try fixes on one base. A fix works if it opens no finding and leaves its rule in no conflict."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, repairer: Callable[[], Repairer] | None = None) -> None:
+        self._repairer = repairer
         self._engine, self.base = engine, engine.base
         self._index = engine.network.index
         self._outcomes: dict[tuple[str, Fix], bool] = {}
@@ -48,6 +51,9 @@ class Trials:
         return replace(item, reasons=tuple(reasons))
 
     def _fix(self, rule: Rule, reason: Reason) -> Fix | None:
+        if reason.kind == FailingCases.name:  # Its trial is on the cases.
+            repair = self._repairer().repair(rule.key) if self._repairer else None
+            return Fix(repair.description, repair.replacement) if repair else None
         if reason.kind == "conflict" and reason.fix and reason.fix.declaration:
             # It settles every conflict of a crowd, though it may show that some rules never win.
             return reason.fix

@@ -5,6 +5,8 @@ from typing import Any
 from kbstore import formats
 from kbstore.api.cases.files import Source, read_cases
 from kbstore.cases.judging import TestReport, run
+from kbstore.cases.repairs import Repair, Repairer
+from kbstore.cases.spectrum import Spectrum
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
@@ -22,3 +24,10 @@ def run_tests(
     if not tests:
         raise InputError("there are no cases to run")
     return run(rules, tests, progress)
+
+
+def suggest_repairs(report: TestReport) -> list[Repair]:
+    """Find small changes, each to one rule, that mend failing cases of a report and break none of its tests."""
+    if report.passed:
+        return []
+    return Repairer(Spectrum(report.failures[0].engine, report.cases)).repairs()

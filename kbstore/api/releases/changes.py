@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-import pandas as pd
-
+from kbstore.api.comparing import records_frame
 from kbstore.api.handle import Handle
 from kbstore.api.releases.approval import Candidate
 from kbstore.api.releases.errors import findings_at, unaccepted
 from kbstore.api.reports import Finding
 from kbstore.api.resolving import At, resolve
-from kbstore.cases.case import RECORD, TEST, Case
+from kbstore.cases.case import RECORD, TEST
 from kbstore.cases.judging import run
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath
@@ -72,7 +71,9 @@ def _gathered(
         end,
         datetime.now(UTC),
         difference(before.base, after.base),
-        compare_engines(before, after, records=_frame(records, before, after), limit=limit, effort=effort),
+        compare_engines(
+            before, after, records=records_frame(records, before, after), limit=limit, effort=effort
+        ),
         run(before, tests, progress),
         run(after, tests, progress),
         _only_in(has, had),
@@ -86,12 +87,6 @@ def _gathered(
         ),
         candidate.lacks_approval and end.release is None,
     )
-
-
-def _frame(records: Sequence[Case], *engines: Engine) -> pd.DataFrame | None:
-    """Records are counted only if they speak of an input that both versions have."""
-    frame = pd.DataFrame([case.facts for case in records], dtype=object)
-    return frame if set(frame.columns).intersection(*(engine.base.inputs for engine in engines)) else None
 
 
 def _last_release(log: Sequence[ReleaseEvent], revision: int) -> str | None:

@@ -6,6 +6,7 @@ from functools import cache
 
 from kbstore.api.handle import Handle
 from kbstore.api.reports import Finding
+from kbstore.findings.checks.failing_cases import FailingCases
 from kbstore.findings.contradictions import folded
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.maintenance.recipe import is_current, settings_of
@@ -32,6 +33,9 @@ def findings_at(handle: Handle, revision: int, progress: Progress, effort: int =
         replace(item, status="open") for item in (queue.of_rules(base, progress) if items is None else items)
     ]
     found = [(item.rule.key, r) for item in with_contradictions(base, unjudged, effort) for r in item.reasons]
+    found = [
+        (key, reason) for key, reason in found if reason.kind != FailingCases.name
+    ]  # No revision has cases.
     return [Finding(key, reason) for key, reason in folded(found) if reason.severity is not Severity.INFO]
 
 

@@ -106,6 +106,15 @@ def cases(
         _show(call, kb, chosen)
     else:
         _list(call, kb, kind, limit)
+    status = kb.status()
+    if (
+        action not in ("", "output", "unreached")
+        and not dry_run
+        and status.cases_behind
+        and not status.deferred
+    ):
+        with working("Running the cases") as progress:
+            kb.catch_up(progress)
 
 
 def _refuse_strays(action: str, has_numbers: bool, **given: object) -> None:

@@ -36,7 +36,8 @@ def compare(
         list[str] | None, option("--only", "A,B", "Compare only these concluded attributes.")
     ] = None,
     records: Annotated[
-        str | None, option("--records", "FILE", "Count the rows of this table in each region.")
+        str | None,
+        option("--records", "FILE", "Count the rows of this table in each region, not the stored records."),
     ] = None,
     limit: Annotated[int, whole("--limit -n", "List so many regions of each attribute.", least=1)] = 20,
     all: Annotated[bool, flag("--all", "List every region.")] = False,
@@ -58,14 +59,16 @@ def compare(
         before, after = (
             _last_change(call, old) if new is None else (_base(call, each, reading) for each in (old, new))
         )
-        frame = (
-            None if records is None else RecordFile().read(records, {**before.attributes, **after.attributes})
+        counted = (
+            _with_records(call, new, old)
+            if records is None
+            else RecordFile().read(records, {**before.attributes, **after.attributes})
         )
         found = kbstore.compare(
             before,
             after,
             attributes=names(only) or None,
-            records=frame,
+            records=counted,
             limit=None if all else limit,
             effort=effort,
         )
@@ -80,6 +83,11 @@ def _base(call: Call, source: str, reading: RuleFile) -> "kbstore.RuleBase":
     if stored := _stored(call, source):
         return stored[0].base(stored[1])
     return kbstore.read(source, **reading.options)
+
+
+def _with_records(call: Call, *sources: str | None) -> "kbstore.KnowledgeBase | None":
+    found = (_stored(call, source) for source in sources if source)
+    return next((stored[0] for stored in found if stored and stored[0].cases.count("record")), None)
 
 
 def _last_change(call: Call, source: str) -> tuple["kbstore.RuleBase", "kbstore.RuleBase"]:

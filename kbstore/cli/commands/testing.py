@@ -33,7 +33,7 @@ def test(
     """Run the tests, and exit 1 if one is undecided or wrong.
 
     A base runs its stored tests, unless you give --cases. A file of rules needs --cases, and no database. Each
-    failure comes with its proof.
+    failure comes with its proof, and a small change that would mend it is suggested.
 
     Examples:
       kbstore cases demo --generate
@@ -57,14 +57,18 @@ def test(
             rules = kbstore.read(source, **rule_columns.options) if is_file else call.kb(source).base(at)
             given = case_source(cases, reading, rules.attributes)
             tested = kbstore.run_tests(rules, given, progress=progress, **columns.options)
+        repairs = [] if form else kbstore.suggest_repairs(tested)
     if form:
         write_bytes(kbstore.ci_report([tested], form, source).encode())
     elif call.json:
-        emit(tested)
+        emit(tested.to_json() | {"repairs": [repair.to_json() for repair in repairs]})
     elif not tested.cases:
         hint("There are no tests yet. Write a starting set", call.command("cases", source, "--generate"))
     else:
-        show_tests(tested, limit)
+        show_tests(tested, limit, repairs)
         if not tested.passed and cases is None and at is None:
+            for repair in repairs[:1]:
+                command = call.command("fix", source, repair.rule.key, "--kind", "failing-cases")
+                hint("If the tests are right, repair the rule", command)
             hint("If the rules are right, expect their answers", call.command("cases", source, "--accept"))
     return ExitCode.DONE if tested.passed else ExitCode.FINDINGS

@@ -44,13 +44,17 @@ def show_failure(failure: "kbstore.Failure", indent: int = 0) -> None:
     )
 
 
-def show_tests(report: "kbstore.TestReport", most: int) -> None:
+def show_tests(report: "kbstore.TestReport", most: int, repairs: Sequence["kbstore.Repair"] = ()) -> None:
     for failure in report.failures[:most]:
         show_failure(failure)
         _show_proof(failure)
         say()
     if len(report.failures) > most:
         say((f"and {len(report.failures) - most:,} more; --limit shows more, and --json all", "dim"))
+    for repair in repairs[:most]:
+        say((f"Repair for {repair.rule.key}", "bold"), f": {repair.description}", hang=2)
+        say(repair.replacement, indent=2, hang=2)
+        say()
     tests = counted(len(report.cases), "test")
     if report.passed:
         say((f"Passed: {tests}", "bold green"))

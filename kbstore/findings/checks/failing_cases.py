@@ -32,21 +32,23 @@ class FailingCases(Finding):
         failing, obstacle = suspicion.failing, suspicion.charge.obstacle
         first = failing[0].case
         cases = f"{len(failing):,} failing {first.kind}{'s' * (len(failing) > 1)}"
-        passing = f"{suspicion.passing:,} passing" if suspicion.passing else "no passing one"
+        passing = f"leads to a right answer in {f'{suspicion.passing:,}' if suspicion.passing else 'none'}"
         if obstacle:
-            message = f"It would fire in {cases} but for its test on {shown(obstacle)}, and takes part in {passing}."
+            message = f"It would fire in {cases} but for its test on {shown(obstacle)}, and {passing}."
         else:
-            message = f"It takes part in {cases} and {passing}."
+            message = f"It takes part in {cases}, and {passing}."
         if suspicion.allowed:
             message += f" A sound rule might fail {max(suspicion.allowed, 0.01):.0%}."
-        if not suspicion.is_first:
-            message += " Other rules explain the failures better."
+        if not suspicion.accuses:
+            message += (
+                " That may be noise." if suspicion.allowed else " Other rules explain the failures better."
+            )
         for each in failing[:NAMED]:
             label = each.case.label
             message += f" In {label}, {each.complaint}, where {facts(_listed(each.case.facts))}."
         return self.reason(
             message,
-            severity=self.severity if suspicion.is_first else Severity.INFO,
+            severity=self.severity if suspicion.accuses else Severity.INFO,
             strength=round(suspicion.strength, 3),
             attributes=[obstacle] if obstacle else (),
             example=_listed(first.facts) or None,
