@@ -20,6 +20,7 @@ _PRIOR_FAILED, _PRIOR_RECORDS = 3, 10
 _HINT = 2.3
 """From this surprise, which is a chance of a tenth, records move a rule up the ranking without accusing it."""
 _PRIOR_ODDS = 0.02
+_GRAVE = 0.3
 _PASSES = 3
 
 Failed = Mapping[Charge, set[int]]
@@ -33,7 +34,7 @@ class Suspicion(NamedTuple):
     passing: int
     strength: float
     accuses: bool = True
-    """This is false if other rules explain the failing tests better, or if the records may well be noise."""
+    """This is false where other rules, noise or a missing rule may explain the failures."""
     allowed: float = 0.0
     """A sound rule might fail this share of its records."""
 
@@ -93,23 +94,26 @@ def _by_records(tally: Tally, base: RuleBase) -> Iterator[Suspicion]:
         explained = {(charge.symptom, n) for charge, (numbers, _) in first.items() for n in numbers}
         unexplained = totals - Counter(symptom for symptom, _ in explained)
         judged = tally.judged - len({number for _, number in explained})
+    gaps = Counter(each.complaint for each in tally.failing.values())
     for charge, (numbers, tied) in _explaining(failed, surprise, _HINT).items():
         passing, weight = tally.credits[charge.key], surprise(charge, len(numbers))
-        strength = _strength(charge, len(numbers), passing, tied)
+        share, failing = len(numbers) / (len(numbers) + passing), _traces(tally, failed[charge])
+        strength = 0.5 + (0.4 + 0.09 * share) / tied
+        if charge.obstacle:
+            filled = len(numbers) / max(gaps[each.complaint] for each in failing)
+            strength *= _closeness(base.by_key[charge.key], charge, share, filled)
         if weight <= bar:
-            strength *= len(numbers) / (len(numbers) + passing) / (1 + exp(-weight) / _PRIOR_ODDS)
-        if weight > bar or len(numbers) >= passing:
+            strength *= share / (1 + exp(-weight) / _PRIOR_ODDS)
+        if weight > bar or share >= 0.5:
             yield Suspicion(
-                charge, _traces(tally, failed[charge]), passing, strength, weight > bar, rates[charge]
+                charge, failing, passing, strength, weight > bar and strength >= _GRAVE, rates[charge]
             )
 
 
-def _strength(charge: Charge, failing: int, passing: int, tied: int) -> float:
-    """A gap beside a rule that works is more often a missing rule than a fault of that one."""
-    share = failing / (failing + passing)
-    if charge.obstacle and passing:
-        return 0.3 * share / tied
-    return 0.5 + (0.4 + 0.09 * share) / tied
+def _closeness(rule: Rule, charge: Charge, share: float, filled: float) -> float:
+    """A gap is often a missing rule, unless this one would fill much of it, and has a threshold or never works."""
+    has_range = any(test.intervals for test in rule.conditions if test.attribute == charge.obstacle)
+    return min(1, sqrt(2 * filled)) * (1 if share == 1 else 0.6 if has_range else 0.3 * share)
 
 
 def _explaining(

@@ -194,3 +194,13 @@ def test_a_comparison_counts_the_stored_records(store):
     found = kbstore.compare(kb, kbstore.parse_base(grid("red-large")))
     inside = sum((r["colour"], r["size"]) == ("red", "large") for r in records)
     assert (found.records, [change.records for change in found.changes]) == (100, [inside])
+
+
+def test_undecided_records_move_a_threshold(store):
+    rng = random.Random(0)
+    ages = [rng.randint(0, 90) for _ in range(400)]
+    records = [{"age": age, "fare": 10 if (age >= 18) != (rng.random() < 0.05) else 5} for age in ages]
+    kb = made(store, FARES.replace("> 18", ">= 50"), records, "record")
+    assert {key: r.fix.replacement for key, r in accused(kb).items()} == {
+        "adult": "IF age >= 18 THEN fare = 10"
+    }

@@ -41,7 +41,9 @@ class FailingCases(Finding):
             message += f" A sound rule might fail {max(suspicion.allowed, 0.01):.0%}."
         if not suspicion.accuses:
             message += (
-                " That may be noise." if suspicion.allowed else " Other rules explain the failures better."
+                f" That may be noise{', or a missing rule' * bool(obstacle)}."
+                if suspicion.allowed
+                else " Other rules explain the failures better."
             )
         for each in failing[:NAMED]:
             label = each.case.label
