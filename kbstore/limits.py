@@ -27,6 +27,7 @@ BODY_BYTES = 4 * 2**20
 BATCH_CASES = 10_000
 EXPLANATIONS = 100
 REQUEST_SECONDS = 30
+WORKERS = 256
 
 
 def require(count: int, limit: int, what: str) -> None:

@@ -56,6 +56,10 @@ class Store:
         """The location is the path or URL, without any password."""
         return self._database.location.name
 
+    def exists(self) -> bool:
+        """Say whether the store has been created, which its first write does."""
+        return self._database.exists()
+
     def bases(self) -> list[BaseStatus]:
         """List the bases by name, or none if the store does not exist yet."""
         if not self._database.exists():

@@ -21,7 +21,7 @@ SECTIONS = {
     "Rules in and out": {"files": "import export induce", "browsing": "list rules show"},
     "Edit": {"editing": "add edit remove declare"},
     "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps", "findings": "findings"},
-    "Answer cases": {"inferring": "infer", "asking": "ask sessions"},
+    "Answer cases": {"inferring": "infer", "asking": "ask sessions", "serving": "serve"},
     "Test": {"cases": "cases", "testing": "test"},
     "History": {"history": "log diff revert undo", "comparing": "compare", "impact": "impact"},
     "Release": {"releases": "release live releases approve approval", "reporting": "report"},

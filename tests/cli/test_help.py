@@ -19,7 +19,9 @@ def options(name):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_each_help_fits_and_has_examples_that_run(cli, demo, name):
+def test_each_help_fits_and_has_examples_that_run(cli, demo, name, monkeypatch):
+    if name == "serve":  # It would never end.
+        monkeypatch.setattr("kbstore.http.server.serve", lambda options, announce: None)
     text = cli(f"{name} --help").out
     assert max(map(len, text.splitlines())) <= 80
     examples = [shlex.split(line) for line in text.partition("Examples:")[2].strip().splitlines()]
@@ -50,7 +52,7 @@ def test_an_option_has_one_spelling_everywhere():
     spellings = defaultdict(set)
     for name in COMMANDS:
         own = {option.opts[0]: tuple(option.opts) for option in options(name)}
-        assert "--db" in own and ("--json" in own or name in ("tui", "worker"))
+        assert "--db" in own and ("--json" in own or name in ("tui", "worker", "serve"))
         for flags in own.values():
             for flag in flags:
                 spellings[flag].add(flags)

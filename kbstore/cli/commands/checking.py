@@ -15,7 +15,7 @@ from kbstore.cli.options.reports import Report, report_form
 from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, write_bytes
 from kbstore.cli.output.progress import working
-from kbstore.cli.place import Call
+from kbstore.cli.place import Call, Place
 from kbstore.cli.views.checks import show_check, show_gaps
 from kbstore.errors import LimitError, one_of
 
@@ -97,7 +97,7 @@ def check(
     return ExitCode.DONE if passed else ExitCode.FINDINGS
 
 
-def names_file(call: Call, source: str) -> bool:
+def names_file(call: Place, source: str) -> bool:
     """A file that exists comes first. Of what is neither, a name with an extension was meant as a file.
 
     A base comes before a folder of its name, which a final slash then chooses.
