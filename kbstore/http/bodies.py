@@ -21,7 +21,7 @@ _DIGITS = 308
 
 async def read_body(request: Request) -> bytes:
     """Count the bytes as they come, since a chunked body does not state its size."""
-    if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
+    if int(dict(request.scope["headers"]).get(b"content-length", 0)) > limits.BODY_BYTES:
         _too_large()
     chunks, size = [], 0
     while True:

@@ -27,7 +27,9 @@ class Edition:
         return Consultation(self.engine, goal, self._read(facts).items(), now=now)
 
     def answer(self, result: Result) -> dict[str, Any]:
-        answer = result.to_json() | self.stamp
+        answer = result.to_json()
+        if self.revision is None:
+            answer |= self.stamp
         if now := result.network.now:
             answer["now"] = now.isoformat()
         return answer

@@ -1,22 +1,22 @@
 """Quick work is done where the request arrives, and whatever could be slow goes to a thread."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from time import perf_counter
+from typing import TypeVar, TypeVarTuple
 
 from kbstore.feel import tree
 from kbstore.rules import RuleBase
 
 T = TypeVar("T")
+Given = TypeVarTuple("Given")
 
 SMALL_BODY = 8 * 2**10
 _THREADS = ThreadPoolExecutor(64, "kbstore-answer")
 _REPEATING = tree.Loop, tree.Lambda, tree.Filter, tree.Context
 _PATTERNS = frozenset({"matches", "replace", "split", "extract"})
-_SLOW_SECONDS = 0.02
-_WARY_SECONDS = 10
+_SLOW_SECONDS = 0.005
 
 
 async def aside(work: Callable[[], T]) -> T:
@@ -29,17 +29,19 @@ class Pace:
     def __init__(self, base: RuleBase) -> None:
         nodes = (node for formula in base.reads for node, _ in tree.walk(formula.expression.tree))
         self._may_run_long = any(map(_may_run_long, nodes))
-        self._wary_until = 0.0
+        self._usual_seconds = 0.0
+        """This is a moving average, since sheer size can make a base slow too."""
 
-    async def run(self, work: Callable[[], T]) -> T:
-        if self._may_run_long or time.monotonic() < self._wary_until:
-            return await aside(work)
-        start = time.thread_time()
+    @property
+    def is_quick(self) -> bool:
+        return not self._may_run_long and self._usual_seconds < _SLOW_SECONDS
+
+    def timed(self, work: Callable[[*Given], T], *given: *Given) -> T:
+        start = perf_counter()
         try:
-            return work()
+            return work(*given)
         finally:
-            if time.thread_time() - start > _SLOW_SECONDS:  # Sheer size can make a base slow too.
-                self._wary_until = time.monotonic() + _WARY_SECONDS
+            self._usual_seconds += (perf_counter() - start - self._usual_seconds) / 10
 
 
 def _may_run_long(node: tree.Node) -> bool:

@@ -1,6 +1,7 @@
 """These are the routes. None changes a rule."""
 
 from collections.abc import Collection
+from functools import partial
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
@@ -11,6 +12,7 @@ from kbstore.errors import InputError
 from kbstore.http import asking, deciding, decision_log, describing, metrics, openapi
 from kbstore.http.bodies import json_response, parse, read_body
 from kbstore.http.catalogue import Catalogue
+from kbstore.http.edition import Edition
 from kbstore.http.options import Options
 from kbstore.http.pace import SMALL_BODY, aside
 from kbstore.rules.values import check_name
@@ -83,16 +85,18 @@ class Routes:
         )
         edition = await self._catalogue.edition(request.path_params["name"], asked.at)
 
-        def respond() -> Response:
-            content, decisions = answering(edition, asked)
-            response = json_response(content)
-            if self._options.decision_log and decisions:
-                decision_log.record(self._options.decision_log, edition, decisions)
-            metrics.decisions(edition.name).inc(len(decisions))
-            return response
+        if not is_small or answering is not deciding.decide or asked.how or asked.why_not:
+            return await aside(lambda: self._respond(edition, asked, answering))
+        work = partial(edition.pace.timed, self._respond, edition, asked, answering)
+        return work() if edition.pace.is_quick else await aside(work)
 
-        is_ordinary = is_small and answering is deciding.decide and not (asked.how or asked.why_not)
-        return await (edition.pace.run(respond) if is_ordinary else aside(respond))
+    def _respond(self, edition: Edition, asked: asking.Asked, answering: deciding.Answering) -> Response:
+        content, decisions = answering(edition, asked)
+        response = json_response(content)
+        if self._options.decision_log and decisions:
+            decision_log.record(self._options.decision_log, edition, decisions)
+        metrics.decisions(edition.name).inc(len(decisions))
+        return response
 
 
 def _at(request: Request) -> str | None:

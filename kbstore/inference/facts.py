@@ -19,7 +19,7 @@ from kbstore.rules import Kind, RuleBase, Value, quote
 from kbstore.rules.amounts import parse_amount
 from kbstore.rules.boxes import Boxed, Exact, Typed, boxed, held, opened, understood
 from kbstore.rules.conditions import intervals_of
-from kbstore.rules.formulas import Formula
+from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.values import UNKNOWN, check_text, fold, in_order, parse_number
 
 Values = tuple[Value, ...]
@@ -51,6 +51,14 @@ class Vocabulary:
         default = () if attribute.default is None else (attribute.default,)
         named = {value for value in self._named if not isinstance(value, Formula)}
         return dict.fromkeys((*attribute.values, *attribute.kind.all_values, *in_order({*named, *default})))
+
+    @cached_property
+    def familiar(self) -> dict[str, Values]:
+        """Each word that the base knows has what it is read as, so that most facts need no reading."""
+        if self._is_exact or not self.attribute.kind.is_text or isinstance(self.name, Computed):
+            return {}
+        words = (word for word in self.known if type(word) is str and self.knows(word))
+        return {word: (word,) for word in words if self.match(word) == word}
 
     @property
     def is_continuous(self) -> bool:

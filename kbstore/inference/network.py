@@ -149,6 +149,14 @@ class Network:
         return mask
 
     @cached_property
+    def final(self) -> tuple[str, ...]:
+        """These are the outputs of the last tables, on which no other depends."""
+        feeding = set()
+        for stratum in self.whole.strata:
+            feeding |= {other for name in stratum.names for other in self.needs[name]} - {*stratum.names}
+        return tuple(name for name in self.base.outputs if feeding.isdisjoint(self.decision[name].attributes))
+
+    @cached_property
     def impossible(self) -> int:
         """No case can pass the tests of these rules."""
         mask = 0

@@ -44,6 +44,7 @@ class Decision:
         self._preferred = {a.name: {v: n for n, v in enumerate(a.values)} for a in attributes}
         self._ranking = [a for a in attributes if a.values or a.bands]
         self._is_exact = attributes[0].exact
+        self._lists_hits = policy.collects or policy is Policy.UNIQUE
 
     def hits(self, rules: int) -> list[Hit]:
         """Return what these rules offer to this decision, in the order of the base."""
@@ -135,12 +136,13 @@ class Decision:
 
     def rows(self, rules: int, values: Mapping[str, Values]) -> list[tuple[str, Row]]:
         """Return rows of outputs with their rules' keys. A lone row that stands for the whole result has no key."""
-        winners = self.winners(self.hits(rules))
         own = {name: values[name] for name in self.attributes if name in values}
-        if winners and own and (self.policy.collects or (self.policy is Policy.UNIQUE and winners[1:])):
+        lone = {name: each[0] for name, each in own.items() if len(each) == 1}
+        winners = self.winners(self.hits(rules)) if self._lists_hits or len(lone) < len(own) else []
+        if winners and own and self._lists_hits and (self.policy.collects or winners[1:]):
             return [(hit.rule.key, hit.row) for hit in winners]
-        if all(len(each) == 1 for each in own.values()):
-            return [("", {name: each[0] for name, each in own.items()})] if own else []
+        if len(lone) == len(own):
+            return [("", lone)] if own else []
         distinct = {tuple(hit.row.items()): hit for hit in reversed(winners)}
         return [(hit.rule.key, hit.row) for hit in sorted(distinct.values(), key=lambda hit: hit.slot)]
 

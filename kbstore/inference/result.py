@@ -1,6 +1,6 @@
 """The result is what `Engine.infer` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kbstore.errors import UndecidedError, not_found
@@ -17,6 +17,8 @@ from kbstore.rules import Value, quote
 from kbstore.rules.boxes import plain
 from kbstore.rules.sources import Source, Sources, prefixes
 from kbstore.rules.values import jsonable
+
+_PLAIN = frozenset({str, int, float, bool})
 
 
 class Result(Run):
@@ -107,17 +109,9 @@ class Result(Run):
     @property
     def rows(self) -> list[Row]:
         """Each hit is a dict of outputs, in the policy's order. A chain gives its goal's or last tables' rows."""
-        if self.goal:
-            return self._rows([self.goal[0]])
-        network = self.network
-        feeding = set()
-        for stratum in network.whole.strata:
-            feeding |= {other for name in stratum.names for other in network.needs[name]} - {*stratum.names}
-        return self._rows(
-            [name for name in network.base.outputs if feeding.isdisjoint(network.decision[name].attributes)]
-        )
+        return self._rows([self.goal[0]] if self.goal else self.network.final)
 
-    def _rows(self, names: list[str]) -> list[Row]:
+    def _rows(self, names: Sequence[str]) -> list[Row]:
         """Outputs outside a group share a row where one rule gives them, or where each has just one value."""
         merged: dict[tuple[str, int], Row] = {}
         for decision in dict.fromkeys(self.network.decision[name] for name in names):
@@ -161,23 +155,27 @@ class Result(Run):
         return "".join(f"; {vocabulary[name].doubt(each[0])}" for name, each in self.unknown_values.items())
 
     def to_json(self) -> dict[str, Any]:
-        def lists(mapping: Mapping[str, Values]) -> dict[str, list[Any]]:
-            return {name: jsonable(list(values)) for name, values in mapping.items()}
-
         return {
-            "values": lists(self.values),
+            "values": _lists(self.values),
             "fired": list(self.fired),
             "conflicts": [conflict.to_json() for conflict in self.conflicts.values()],
-            "contested": lists(self.contested),
+            "contested": _lists(self.contested),
             "status": {name: str(status) for name, status in self.status.items()},
-            "rows": jsonable(self.rows),
-            "facts": lists(self.facts),
-            "unknown_values": lists(self.unknown_values),
+            "rows": [{n: v if type(v) in _PLAIN else jsonable(v) for n, v in row.items()} for row in self.rows],
+            "facts": _lists(self.facts),
+            "unknown_values": _lists(self.unknown_values),
             "skipped": list(self.skipped),
-            **({"unsupported": lists(self.unsupported)} if self.unsupported else {}),
+            **({"unsupported": _lists(self.unsupported)} if self.unsupported else {}),
             **(self.provenance._asdict() if self.provenance else {}),
             **({"now": self.network.now.isoformat()} if self.provenance and self.network.now else {}),
         }
 
     def __repr__(self) -> str:
         return f"<Result {self.values}{', with conflicts' if self.outcome[1] else ''}>"
+
+
+def _lists(mapping: Mapping[str, Values]) -> dict[str, list[Any]]:
+    lists = {}
+    for name, values in mapping.items():
+        lists[name] = [*values] if len(values) == 1 and type(values[0]) in _PLAIN else jsonable([*values])
+    return lists

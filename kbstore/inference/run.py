@@ -162,8 +162,12 @@ class Run:
     @cached_property
     def facts(self) -> dict[str, Values]:
         """These are the known facts of the case, as they were understood."""
-        read = self.network.read
-        return {name: values for name, given in self._case.items() if (values := read(name, given))}
+        read, vocabulary = self.network.read, self.network.vocabulary
+        return {
+            name: values
+            for name, given in self._case.items()
+            if (values := (type(given) is str and vocabulary[name].familiar.get(given)) or read(name, given))
+        }
 
     @cached_property
     def unknown_values(self) -> dict[str, Values]:
@@ -172,7 +176,8 @@ class Run:
         return {
             name: strange
             for name, values in self.facts.items()
-            if (strange := tuple(value for value in values if not vocabulary[name].knows(value)))
+            if (values[1:] or values[0] not in vocabulary[name].familiar)
+            and (strange := tuple(value for value in values if not vocabulary[name].knows(value)))
         }
 
     @cached_property
