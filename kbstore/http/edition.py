@@ -8,6 +8,8 @@ from kbstore import Consultation, Engine, Kind, Result
 from kbstore.cases.reading import with_times
 from kbstore.http.pace import Pace
 
+_MOST_WRITTEN, _MOST_FIRED = 4096, 64
+
 
 class Edition:
     def __init__(self, name: str, engine: Engine) -> None:
@@ -19,6 +21,8 @@ class Edition:
         attributes = engine.base.attributes.values()
         self._untyped = {each.name for each in attributes if not (each.exact or each.kind is Kind.ANY)}
         self._has_types = len(self._untyped) < len(attributes)
+        self._is_plain = not (self._has_types or engine.network.plan)
+        self._written: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def infer(self, facts: Mapping[str, Any], goal: str | None, now: datetime | None) -> Result:
         return self.engine.infer(self._read(facts), goal, now=now)
@@ -27,12 +31,28 @@ class Edition:
         return Consultation(self.engine, goal, self._read(facts).items(), now=now)
 
     def answer(self, result: Result) -> dict[str, Any]:
-        answer = result.to_json()
-        if self.revision is None:
-            answer |= self.stamp
-        if now := result.network.now:
-            answer["now"] = now.isoformat()
-        return answer
+        """Writing an answer takes longer than inferring it, so what the same rules conclude is written once."""
+        if not self._rests_on_rules_alone(result) or len(fired := result.fired) > _MOST_FIRED:
+            return self._write(result)
+        if (written := self._written.get(fired)) is None:
+            if len(self._written) >= _MOST_WRITTEN:
+                self._written.clear()
+            written = self._written[fired] = self._write(result) | {"facts": {}, "unknown_values": {}}
+        return {**written, "facts": result.facts, "unknown_values": result.unknown_values}
+
+    def _rests_on_rules_alone(self, result: Result) -> bool:
+        """If so, the rules that fired fix all of the answer but its facts."""
+        values, conflicts, _ = result.outcome
+        return (
+            self._is_plain
+            and not (result.goal or conflicts)
+            and len(values) == len(result.scope.outputs)
+            and values.keys().isdisjoint(result.facts)
+        )
+
+    def _write(self, result: Result) -> dict[str, Any]:
+        now = result.network.now
+        return result.to_json() | self.stamp | ({"now": now.isoformat()} if now else {})
 
     def _read(self, facts: Mapping[str, Any]) -> Mapping[str, Any]:
         """Where text stays text, dates and durations are written as in a JSON file of cases."""

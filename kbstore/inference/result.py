@@ -161,7 +161,9 @@ class Result(Run):
             "conflicts": [conflict.to_json() for conflict in self.conflicts.values()],
             "contested": _lists(self.contested),
             "status": {name: str(status) for name, status in self.status.items()},
-            "rows": [{n: v if type(v) in _PLAIN else jsonable(v) for n, v in row.items()} for row in self.rows],
+            "rows": [
+                {n: v if type(v) in _PLAIN else jsonable(v) for n, v in row.items()} for row in self.rows
+            ],
             "facts": _lists(self.facts),
             "unknown_values": _lists(self.unknown_values),
             "skipped": list(self.skipped),

@@ -24,7 +24,7 @@ ATTRIBUTE tags MANY
 ATTRIBUTE perks POLICY collect
 IF {sum(debts.amount) / income} > 0.4 THEN rate = {base + 0.2}
 IF {signed > today()} THEN start = later
-IF base > 0 THEN excess = {(base - 0.1) * 10 ** 20}
+IF income > 0 THEN excess = {(max(debts.amount) - 30) * 10 ** 20}
 IF {term > @"P1D"} THEN ends = {signed + term}
 IF tags = loyal THEN perks = "tea, cake"
 """

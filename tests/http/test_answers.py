@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -15,7 +16,10 @@ from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
 import kbstore
+from kbstore.http.bodies import encode
+from kbstore.http.edition import Edition
 from tests.http.services import PARCEL
+from tests.inference.random_bases import random_base, random_case
 
 PAGE = (Path(__file__).parents[2] / "docs" / "service.md").read_text(encoding="utf-8")
 CASES = [
@@ -66,6 +70,15 @@ def test_a_batch(service, store):
     assert service.ok("/bases/demo/batch", {"cases": []})["results"] == []
 
 
+def test_an_answer_written_from_an_earlier_one_is_the_librarys():
+    for rng in map(random.Random, range(60)):
+        engine = kbstore.Engine(base := random_base(rng), kbstore.Provenance("random", 1, None))
+        edition = Edition("random", engine)
+        for _ in range(30):
+            result = engine.infer(random_case(rng, base, concluded=0.1))
+            assert json.loads(encode(edition.answer(result))) == as_json(result)
+
+
 def test_explanations(service, store):
     result = store.kb("demo").engine().infer(PARCEL)
     answer = service.decide("demo", PARCEL, how=True, why_not=["service = express"])
@@ -88,10 +101,13 @@ def test_a_consultation_passes_over_what_is_not_known(service, store):
 
 
 def test_decimals_dates_nested_facts_and_the_clock(service, store):
-    body = """{"now": "2027-01-01", "facts": {"base": 0.10000000000000000001, "income": 1e2,
-        "debts": [{"amount": 30}, {"amount": 20.50}], "signed": "2027-06-01", "term": "@\\"P2D\\""}}"""
-    facts = {"base": Decimal("0.10000000000000000001"), "income": 100, "signed": date(2027, 6, 1)}
-    facts |= {"debts": [{"amount": 30}, {"amount": 20.5}], "term": timedelta(2)}
+    body = """{"now": "2027-01-01", "facts": {"base": 0.10, "income": 1e2,
+        "debts": [{"amount": 30.00000000000000000001}, {"amount": 20.50}], "signed": "2027-06-01", "term": "@\\"P2D\\""}}"""
+    facts = {"base": 0.1, "income": 100, "signed": date(2027, 6, 1)}
+    facts |= {
+        "debts": [{"amount": Decimal("30.00000000000000000001")}, {"amount": 20.5}],
+        "term": timedelta(2),
+    }
     answer = service.ok("/bases/loans/decide", body)
     assert answer == as_json(store.kb("loans").engine().infer(facts, now=date(2027, 1, 1)))
     assert answer["values"] == {"rate": [0.3], "start": ["later"], "excess": [1], "ends": ["2027-06-03"]}
