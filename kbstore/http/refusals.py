@@ -8,6 +8,8 @@ from starlette.responses import Response
 from kbstore.errors import InputError
 from kbstore.http.bodies import json_response
 
+REFUSED = HTTPException, InputError, RecursionError
+"""A request can cause these. Any other error is a bug."""
 _LONGEST = 1_000
 
 

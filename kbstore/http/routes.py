@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import partial
 
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -25,10 +26,10 @@ class Routes:
         self._catalogue, self._options = catalogue, options
 
     def table(self) -> list[Route]:
+        """List every route but `decide`, which the application calls itself."""
         base = "/bases/{name:path}"  # A name may hold slashes.
         return [
             Route("/health", self.health),
-            Route(f"{base}/decide", self.decide, methods=["POST"]),
             Route(f"{base}/batch", self.batch, methods=["POST"]),
             Route(f"{base}/question", self.question, methods=["POST"]),
             Route("/bases", self.bases),
@@ -54,7 +55,7 @@ class Routes:
         name, bases = request.path_params["name"], self._catalogue.bases
         owner, _, route = name.rpartition("/")
         if name not in bases and owner in bases and route in ("decide", "batch", "question"):
-            return json_response({"error": "this route takes a POST"}, 405, {"Allow": "POST"})
+            raise HTTPException(405, "this route takes a POST", {"Allow": "POST"})
         edition = await self._catalogue.edition(name, _at(request))
         return await aside(lambda: json_response(describing.description(edition)))
 
