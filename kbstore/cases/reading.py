@@ -65,9 +65,11 @@ class Reader:
         """Read expected answers, in which None, like an empty list, means no decision."""
         if not isinstance(answers, Mapping):
             raise InputError("the expected answers are a mapping from attributes to values")
+        # Spreading would keep only what a nested base takes as its inputs.
+        is_flat = answers.keys() <= self._network.decision.keys()
         return {
             self._network.require_output(self._attribute(name)): self._answer(name, value)
-            for name, value in self._flat(answers).items()
+            for name, value in (answers if is_flat else self._flat(answers)).items()
         }
 
     def _of(self, facts: Mapping[str, Any], answers: Mapping[str, Any], title: Any, now: Any) -> Case:

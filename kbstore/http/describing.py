@@ -87,6 +87,8 @@ def value_schema(edition: Edition, name: str) -> Schema:
     schema = dict(_TYPES.get(attribute.kind, {}))
     is_open = name in network.assumed or name in network.observed
     is_computed = network.plan and name in network.plan.concluding
+    if is_computed and (attribute.inferred or network.base.is_nested):
+        return {}  # Nothing holds its expressions to the kind that its other rules suggest.
     if attribute.kind.is_text and not (is_open or is_computed) and 0 < len(vocabulary.known) <= _MOST_LISTED:
         schema["enum"] = jsonable(list(vocabulary.known))
     return schema

@@ -102,7 +102,8 @@ def test_a_consultation_passes_over_what_is_not_known(service, store):
 
 def test_decimals_dates_nested_facts_and_the_clock(service, store):
     body = """{"now": "2027-01-01", "facts": {"base": 0.10, "income": 1e2,
-        "debts": [{"amount": 30.00000000000000000001}, {"amount": 20.50}], "signed": "2027-06-01", "term": "@\\"P2D\\""}}"""
+        "debts": [{"amount": 30.00000000000000000001}, {"amount": 20.50}],
+        "signed": "2027-06-01", "term": "@\\"P2D\\""}}"""
     facts = {"base": 0.1, "income": 100, "signed": date(2027, 6, 1)}
     facts |= {
         "debts": [{"amount": Decimal("30.00000000000000000001")}, {"amount": 20.5}],

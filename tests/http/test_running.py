@@ -11,6 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import kbstore
 from kbstore.cli.running import run
+from kbstore.http import decision_log
+from kbstore.http.edition import Edition
 from tests.http.services import FARES, LOANS, eventually, running
 
 
@@ -132,6 +134,14 @@ def test_the_log_loads_as_records_and_replays(guarded, loan_log, tmp_path, capsy
         kb.replace("r1", "IF {sum(debts.amount) / income} > 0.4 THEN rate = {base + 0.3}")
     assert run(["impact", "loans", "--cases", str(loan_log), "--db", store.location]) == 0
     assert "0.45" in capsys.readouterr().out
+
+
+def test_the_log_of_a_nested_base_replays(tmp_path):
+    base = kbstore.parse_base('ATTRIBUTE age NUMERIC FROM "person.age"\nIF age < 18 THEN fare = 5')
+    edition = Edition("a/b", kbstore.Engine(base))
+    decision_log.record(tmp_path, edition, [edition.infer({"person": {"age": 7}}, None, None)])
+    report = kbstore.run_tests(base, tmp_path / "a%2Fb.jsonl")
+    assert base.is_nested and report.passed and report.cases
 
 
 def test_a_decision_that_cannot_be_logged_is_not_given(guarded, loan_log):
