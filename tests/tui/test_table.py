@@ -51,6 +51,17 @@ async def test_a_cell_is_saved_over_a_colleagues_change_only_when_asked_again(st
     assert kb.rule("child").text == "IF age < 16 THEN group = young"
 
 
+async def test_a_wide_table_shows_the_columns_of_the_rows_in_view(store):
+    text = "\n".join(f"IF question{n:02} = yes THEN answer = a{n}" for n in range(40))
+    kb = store.create("wide", kbstore.parse_base(text), deferred=True)
+    async with using(store, "wide", size=(120, 24)) as user:
+        await user.press("6", "end", "ctrl+right", "left")
+        await user.sees("question39", "a39", "unused (i)")
+        assert "question30" not in [column.name for column in user.screen.grid.columns]
+        await user.press("i", *["left"] * 9, "enter", "n", "o", "enter")
+    assert kb.rule("r40").premise_text == "question39 = yes AND question30 = no"
+
+
 async def test_a_long_table_is_paged_searched_filtered_and_sorted(store):
     text = "\n".join(f'IF size = {n} AND "[/]" = c{n % 3} THEN box = "[b]{n}"' for n in range(1, 701))
     kb = store.create("boxes", kbstore.parse_base(text), deferred=True)
@@ -61,7 +72,7 @@ async def test_a_long_table_is_paged_searched_filtered_and_sorted(store):
         await user.press("right", "f", "c", "2", "enter", "left", "s", "s")
         await user.sees("row 1 of 233", "size: 698")
         await user.press("]", "slash", "6", "8", "enter", "down")
-        await user.sees("row 2 of 6", "size: 686")
+        await user.sees("row 2 of 7", "size: 686")
         await user.press("escape")
         await user.sees("row 686 of 700")
     assert kb.revision == 1

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from kbstore import Severity, TableColumn, TableRow
+from kbstore_tui.table.wording import PARTS, heading
 from kbstore_tui.widgets.paragraphs import GUIDE
 from kbstore_tui.wording import JUDGED, KEYWORD, MUTED, SEVERITIES, one_line, padded, plain, sign_of
 
@@ -16,7 +17,6 @@ _WIDEST_KEY = 12
 _SQUEEZED = 14
 """Columns are squeezed down to this width if all of them then fit."""
 _SCROLLED = 28
-_PARTS = {"input": "IF", "output": "THEN", "about": "WITH"}
 _CURSOR = "bold reverse"
 _CURRENT = "on $foreground 9%"
 
@@ -35,7 +35,7 @@ def key_width(rows: Sequence[TableRow]) -> int:
 
 def widths(columns: Sequence[TableColumn], rows: Sequence[TableRow], room: int) -> list[int]:
     """The widest columns give way first."""
-    needed = {column: _head_width(column.name) for column in columns}
+    needed = {column: _head_width(heading(column)) for column in columns}
     for row in rows:
         for column, cell in row.cells.items():
             if column in needed and len(cell.label) * 2 > needed[column]:
@@ -43,17 +43,20 @@ def widths(columns: Sequence[TableColumn], rows: Sequence[TableRow], room: int) 
     fitting = (
         most
         for most in range(room, _SQUEEZED - 1, -1)
-        if sum(min(width, most) + 2 for width in needed.values()) <= room
+        if fits([min(width, most) for width in needed.values()], room)
     )
-    most = next(fitting, max(min(_SCROLLED, room - 2), 1))
+    most = next(fitting, max(min(max(_SCROLLED, room // 4), room - 2), 1))
     return [min(width, most) for width in needed.values()]
 
 
+def fits(widths: Sequence[int], room: int) -> bool:
+    return sum(width + 2 for width in widths) <= room
+
+
 def _head_width(name: str) -> int:
-    """A head has two lines, and room for the sign of a sort or a filter."""
-    name = one_line(name, 60)
+    """A head has two lines, and room for the sign of a sort or a filter. A long word is broken too."""
     breaks = (max(cell_len(name[:at]), cell_len(name[at:])) for at, sign in enumerate(name) if sign == " ")
-    return max(min([cell_len(name), *breaks]), 6)
+    return max(min([cell_len(name), max(_SQUEEZED, cell_len(name) // 2 + 1), *breaks]), 6)
 
 
 def head(
@@ -61,7 +64,7 @@ def head(
 ) -> list[Content]:
     lines = [plain(" " * (keys + 2)), plain(padded("  Key", keys + 2), MUTED), plain("─" * (keys + 2), GUIDE)]
     for (column, _, width), begins in zip(places, _beginnings(places), strict=True):
-        name = one_line(column.name)
+        name = heading(column)
         first, *rest = textwrap.wrap(name, width) or [""]
         texts = (first, name[len(first) :].strip()) if rest else ("", first)
         style = "bold underline" if column == at else "bold"
@@ -71,7 +74,7 @@ def head(
                 ("║" if begins else "│", GUIDE), " ", shown.pad_right(width - shown.cell_length)
             )
         label = Content.assemble(
-            (_PARTS[column.role] * begins, KEYWORD), (signs.get(column, ""), "bold $text-accent")
+            (PARTS[column.role] * begins, KEYWORD), (signs.get(column, ""), "bold $text-accent")
         )
         label = label.truncate(width + 1)
         lines[2] += Content.assemble(
@@ -94,9 +97,9 @@ def line(
     key = key if cell_len(key) <= keys else f"…{key[1 - keys :]}"
     symbol = symbol if item.reasons or item.status in JUDGED else " "
     parts = [plain(f"{symbol} ", style), plain(padded(key, keys), _CURSOR if current else MUTED)]
-    marks = _marks(row)
+    marked = marks(row)
     for (column, _, width), begins in zip(places, _beginnings(places), strict=True):
-        cell, severity = row.cells.get(column), marks.get(column.name) if column.role != "about" else None
+        cell, severity = row.cells.get(column), marked.get(column.name) if column.role != "about" else None
         mark, style = SEVERITIES[severity] if severity else (" ", "" if cell else GUIDE)
         text = padded(cell.label if cell else "-" * (column.role == "input"), width)
         parts += [plain("║" if begins else "│", GUIDE), plain(mark, style)]
@@ -105,7 +108,7 @@ def line(
     return whole.stylize_before(_CURRENT) if current else whole
 
 
-def _marks(row: TableRow) -> dict[str, Severity]:
+def marks(row: TableRow) -> dict[str, Severity]:
     """Each attribute has the mark of its gravest reason, until the rule is accepted."""
     reasons = () if row.item.status in ("accept", "explore") else row.item.reasons
     ranked = sorted(reasons, key=lambda reason: reason.severity.level)

@@ -47,6 +47,9 @@ class Grid(Widget, can_focus=True):
         self._rows: list[TableRow] = []
         self._across = self._left = self._keys = 0
         self._widths: list[int] = []
+        self._all: list[TableColumn] = []
+        self._measured: dict[TableColumn, int] = {}
+        self._hides = True
 
     @property
     def row(self) -> TableRow | None:
@@ -66,18 +69,22 @@ class Grid(Widget, can_focus=True):
         return self._left, len(self.columns) - self._left - len(self._whole_places())
 
     @property
+    def hidden(self) -> int:
+        return len(self._all) - len(self.columns)
+
+    @property
     def cell_region(self) -> Region:
         """This is where the cursor's cell is on the screen."""
         _, x, width = self._places()[self._across - self._left]
         return Region(x + 2, HEAD_LINES + self.cursor - self.top, width, 1) + self.content_region.offset
 
-    def show(self, page: TablePage, total: int, cursor: int, also: tuple[TableColumn, ...] = ()) -> None:
-        """The cursor stays in its column. The unused columns in `also` follow the others of their role."""
-        column, roles = self.column, ("input", "output", "about")
-        self.page, self.total, self._rows = page, total, list(page.rows)
-        self.columns = tuple(sorted((*page.columns, *also), key=lambda each: roles.index(each.role)))
+    def show(self, page: TablePage, total: int, cursor: int, also: tuple[TableColumn, ...] | None) -> None:
+        """With `also`, no column is hidden, and these unused ones follow the others of their role."""
+        roles = ("input", "output", "about")
+        self.page, self.total, self._rows, self._hides = page, total, list(page.rows), also is None
+        self._all = sorted((*page.columns, *(also or ())), key=lambda each: roles.index(each.role))
         self._measure()
-        self.go(cursor, column)
+        self.go(cursor)
 
     def begin_row(self, cells: Mapping[TableColumn, TableCell]) -> None:
         """Shows a row that is not saved yet below the cursor, until the next `show`."""
@@ -101,18 +108,23 @@ class Grid(Widget, can_focus=True):
             self.top = self.cursor - self.height // 2
         self.top = min(max(self.top, self.cursor - self.height + 1), self.cursor)
         self.top = max(min(self.top, self.total - self.height), 0)
-        across = self.columns.index(column) if column in self.columns else self._across
-        self._across = max(min(across, len(self.columns) - 1), 0)
+        self._choose_columns(column or self.column)
         self._left = min(self._left, self._across)
-        while self._left and sum(width + 2 for width in self._widths[self._left - 1 :]) <= self._room:
+        while self._left and drawing.fits(self._widths[self._left - 1 :], self._room):
             self._left -= 1
         while self._left < self._across >= self._left + len(self._whole_places()):
             self._left += 1
         self.refresh()
         self.post_message(self.Moved())
 
+    def go_to_finding(self) -> None:
+        """Moves along the row to the cell of its gravest finding, if it has one."""
+        if (row := self.row) and (marks := drawing.marks(row)):
+            marked = [column for column in self._all if column.name in marks and column.role != "about"]
+            self.go(self.cursor, max(marked, key=lambda column: marks[column.name].level, default=None))
+
     def action_step(self, down: int, right: int) -> None:
-        self._across += right
+        self._across = max(min(self._across + right, len(self.columns) - 1), 0)
         self.go(self.cursor + down)
 
     def action_leaf(self, direction: int) -> None:
@@ -166,7 +178,20 @@ class Grid(Widget, can_focus=True):
 
     def _measure(self) -> None:
         self._keys = drawing.key_width(self._rows)
-        self._widths = drawing.widths(self.columns, self._rows, max(self._room, 3))
+        widths = drawing.widths(self._all, self._rows, max(self._room, 3))
+        self._measured = dict(zip(self._all, widths, strict=True))
+
+    def _choose_columns(self, wanted: TableColumn | None) -> None:
+        """A table that is too wide shows only the cursor's column, and those that the lines in view use."""
+        first, columns = self.columns[self._left : self._left + 1], self._all
+        rows = [row for index in range(self.top, self.top + self.height) if (row := self._row_at(index))]
+        if self._hides and rows and not drawing.fits([*self._measured.values()], self._room):
+            used = {wanted, *(column for row in rows for column in row.cells)}
+            columns = [column for column in columns if column in used]
+        self.columns, self._widths = tuple(columns), [self._measured[column] for column in columns]
+        across = columns.index(wanted) if wanted in columns else self._across
+        self._across = max(min(across, len(columns) - 1), 0)
+        self._left = next((columns.index(column) for column in first if column in columns), self._left)
 
     def _places(self) -> list[Place]:
         """The last column takes what room is left, even if that is not enough."""

@@ -97,7 +97,7 @@ class TablePage(TableBrowser):
 
         def closed(key: str | None) -> None:
             grid.show(page, grid.total - new, cursor, self.also(page))
-            self.show_rule(key)
+            self.follow(key)
 
         jobs.forget(self, READING)  # It would draw over the row that is being typed.
         self.app.push_screen(RowEditor(self.kb, grid, old, new=new, after=after), closed)

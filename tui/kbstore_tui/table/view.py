@@ -44,6 +44,7 @@ class TableBrowser(RulePage):
         """It is None until the first table is known."""
         self.shows_unused = False
         self._sought: str | None = None
+        self._to_finding = False
         self._tables: list[DecisionTable] = []
         self._search = SearchLine(self.grid, self._searched)
         self._narrowing = Static(id="narrowing")
@@ -81,6 +82,9 @@ class TableBrowser(RulePage):
         self.view, self._sought = page.view, None
         total = window.total or max(grid.total * stays, page.offset + len(page.rows))
         grid.show(page, total, grid.cursor * stays if cursor is None else cursor, self.also(page))
+        if self._to_finding:
+            self._to_finding = False
+            grid.go_to_finding()
         # These take longer as the base grows, so the rows do not wait for them.
         is_new = before is None or before.revision != page.revision
         if window.total is None and (is_new or not stays or page.view.open_only):
@@ -93,8 +97,8 @@ class TableBrowser(RulePage):
         if is_new:
             jobs.read(self, "Listing the tables", self.kb.tables.list, self._listed)
 
-    def also(self, page: TablePage) -> tuple[TableColumn, ...]:
-        return page.unused if self.shows_unused else ()
+    def also(self, page: TablePage) -> tuple[TableColumn, ...] | None:
+        return page.unused if self.shows_unused else None
 
     def _counted(self, view: TableView, total: int) -> None:
         if self.grid.page and self.grid.page.view == view:
@@ -106,6 +110,11 @@ class TableBrowser(RulePage):
         self._show_frame()
 
     def show_rule(self, key: str | None) -> None:
+        self._to_finding = bool(key)
+        self.follow(key)
+
+    def follow(self, key: str | None) -> None:
+        """Brings the cursor to a rule, in another view if this one lacks it."""
         if key:
             self._sought = key
             self.reload()
@@ -134,7 +143,7 @@ class TableBrowser(RulePage):
         if row := grid.row:
             symbol, standing, style = sign_of(row.item)
             pane.border_title = plain(key_of(row.rule), "bold") + plain(f" {symbol} {standing}", style)
-            self._details.show(wording.details(row, grid.column, roomy=self.has_class("-tall")))
+            self._details.show(wording.details(row, grid.page.columns, grid.column))
         else:
             self._details.show([] if grid.total else wording.nothing_here(grid.page.view))
 
@@ -155,6 +164,7 @@ class TableBrowser(RulePage):
         parts = [f"← {counted(left, 'column')}"] * bool(left) + [f"{counted(right, 'column')} →"] * bool(
             right
         )
+        parts += [f"{grid.hidden} unused (i)"] * bool(grid.hidden)
         more = "+" * self.app.jobs.is_reading(self, "Counting the rows")
         parts.append(f"row {grid.cursor + 1:,} of {grid.total:,}{more}" if grid.total else "no rows")
         self._table_pane.border_title, self._table_pane.border_subtitle = title, plain(" · ".join(parts))
@@ -199,7 +209,7 @@ class TableBrowser(RulePage):
                 label = plain(one_line(cell.label, 56) or "(blank)") + plain(f"  {counts[cell]:,}", MUTED)
                 choices.append((label, {**others, column: cell.text}))
             self.ask(
-                Picker(f"Filter by {column.name}", choices),
+                Picker(f"Filter by {wording.heading(column)}", choices),
                 lambda where: self.narrow(replace(view, where=where)),
             )
 

@@ -1,14 +1,20 @@
 """This module words a table's name, its policy, and the row under the cursor."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
 from kbstore import DecisionTable, Policy, TableColumn, TableRow, TableView
+from kbstore.rules import Computed
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph, remark
-from kbstore_tui.wording import MUTED, one_line, plain
+from kbstore_tui.wording import KEYWORD, MUTED, one_line, plain
 
+PARTS = {"input": "IF", "output": "THEN", "about": "WITH"}
+_LONGEST_EXPRESSION = 50
+_QUOTED_OR_NAME = re.compile(r'"(?:[^"\\]|\\.)*+"|([^\W\d]\w*+)(?!\()')
+_KEYWORDS = frozenset({"", "if", "then", "else", "null", "true", "false", "and", "or", "in"})
 _POLICIES = {
     Policy.CONFLICT: "matching rows must agree",
     Policy.UNIQUE: "only one row may match",
@@ -26,6 +32,15 @@ _POLICIES = {
 }
 
 
+def heading(column: TableColumn) -> str:
+    """Long expressions tend to begin alike, with guards, and to end with the name of what they give."""
+    if isinstance(column.name, Computed) and len(column.name) > _LONGEST_EXPRESSION:
+        for name in reversed(_QUOTED_OR_NAME.findall(column.name)):
+            if name not in _KEYWORDS:
+                return f"{{…{one_line(name, 60)}}}"
+    return one_line(column.name)
+
+
 def title(table: DecisionTable | None, cells: int = 30) -> Content:
     if table is None:
         return plain("All rules", "bold")
@@ -34,21 +49,32 @@ def title(table: DecisionTable | None, cells: int = 30) -> Content:
 
 def narrowing(view: TableView) -> Content:
     """Says how a view differs from the whole table."""
-    parts = [f"{column.name}: {text or 'blank'}" for column, text in view.where.items()]
+    parts = [f"{heading(column)}: {text or 'blank'}" for column, text in view.where.items()]
     parts += ["only rows to review"] * view.open_only
     if view.sort:
-        parts.append(f"sorted by {view.sort.name}")
+        parts.append(f"sorted by {heading(view.sort)}")
     return plain(one_line(" · ".join(parts), 1000))
 
 
-def details(row: TableRow, column: TableColumn | None, *, roomy: bool) -> Iterator[Paragraph]:
-    """Yields the cursor's cell in full, and what is known about its row."""
-    if column:
-        cell, blank = row.cells.get(column), "any value" if column.role == "input" else "blank"
-        text = plain(cell.label) if cell else plain(blank, MUTED)
-        yield Content(), plain(f"{one_line(column.name, 60)}: ", "bold") + text
-    yield from [GAP] * roomy
+def details(row: TableRow, columns: Sequence[TableColumn], at: TableColumn | None) -> Iterator[Paragraph]:
+    """Yields the cursor's cell in full, the row's findings, and then all its cells, which may not fit the grid."""
+    if at:
+        yield _cell(row, at)
     yield from reasons_of(row.item, keys=False)
+    yield GAP
+    role = ""
+    for column in (each for each in columns if each in row.cells):
+        lead, role = PARTS[column.role] * (column.role != role), column.role
+        yield plain(f"{lead:5}", KEYWORD), _cell(row, column)[1]
+    if at and heading(at) != one_line(at.name):
+        yield from (GAP, remark(f"{heading(at)} stands for {at.name}"))
+
+
+def _cell(row: TableRow, column: TableColumn) -> Paragraph:
+    cell, blank = row.cells.get(column), "any value" if column.role == "input" else "blank"
+    return Content(), plain(f"{heading(column)}: ", "bold") + (
+        plain(cell.label) if cell else plain(blank, MUTED)
+    )
 
 
 def nothing_here(view: TableView) -> list[Paragraph]:
