@@ -26,9 +26,9 @@ from kbstore.api.sessions import Session as Session
 from kbstore.api.store import Store as Store
 from kbstore.api.store import open as open
 from kbstore.api.tables.grid import DecisionTable as DecisionTable
+from kbstore.api.tables.grid import RowPage as RowPage
 from kbstore.api.tables.grid import TableCell as TableCell
 from kbstore.api.tables.grid import TableColumn as TableColumn
-from kbstore.api.tables.grid import TablePage as TablePage
 from kbstore.api.tables.grid import TableRow as TableRow
 from kbstore.api.tables.grid import TableView as TableView
 from kbstore.cases.case import NO_DECISION as NO_DECISION

@@ -22,6 +22,21 @@ async def test_from_the_queue_to_a_row_whose_cell_is_completed_and_back(store, k
     assert kb.rule("odd").conclusion_text == "offer = none"
 
 
+async def test_from_a_proof_to_a_row_and_back_to_the_same_session(store, kb):
+    kb.sessions.start("offer", {"age": 30, "risk": "low"})
+    async with using(store, "loans") as user:
+        await user.press("3", "enter")
+        session = user.screen
+        rules = [key for _, key in session.explanation._rows]
+        session.explanation.highlighted = rules.index("grown")
+        await user.press("T")
+        await user.sees("group · matching rows must agree", "row 2 of 2")
+        await user.press("t", "o", "f", "f", "enter")
+        await user.sees("row 1 of 6")
+        await user.press("escape")
+        assert user.screen is session
+
+
 async def test_rows_are_added_copied_moved_and_removed_and_each_is_undone(store, kb):
     first = kb.rules()
     async with using(store, "loans") as user:

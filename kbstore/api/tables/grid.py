@@ -65,7 +65,7 @@ class TableView:
 
 
 @dataclass(frozen=True)
-class TablePage:
+class RowPage:
     """A page is a stretch of a view's rows, with the columns that they use: inputs, outputs, and the rest."""
 
     view: TableView

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kbstore.api.handle import Handle
 from kbstore.api.tables.cells import ABOUT, Layout, contents
-from kbstore.api.tables.grid import DecisionTable, TableCell, TableColumn, TablePage, TableRow, TableView
+from kbstore.api.tables.grid import DecisionTable, RowPage, TableCell, TableColumn, TableRow, TableView
 from kbstore.errors import InputError
 from kbstore.review import queue
 from kbstore.review.items import QueueItem
@@ -36,7 +36,7 @@ class Tables:
                 return _table(self._laid_out(connection, head).attributes, output)
         return None
 
-    def page(self, view: TableView = _ALL, limit: int = 100, offset: int = 0) -> TablePage:
+    def page(self, view: TableView = _ALL, limit: int = 100, offset: int = 0) -> RowPage:
         if min(limit, offset) < 0:
             raise InputError("a limit or offset cannot be negative")
         with self._handle.read_analysis() as (connection, head):
@@ -52,7 +52,7 @@ class Tables:
         outputs = _outputs(view) or [column.name for column in used if column.role == "output"]
         inputs = (TableColumn(name) for name in layout.attributes if name not in outputs)
         possible = {*inputs, *(TableColumn(name, "output") for name in outputs), *ABOUT}
-        return TablePage(view, head.revision, offset, found, *map(layout.in_order, (used, possible - used)))
+        return RowPage(view, head.revision, offset, found, *map(layout.in_order, (used, possible - used)))
 
     def count(self, view: TableView = _ALL) -> int:
         with self._handle.read_analysis() as (connection, head):

@@ -30,10 +30,17 @@ def _decisions(kb: KnowledgeBase, draft: Draft) -> list[Paragraph]:
     return on_decisions(compare(old, old.updated(draft().result()), limit=_REGIONS))
 
 
+def _findings(kb: KnowledgeBase, draft: Draft) -> list[Paragraph]:
+    status = kb.status()
+    if status.deferred and not status.analysed:  # A preview would have to analyse the whole base first.
+        return [remark("The findings are not known until the rules have been analysed.")]
+    return on_findings(draft().preview())
+
+
 _PARTS: dict[str, Callable[[KnowledgeBase, Draft], list[Paragraph]]] = {
     "Running the tests": lambda _, draft: on_tests(draft().broken()),
     "Comparing the decisions": _decisions,
-    "Looking for findings": lambda _, draft: on_findings(draft().preview()),
+    "Looking for findings": _findings,
 }
 
 

@@ -1,5 +1,6 @@
 """This module draws the lines of a grid. A column keeps one width for all the rows of a page."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -30,7 +31,17 @@ class Place(NamedTuple):
 
 
 def key_width(rows: Sequence[TableRow]) -> int:
-    return min(max([3, *(cell_len(row.rule.key) for row in rows)]), _WIDEST_KEY)
+    return min(max([3, *(cell_len(_short_key(row)) for row in rows)]), _WIDEST_KEY)
+
+
+def _short_key(row: TableRow) -> str:
+    """Long keys, such as DecisionRule_0m6r9uf, often differ only in their last part, so that is what stays."""
+    key = row.rule.key
+    if cell_len(key) <= _WIDEST_KEY:
+        return key
+    tail = key[1 - _WIDEST_KEY :]
+    last = re.split(r"[_.-]", tail, maxsplit=1)[-1]
+    return f"…{last if 2 * len(last) > len(tail) else tail}"
 
 
 def widths(columns: Sequence[TableColumn], rows: Sequence[TableRow], room: int) -> list[int]:
@@ -91,10 +102,8 @@ def _beginnings(places: Sequence[Place]) -> Iterator[bool]:
 def line(
     row: TableRow, places: Sequence[Place], keys: int, at: TableColumn | None, *, current: bool
 ) -> Content:
-    """Long keys often differ only at their end, so that is what stays."""
-    item, key = row.item, one_line(row.rule.key)
+    item, key = row.item, _short_key(row)
     symbol, _, style = sign_of(item)
-    key = key if cell_len(key) <= keys else f"…{key[1 - keys :]}"
     symbol = symbol if item.reasons or item.status in JUDGED else " "
     parts = [plain(f"{symbol} ", style), plain(padded(key, keys), _CURSOR if current else MUTED)]
     marked = marks(row)

@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.widget import Widget
 
-from kbstore import QueueItem, Rule, TableCell, TableColumn, TablePage, TableRow
+from kbstore import QueueItem, RowPage, Rule, TableCell, TableColumn, TableRow
 from kbstore_tui.table import drawing
 from kbstore_tui.table.drawing import HEAD_LINES, Place
 from kbstore_tui.wording import MUTED, plain
@@ -41,7 +41,7 @@ class Grid(Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.page: TablePage | None = None
+        self.page: RowPage | None = None
         self.columns: tuple[TableColumn, ...] = ()
         self.total = self.cursor = self.top = 0
         self._rows: list[TableRow] = []
@@ -78,7 +78,7 @@ class Grid(Widget, can_focus=True):
         _, x, width = self._places()[self._across - self._left]
         return Region(x + 2, HEAD_LINES + self.cursor - self.top, width, 1) + self.content_region.offset
 
-    def show(self, page: TablePage, total: int, cursor: int, also: tuple[TableColumn, ...] | None) -> None:
+    def show(self, page: RowPage, total: int, cursor: int, also: tuple[TableColumn, ...] | None) -> None:
         """With `also`, no column is hidden, and these unused ones follow the others of their role."""
         roles = ("input", "output", "about")
         self.page, self.total, self._rows, self._hides = page, total, list(page.rows), also is None

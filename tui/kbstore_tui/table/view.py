@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
-from kbstore import DecisionTable, KnowledgeBase, TableCell, TableColumn, TablePage, TableView
+from kbstore import DecisionTable, KnowledgeBase, RowPage, TableCell, TableColumn, TableView
 from kbstore_tui.rule_screens import RulePage
 from kbstore_tui.table import wording
 from kbstore_tui.table.choosing import Picker
@@ -97,7 +97,7 @@ class TableBrowser(RulePage):
         if is_new:
             jobs.read(self, "Listing the tables", self.kb.tables.list, self._listed)
 
-    def also(self, page: TablePage) -> tuple[TableColumn, ...] | None:
+    def also(self, page: RowPage) -> tuple[TableColumn, ...] | None:
         return page.unused if self.shows_unused else None
 
     def _counted(self, view: TableView, total: int) -> None:

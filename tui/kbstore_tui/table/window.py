@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from kbstore import KnowledgeBase, NotFoundError, TablePage, TableView
+from kbstore import KnowledgeBase, NotFoundError, RowPage, TableView
 
 SIZE = 240
 MARGIN = 60
@@ -11,7 +11,7 @@ MARGIN = 60
 
 
 class Window(NamedTuple):
-    page: TablePage
+    page: RowPage
 
     @classmethod
     def read(cls, kb: KnowledgeBase, view: TableView | None, around: int, key: str | None) -> "Window":
@@ -38,7 +38,7 @@ class Window(NamedTuple):
         return next((index for index, row in rows if row.rule.key == key), None)
 
 
-def is_near_edge(page: TablePage, cursor: int, total: int) -> bool:
+def is_near_edge(page: RowPage, cursor: int, total: int) -> bool:
     end = page.offset + len(page.rows)
     return (page.offset > 0 and cursor < page.offset + MARGIN) or (
         len(page.rows) == SIZE and end < total and cursor >= end - MARGIN
