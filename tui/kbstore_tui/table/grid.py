@@ -195,7 +195,8 @@ class Grid(Widget, can_focus=True):
 
     def _places(self) -> list[Place]:
         """The last column takes what room is left, even if that is not enough."""
-        places, x = [], self._keys + 2
+        places: list[Place] = []
+        x = self._keys + 2
         for column, width in zip(self.columns[self._left :], self._widths[self._left :], strict=True):
             if places and x + 6 > self.size.width:
                 break

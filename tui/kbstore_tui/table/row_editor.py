@@ -100,14 +100,17 @@ class RowEditor(Dialog[str]):
     def _learnt(self, values: tuple[str, ...]) -> None:
         self._values = list(values)
         if self._column in self._changed:
-            self._complete()
+            self._typed()
 
     @on(Input.Changed)
-    def _typed(self, event: Input.Changed) -> None:
+    def _typed(self) -> None:
+        """A value that the grid shows without its quotes may be typed without them."""
         if self._saving:
             return
-        self._texts[self._column] = event.value.strip()
-        self._grid.sketch(self._column, event.value.strip())
+        typed = self._input.value.strip()
+        is_label = typed.strip("-") and typed not in self._values and f'"{typed}"' in self._values
+        self._texts[self._column] = f'"{typed}"' if is_label else typed
+        self._grid.sketch(self._column, typed)
         self._complete()
         self._check()
 

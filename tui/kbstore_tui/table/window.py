@@ -1,7 +1,7 @@
 """A window is the stretch of a table that is in memory, so that a table may have any length."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from kbstore import KnowledgeBase, NotFoundError, RowPage, TableView
 
@@ -10,7 +10,8 @@ MARGIN = 60
 """The window moves once the cursor is this near to its edge."""
 
 
-class Window(NamedTuple):
+@dataclass(frozen=True)
+class Window:
     page: RowPage
 
     @classmethod
