@@ -53,7 +53,7 @@ class Cells:
     def condition(self, column: Column, cell: Element) -> Condition | None:
         """Read an input entry."""
         test = column.test(cell)
-        return test and column.condition(test, self._decision.node, self._names)
+        return column.condition(test, self._decision.node, self._names) if test else None
 
     def test(self, column: Column, condition: Condition, old: Element | None) -> str | None:
         """Spell a condition in a column, if it can stand there."""
