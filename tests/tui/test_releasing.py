@@ -44,6 +44,16 @@ async def test_cases_are_loaded_accepted_kept_and_generated(store, kb):
     assert kb.cases.count() > 3 and kb.test().passed
 
 
+async def test_a_failing_test_is_mended_by_its_repair(store):
+    rules = "adult: IF age > 18 THEN fare = 10\nchild: IF age < 18 THEN fare = 5"
+    fares = store.create("fares", kbstore.parse_base(rules))
+    fares.cases.add([{"age": 30, "fare": 10}, {"age": 18, "fare": 10}, {"age": 17, "fare": 5}])
+    async with using(store, "fares", (80, 24)) as user:
+        await user.press("7", "f", "enter")
+        await user.sees("✓ all pass")
+    assert fares.rule("adult").premise_text == "age >= 18"
+
+
 async def test_a_release_waits_for_errors_and_approval_and_can_be_gone_back_from(store, kb, theirs):
     async with using(store, "loans", (80, 24)) as user:
         await user.press("8", "r", "A", "enter")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kbstore import FileColumn, ImportPreview, InputError, RuleBase
+from kbstore import FileColumn, ImportPreview, InputError, Kind, RuleBase
 from kbstore_tui.attributes.words import KINDS, POLICIES
 from kbstore_tui.frame.forms import Answers, Field
 
@@ -55,18 +55,23 @@ def as_in(base: RuleBase, preview: ImportPreview) -> Options:
     """Returns the options that read a user's own table again as the base has it. An export needs none."""
     if preview.base and preview.base.origin:
         return {}
-    names = [each.name for each in preview.columns]
-    unknown = [
-        each.name
-        for each in preview.columns
-        if each.role in ("input", "output", None)
-        and base.attributes.keys().isdisjoint([each.name, *each.attributes])
-    ]
-    # A lone note is stored bare, and each of several after its column's name.
     notes = {rule.note for rule in base if rule.note}
-    cells = {each.name: set(each.cells) for each in preview.columns}
-    noted = [n for n in unknown if cells[n] & notes or any(f"{n}: " in note for note in notes)]
-    return _set({"outputs": [name for name in base.outputs if name in names], "notes": noted})
+    options: dict[str, list[str]] = {"inputs": [], "outputs": [], "notes": [], "text": []}
+    for column in preview.columns:
+        name = column.name
+        if name in base.outputs:
+            options["outputs"].append(name)
+        elif name in base.inputs:
+            options["inputs"] += [name] * (column.role != "input")
+        # A lone note is stored bare, and each of several after its column's name.
+        elif notes.intersection(column.cells) or any(f"{name}: " in note for note in notes):
+            options["notes"].append(name)
+        if name in base.attributes and base.attributes[name].kind.is_text and column.kind is Kind.NUMERIC:
+            options["text"].append(name)
+    # In a chained table that marks its columns, one name is both tested and concluded.
+    if {column.name for column in preview.columns if column.role == "output"} == set(options["outputs"]):
+        del options["outputs"]
+    return _set(options)
 
 
 def fields_of(options: Options) -> list[Field]:

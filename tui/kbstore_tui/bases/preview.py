@@ -41,6 +41,7 @@ class PreviewScreen(Browser[FileColumn]):
         Binding("r", "role", "Role", tooltip="Make this column an input, an output or a note"),
         Binding("k", "kind", "Kind", tooltip="Read this column as text, numbers, dates and so on"),
         Binding("o", "options", "Options", tooltip="Choose the policy, sheet, header row, encoding and more"),
+        Binding("l", "read_again", "Read again", tooltip="Read the file again, after you have changed it"),
         Binding("escape,q", "back", "Cancel", tooltip="End the search, or leave with nothing stored"),
     ]
 
@@ -124,6 +125,9 @@ class PreviewScreen(Browser[FileColumn]):
             )
         else:
             self.take(base)
+
+    def action_read_again(self) -> None:
+        self._reread(dict(self.options))
 
     def action_role(self) -> None:
         def chosen(column: FileColumn, role: str) -> None:

@@ -1,5 +1,6 @@
 """This screen applies an edited file to the open base, once the user has seen what that would do."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +27,7 @@ class Plan:
     """A plan is what a file would do to one revision, with the file's side taken in any clash."""
 
     revision: int
+    file_time: float
     report: EditReport
     clash: StaleError | None
 
@@ -56,11 +58,12 @@ class UpdateScreen(PreviewScreen):
         self.app.jobs.read(self, "Merging", self._plan, self._offer, self._refused)
 
     def _plan(self) -> Plan:
-        revision, update = self.kb.revision, partial(self.kb.update, self.path, dry_run=True, **self.options)
+        plan = partial(Plan, self.kb.revision, _changed_at(self.path))
+        update = partial(self.kb.update, self.path, dry_run=True, **self.options)
         try:
-            return Plan(revision, update(), None)
+            return plan(update(), None)
         except StaleError as clash:
-            return Plan(revision, update(prefer_file=True), clash)
+            return plan(update(prefer_file=True), clash)
 
     def _offer(self, plan: Plan) -> None:
         if not plan.report.changes:
@@ -72,8 +75,8 @@ class UpdateScreen(PreviewScreen):
         kb, jobs = self.kb, self.app.jobs
 
         def update() -> EditReport:
-            if kb.revision != plan.revision:
-                raise KBStoreError("someone changed the rules just now; press Enter to see the merge anew")
+            if (kb.revision, _changed_at(self.path)) != (plan.revision, plan.file_time):
+                raise KBStoreError("the rules or the file changed just now; press Enter to see the merge anew")
             accept = bool(plan.report.broken)
             return kb.update(self.path, accept=accept, progress=jobs.progress, **how, **self.options)
 
@@ -93,6 +96,10 @@ class UpdateScreen(PreviewScreen):
 
     def _refused(self, error: KBStoreError) -> None:
         self.ask(Notice("Not updated", [(plain("✖ ", BAD), plain(reworded(error)))]))
+
+
+def _changed_at(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
 def _without_advice(error: StaleError) -> str:

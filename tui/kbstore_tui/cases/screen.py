@@ -7,8 +7,11 @@ from pathlib import Path
 from textual.binding import Binding
 from textual.content import Content
 
-from kbstore import Case, KnowledgeBase
+from kbstore import Case, KnowledgeBase, Repair, TestReport
 from kbstore_tui.cases.account import WELCOME, account
+from kbstore_tui.cases.loading import load_cases
+from kbstore_tui.cases.repairing import offer
+from kbstore_tui.cases.results import Results
 from kbstore_tui.frame.browser import Browser
 from kbstore_tui.frame.files import FileDialog, write_file
 from kbstore_tui.frame.forms import Answers, Field, Form
@@ -18,37 +21,22 @@ from kbstore_tui.sessions.session import start_session
 from kbstore_tui.widgets.dialogs import Confirm
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import BAD, GOOD, MUTED, counted, lines, one_line, plain
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, lines, one_line, plain
 
 _SHOWN_CHANGES = 8
-_LOADING = [
-    Field(
-        "kind",
-        "They are",
-        "An edit that breaks a test is refused. Records are only evidence, and may be noisy.",
-        "test",
-        {"test": "tests: the answers are certain", "record": "records: what happened in practice"},
-    ),
-    Field(
-        "replace",
-        "Those stored",
-        "What becomes of the cases of this kind that are here already.",
-        choices={"": "stay", "yes": "are replaced"},
-    ),
-    Field("ignore", "Ignore", "Columns to leave out, with commas between."),
-    Field("as_facts", "As facts", "Concluded attributes whose columns are given facts, and not answers."),
-    Field("sheet", "Sheet", "A workbook's sheet, by name or number."),
-    Field("dates", "Dates", "The order in dates, if the file does not show it: dmy, mdy or ymd."),
-    Field("decimal", "Decimal", "The decimal mark, if the file does not show it: . or ,"),
-    Field("encoding", "Encoding", "The encoding of text, such as cp1250."),
-]
+_SIGNS = {
+    ("test", True): ("✖", BAD),
+    ("test", False): ("✓", GOOD),
+    ("record", True): ("≠", WARNING),
+    ("record", False): ("·", MUTED),
+}
 
 
 class CasesPage(Browser[Case], RulePage):
     PLACE = "Cases"
     HELP = """
         A test is some facts with the answers that they should get. ✖ fails and ✓ passes; the failing ones come
-        first. A record, marked ·, is only evidence. An edit that breaks a passing test is refused, and a base
+        first. A record is only evidence, and ≠ marks one that gets another answer. An edit that breaks a passing test is refused, and a base
         with a failing test cannot be released.
 
         A failing test shows how the rules reached their answer. If the rules are wrong, repair or edit them. If
@@ -57,6 +45,7 @@ class CasesPage(Browser[Case], RulePage):
     LOADING = "Running the tests"
     ABOUT_ONE = frozenset({"try", "remove", "export"})
     BINDINGS = [
+        Binding("f", "repair", "Repair", tooltip="Apply a small change to a rule that mends this case"),
         Binding("a", "accept", "Accept answer", tooltip="Make this test, or all, expect today's answers"),
         Binding(
             "e", "edit", "Edit rule", tooltip="Change the rule that is marked in the proof, or its first"
@@ -72,33 +61,28 @@ class CasesPage(Browser[Case], RulePage):
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
         self._state: object = None
-        self._cases: Sequence[Case] = ()
-        self._failing: set[int] = set()
+        self._results = Results(TestReport((), (), ()))
 
     def load(self) -> Sequence[Case]:
         if (state := (self.kb.revision, self.kb.cases.version)) != self._state:
-            failures = self.kb.test(progress=self.app.jobs.progress).failures
-            self._failing = {failure.case.number for failure in failures}
-            self._cases = sorted(self.kb.cases.load(), key=lambda case: case.number not in self._failing)
-            self._state = state
-        return self._cases
+            self._results, self._state = Results.of(self.kb, self.app.jobs.progress), state
+        return self._results.cases
 
     def identify(self, record: Case) -> int:
         return record.number
 
     def heading(self, records: Sequence[Case]) -> Content:
-        tests = sum(case.kind == "test" for case in records)
-        state = (
-            plain(f"✖ {len(self._failing):,} failing", BAD) if self._failing else plain("✓ all pass", GOOD)
-        )
+        tests, failing = sum(case.kind == "test" for case in records), len(self._results.failing_tests)
+        state = plain(f"✖ {failing:,} failing", BAD) if failing else plain("✓ all pass", GOOD)
         parts = [plain(counted(tests, "test"), "bold"), *[state] * bool(tests)]
         if len(records) > tests:
-            parts.append(plain(counted(len(records) - tests, "record")))
+            parts.append(plain(counted(len(records) - tests, "record"), "bold"))
+        if others := len(self._results.failing) - failing:
+            parts.append(plain(f"≠ {others:,} answered otherwise", WARNING))
         return Content(" · ").join(parts)
 
     def row(self, record: Case) -> list[Paragraph]:
-        sign = ("✖", BAD) if record.number in self._failing else ("✓", GOOD)
-        symbol, style = sign if record.kind == "test" else ("·", MUTED)
+        symbol, style = _SIGNS[record.kind, record.number in self._results.failing]
         lead = plain(f"{symbol} ", style) + plain(f"{record.number:>3}  ", MUTED)
         return [(lead, plain(one_line(record.name or record.facts_text, 68)))]
 
@@ -116,8 +100,10 @@ class CasesPage(Browser[Case], RulePage):
         return self.details.value or next(filter(None, self.details.values), None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("accept", "edit"):
-            return self.rows.value is not None and self.rows.value.number in self._failing
+        case = self.rows.value
+        if action in ("accept", "edit", "repair"):
+            fails = case is not None and case.number in self._results.failing
+            return fails and (action != "accept" or (case is not None and case.kind == "test"))
         return super().check_action(action, parameters)
 
     def _change(self, label: str, change: Callable[[], str]) -> None:
@@ -157,8 +143,9 @@ class CasesPage(Browser[Case], RulePage):
             return f"Accepted the new answers of {counted(len(self.kb.cases.accept(cases)), 'test')}."
 
         if case := self.rows.value:
-            everything = plain(f"All {len(self._failing):,} failing tests"), list(self._failing)
-            choices = [(plain("This test"), [case.number]), *[everything] * (len(self._failing) > 1)]
+            failing = self._results.failing_tests
+            choices = [(plain("This test"), [case.number])]
+            choices += [(plain(f"All {len(failing):,} failing tests"), failing)] * (len(failing) > 1)
             self.choose("Accept today's answers for", choices, look)
 
     def action_remove(self) -> None:
@@ -184,25 +171,16 @@ class CasesPage(Browser[Case], RulePage):
         self.ask(sure, lambda _: self._change("Generating tests", generate))
 
     def action_load(self) -> None:
-        def add(path: str, answers: Answers) -> str:
-            kind, replace = answers.pop("kind"), bool(answers.pop("replace"))
-            columns = {
-                name: [each.strip() for each in answers.pop(name).split(",") if each.strip()]
-                for name in ("ignore", "as_facts")
-            }
-            options = {name: value for name, value in (answers | columns).items() if value}
-            with in_our_words():
-                return (
-                    f"Added {counted(len(self.kb.cases.add(path, kind, replace=replace, **options)), kind)}."
-                )
+        load_cases(self, self._done)
 
-        wanted = "A table with a row for each case, and a column for each fact and each expected answer."
-        self.ask(
-            FileDialog("Load cases", wanted),
-            lambda path: self.ask(
-                Form(f"Load {Path(path).name}", "", _LOADING, partial(add, path), "Load"), self._done
-            ),
-        )
+    def action_repair(self) -> None:
+        def found(repairs: list[Repair]) -> None:
+            if not repairs:
+                self.app.say("No small change to one rule mends this case. Press e to edit a rule.")
+            offer(self, repairs)
+
+        if case := self.rows.value:
+            self.app.jobs.read(self, "Looking for a repair", partial(self._results.repairs, case), found)
 
     def action_export(self) -> None:
         def write(path: str) -> list[str]:

@@ -86,6 +86,7 @@ class Browser(FramedScreen, Generic[T]):
         if records is not self.records:
             self.records = records
             self.rows.border_title = self.heading(records)
+            self.details.border_title = None if records else self.rows.border_title
             if self.has_class("empty") == bool(records):
                 self.set_class(not records, "empty")
                 self.set_focus(self.rows if records else self.details)
