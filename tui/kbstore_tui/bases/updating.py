@@ -76,7 +76,9 @@ class UpdateScreen(PreviewScreen):
 
         def update() -> EditReport:
             if (kb.revision, _changed_at(self.path)) != (plan.revision, plan.file_time):
-                raise KBStoreError("the rules or the file changed just now; press Enter to see the merge anew")
+                raise KBStoreError(
+                    "the rules or the file changed just now; press Enter to see the merge anew"
+                )
             accept = bool(plan.report.broken)
             return kb.update(self.path, accept=accept, progress=jobs.progress, **how, **self.options)
 

@@ -11,7 +11,9 @@ class Results:
         self._report = report
         self.failing = {case.number: case for case in report.failed}
         self.failing_tests = [case.number for case in self.failing.values() if case.kind == "test"]
-        self.cases = sorted(report.cases, key=lambda case: (case.number not in self.failing, case.kind != "test"))
+        self.cases = sorted(
+            report.cases, key=lambda case: (case.number not in self.failing, case.kind != "test")
+        )
 
     @classmethod
     def of(cls, kb: KnowledgeBase, progress: Progress) -> "Results":

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from pathlib import Path
 
 from textual.binding import Binding
 from textual.content import Content
@@ -13,9 +12,7 @@ from kbstore_tui.cases.loading import load_cases
 from kbstore_tui.cases.repairing import offer
 from kbstore_tui.cases.results import Results
 from kbstore_tui.frame.browser import Browser
-from kbstore_tui.frame.files import FileDialog, write_file
-from kbstore_tui.frame.forms import Answers, Field, Form
-from kbstore_tui.frame.messages import in_our_words
+from kbstore_tui.frame.files import write_file
 from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.sessions.session import start_session
 from kbstore_tui.widgets.dialogs import Confirm
@@ -36,8 +33,8 @@ class CasesPage(Browser[Case], RulePage):
     PLACE = "Cases"
     HELP = """
         A test is some facts with the answers that they should get. ✖ fails and ✓ passes; the failing ones come
-        first. A record is only evidence, and ≠ marks one that gets another answer. An edit that breaks a passing test is refused, and a base
-        with a failing test cannot be released.
+        first. A record is only evidence, and ≠ marks one that gets another answer. An edit that breaks a passing
+        test is refused, and a base with a failing test cannot be released.
 
         A failing test shows how the rules reached their answer. If the rules are wrong, repair or edit them. If
         they are right, accept the new answer. Tab moves into the proof, to choose a rule.
