@@ -74,7 +74,11 @@ def fact_schema(edition: Edition, name: str) -> Schema:
     if attribute.many or attribute.policy.collects:
         schema = {"type": "array", "items": schema}
     about = {"description": attribute.question} if attribute.question else {}
-    return {"anyOf": [schema, {"type": "null"}], **about} if schema else about
+    return nullable(schema) | about
+
+
+def nullable(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "null"}]} if schema else {}
 
 
 def value_schema(edition: Edition, name: str) -> Schema:

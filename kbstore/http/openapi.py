@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import kbstore
 from kbstore import Status, limits
-from kbstore.http.describing import Schema, fact_schema, inputs, value_schema
+from kbstore.http.describing import Schema, fact_schema, inputs, nullable, value_schema
 from kbstore.http.edition import Edition
 from kbstore.inference.explanations.steps import StepKind
 
@@ -149,7 +149,7 @@ def _schemas(edition: Edition, title: str) -> dict[str, Schema]:
     return {
         "Facts": _object({}, given),
         "Values": _object({}, {name: _list(schema) for name, schema in outputs.items()}),
-        "Row": _object({}, outputs),
+        "Row": _object({}, {name: nullable(schema) for name, schema in outputs.items()}),
         "Statuses": _object({}, dict.fromkeys(outputs, _ref("Status"))),
         "Answer": _object(
             _STAMP
@@ -162,7 +162,7 @@ def _schemas(edition: Edition, title: str) -> dict[str, Schema]:
         "Consultation": _object(
             _STAMP
             | {"goal": _NO_TEXT, "answers": _list(_VALUES), "result": answer}
-            | {"question": {"anyOf": [_ref("Question"), {"type": "null"}]}}
+            | {"question": nullable(_ref("Question"))}
         ),
         "DecideRequest": _object({"facts": facts}, _ASKED | _EXPLAINED),
         "BatchRequest": _object({"cases": _list(facts, maxItems=limits.BATCH_CASES)}, _ASKED | _EXPLAINED),
