@@ -102,7 +102,7 @@ def columns(rows):
     return [mean(column) for column in zip(*rows, strict=True)]
 
 
-def main(count=5, first=SEEDS[0]):
+def main(count=3, first=SEEDS[0]):
     groups = {name: [read(data_file(f"papers/{name}.rul"))] for name in PUBLISHED} | small_bases.families(
         first
     )

@@ -30,9 +30,8 @@ class Head(NamedTuple):
 _HEADS = sa.select(
     bases, analyses.c.revision, analyses.c.token, analyses.c.recipe, analyses.c.flagged
 ).outerjoin_from(bases, analyses, analyses.c.base_id == bases.c.id)
-_CASES = sa.select(sa.func.coalesce(sa.func.sum(case_sets.c.version), 0)).where(
-    case_sets.c.base_id == bases.c.id
-)
+_VERSIONS = sa.cast(sa.func.coalesce(sa.func.sum(case_sets.c.version), 0), sa.BigInteger)
+_CASES = sa.select(_VERSIONS).where(case_sets.c.base_id == bases.c.id)
 _ALL = {False: _HEADS, True: _HEADS.add_columns(_CASES.scalar_subquery())}
 """The query depends on whether the store has cases, since a read-only one may predate them."""
 _ONE = {has_cases: query.where(bases.c.id == sa.bindparam("base")) for has_cases, query in _ALL.items()}

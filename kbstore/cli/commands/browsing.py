@@ -137,7 +137,10 @@ def show(call: Call, name: Name, key: Key) -> None:
     for reason in item.reasons:
         if reason.example:
             say()
-            hint(f"Try the {reason.kind}'s case", call.command("infer", name, *fact_words(reason.example)))
+            hint(
+                f"Try the case of the finding {reason.kind}",
+                call.command("infer", name, *fact_words(reason.example)),
+            )
     if nearest:
         heading("Nearest rules, by distance from 0 to 1")
     for rule, distance in nearest[:_NEAREST]:
