@@ -10,6 +10,7 @@ ALL = [
     "tui",
     "detectors",
     "readers",
+    "streams",
     "planted_faults",
     "known_cases",
     "clusters",

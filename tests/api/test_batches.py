@@ -194,3 +194,20 @@ kbstore.answer_cases(engine, "cases.jsonl", "out.parquet")
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert "pip install 'kbstore[parquet]'" in done.stderr and not os.path.exists("out.parquet")
+
+
+@pytest.mark.parametrize("rule", ["IF order.total > 1 THEN big = yes", "IF {order.total} > 1 THEN big = yes"])
+def test_a_whole_chunk_may_lack_the_nested_facts(rule):
+    cases = save([{"id": 1}] * 300 + [{"order": {"total": 2}}], "cases.jsonl")
+    answered = kbstore.answer_cases(kbstore.Engine(kbstore.parse_base(rule)), cases)
+    assert answered.statuses == {"big": {"decided": 1, "facts missing": 300}}
+    assert answered.unmatched_columns == ["id"] and not answered.absent_inputs
+
+
+def test_long_decimals_keep_their_digits_in_json_lines(tmp_path):
+    engine = kbstore.Engine(kbstore.parse_base("IF {order.total > 1} THEN big = yes"))
+    (tmp_path / "cases.jsonl").write_text('{"order": {"total": 1.00000000000000000001}, "gap": [NaN]}')
+    kbstore.answer_cases(engine, "cases.jsonl", "out.jsonl")
+    written = json.loads((tmp_path / "out.jsonl").read_text(), parse_float=str)
+    assert written["order"] == {"total": "1.00000000000000000001"} and written["gap"] == [None]
+    assert written["big_status"] == "decided"

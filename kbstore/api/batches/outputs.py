@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import math
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -124,30 +123,27 @@ def _write_lines(file: BinaryIO, _: Stream, parts: Iterable[Answered]) -> None:
 
 
 def _json(value: Any) -> str:
-    try:
+    with suppress(ValueError):
         return _ENCODER.encode(value)
-    except ValueError:  # JSON has no NaN or infinity.
-        return _ENCODER.encode(_finite(value))
-
-
-def _finite(value: Any) -> Any:
+    # The encoder refuses a decimal, which must keep its digits, and NaN and infinity, which JSON lacks.
     if isinstance(value, dict):
-        return {key: _finite(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_finite, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+        return "{" + ", ".join(f"{_json(str(key))}: {_json(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, list | tuple | np.ndarray):
+        return "[" + ", ".join(map(_json, value)) + "]"
+    return str(value) if isinstance(value, Decimal) and value.is_finite() else "null"
 
 
 def _spelt(value: Any) -> Any:
-    """A decimal is text, so that it keeps every digit, and bytes are hexadecimal."""
+    if isinstance(value, Decimal):
+        raise ValueError(value)
     if isinstance(value, np.generic | np.ndarray):
-        return _finite(value.tolist())
+        return value.tolist()
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, bytes):
         return value.hex()
     with suppress(InputError):
-        return str(value) if isinstance(value, Decimal) else jsonable(value)
+        return jsonable(value)
     return str(value)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
 from typing import Any, BinaryIO
 
 from kbstore import limits
@@ -81,13 +82,13 @@ def _lines(file: BinaryIO, encoding: str, attributes: Collection[str]) -> Iterat
 def _object(line: str) -> dict[str, Any]:
     try:
         line.encode()
-        case = json.loads(line)
+        case = _DECODER.decode(line)
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
         raise InputError(f"this is not valid JSON: {problem} of {line[:60]!r}") from None
     except UnicodeError:
         raise InputError("this is not UTF-8; save it as UTF-8, or give --encoding") from None
-    except (RecursionError, ValueError):
+    except (RecursionError, ValueError, ArithmeticError):
         raise LimitError("it is nested too deeply, or holds a number that is too long") from None
     if not isinstance(case, dict):
         raise InputError(f"a case is an object in braces, and this is {line[:60]!r}")
@@ -100,10 +101,21 @@ def _object(line: str) -> dict[str, Any]:
     return case
 
 
+def _fraction(text: str) -> float | Decimal:
+    """A number keeps the digits that a float would lose."""
+    near = float(text)
+    return near if repr(near) == text or Decimal(repr(near)) == Decimal(text) else Decimal(text)
+
+
+_DECODER = json.JSONDecoder(parse_float=_fraction)
+
+
 def _flat(case: dict[str, Any], attributes: Collection[str]) -> dict[str, Any]:
-    """A known case may have its facts and its expected answers as two parts."""
+    """A known case may have its facts and its expected answers as two parts, with times as FEEL writes them."""
     if not isinstance(case.get("facts"), dict) or any(name.split(".")[0] == "facts" for name in attributes):
         return case
     facts = case.pop("facts")
     expected = case.pop("expected") if isinstance(case.get("expected"), dict) else {}
-    return case | expected | facts
+    from kbstore.cases.reading import with_times
+
+    return case | dict(with_times(expected | facts))

@@ -19,6 +19,7 @@ from kbstore.inference.wording import listed
 from kbstore.progress import Progress
 from kbstore.rules import Computed, RuleBase, Value, quote
 from kbstore.rules.boxes import Typed
+from kbstore.rules.sources import prefixes
 from kbstore.rules.values import fold
 
 CHUNK_CASES = 16384
@@ -55,6 +56,15 @@ class Cases:
         parts, nested = spread(network, dict(others) | self._columns, self.faults)
         self._columns |= parts
         self.unmatched = [label for label, _ in others if label not in nested]
+        # One part of a table may lack the nested facts that the others have.
+        wholes = {
+            whole
+            for name in network.base.inputs
+            for whole in prefixes(network.base.attributes[name].path or name)
+        }
+        self._may_nest = any(
+            label in wholes and not any(isinstance(c, str) for c in cells) for label, cells in others
+        )
         self.absent = [
             name for name in (*network.base.inputs, *sorted(network.assumed)) if name not in self._columns
         ]
@@ -72,7 +82,7 @@ class Cases:
 
     def require_a_match(self) -> None:
         """Defaults would answer a table of the wrong kind, or one without its header, as if nothing were amiss."""
-        if self.unmatched and self.absent and not self._facts:
+        if self.unmatched and self.absent and not (self._facts or self._may_nest):
             columns, inputs = listed(list(map(quote, self.unmatched))), listed(list(map(quote, self.absent)))
             raise InputError(
                 f"no column matches an attribute: the cases have {columns}; the rules test {inputs}"
