@@ -57,13 +57,10 @@ class Cases:
         self._columns |= parts
         self.unmatched = [label for label, _ in others if label not in nested]
         # One part of a table may lack the nested facts that the others have.
-        wholes = {
-            whole
-            for name in network.base.inputs
-            for whole in prefixes(network.base.attributes[name].path or name)
-        }
+        paths = (network.base.attributes[name].path or name for name in network.base.inputs)
+        wholes = {whole for path in paths for whole in prefixes(path)}
         self._may_nest = any(
-            label in wholes and not any(isinstance(c, str) for c in cells) for label, cells in others
+            label in wholes and not any(isinstance(cell, str) for cell in cells) for label, cells in others
         )
         self.absent = [
             name for name in (*network.base.inputs, *sorted(network.assumed)) if name not in self._columns
