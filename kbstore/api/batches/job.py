@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -99,7 +99,9 @@ class Answered:
 
         fields = [field.with_name(label) for field, label in zip(cases.schema, self.header, strict=False)]
         added = self.added()
-        return pa.table([*cases.columns, *added.columns], schema=pa.schema([*fields, *added.schema]))
+        # What other programs noted about a column by its name would now be taken for the answer's.
+        notes = cases.schema.metadata if [field.name for field in fields] == cases.column_names else None
+        return pa.table([*cases.columns, *added.columns], schema=pa.schema([*fields, *added.schema], notes))
 
     def added(self) -> "pa.Table":
         """Return the answers and their provenance, in types that follow from the rules alone."""
@@ -115,6 +117,8 @@ class Answered:
 
 def _as_date(cell: Any) -> Any:
     """A date among the cases is written back as a date, like one among the answers."""
+    if isinstance(cell, datetime):
+        return cell.date() if cell.time() == time() and not cell.tzinfo else cell
     try:
         return Kind.DATE.parse(cell, "") if cell and isinstance(cell, str) else cell
     except InputError:

@@ -137,4 +137,4 @@ def _shown_format(start: bytes) -> str | None:
     """A pipe has no name to tell its format by."""
     if start.startswith(b"PAR1") and b"\0" in start:
         return "parquet"
-    return "jsonl" if b"".join(opening(start)[:100].split()).startswith((b'{"', b"{}")) else None
+    return "jsonl" if b"".join(opening(start)[:100].split()).startswith((b'{"', b"{}", b'[{"')) else None
