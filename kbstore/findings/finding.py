@@ -41,6 +41,8 @@ class Finding:
 
     name: str
     severity: Severity
+    title = ""
+    """What an expert would call it, where the name is not plain enough."""
     headline = ""
     """A few words for the queue, where those of the severity would blame the rule too much."""
     local = False

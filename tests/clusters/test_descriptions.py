@@ -87,7 +87,4 @@ def test_a_description_in_words():
     )
     found = Describer(base).describe([rule.key for rule in base.rules[:4]])
     assert str(found) == "age from 20 to 52, colour = red (75%), on = yes → do = go (75%)"
-    assert (
-        found.sections()["Also shares"][0].in_full()
-        == "on = yes: 100% of these rules, and 100% of the others"
-    )
+    assert found.sections()["Also shares"][0].shares == "100% here, 100% elsewhere"

@@ -21,11 +21,18 @@ async def test_bases_that_are_empty_or_unanalysed_say_so(store, kb):
 async def test_clusters_open_down_to_rules_and_quality_follows_the_cut(store, kb):
     async with using(store, "loans", (160, 50)) as user:
         await user.press("2", "c", "2", "enter")
-        await user.sees("2 clusters · your cut", f"{kb.tree.quality(2)['indices']['silhouette']:.2f}", "██")
+        await user.sees(kb.tree.quality(2)["words"][:40], str(kb.tree.clusters(2)[0].description))
+        assert "silhouette" not in user.text
+        await user.press("i")
+        await user.sees(
+            "2 clusters · as you chose", f"{kb.tree.quality(2)['indices']['silhouette']:.2f}", "██"
+        )
         await user.press("plus")
         await user.sees("3 clusters", f"{kb.tree.quality(3)['indices']['silhouette']:.2f}")
-        await user.press("m", "end", "up", "enter")
-        await user.sees("upper method", kb.tree.clusters(3, representative="upper")[0].representative[:40])
+        await user.press("m", "end", "up", "up", "enter")
+        await user.sees(
+            "every condition in any", kb.tree.clusters(3, representative="upper")[0].representative[:40]
+        )
         assert not user.screen.clusters.cursor_node.children
         await user.press("home", "right")
         await user.sees(*kb.tree.clusters(3)[0].members, "▲ odd")

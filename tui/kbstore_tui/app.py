@@ -43,7 +43,7 @@ class KBStoreApp(Workspace):
     BINDINGS = [
         # Textual gives this key priority, with which it would overtake a verdict typed just before.
         Binding("ctrl+q,ctrl+c", "quit", "Quit", show=False),
-        Binding("escape", "stop", "Stop", show=False, tooltip="Stop long work"),
+        Binding("escape", "stop", "Stop", show=False, priority=True, tooltip="Stop long work"),
         Binding("A", "attributes", "Attributes", show=False, tooltip="See and describe the attributes"),
         Binding("ctrl+r", "analyse", "Analyse now", show=False, tooltip="Bring the findings up to date"),
         Binding(
@@ -135,6 +135,10 @@ class KBStoreApp(Workspace):
             self._poll()
             if isinstance(self.screen, FramedScreen):
                 self.screen.reload()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Escape stops work while the screen says that it does, and otherwise means what the screen makes of it."""
+        return action != "stop" or (isinstance(self.screen, FramedScreen) and self.jobs.can_be_stopped)
 
     def action_stop(self) -> None:
         self.jobs.stop()

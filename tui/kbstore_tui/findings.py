@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from kbstore import Fix, QueueItem, Reason, Rule, parse_rule
+from kbstore import Fix, QueueItem, Reason, Rule, Verdict, parse_rule
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph, remark
 from kbstore_tui.wording import (
     GOOD,
@@ -42,10 +42,7 @@ def describe_item(item: QueueItem, *, roomy: bool, keys: bool = True) -> Iterato
     yield Content(), rule_text(item.rule, parts, "\n" if roomy else " ")
     yield from gap
     if item.verdict:
-        symbol, done, style = JUDGED[item.verdict.verdict]
-        words = f"{done} by {item.verdict.reviewer}, {when(item.verdict.time)}"
-        note = f": {item.verdict.note}" if item.verdict.note else "."
-        yield plain(f"{symbol} ", style), plain(words, style) + plain(note)
+        yield verdict_line(item.verdict)
         if item.status == "open":
             cause = "there is a new kind of reason"
             if item.verdict.rule_text != item.rule.text:
@@ -55,12 +52,18 @@ def describe_item(item: QueueItem, *, roomy: bool, keys: bool = True) -> Iterato
     yield from reasons_of(item, roomy=roomy, keys=keys)
 
 
+def verdict_line(verdict: Verdict) -> Paragraph:
+    symbol, done, style = JUDGED[verdict.verdict]
+    words = plain(f"{done} by {verdict.reviewer}, {when(verdict.time)}", style)
+    return plain(f"{symbol} ", style), words + plain(f": {verdict.note}" if verdict.note else ".")
+
+
 def reasons_of(item: QueueItem, *, roomy: bool = False, keys: bool) -> Iterator[Paragraph]:
     """Yields each reason and, with `keys`, what the queue can do about it."""
     gap, offered = [GAP] * roomy, set()
     for reason in item.reasons:
         symbol, style = SEVERITIES[reason.severity]
-        kind = plain(f"{kind_name(reason.kind).capitalize()}. ", f"bold {style}")
+        kind = plain(f"{kind_name(reason.kind)}. ", f"bold {style}")
         yield plain(f"{symbol} ", style), kind + plain(sentence(reason.message))
         if keys and reason.fix and reason.fix not in offered:
             offered.add(reason.fix)

@@ -25,6 +25,7 @@ Failed = Callable[[KBStoreError], object]
 Slot = tuple[DOMNode, str]
 
 
+_PATIENCE_SECONDS = 0.3
 _thread = local()
 
 
@@ -70,6 +71,15 @@ class Jobs:
     @property
     def stage(self) -> tuple[str, int, int] | None:
         return next((job.stage for job in self.busy if job.stage), None)
+
+    @property
+    def waited_for(self) -> list[Job]:
+        """Lists the work that has gone on for long enough to be shown."""
+        return [job for job in self.busy if time.monotonic() - job.started > _PATIENCE_SECONDS]
+
+    @property
+    def can_be_stopped(self) -> bool:
+        return any(job.stage for job in self.waited_for)
 
     def progress(self, stage: str, done: int, total: int) -> None:
         """An action calls this in its own thread."""

@@ -22,7 +22,7 @@ class Reopened:
     verdict: Verdict
 
 
-Result = EditReport | Verdict | Reopened
+Result = EditReport | Verdict | list[Verdict] | Reopened
 T = TypeVar("T", bound=Result)
 _TESTS_SHOWN = 6
 
@@ -114,14 +114,19 @@ class UndoStack:
         if step in self.steps:
             self.steps.remove(step)
 
+    def _latest(self, verdict: Verdict) -> Verdict:
+        while verdict.number in self._given_again:
+            verdict = self._given_again[verdict.number]
+        return verdict
+
     def _take_back(self, kb: KnowledgeBase, step: Step, accept: bool) -> None:
         match step.result:
             case EditReport(revision=int(revision)):
                 kb.undo_revision(revision, f"Undo {step.name}", accept=accept, progress=self._jobs.progress)
             case Verdict() as verdict:
-                while verdict.number in self._given_again:
-                    verdict = self._given_again[verdict.number]
-                kb.undo(verdict, accept=accept)
+                kb.undo(self._latest(verdict), accept=accept)
+            case list() as verdicts:
+                kb.undo_many(map(self._latest, verdicts), accept=accept, progress=self._jobs.progress)
             case Reopened(verdict):
                 self._given_again[verdict.number] = _give_again(kb, verdict)
 

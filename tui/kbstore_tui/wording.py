@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.style import Style
 
 from kbstore import QueueItem, Rule, Severity
+from kbstore.findings import FINDINGS
 from kbstore.rules import Conclusion, Condition, printable, quote
 
 MUTED = "$foreground 65%"
@@ -29,6 +30,8 @@ SEVERITIES = {
     Severity.RARE: ("◆", "$text-primary"),
     Severity.INFO: ("○", MUTED),
 }
+RIGHT = ("accept", "explore")
+"""These verdicts say that a rule is right."""
 JUDGED = {
     "accept": ("✓", "Accepted", GOOD),
     "explore": ("+", "Marked to explore", GOOD),
@@ -81,7 +84,8 @@ def key_of(rule: Rule) -> str:
 
 
 def kind_name(kind: str) -> str:
-    return one_line(kind.replace("_", " ").replace("-", " "))
+    finding = FINDINGS.get(kind)
+    return one_line((finding and finding.title) or kind.replace("_", " ").replace("-", " ").capitalize())
 
 
 def key_hint(key: str, meaning: str) -> Content:
@@ -94,6 +98,8 @@ def key_hint(key: str, meaning: str) -> Content:
 
 def sign_of(item: QueueItem) -> tuple[str, str, str]:
     """Returns the symbol, words and style for an item's verdict or severity."""
+    if item.status in RIGHT and item.severity is Severity.ERROR:
+        return "!", "Accepted, but still an error", WARNING
     if item.status in JUDGED:
         return JUDGED[item.status]
     symbol, style = SEVERITIES[item.severity] if item.severity else ("·", MUTED)

@@ -68,7 +68,7 @@ def clusters(
         for title, traits in node.description.sections().items() if node.description else ():
             heading(title)
             for trait in traits:
-                say(trait.in_full(), indent=2, hang=2)
+                say(f"{trait.words}: {trait.shares}", indent=2, hang=2)
         if found:
             heading("Its parts")
             _show(found, is_chosen)

@@ -31,9 +31,10 @@ class Trait:
     def __str__(self) -> str:
         return self.words if self.share == 1 else f"{self.words} ({percent(self.share)})"
 
-    def in_full(self) -> str:
-        others = "" if self.elsewhere is None else f", and {percent(self.elsewhere)} of the others"
-        return f"{self.words}: {percent(self.share)} of these rules{others}"
+    @property
+    def shares(self) -> str:
+        others = "" if self.elsewhere is None else f", {percent(self.elsewhere)} elsewhere"
+        return f"{percent(self.share)} here{others}"
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Acceptance(Finding):
 
     name = KIND
     severity = Severity.WARNING
+    title = "Faulty acceptance"
     headline = "faulty acceptance"
     local = exact = True
 

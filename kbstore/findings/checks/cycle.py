@@ -20,6 +20,7 @@ class Cycle(Finding):
     """
 
     name = "cycle"
+    title = "Circular reasoning"
     severity = Severity.INFO
     exact = True
 

@@ -31,6 +31,7 @@ class Date(Finding):
     """
 
     name = "date"
+    title = "Unlikely date"
     severity = Severity.WARNING
     replaces = ("lone-value",)
 

@@ -33,6 +33,7 @@ class Dependence(Finding):
     """
 
     name = "dependence"
+    title = "Cells that do not match"
     severity = Severity.WARNING
 
     def check_values(self, column: Column) -> Iterator[Suspect]:

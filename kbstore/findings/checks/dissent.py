@@ -32,6 +32,7 @@ class Dissent(StatisticalFinding):
     """
 
     name = "dissent"
+    title = "Disagrees with like rules"
     severity = Severity.WARNING
     ceiling, shown_from = 0.9, 0.15
     explained_by = ("dissent", "exception", "analogy", "island")

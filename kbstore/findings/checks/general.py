@@ -22,6 +22,7 @@ class General(StatisticalFinding):
     """
 
     name = "general"
+    title = "Conditions may be missing"
     severity = Severity.WARNING
     ceiling, shown_from = 0.9, 0.2
     explained_by = ("covers", "short", "omission")

@@ -24,6 +24,7 @@ class IdleTest(Finding):
     """
 
     name = "idle-test"
+    title = "Test with no effect"
     severity = Severity.WARNING
     local = True
 

@@ -30,6 +30,7 @@ class Invalid(Finding):
     """
 
     name = "invalid"
+    title = "Unreadable cell"
     severity = Severity.ERROR
     local = exact = True
 

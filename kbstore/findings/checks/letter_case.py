@@ -23,6 +23,7 @@ class LetterCase(Finding):
     """
 
     name = "letter-case"
+    title = "Unusual capitals"
     severity = Severity.WARNING
     replaces = ("lone-value",)
 

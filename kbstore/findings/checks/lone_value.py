@@ -24,6 +24,7 @@ class LoneValue(Finding):
     """
 
     name = "lone-value"
+    title = "Value used only once"
     severity = Severity.RARE
 
     def check_values(self, column: Column) -> Iterator[Suspect]:

@@ -21,6 +21,7 @@ class ManyValues(Finding):
     """
 
     name = "many-values"
+    title = "Many values at once"
     severity = Severity.WARNING
     headline = "about the whole base"
     exact = True

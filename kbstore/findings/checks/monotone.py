@@ -34,6 +34,7 @@ class Monotone(Finding):
     """
 
     name = "monotone"
+    title = "Against the trend"
     severity = Severity.WARNING
 
     def check_table(self, table: Table) -> Iterator[tuple[Rule, Reason]]:

@@ -38,6 +38,7 @@ class Number(Finding):
     """
 
     name = "number"
+    title = "Unlikely number"
     severity = Severity.WARNING
     replaces = ("lone-value",)
 

@@ -30,6 +30,7 @@ class OddList(Finding):
     """
 
     name = "odd-list"
+    title = "List unlike the others"
     severity = Severity.WARNING
 
     def check_table(self, table: Table) -> Iterator[tuple[Rule, Reason]]:

@@ -21,6 +21,7 @@ class OddShape(Finding):
     """
 
     name = "odd-shape"
+    title = "Unusual format"
     severity = Severity.WARNING
     replaces = ("lone-value",)
 

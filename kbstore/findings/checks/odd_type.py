@@ -35,6 +35,7 @@ class OddType(Finding):
     """
 
     name = "odd-type"
+    title = "Wrong kind of value"
     severity = Severity.WARNING
 
     def check_table(self, table: Table) -> Iterator[tuple[Rule, Reason]]:

@@ -25,6 +25,7 @@ class Quoting(Finding):
     """
 
     name = "quoting"
+    title = "Stray quote or bracket"
     severity = Severity.WARNING
     replaces = ("spelling", "lone-value", "undeclared", "odd-shape", "letter-case")
 

@@ -22,6 +22,7 @@ class Rare(StatisticalFinding):
     """
 
     name = "rare"
+    title = "Unlike other rules"
     severity = Severity.RARE
     ceiling, shown_from = 0.6, 0.12
     explained_by = ("distant", "strangers")

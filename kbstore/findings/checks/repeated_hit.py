@@ -26,6 +26,7 @@ class RepeatedHit(Finding):
     """
 
     name = "repeated-hit"
+    title = "Same result twice"
     severity = Severity.WARNING
     headline = "redundant"
     local = True

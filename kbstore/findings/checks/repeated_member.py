@@ -22,6 +22,7 @@ class RepeatedMember(Finding):
     """
 
     name = "repeated-member"
+    title = "Value listed twice"
     severity = Severity.WARNING
     local = True
 

@@ -33,6 +33,7 @@ class Shadowed(Finding):
     """
 
     name = "shadowed"
+    title = "Never wins"
     severity = Severity.ERROR
     local = exact = True
 

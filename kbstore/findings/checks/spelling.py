@@ -26,6 +26,7 @@ class Spelling(Finding):
     """
 
     name = "spelling"
+    title = "Likely typo"
     severity = Severity.WARNING
     replaces = ("undeclared", "lone-value", "letter-case", "odd-shape")
 

@@ -27,6 +27,7 @@ class SpeltOtherwise(Finding):
     """
 
     name = "spelt-otherwise"
+    title = "Spelt two ways"
     severity = Severity.WARNING
 
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:

@@ -21,6 +21,7 @@ class Subsumed(Finding):
     """
 
     name = "subsumed"
+    title = "Already covered"
     severity = Severity.WARNING
     headline = "redundant"
     local = exact = True

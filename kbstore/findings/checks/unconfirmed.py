@@ -24,6 +24,7 @@ class Unconfirmed(Finding):
     """
 
     name = "unconfirmed"
+    title = "Possible conflict"
     severity = Severity.WARNING
     headline = "may be in conflict"
     local = exact = True

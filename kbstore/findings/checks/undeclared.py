@@ -17,6 +17,7 @@ class Undeclared(Finding):
     """
 
     name = "undeclared"
+    title = "Value not allowed"
     severity = Severity.WARNING
     replaces = ("number", "lone-value")
     exact = True

@@ -28,6 +28,7 @@ class Undefined(Finding):
     """
 
     name = "undefined"
+    title = "Unknown name"
     severity = Severity.WARNING
 
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:

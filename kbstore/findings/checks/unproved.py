@@ -21,6 +21,7 @@ class Unproved(Finding):
     """
 
     name = "unproved"
+    title = "Not fully checked"
     severity = Severity.ERROR
     headline = "not fully checked"
 

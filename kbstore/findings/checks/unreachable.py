@@ -19,6 +19,7 @@ class Unreachable(Finding):
     """
 
     name = "unreachable"
+    title = "Never reached"
     severity = Severity.WARNING
     local = exact = True
 

@@ -17,6 +17,7 @@ class Unsatisfiable(Finding):
     """
 
     name = "unsatisfiable"
+    title = "Impossible conditions"
     severity = Severity.ERROR
     local = exact = True
 

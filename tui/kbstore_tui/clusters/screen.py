@@ -9,16 +9,27 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static, Tree
 
-from kbstore import Cluster, KBStoreError, KnowledgeBase, QueueItem
-from kbstore.rules import quote
+from kbstore import Cluster, KBStoreError, KnowledgeBase, QueueItem, Settings
 from kbstore_tui.clusters.plots import ScorePlot, SizePlot, score_counts
-from kbstore_tui.clusters.quality import METHODS, Quality, measures_text
+from kbstore_tui.clusters.quality import METHODS, Quality, measures_text, verdict_text
+from kbstore_tui.clusters.summary import summary_of
 from kbstore_tui.clusters.tree import ClusterTree
 from kbstore_tui.findings import describe_item
 from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.widgets.dialogs import Menu, Prompt
-from kbstore_tui.widgets.paragraphs import Paragraph, Paragraphs, remark
-from kbstore_tui.wording import MUTED, WARNING, counted, key_of, one_line, plain, rule_text, sentence
+from kbstore_tui.widgets.paragraphs import Paragraphs, remark
+from kbstore_tui.widgets.search import SEARCH, SearchLine
+from kbstore_tui.wording import (
+    MUTED,
+    WARNING,
+    counted,
+    key_hint,
+    key_of,
+    lines,
+    plain,
+    rule_text,
+    sentence,
+)
 
 _MEASURING = "Measuring the clusters"
 _READING_RULE = "Reading the rule"
@@ -27,24 +38,26 @@ _READING_RULE = "Reading the rule"
 class ClustersPage(RulePage):
     PLACE = "Clusters"
     HELP = """
-        Rules with like conditions form a cluster. Each row gives a cluster's size and its representative: a
-        few conditions that sum it up. ▲ marks the rules that have a finding. Enter or → opens a cluster, and
-        ← closes it.
+        Rules with like conditions form a cluster. Each row gives a cluster's size, what its rules have in
+        common, and after → what they conclude. A share in brackets says how many of them that is true of, if
+        not all. ▲ counts the rules that have a finding. Enter or → opens a cluster, and ← closes it.
 
-        Try more or fewer clusters, or another kind of representative, and Quality marks what got better (✓)
-        or worse (✗). Lower is better (↓) for Davies-Bouldin and Hubert-Levine, and higher (↑) for the other
-        five indices. This changes only what you see.
+        Try more or fewer clusters, and Quality says whether they are clearer. Among its figures, ↑ means that
+        higher is better, and ↓ that lower is. This changes only what you see.
     """
     AUTO_FOCUS = "ClusterTree"
     BINDINGS = [
         Binding("plus,equals_sign", "step(1)", "More", key_display="+", tooltip="Cut into one cluster more"),
         Binding("minus", "step(-1)", "Fewer", tooltip="Cut into one cluster fewer"),
-        Binding("c", "choose_count", "Cut", tooltip="Type a number of clusters"),
-        Binding("m", "choose_method", "Method", tooltip="Choose how a cluster is summed up"),
-        Binding("p", "plots", "Plots", tooltip="Switch between the tree and large plots"),
-        Binding("e", "edit", "Edit", tooltip="Change this rule"),
-        SHOW_ROW,
+        SEARCH,
+        Binding("escape", "show_all", "Show all", tooltip="End the search"),
         Binding("v", "review", "Review", tooltip="See this rule in the queue, beside its like rules"),
+        Binding("e", "edit", "Edit", tooltip="Change this rule"),
+        Binding("i", "indices", "Figures", tooltip="Show the figures behind the quality, and hide them"),
+        Binding("m", "choose_method", "Summary", tooltip="Choose how a cluster is summed up"),
+        Binding("c", "choose_count", "How many", tooltip="Type a number of clusters"),
+        Binding("p", "plots", "Plots", tooltip="Switch between the tree and large plots"),
+        SHOW_ROW,
     ]
 
     def __init__(self, kb: KnowledgeBase) -> None:
@@ -52,10 +65,12 @@ class ClustersPage(RulePage):
         self.clusters = ClusterTree(kb)
         self.quality: Quality | None = None
         self._before: Quality | None = None
-        self._shown = 0, ""
-        """These are the number of clusters and the representative method on show."""
+        self.search = SearchLine(self.clusters, self._narrow)
+        self._tree_pane = Vertical(self.search, self.clusters, classes="pane")
+        self._cut: list[Cluster] = []
         self._count: int | None = None
         self._method: str | None = None
+        self._summed_up_by: str | None = None
         self._asked: object = None
         self._details = Paragraphs()
         self._details_pane = VerticalScroll(self._details, id="cluster", classes="pane")
@@ -68,10 +83,12 @@ class ClustersPage(RulePage):
         self._scores.border_title = plain("Rules by score", "bold")
         self._scores.border_subtitle = "higher is more suspicious"
         self._sizes.border_title = plain("Cluster sizes", "bold")
-        yield Vertical(self.clusters, self._details_pane, id="browser")
+        yield Vertical(self._tree_pane, self._details_pane, id="browser")
         yield Vertical(self._figures, Container(self._scores, self._sizes, id="plots"), id="figures")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "show_all":
+            return bool(self.search.value)
         return action not in ("edit", "review") or self.clusters.rule is not None
 
     def reload(self) -> None:
@@ -82,26 +99,27 @@ class ClustersPage(RulePage):
         self._asked, jobs = wanted, self.app.jobs
         count, method = self._count, self._method
 
-        def read() -> tuple[list[Cluster], str]:
-            clusters = self.kb.tree.clusters(count, representative=method)
-            return clusters, method or self.kb.settings.representative
+        def read() -> tuple[list[Cluster], str | None]:
+            chosen = self.kb.settings.representative
+            shown = method or (None if chosen == Settings.representative else chosen)
+            return self.kb.tree.clusters(count, representative=shown), shown
 
         jobs.forget(self, _MEASURING)
         jobs.read(self, "Reading the clusters", read, self._loaded, self._unavailable)
         jobs.read(self, "Reading the scores", lambda: score_counts(self.kb.scores()), self._scores.plot)
 
-    def _loaded(self, found: tuple[list[Cluster], str]) -> None:
-        clusters, method = found
-        self._shown = len(clusters), method
+    def _loaded(self, found: tuple[list[Cluster], str | None]) -> None:
+        clusters, method = self._cut, self._summed_up_by = found
         if self._count:
             self._count = len(clusters) or None  # The tree may not part as far as was asked.
-        self.clusters.show(clusters, self._method)
-        choice = "your cut" if self._count else "the base's cut"
-        self.clusters.border_title = Content.assemble(
-            (counted(len(clusters), "cluster"), "bold"), plain(f" · {choice} · {method} method", MUTED)
+        self._narrow()
+        choices = ["as you chose"] * bool(self._count) + [
+            METHODS.get(method or "", method or "").lower()
+        ] * bool(method)
+        self._tree_pane.border_title = Content.assemble(
+            (counted(len(clusters), "cluster"), "bold"), *(plain(f" · {each}", MUTED) for each in choices)
         )
         self._sizes.plot([cluster.size for cluster in clusters])
-        self.call_after_refresh(self._show_chosen)
         if clusters:
             self._figures.border_subtitle = "measuring…"
             self.app.jobs.read(
@@ -110,21 +128,45 @@ class ClustersPage(RulePage):
         else:
             self._details.show([remark("There are no clusters yet.")])
 
+    def _narrow(self) -> None:
+        def find() -> set[str]:
+            return {rule.key for rule in self.kb.base() if self.search.matches(f"{rule.key} {rule.text}")}
+
+        def show(keys: set[str] | None) -> None:
+            self.clusters.show(self._cut, self._summed_up_by, keys)
+            self._tree_pane.border_subtitle = None if keys is None else f"{counted(len(keys), 'rule')} found"
+            self.call_after_refresh(self._show_chosen)
+
+        self.app.jobs.forget(self, "Searching")
+        if self.search.value.strip():
+            self.app.jobs.read(self, "Searching", find, show)
+        else:
+            show(None)
+
+    def action_search(self) -> None:
+        self.remove_class("plots")
+        self.search.open()
+
+    def action_show_all(self) -> None:
+        self.search.action_clear()
+
     def _measured(self, quality: Quality) -> None:
         self._before, self.quality = self.quality, quality
-        self._figures.border_subtitle = f"on a sample of {quality.sample:,} rules" if quality.sample else None
+        sample = f"on a sample of {quality.sample:,} rules · " if quality.sample else ""
+        self._figures.border_subtitle = plain(sample) + key_hint("i", "Figures")
         self._show_quality()
 
     def _unavailable(self, error: KBStoreError) -> None:
         self._details.show([remark(sentence(error))])
 
     def _show_quality(self) -> None:
-        self._figures.update(
-            measures_text(self.quality or Quality({}, None), self._before, wide=self.has_class("-wide"))
-        )
+        if self.quality:
+            parts = [verdict_text, measures_text] if self.has_class("indices") else [verdict_text]
+            self._figures.update(lines(part(self.quality, self._before) for part in parts))
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._show_quality)
+    def action_indices(self) -> None:
+        self.toggle_class("indices")
+        self._show_quality()
 
     @on(Tree.NodeHighlighted)
     def _show_chosen(self) -> None:
@@ -139,13 +181,15 @@ class ClustersPage(RulePage):
         self._details_pane.border_title = plain(
             key_of(rule) if rule else counted(cluster.size, "rule"), "bold"
         )
-        self._details.show([(Content(), rule_text(rule))] if rule else _summary(cluster))
+        self._details.show(
+            [(Content(), rule_text(rule))] if rule else summary_of(cluster, bool(self._summed_up_by))
+        )
         if rule:
             read = partial(self.kb.item, rule.key)
             self.app.jobs.read(self, _READING_RULE, read, found, self._unavailable)
 
     def action_step(self, step: int) -> None:
-        if count := self._count or self._shown[0]:
+        if count := self._count or len(self._cut):
             self._count = max(count + step, 1)
             self.reload()
 
@@ -157,15 +201,15 @@ class ClustersPage(RulePage):
             self._count = int(text) if text else None
             self.reload()
 
-        self.ask(Prompt("Cut the tree", "How many clusters? Leave it empty for the base's own cut."), chosen)
+        self.ask(Prompt("How many clusters?", "Leave it empty for the usual number."), chosen)
 
     def action_choose_method(self) -> None:
         def chosen(method: str) -> None:
-            self._method = method
+            self._method = method or None
             self.reload()
 
-        choices = [(plain(f"{name:<11}") + plain(text, MUTED), name) for name, text in METHODS.items()]
-        self.ask(Menu("Sum a cluster up by", choices, self._shown[1]), chosen)
+        choices = [(plain(f"{text:<50}") + plain(name, MUTED), name) for name, text in METHODS.items()]
+        self.ask(Menu("Sum a cluster up by", choices, self._summed_up_by or ""), chosen)
 
     def action_plots(self) -> None:
         self.toggle_class("plots")
@@ -182,14 +226,3 @@ class ClustersPage(RulePage):
     def action_review(self) -> None:
         if rule := self.clusters.rule:
             self.app.go("Queue", rule.key)
-
-
-def _summary(cluster: Cluster) -> list[Paragraph]:
-    shared = plain(cluster.representative) if cluster.representative else plain("Nothing in common", MUTED)
-    paragraphs = [(plain("Representative  ", MUTED), shared)]
-    if cluster.flagged:
-        paragraphs.append(
-            (plain("With a finding  ", MUTED), plain(f"▲ {counted(cluster.flagged, 'rule')}", WARNING))
-        )
-    keys = ", ".join(one_line(quote(key), 40) for key in cluster.members[:30]) + ", …" * (cluster.size > 30)
-    return [*paragraphs, (plain("Rules           ", MUTED), plain(keys, MUTED))]

@@ -41,10 +41,11 @@ class ClusterTree(Tree[Item]):
     app: Workspace
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        super().__init__("", classes="pane")
+        super().__init__("")
         self.show_root, self.guide_depth = False, 3
         self._kb = kb
         self._method: str | None = None
+        self._only: set[str] | None = None
         self._opened: set[int] = set()
         self._return_to: int | None = None
 
@@ -57,14 +58,16 @@ class ClusterTree(Tree[Item]):
     def rule(self) -> Rule | None:
         return self.cluster.rule if self.cluster else None
 
-    def show(self, clusters: Sequence[Cluster], method: str | None) -> None:
-        """What was open opens again, and the cursor returns to its cluster."""
+    def show(self, clusters: Sequence[Cluster], method: str | None, only: set[str] | None) -> None:
+        """What was open opens again, and the cursor returns to its cluster. `only` narrows it to some rules."""
+        self._only = only
         self._return_to, self._method = self.cluster.id if self.cluster else None, method
         self.clear()
         self._add(self.root, clusters)
         self.cursor_line = 0
 
     def _add(self, parent: TreeNode[Item], clusters: Sequence[Cluster]) -> None:
+        clusters = [cluster for cluster in clusters if self._only is None or self._found(cluster)]
         for cluster in clusters[:PAGE]:
             node = parent.add("", cluster, allow_expand=not cluster.rule)
             if cluster.id in self._opened and not cluster.rule:
@@ -74,6 +77,9 @@ class ClusterTree(Tree[Item]):
                 self.call_after_refresh(self.move_cursor, node)
         if rest := clusters[PAGE:]:
             parent.add_leaf("", rest)
+
+    def _found(self, cluster: Cluster) -> int:
+        return len((self._only or set()).intersection(cluster.members))
 
     def on_tree_node_expanded(self, event: Tree.NodeExpanded[Item]) -> None:
         node, root = event.node, self.root
@@ -125,11 +131,13 @@ class ClusterTree(Tree[Item]):
                 (f"  {one_line(item.rule.text)}", faint),
             )
         else:
+            found = f"{self._found(item):,} of " if self._only else ""
+            summary = item.representative if self._method else item.description
             label = Text.assemble(
                 ("▾ " if node.is_expanded else "▸ ", Style.from_meta({"toggle": True})),
-                (f"{item.size:,} rules".ljust(9), "bold"),
+                (f"{found}{item.size:,} rules".ljust(9), "bold"),
                 (f" ▲{item.flagged:<3,}" if item.flagged else " " * 5, flagged),
-                one_line(item.representative) or ("nothing in common", faint),
+                one_line(summary) or ("nothing in common", faint),
             )
         indent, above = 0, node.parent
         while above and above.parent:

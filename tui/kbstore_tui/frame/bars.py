@@ -14,7 +14,6 @@ from kbstore_tui.workspace import Workspace
 
 PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases", "Table", "Cases", "Releases")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-_PATIENCE_SECONDS = 0.3
 _NEWS_SECONDS = 10
 SLOW_SAVE_SECONDS = 4
 
@@ -118,7 +117,7 @@ class Activity(LiveLine):
 
     def line(self) -> Content:
         jobs, now = self.app.jobs, time.monotonic()
-        waited_for = [job for job in jobs.busy if now - job.started > _PATIENCE_SECONDS]
+        waited_for = jobs.waited_for
         if not waited_for:
             news, since = self.app.news
             if news and now - since < _NEWS_SECONDS:
@@ -128,10 +127,10 @@ class Activity(LiveLine):
         line = Content.assemble((f"{spinner} ", "$text-accent"), plain(f"{waited_for[0].label}…"))
         if len(jobs.writes) > 1:
             line += plain(f" {len(jobs.writes) - 1} more to save", MUTED)
-        if jobs.stage:
+        if jobs.stage and jobs.can_be_stopped:
             stage, done, total = jobs.stage
-            line += Content.assemble("  ", meter(done, total), plain(f" {stage}  ", MUTED))
-            line += key_hint("Esc", "Stop")
+            line = Content.assemble(key_hint("Esc", "Stop"), "  ", meter(done, total), " ", line)
+            line += plain(f" {stage}", MUTED)
         return line
 
 

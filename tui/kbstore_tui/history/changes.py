@@ -1,6 +1,6 @@
 """This module turns the difference between two revisions into rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from textual.content import Content
@@ -27,12 +27,17 @@ def tally_of(changes: Difference) -> Content:
     )
 
 
-def rows(changes: Difference, only: str | None) -> list[Row[str]]:
+def rows(
+    changes: Difference, only: str | None, matches: Callable[[str], bool] = lambda _: True
+) -> list[Row[str]]:
     """Returns rows that each stand for a rule's key. With `only`, it returns just that rule's."""
-    found = list(islice(_rows(changes, only), MOST_ROWS + 1))
+    wanted = (row for row in _rows(changes, only) if matches(" ".join(text.plain for _, text in row[0])))
+    found = list(islice(wanted, MOST_ROWS + 1))
     if len(found) > MOST_ROWS:
         found[-1] = [remark(f"Only the first {MOST_ROWS} are shown. `kbstore diff` lists them all.")], None
-    return found or [([remark("There is no difference.")], None)]
+    return found or [
+        ([remark("There is no difference." if matches("") else "No change holds these words.")], None)
+    ]
 
 
 def _rows(changes: Difference, only: str | None) -> Iterator[Row[str]]:

@@ -5,6 +5,7 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
@@ -16,6 +17,8 @@ from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Confirm
 from kbstore_tui.widgets.lists import Row, WrappedList
+from kbstore_tui.widgets.paragraphs import remark
+from kbstore_tui.widgets.search import SEARCH, SearchLine
 from kbstore_tui.wording import GOOD, MUTED, one_line, plain, when
 
 PAGE = 50
@@ -32,40 +35,52 @@ class HistoryPage(RulePage):
     """
     AUTO_FOCUS = "#revisions"
     BINDINGS = [
-        Binding("r", "revert", "Revert to this", tooltip="Make the rules as they were at this revision"),
-        Binding("c", "compare", "Compare with now", tooltip="Switch to all that has changed since, and back"),
+        Binding("r", "revert", "Revert", tooltip="Make the rules as they were at this revision"),
+        SEARCH,
+        Binding("escape", "all_rules", "Show all", tooltip="Go back to the whole base's history"),
+        Binding("c", "compare", "Since then", tooltip="Switch to all that has changed since, and back"),
         Binding("e", "edit", "Edit rule", tooltip="Change the marked rule, as it stands now"),
         SHOW_ROW,
-        Binding("escape", "all_rules", "All rules", tooltip="Go back to the whole base's history"),
     ]
 
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
         self.only: str | None = None
         """If this holds a key, only that rule's history is shown."""
-        self.revisions = WrappedList[Revision](id="revisions", classes="pane")
-        self.changes = WrappedList[str](id="changes", classes="pane")
+        self.revisions = WrappedList[Revision](id="revisions")
+        self.changes = WrappedList[str](id="changes")
+        self._log_search = SearchLine(self.revisions, self.reload)
+        self._change_search = SearchLine(self.changes, self._show_changes)
+        self._log = Vertical(self._log_search, self.revisions, id="log", classes="pane")
+        self._difference = Vertical(self._change_search, self.changes, id="difference", classes="pane")
         self._limit = PAGE
         self._since = False
 
     def body(self) -> ComposeResult:
-        yield self.revisions
-        yield self.changes
+        yield self._log
+        yield self._difference
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "all_rules" or self.only is not None
+        return action != "all_rules" or bool(self.only or self._log_search.value or self._change_search.value)
 
     def reload(self) -> None:
-        self.app.jobs.read(
-            self, "Reading the history", partial(self.kb.log, self._limit, key=self.only), self._loaded
-        )
+        search, limit = self._log_search, self._limit
+
+        def read() -> list[Revision]:
+            log = self.kb.log(None if search.value else limit, key=self.only)
+            return [each for each in log if search.matches(_words(each))][:limit]
+
+        self.app.jobs.read(self, "Reading the history", read, self._loaded)
+
+    def action_search(self) -> None:
+        (self._change_search if self._difference.has_focus_within else self._log_search).open()
 
     def _loaded(self, revisions: list[Revision]) -> None:
         chosen = self.revisions.value
         stays = self.revisions.highlighted and chosen in revisions  # At the top, it follows the newest.
         self.revisions.show(map(_row, revisions), revisions.index(chosen) if chosen and stays else 0)
         title = f"Revisions of {one_line(quote(self.only), 40)}" if self.only else "Revisions"
-        self.revisions.border_title = plain(title, "bold")
+        self._log.border_title = plain(title, "bold")
         self.refresh_bindings()
         self._show_changes()
 
@@ -78,14 +93,19 @@ class HistoryPage(RulePage):
 
     def _show_changes(self) -> None:
         if not (revision := self.revisions.value):
+            self.app.jobs.forget(self, "Comparing revisions")
+            self.changes.show(
+                [([remark("No revision holds these words.")], None)] * bool(self._log_search.value)
+            )
+            self._difference.border_title = self._difference.border_subtitle = None
             return
         number, only = revision.number, self.only
         title = f"From revision {number} to now" if self._since else f"What revision {number} changed"
 
         def show(changes: Difference) -> None:
-            self.changes.show(rows(changes, only))
-            self.changes.border_title = plain(title, "bold")
-            self.changes.border_subtitle = None if only else tally_of(changes)
+            self.changes.show(rows(changes, only, self._change_search.matches))
+            self._difference.border_title = plain(title, "bold")
+            self._difference.border_subtitle = None if only else tally_of(changes)
 
         span = (number, None) if self._since else (None, number)
         self.app.jobs.read(self, "Comparing revisions", partial(self.kb.diff, *span), show)
@@ -99,6 +119,8 @@ class HistoryPage(RulePage):
         self.reload()
 
     def action_all_rules(self) -> None:
+        self._change_search.action_clear()
+        self._log_search.action_clear()
         self.show_rule(None)
 
     @property
@@ -143,6 +165,10 @@ class HistoryPage(RulePage):
             return plain(f"✓ Reverted. {summary(report)}", GOOD)
 
         jobs.read(self, "Preparing to revert", look, ask)
+
+
+def _words(revision: Revision) -> str:
+    return f"{revision.number} {revision.message} {revision.author} {when(revision.time)}"
 
 
 def _row(revision: Revision) -> Row[Revision]:

@@ -1,6 +1,7 @@
 """This module holds the list of items, which knows which one the reviewer is looking at."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
@@ -30,6 +31,7 @@ class ItemList(ChangingList):
         position: int
 
     window: Window | None = None
+    selected: Mapping[str, QueueItem] = {}
     _displaced: tuple[QueueItem, float] | None = None
 
     @property
@@ -112,16 +114,21 @@ class ItemList(ChangingList):
     def _draw(self, index: int, scroll: float) -> None:
         items = self.window.items if self.window else []
         key_cells = min(max((cell_len(key_of(item.rule)) for item in items), default=0), 28)
-        kind_cells = min(max((cell_len(_kinds(item)) for item in items), default=0), 22)
-        between = "\n  " if self.screen.has_class("-wide") else "  "
-        self.set_options(_row(item, key_cells, kind_cells, between) for item in items)
+        kind_cells = min(max((cell_len(_kinds(item)) for item in items), default=0), 26)
+        between = "\n  " + "    " * bool(self.selected) if self.screen.has_class("-wide") else "  "
+        self.set_options(self._box(item) + _row(item, key_cells, kind_cells, between) for item in items)
         self.scroll_to(y=scroll, animate=False, immediate=True)
         self.highlighted = index if items else None
+
+    def _box(self, item: QueueItem) -> Content:
+        if item.rule.key in self.selected:
+            return Content.styled("[x] ", "bold")
+        return Content.styled("[ ] " * bool(self.selected), MUTED)
 
 
 def _kinds(item: QueueItem) -> str:
     first, *others = [*dict.fromkeys(reason.kind for reason in item.reasons)] or [""]
-    return kind_name(first) + (f" +{len(others)}" if others else "")
+    return (first and kind_name(first)) + (f" +{len(others)}" if others else "")
 
 
 def _row(item: QueueItem, key_cells: int, kind_cells: int, between: str) -> Content:

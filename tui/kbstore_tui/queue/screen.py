@@ -9,7 +9,6 @@ from textual.content import Content
 
 from kbstore import (
     VERDICTS,
-    EditReport,
     Fix,
     KBStoreError,
     KnowledgeBase,
@@ -18,22 +17,29 @@ from kbstore import (
     StoreError,
     Verdict,
 )
-from kbstore_tui.editor.effects import summary
 from kbstore_tui.editor.forecast import Consequences
 from kbstore_tui.findings import examples, fix_text, fixes
 from kbstore_tui.frame.screens import UNDO
+from kbstore_tui.queue.about import reasons_explained, verdicts_listed
 from kbstore_tui.queue.gaps import show_gaps
-from kbstore_tui.queue.note import NoteDialog
-from kbstore_tui.queue.view import READING, QueueView
+from kbstore_tui.queue.many import SelectingView, fixed_news
+from kbstore_tui.queue.note import NoteDialog, needs_note
+from kbstore_tui.queue.view import READING
 from kbstore_tui.rule_screens import SHOW_ROW
 from kbstore_tui.sessions.session import start_session
 from kbstore_tui.undo import Reopened, Result, Step
-from kbstore_tui.wording import BAD, GOOD, JUDGED, key_of, plain, rule_text
+from kbstore_tui.widgets.dialogs import Notice
+from kbstore_tui.widgets.search import SEARCH
+from kbstore_tui.wording import BAD, JUDGED, key_of, plain, rule_text
 
 T = TypeVar("T", bound=Result)
 
 
-class QueuePage(QueueView):
+def _verdict_key(key: str, name: str) -> Binding:
+    return Binding(key, f"judge('{name}')", name.title(), tooltip=f"{name.title()}. {VERDICTS[name]}")
+
+
+class QueuePage(SelectingView):
     PLACE = "Queue"
     HELP = """
         These are the rules that deserve a look, the most suspicious first. ✖ is wrong by logic alone, ▲ is
@@ -41,18 +47,24 @@ class QueuePage(QueueView):
         table sets the rule beside those most like it.
 
         Give a verdict, and the next rule comes up. A rule returns only if it changes, or if a new kind of
-        reason turns up. Everything is saved at once, and can be undone.
+        reason turns up. Everything is saved at once, and can be undone. While rules are selected, a verdict or a
+        fix goes to all of them. Accepting an error takes a note, and ! marks it from then on.
     """
+    # The bottom line shows as many of these as fit, from the first on.
     BINDINGS = [
-        *(
-            Binding(key, f"judge('{name}')", name.title(), tooltip=f"{name.title()}. {VERDICTS[name]}")
-            for key, name in {"a": "accept", "x": "explore", "d": "defer", "r": "retire"}.items()
-        ),
-        Binding("n", "note", "Note", tooltip="Give a verdict with a note"),
-        Binding("e", "edit", "Edit", tooltip="Change this rule"),
-        Binding("slash", "search", "Search", tooltip="Find rules by any words in them"),
-        UNDO,
+        _verdict_key("a", "accept"),
+        _verdict_key("r", "retire"),
+        _verdict_key("d", "defer"),
         Binding("f", "fix", "Fix", tooltip="Apply the suggested fix"),
+        Binding("e", "edit", "Edit", tooltip="Change this rule"),
+        Binding("m", "select_one", "Select", tooltip="Select this rule, to judge or fix several at once"),
+        SEARCH,
+        UNDO,
+        Binding("M", "select_many", "Select all", tooltip="Select all with this cause, or all in the list"),
+        _verdict_key("x", "explore"),
+        Binding("n", "note", "Note", tooltip="Give a verdict with a note"),
+        Binding("i", "explain", "Explain", tooltip="Explain what this rule's reasons mean"),
+        Binding("v", "verdicts", "Verdicts", tooltip="See who has judged this rule, when and why"),
         Binding("t", "try", "Try case", tooltip="Open the example case as a session"),
         SHOW_ROW,
         Binding("o", "reopen", "Reopen", tooltip="Take back the verdict on this rule, whoever gave it"),
@@ -66,25 +78,39 @@ class QueuePage(QueueView):
         self._refused_notes: dict[str, str] = {}
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        item = self.items.item
-        if action in ("judge", "note", "edit", "edit_related", "history"):
+        item, selected = self.items.item, bool(self.items.selected)
+        if action in ("judge", "note"):
+            return selected or item is not None
+        if action in ("edit", "edit_related", "history", "select_one", "select_many", "verdicts"):
             return item is not None
-        if action in ("fix", "try"):
-            return bool(item and (fixes if action == "fix" else examples)(item))
-        if action == "search":
-            return not self._search.has_focus
-        return action != "reopen" or bool(item and item.status in VERDICTS)
+        if action == "fix":
+            return selected or bool(item and fixes(item))
+        if action in ("try", "explain"):
+            return bool(item and (examples(item) if action == "try" else item.reasons))
+        return action != "reopen" or bool(item and item.status in VERDICTS and not selected)
+
+    def _meant(self) -> list[QueueItem]:
+        """Returns the items that a verdict given now is meant for."""
+        return list(self.items.selected.values()) or [item for item in [self.items.seen()] if item]
 
     def action_judge(self, verdict: str) -> None:
-        if item := self.items.seen():
-            self._judge(item, verdict, "")
+        if needs_note(items := self._meant(), verdict):
+            self._ask_note(items, verdict)
+        elif items:
+            self._judge(items[0], verdict, "")
 
     def action_note(self) -> None:
-        if item := self.items.seen():
-            dialog = NoteDialog(item, self._refused_notes.pop(item.rule.key, ""))
-            self.ask(dialog, lambda given: self._judge(item, *given))
+        if items := self._meant():
+            self._ask_note(items, items[0].status)
+
+    def _ask_note(self, items: list[QueueItem], verdict: str) -> None:
+        dialog = NoteDialog(items, verdict, self._refused_notes.pop(items[0].rule.key, ""))
+        self.ask(dialog, lambda given: self._judge(items[0], *given))
 
     def _judge(self, item: QueueItem, verdict: str, note: str) -> None:
+        if self.items.selected:
+            self.judge_selected(verdict, note)
+            return
         symbol, done, style = JUDGED[verdict]
         news = plain(f"{symbol} {done}: {key_of(item.rule)}", style)
         if verdict == "retire":
@@ -111,12 +137,17 @@ class QueuePage(QueueView):
 
         def apply(item: QueueItem, fix: Fix) -> None:
             verdict, name = "retire" if fix.remove else "clear", f"the fix of {key_of(item.rule)}"
-            self._settle(item, verdict, name, lambda accept: self.kb.fix(item, fix, accept=accept), fixed)
+            self._settle(
+                item,
+                verdict,
+                name,
+                lambda accept: self.kb.fix(item, fix, accept=accept, progress=self.app.jobs.progress),
+                fixed_news,
+            )
 
-        def fixed(report: EditReport) -> Content:
-            return plain(f"✓ Fixed. {summary(report)}", GOOD)
-
-        if item := self.items.seen():
+        if self.items.selected:
+            self.fix_selected()
+        elif item := self.items.seen():
             choices = [(fix_text(item.rule, fix, whole=True), fix) for fix in fixes(item)]
             self.choose("Which fix?", choices, partial(offer, item))
 
@@ -179,6 +210,18 @@ class QueuePage(QueueView):
         if item := self.items.seen():
             choices = [(plain(reason.message), reason) for reason in examples(item)]
             self.choose("Which example?", choices, partial(start, item))
+
+    def action_explain(self) -> None:
+        if item := self.items.item:
+            self.ask(Notice("What the reasons mean", reasons_explained(item)))
+
+    def action_verdicts(self) -> None:
+        def show(item: QueueItem, verdicts: list[Verdict]) -> None:
+            self.ask(Notice(f"Verdicts on {key_of(item.rule)}", verdicts_listed(item, verdicts)))
+
+        if item := self.items.item:
+            read = partial(self.kb.verdicts, item.rule.key)
+            self.app.jobs.read(self, "Reading the verdicts", read, partial(show, item))
 
     def action_gaps(self) -> None:
         show_gaps(self)

@@ -9,35 +9,51 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Input, OptionList
+from textual.widgets import OptionList
 
 from kbstore import KnowledgeBase, NotFoundError, QueueItem
 from kbstore_tui.findings import describe_item, suspect_attributes
 from kbstore_tui.frame.bars import meter
 from kbstore_tui.queue.comparison import Comparison, related_to
 from kbstore_tui.queue.items import ItemList
-from kbstore_tui.queue.window import STATUSES, Filter, Window, totals
+from kbstore_tui.queue.window import STATUSES, Filter, Window
 from kbstore_tui.rule_screens import RulePage
-from kbstore_tui.widgets.dialogs import LineInput, Menu
+from kbstore_tui.widgets.dialogs import Menu
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph, Paragraphs, remark
-from kbstore_tui.wording import GOOD, MUTED, counted, key_hint, key_of, kind_name, one_line, plain, sign_of
+from kbstore_tui.widgets.search import SearchLine
+from kbstore_tui.wording import (
+    GOOD,
+    MUTED,
+    WARNING,
+    counted,
+    key_hint,
+    key_of,
+    kind_name,
+    one_line,
+    plain,
+    sign_of,
+)
 
 READING = "Reading the queue"
-
-
-class Search(LineInput):
-    BINDINGS = [
-        Binding("enter", "submit", "Go to the list"),
-        Binding("escape", "screen.clear", "Cancel"),
-    ]
 
 
 class QueueView(RulePage):
     AUTO_FOCUS = "ItemList"
     BINDINGS = [
-        Binding("s", "choose_status", "Status", tooltip="Show deferred or accepted rules, or every rule"),
+        Binding(
+            "s",
+            "choose_status",
+            "Status",
+            tooltip="Show deferred or accepted rules, accepted errors, or every rule",
+        ),
         Binding("w", "choose_kind", "Reason", tooltip="Show only the rules with one kind of reason"),
-        Binding("escape", "clear", "Clear filters", show=False, tooltip="Drop the search and the filters"),
+        Binding(
+            "escape",
+            "clear",
+            "Clear",
+            show=False,
+            tooltip="Drop the selection, or else the search and the filters",
+        ),
         Binding("space", "read_on", "Read on", show=False, tooltip="Scroll through a long item"),
     ]
 
@@ -46,7 +62,7 @@ class QueueView(RulePage):
         self.filter = Filter()
         self.items = ItemList()
         self.comparison = Comparison()
-        self._search = Search(placeholder="Words in a rule", id="search", compact=True, select_on_focus=False)
+        self._search = SearchLine(self.items, self._searched)
         self._list_pane = Vertical(self._search, self.items, id="items", classes="pane")
         self._details = Paragraphs()
         self._item_pane = VerticalScroll(self._details, self.comparison, id="item", classes="pane")
@@ -55,7 +71,6 @@ class QueueView(RulePage):
         self._sought = ""
 
     def body(self) -> ComposeResult:
-        self._search.display = False
         yield self._list_pane
         yield self._item_pane
 
@@ -141,13 +156,29 @@ class QueueView(RulePage):
 
     def _show_progress(self, window: Window) -> None:
         chosen, status = window.filter, window.status
-        filters = [STATUSES[chosen.status], kind_name(chosen.kind), chosen.search and f"“{chosen.search}”"]
+        filters = [
+            STATUSES[chosen.status],
+            chosen.kind and kind_name(chosen.kind),
+            chosen.search and f"“{chosen.search}”",
+        ]
         place = f"{self.items.position + 1:,} of {window.total:,}" if window.items else "none"
+        selected = f" · {len(self.items.selected):,} selected" * bool(self.items.selected)
         title = one_line(" · ".join(filter(None, filters)), 40)
-        self._list_pane.border_title = Content.assemble((title, "bold"), (f" · {place}", MUTED))
+        self._list_pane.border_title = Content.assemble(
+            (title, "bold"), (f" · {place}", MUTED), (selected, "bold")
+        )
         done = status.flagged - status.open
-        progress = meter(done, status.flagged) + plain(f" {done:,} of {status.flagged:,} reviewed", MUTED)
+        progress = meter(done, status.flagged, 8) + plain(f" {done:,} of {status.flagged:,} reviewed", MUTED)
+        if errors := window.totals["errors"]:
+            progress = plain(f"! {counted(errors, 'accepted error')} ", WARNING) + progress
         self._list_pane.border_subtitle = progress if status.flagged else None
+
+    def select(self, items: list[QueueItem]) -> None:
+        self.items.selected = {item.rule.key: item for item in items}
+        self.items.redraw()
+        self.refresh_bindings()
+        if self.items.window:
+            self._show_progress(self.items.window)
 
     def action_read_on(self) -> None:
         pane = self._item_pane
@@ -156,40 +187,34 @@ class QueueView(RulePage):
     # Finding
 
     def action_search(self) -> None:
-        self._search.display = True
-        self.set_focus(self._search)  # At once, or a quick next letter would be taken for a verdict.
+        self._search.open()
 
     def show_rule(self, key: str | None) -> None:
         if key:
             self._search.display, self._search.value, self._sought = True, f"{key}:", key
             self.narrow(Filter("all", search=self._search.value))
 
-    @on(Input.Changed)
-    def _searched(self, event: Input.Changed) -> None:
-        if event.value.strip() != self.filter.search:
-            self.narrow(replace(self.filter, search=event.value.strip()))
-
-    @on(Input.Submitted)
-    def _leave_search(self) -> None:
-        self.set_focus(self.items)
-        self._search.display = bool(self._search.value)
+    def _searched(self) -> None:
+        if (words := self._search.value.strip()) != self.filter.search:
+            self.narrow(replace(self.filter, search=words))
 
     def action_clear(self) -> None:
-        typing, self._search.value = self._search.has_focus, ""
-        self._leave_search()
-        chosen = replace(self.filter, search="") if typing else Filter()
-        if chosen != self.filter:
-            self.narrow(chosen)
+        if self.items.selected:
+            self.select([])
+            self.app.say("Nothing is selected now.")
+        elif self.filter != Filter():
+            self._search.action_clear()
+            self.narrow(Filter())
 
     def action_choose_status(self) -> None:
         if self.items.window:
-            counts = totals(self.items.window.status)
+            counts = self.items.window.totals
             choices = [(_counted_choice(label, counts[name]), name) for name, label in STATUSES.items()]
             self.ask(Menu("Show", choices, self.filter.status), partial(self._chose, "status"))
 
     def action_choose_kind(self) -> None:
         def offer(kinds: dict[str, int]) -> None:
-            choices = [(_counted_choice(kind_name(k).capitalize(), n), k) for k, n in kinds.items()]
+            choices = [(_counted_choice(kind_name(k), n), k) for k, n in kinds.items()]
             menu = Menu("Only this reason", [(Content("Any reason"), ""), *choices], self.filter.kind)
             self.ask(menu, partial(self._chose, "kind"))
 
@@ -200,7 +225,7 @@ class QueueView(RulePage):
 
 
 def _counted_choice(label: str, count: int) -> Content:
-    return Content.assemble(f"{label:<28}", (f"{count:>8,}", MUTED))
+    return Content.assemble(f"{label:<36}", (f"{count:>8,}", MUTED))
 
 
 def _nothing_here(window: Window) -> list[Paragraph]:
@@ -221,6 +246,8 @@ def _nothing_here(window: Window) -> list[Paragraph]:
         heading = plain(f"✓ {done}", f"bold {GOOD}")
         if deferred := status.reviewed.get("defer"):
             heading += plain(f" {counted(deferred, 'deferred rule')} can wait.")
+        if errors := window.totals["errors"]:
+            heading += plain(f" The base still holds {counted(errors, 'accepted error')}.", WARNING)
     return [(Content(), heading), GAP, *((key_hint(f"{key:>3}", " "), plain(text)) for key, text in hints)]
 
 

@@ -1,7 +1,7 @@
 """This module turns what follows from a session's answers, and why, into rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual.content import Content
 
@@ -11,6 +11,7 @@ from kbstore.inference.explanations.statuses import cause
 from kbstore.inference.expressions.plan import formula_of
 from kbstore.rules import quote
 from kbstore.rules.formulas import NULL
+from kbstore_tui.sessions.answer import deciding_rules, rule_row, wanted
 from kbstore_tui.sessions.facts import stated
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import BULLET, GUIDE
@@ -18,6 +19,7 @@ from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, key_of, plain, rule_t
 
 MOST_ROWS = 300
 _DEEPEST_INDENT = 30
+_NAMES_IN_BRIEF = 8
 _STATUSES = {
     Status.CONFLICT: ("✖", "conflict", f"bold {BAD}"),
     Status.CONTESTED: ("▲", "contested", WARNING),
@@ -49,6 +51,7 @@ class Outcome:
     """This result covers the whole base, so that a conflict away from the goal shows too."""
     conclusions: dict[str, Content]
     """Each concluded attribute has a line. The goal is first, conflicts next, and the undecided last."""
+    answer: list[Row[str]]
 
     @classmethod
     def of(cls, session: Session) -> "Outcome":
@@ -60,7 +63,24 @@ class Outcome:
             result.status, key=lambda name: (name != record.goal, order.index(result.status[name]))
         )
         conclusions = {name: _conclusion(result, name, name in by_rules) for name in names[:MOST_ROWS]}
-        return cls(record, consultation, consultation.question, result, conclusions)
+        outcome = cls(record, consultation, consultation.question, result, conclusions, [])
+        return replace(outcome, answer=outcome._answer_rows())
+
+    def _answer_rows(self) -> list[Row[str]]:
+        """Returns the rows that decide what was asked for, and a line for what no row decides."""
+        base, result = self.consultation.engine.base, self.result
+        rows: dict[str, Row[str]] = {}
+        others: list[Row[str]] = []
+        for name in (name for name in wanted(base, self.record.goal) if name in self.conclusions):
+            symbol, _, style = _STATUSES[result.status[name]]
+            sign, keys = plain(f"{symbol} ", style), list(deciding_rules(result, name))
+            # A row alone would not tell of a conflict or a total.
+            is_plain = result.status[name] is Status.DECIDED and not base.attributes[name].policy.aggregates
+            if not (keys and is_plain) and (result.known(name) or not self.question):
+                others.append(([(sign, self.conclusions[name])], None))
+            for key in keys:
+                rows.setdefault(key, rule_row(base.rule(key), result, sign))
+        return [*others, *rows.values()] if self.record.goal else [*rows.values(), *others]
 
     def conclusion_rows(self) -> Iterator[Row[str]]:
         for name, text in self.conclusions.items():
@@ -76,6 +96,20 @@ class Outcome:
             if name in self.result.unknown_values:
                 text += plain(" ▲ unexpected", WARNING)
             yield [(BULLET, text)], name
+
+
+def in_brief(session: Session) -> str:
+    """Returns a session's outcome as one line, with all the outputs that go with its goal."""
+    result, base = session.result, session.consultation.engine.base
+    names = wanted(base, session.record.goal)[:_NAMES_IN_BRIEF]
+    names = [name for name in names if name in result.status]
+    if not (decided := [name for name in names if result.known(name)]) and session.question:
+        return "? not finished"
+    worst = min((result.status[name] for name in names), key=list(_STATUSES).index, default=Status.NO_RULE)
+    parts = [_conclusion(result, name, True).plain for name in decided or names]
+    if len(keys := [key for name in decided for key in deciding_rules(result, name)]) == 1:
+        parts += [str(each) for each in base.rule(keys[0]).conclusions if each.attribute not in names]
+    return f"{_STATUSES[worst][0]} {', '.join(parts)}"
 
 
 def _conclusion(result: Result, name: str, by_rules: bool) -> Content:

@@ -1,83 +1,121 @@
-"""This page lists the stored sessions of a base."""
+"""This page lists the stored sessions of a base, each with its facts and its outcome."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
-from rich.text import Text
-from textual.app import ComposeResult
+from textual import on
 from textual.binding import Binding
-from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import OptionList
 
-from kbstore import KnowledgeBase, RuleBase, SessionRecord
+from kbstore import KnowledgeBase, NotFoundError, RuleBase, SessionRecord
 from kbstore.rules import quote
-from kbstore_tui.rule_screens import RulePage
+from kbstore_tui.frame.browser import MOST_ROWS, Browser, line, title
+from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.sessions.facts import stated
+from kbstore_tui.sessions.outcome import Outcome, in_brief
 from kbstore_tui.sessions.session import resume_session, start_session
 from kbstore_tui.widgets.dialogs import Confirm
-from kbstore_tui.widgets.table import RecordTable
-from kbstore_tui.wording import MUTED, key_hint, lines, one_line, plain, when
+from kbstore_tui.widgets.lists import Row
+from kbstore_tui.widgets.paragraphs import Paragraph, remark
+from kbstore_tui.wording import counted, key_hint, one_line, plain, when
 
-PAGE = 100
 POLL_SECONDS = 2.0
-_READING = "Reading the sessions"
-_WELCOME = lines(
-    [
-        plain("Try the rules on a case", "bold"),
-        plain("You answer their questions, and see what follows and why.\n", MUTED),
-        key_hint("n", " Start a session"),
-    ]
-)
 
 
-class SessionsPage(RulePage):
+class Listed(NamedTuple):
+    record: SessionRecord
+    outcome: str
+    """Only the newest sessions have it worked out for the list."""
+
+    @property
+    def facts(self) -> str:
+        return ", ".join(stated(*answer) for answer in self.record.answers) or "no facts yet"
+
+
+class SessionsPage(Browser[Listed], RulePage):
     PLACE = "Sessions"
+    LOADING = "Reading the sessions"
+    ABOUT_ONE = frozenset({"open", "delete"})
     HELP = """
         A session tries the rules on one case. You choose what to find out, and answer the questions that the
         rules need. Each answer is saved, so you can leave at any time and go on later with Enter.
+
+        The list gives each session's facts, and below them its outcome: ✓ is decided, ✖ is a conflict, − is
+        undecided, and ? needs more facts.
     """
     BINDINGS = [
+        Binding("enter", "open", "Open", priority=True, tooltip="Go on with this session"),
         Binding("n", "new", "New session", tooltip="Choose a goal, and answer questions"),
         Binding("delete,x", "delete", "Delete", key_display="x", tooltip="Delete this session for good"),
+        SHOW_ROW,
     ]
 
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
-        self.table = RecordTable[SessionRecord](_WELCOME, lambda session: session.number)
-        self._limit = PAGE
-
-    def body(self) -> ComposeResult:
-        pane = Vertical(self.table, self.table.welcome, classes="pane")
-        pane.border_title = plain("Sessions", "bold")
-        yield pane
+        self._outcomes: dict[tuple[int, object], str] = {}
 
     def on_mount(self) -> None:
-        self.set_interval(POLL_SECONDS, lambda: self.reload() if self.is_active else None)
+        self.set_interval(POLL_SECONDS, self._poll)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "delete" or bool(self.table.records)
-
-    def reload(self) -> None:
-        if not self.app.jobs.is_reading(self, _READING):
-            show = partial(self.table.show, ["No.", "Goal", "Case", "By", "Last answer"], self._row, None)
-            self.app.jobs.read(self, _READING, lambda: self.kb.sessions.list()[: self._limit], show)
-
-    def _row(self, session: SessionRecord) -> list[Text]:
-        answers = ", ".join(stated(name, value) for name, value in session.answers[:20])
-        return [
-            Text(str(session.number), justify="right"),
-            Text(one_line(quote(session.goal) if session.goal else "everything", 14), "bold"),
-            Text(one_line(session.title or answers or "no answers yet", max(self.size.width - 58, 20))),
-            Text(one_line(session.author, 10)),
-            Text(when(session.updated)),
-        ]
-
-    def on_data_table_row_highlighted(self) -> None:
-        if self.table.cursor_row >= self._limit - 5:
-            self._limit += PAGE
+    def _poll(self) -> None:
+        if self.is_active and self.records is not None and not self.app.jobs.is_reading(self, self.LOADING):
             self.reload()
 
-    def on_data_table_row_selected(self) -> None:
-        if session := self.table.chosen:
-            resume_session(self, session.number)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "open" and self.search.has_focus) and super().check_action(action, parameters)
+
+    def load(self) -> Sequence[Listed]:
+        records, found = self.kb.sessions.list(), []
+        for done, record in enumerate(records):
+            state = record.number, record.updated
+            if done < MOST_ROWS and state not in self._outcomes:
+                self.app.jobs.progress("Working out the outcomes", done, min(len(records), MOST_ROWS))
+                with suppress(NotFoundError):  # Someone has just deleted it.
+                    self._outcomes[state] = in_brief(self.kb.sessions.resume(record.number))
+            found.append(Listed(record, self._outcomes.get(state, "")))
+        return self.records if self.records is not None and found == self.records else found
+
+    def identify(self, listed: Listed) -> object:
+        return listed.record.number
+
+    def heading(self, records: Sequence[Listed]) -> Content:
+        return plain(counted(len(records), "session"), "bold")
+
+    def row(self, listed: Listed) -> list[Paragraph]:
+        record, cells = listed.record, max(self.rows.size.width - 6, 56)
+        case = f"{record.title}: {listed.facts}" if record.title else listed.facts
+        return [
+            (plain(f"{record.number:>3}  ", "bold"), plain(one_line(case, cells))),
+            (Content(" " * 5), plain(one_line(listed.outcome, cells), "bold")),
+        ]
+
+    def words(self, listed: Listed) -> str:
+        record = listed.record
+        return f"{record.number} {record.title} {record.author} {record.goal or ''} {listed.facts} {listed.outcome}"
+
+    def explain(self, listed: Listed | None) -> Iterator[Row[str]]:
+        if listed is None:
+            yield title("Try the rules on a case")
+            yield line(remark("You answer their questions, and see what follows and why."))
+            yield line((Content(), key_hint("n", " Start a session")))
+            return
+        record, outcome = listed.record, Outcome.of(self.kb.sessions.resume(listed.record.number))
+        yield from outcome.answer
+        if outcome.question:
+            yield line((plain("? "), plain(f"The next question: {outcome.question.text}")))
+        yield from ((paragraphs, None) for paragraphs, _ in outcome.fact_rows())
+        yield line(remark(f"By {record.author}, {when(record.updated)}, on revision {record.revision}."))
+
+    def action_open(self) -> None:
+        if listed := self.rows.value:
+            resume_session(self, listed.record.number)
+
+    @on(OptionList.OptionSelected, "#records")
+    def _clicked(self) -> None:
+        self.action_open()
 
     def action_new(self) -> None:
         def offer(base: RuleBase) -> None:
@@ -95,7 +133,8 @@ class SessionsPage(RulePage):
         self.app.jobs.read(self, "Reading the rules", self.kb.base, offer)
 
     def action_delete(self) -> None:
-        if session := self.table.chosen:
+        if listed := self.rows.value:
+            session = listed.record
             delete = partial(self.kb.sessions.delete, session.number)
             deleted = f"Session {session.number} is deleted."
             self.ask(

@@ -7,8 +7,7 @@ from typing import Any
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
-from textual.content import Content
+from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList
 
 from kbstore import KnowledgeBase, Session
@@ -54,7 +53,8 @@ def _open(screen: RuleScreen, session: Session) -> None:
 class SessionScreen(RuleScreen):
     PLACE = "Sessions"
     HELP = """
-        Answer the question with the arrows and Enter, or type a number or a date. The conclusions follow each answer:
+        Answer the question with the arrows and Enter, or type a number or a date. The answer comes at the top, as
+        the row that decides it. The conclusions follow each fact:
         ✓ is decided, ✖ is a conflict between rules, and ▲ rests on a conflict.
 
         Tab moves between the panels. Move to a conclusion to see how it was reached, or to a fact and press
@@ -67,15 +67,21 @@ class SessionScreen(RuleScreen):
         Binding("f", "facts", "Facts", tooltip="Enter facts without being asked"),
         Binding("slash", "find", "Find", show=False, tooltip="Find an answer by typing some of it"),
         Binding("d", "dont_know", "Don't know", show=False, tooltip="Answer “I don't know”"),
-        Binding("u", "retract", "Retract", tooltip="Take back the marked fact, or your last answer or edit"),
+        Binding(
+            "u", "retract", "Take back", tooltip="Take back the marked fact, or your last answer or edit"
+        ),
         Binding("k", "keep", "Keep as test", tooltip="Save these facts and answers as a test"),
         Binding("w", "why", "Why?", tooltip="Why do you ask this?"),
         Binding("n", "why_not", "Why not?", tooltip="Why not another conclusion?"),
-        Binding("s", "compare", "Strategies", tooltip="Compare the ways to search, on these facts"),
+        Binding(
+            "e", "edit", "Edit rule", tooltip="Change the rule that is marked in the answer or explanation"
+        ),
         Binding("h", "how", "How?", tooltip="How was the marked conclusion reached?"),
-        Binding("e", "edit", "Edit rule", tooltip="Change the rule that is marked in the explanation"),
         SHOW_ROW,
-        Binding("z", "zoom", "Zoom", tooltip="Give the explanation the whole screen, and back"),
+        Binding(
+            "z", "zoom", "Zoom", tooltip="Give the explanation, or the answer, the whole screen, and back"
+        ),
+        Binding("s", "compare", "Strategies", tooltip="Compare the ways to search, on these facts"),
     ]
 
     def __init__(self, kb: KnowledgeBase, session: Session) -> None:
@@ -83,6 +89,7 @@ class SessionScreen(RuleScreen):
         self.session = session
         self.outcome: Outcome | None = None
         self.question_pane = QuestionPane()
+        self.answer = WrappedList[str](id="answer", classes="pane")
         self.facts = WrappedList[str](id="facts", classes="pane")
         self.conclusions = WrappedList[str](id="conclusions", classes="pane")
         self.explanation = WrappedList[str](id="explanation", classes="pane")
@@ -90,8 +97,11 @@ class SessionScreen(RuleScreen):
         self._answers_at: dict[Step, object] = {}
 
     def body(self) -> ComposeResult:
-        yield Vertical(self.question_pane, self.facts, id="given")
-        yield Vertical(self.conclusions, self.explanation, id="derived")
+        self.answer.display = False
+        yield self.answer
+        with Horizontal(id="panels"):
+            yield Vertical(self.question_pane, self.facts, id="given")
+            yield Vertical(self.conclusions, self.explanation, id="derived")
 
     @property
     def _is_behind(self) -> bool:
@@ -125,19 +135,21 @@ class SessionScreen(RuleScreen):
                 (n for n, name in enumerate(outcome.conclusions) if name in outcome.result.conflicts), 0
             )
             self.conclusions.show(outcome.conclusion_rows(), troubled)
+            self.answer.display = bool(outcome.answer)
+            self.answer.border_title = plain("Answer so far" if outcome.question else "Answer", "bold")
+            self.answer.show(outcome.answer)
             self._ask(outcome)
             (self.action_why if outcome.question and not conflicts else self.action_how)()
         self.refresh_bindings()
 
     def _ask(self, outcome: Outcome) -> None:
-        self.remove_class("zoomed")
+        self.remove_class("zoomed", "on-answer")
+        self.set_class(not outcome.question, "done")
         if outcome.question:
             self.question_pane.ask(outcome.question)
             return
-        goal = outcome.record.goal
-        answer = outcome.conclusions[goal] if goal else plain("All that can follow has followed.")
         hints = key_hint("u", "Take back an answer"), key_hint("n", "Why not something else?")
-        self.question_pane.conclude(lines([answer.stylize("bold"), Content(), *hints]))
+        self.question_pane.conclude(lines(hints))
         self.set_focus(self.conclusions)
 
     # Answering
@@ -248,10 +260,10 @@ class SessionScreen(RuleScreen):
 
     @property
     def marked_key(self) -> str | None:
-        return self.explanation.value
+        return (self.answer if self.answer.has_focus else self.explanation).value
 
     def action_edit(self) -> None:
-        self.edit_key(self.explanation.value)
+        self.edit_key(self.marked_key)
 
     @on(OptionList.OptionSelected, "#explanation")
     def _rule_chosen(self) -> None:
@@ -263,8 +275,9 @@ class SessionScreen(RuleScreen):
 
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
+        self.set_class(self.answer.has_focus and self.has_class("zoomed"), "on-answer")
         if self.has_class("zoomed"):
-            self.set_focus(self.explanation)
+            self.set_focus(self.answer if self.has_class("on-answer") else self.explanation)
         elif self.outcome:
             self._ask(self.outcome)
 

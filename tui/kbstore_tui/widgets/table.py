@@ -1,4 +1,4 @@
-"""This module holds the table from which a base or a session is opened."""
+"""This module holds the table from which a base is opened."""
 
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
