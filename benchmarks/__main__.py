@@ -10,6 +10,7 @@ ALL = [
     "tui",
     "detectors",
     "readers",
+    "service",
     "streams",
     "planted_faults",
     "known_cases",

@@ -14,7 +14,8 @@ _MOST_WRITTEN, _MOST_FIRED = 4096, 64
 class Edition:
     def __init__(self, name: str, engine: Engine) -> None:
         self.name, self.engine = name, engine
-        _, self.revision, self.release = engine.provenance or (name, None, None)
+        self.revision = engine.provenance.revision if engine.provenance else None
+        self.release = engine.provenance.release if engine.provenance else None
         self.stamp = {"base": name, "revision": self.revision, "release": self.release}
         """Every answer carries this. A file has neither a revision nor a release."""
         self.pace = Pace(engine.base)

@@ -16,6 +16,10 @@ def _ref(name: str) -> Schema:
     return {"$ref": f"#/components/schemas/{name}"}
 
 
+def _words(words: Iterable[str]) -> Schema:
+    return {"type": "string", "enum": list(map(str, words))}
+
+
 def _list(items: Schema, **more: Any) -> Schema:
     return {"type": "array", "items": items, **more}
 
@@ -32,7 +36,7 @@ def _or_null(kind: str) -> Schema:
     return {"type": [kind, "null"]}
 
 
-_TEXT, _WHOLE, _TRUTH = ({"type": kind} for kind in ("string", "integer", "boolean"))
+_TEXT, _WHOLE, _TRUTH = (Schema(type=kind) for kind in ("string", "integer", "boolean"))
 _TEXTS, _VALUES, _NO_TEXT = _list(_TEXT), _list({}), _or_null("string")
 _STAMP = {"base": _TEXT, "revision": _or_null("integer"), "release": _NO_TEXT}
 _AT = {"type": ["string", "integer"], "description": "A revision, a label, `live` or `newest`."}
@@ -46,12 +50,12 @@ _EXPLAINED = {
     "why_not": _TEXTS | {"description": "Say what stops these rules or conclusions."},
 }
 _ABOUT = {"kind": _TEXT, "many": _TRUTH, "required": _TRUTH, "range": _NO_TEXT}
-_SHARED = {
+_SHARED: dict[str, Schema] = {
     "Error": _object({"error": _TEXT}),
-    "Status": _TEXT | {"enum": list(map(str, Status))},
+    "Status": _words(Status),
     "Step": _object(
         {
-            "kind": _TEXT | {"enum": list(map(str, StepKind))},
+            "kind": _words(StepKind),
             "text": _TEXT,
             "values": _VALUES,
             "depth": _WHOLE,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 from kbstore import limits
@@ -11,6 +12,7 @@ from kbstore.formats.chunks import Chunk, Fault, Stream, chunk_rows
 from kbstore.formats.files import decoding
 from kbstore.formats.sheets.delimited import ROW_CHARACTERS
 from kbstore.formats.sheets.sheet import COLUMNS
+from kbstore.rules.values import fold
 
 _CHUNK_CHARACTERS = 2**23
 _Line = tuple[int, int, dict[str, Any] | InputError]
@@ -118,4 +120,12 @@ def _flat(case: dict[str, Any], attributes: Collection[str]) -> dict[str, Any]:
     expected = case.pop("expected") if isinstance(case.get("expected"), dict) else {}
     from kbstore.cases.reading import with_times
 
-    return case | dict(with_times(expected | facts))
+    # What stands beside the parts, such as a log's `status`, is no fact about an attribute of that name.
+    names = _first_names(tuple(attributes))
+    about = {key: value for key, value in case.items() if fold(key) not in names}
+    return about | dict(with_times(expected | facts))
+
+
+@lru_cache(maxsize=1)
+def _first_names(attributes: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(fold(name.partition(".")[0]) for name in attributes)
