@@ -248,8 +248,8 @@ def test_an_update_goes_by_the_format_and_not_the_extension(shop, tmp_path):
 
 def test_content_tells_formats_of_one_extension_apart(shop, tmp_path):
     shutil.copy(export(shop, tmp_path / "a.jdm.json"), tmp_path / "b.json")
-    with pytest.raises(InputError, match="gorules is written, but not read"):
-        kbstore.read(tmp_path / "b.json")
+    assert '"nodes"' in (tmp_path / "b.json").read_text()
+    assert kbstore.read(tmp_path / "b.json").rules == shop.base().rules
 
 
 @pytest.mark.parametrize(
