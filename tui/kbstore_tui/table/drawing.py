@@ -67,7 +67,7 @@ def fits(widths: Sequence[int], room: int) -> bool:
 def _head_width(name: str) -> int:
     """A head has two lines, and room for the sign of a sort or a filter. A long word is broken too."""
     breaks = (max(cell_len(name[:at]), cell_len(name[at:])) for at, sign in enumerate(name) if sign == " ")
-    return max(min([cell_len(name), max(_SQUEEZED, cell_len(name) // 2 + 1), *breaks]), 6)
+    return max(min(cell_len(name), min(breaks, default=max(_SQUEEZED, cell_len(name) // 2 + 1))), 6)
 
 
 def head(

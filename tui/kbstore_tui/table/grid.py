@@ -200,10 +200,12 @@ class Grid(Widget, can_focus=True):
         for column, width in zip(self.columns[self._left :], self._widths[self._left :], strict=True):
             if places and x + 6 > self.size.width:
                 break
-            places.append(Place(column, x, max(min(width, self.size.width - x - 2), 1)))
+            left = max(self.size.width - x - 2, 1)
+            stretches = self._left and column == self.columns[-1]
+            places.append(Place(column, x, left if stretches else min(width, left)))
             x += width + 2
         return places
 
     def _whole_places(self) -> list[Place]:
         widths = self._widths[self._left :]
-        return [place for place, width in zip(self._places(), widths, strict=False) if place.width == width]
+        return [place for place, width in zip(self._places(), widths, strict=False) if place.width >= width]

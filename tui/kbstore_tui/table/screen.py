@@ -58,7 +58,7 @@ class TablePage(TableBrowser):
         if action == "clear":
             return is_narrowed
         if action == "back":
-            return self.app.is_visiting and not is_narrowed
+            return self.is_active and self.app.is_visiting and not is_narrowed
         if action == "search":
             return self.grid.has_focus
         return action not in _ON_A_ROW or self.grid.row is not None
