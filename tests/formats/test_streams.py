@@ -108,6 +108,8 @@ def test_json_lines_keep_their_types_and_may_bring_a_key_late(tmp_path):
     assert frame.loc[1].tolist() == ["007", {"total": 1.5}, None, None]
     assert frame.loc[601].to_dict() == {"id": None, "order": None, "x": True, "n": 2**60}
     assert "facts" in read_table(path, expected=["facts.n"])
+    path.write_text('{"facts": {"n": 1}, "base": "loans", "revision": 2}')
+    assert list(read_table(path, expected=["n", "Base"])) == ["revision", "n"]
 
 
 def test_a_broken_line_spoils_only_itself(tmp_path):

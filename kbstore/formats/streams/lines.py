@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any, BinaryIO
 
 from kbstore import limits
@@ -12,6 +11,7 @@ from kbstore.formats.chunks import Chunk, Fault, Stream, chunk_rows
 from kbstore.formats.files import decoding
 from kbstore.formats.sheets.delimited import ROW_CHARACTERS
 from kbstore.formats.sheets.sheet import COLUMNS
+from kbstore.rules.sources import prefixes
 from kbstore.rules.values import fold
 
 _CHUNK_CHARACTERS = 2**23
@@ -24,6 +24,7 @@ def stream_lines(
 ) -> Stream:
     """Go through the file once for its keys, since any line may bring a new one."""
     encoding = encoding or json.detect_encoding(file.read(4))
+    attributes = {fold(start) for name in attributes for start in prefixes(name)}
     columns: dict[str, Any] = {}
     count, first_error, is_read = 0, None, False
     for count, (_, _, case) in enumerate(_lines(file, encoding, attributes), start=1):
@@ -114,18 +115,12 @@ _DECODER = json.JSONDecoder(parse_float=_fraction)
 
 def _flat(case: dict[str, Any], attributes: Collection[str]) -> dict[str, Any]:
     """A known case may have its facts and its expected answers as two parts, with times as FEEL writes them."""
-    if not isinstance(case.get("facts"), dict) or any(name.split(".")[0] == "facts" for name in attributes):
+    if not isinstance(case.get("facts"), dict) or "facts" in attributes:
         return case
-    facts = case.pop("facts")
-    expected = case.pop("expected") if isinstance(case.get("expected"), dict) else {}
     from kbstore.cases.reading import with_times
 
-    # What stands beside the parts, such as a log's `status`, is no fact about an attribute of that name.
-    names = _first_names(tuple(attributes))
-    about = {key: value for key, value in case.items() if fold(key) not in names}
+    facts = case.pop("facts")
+    expected = case.pop("expected") if isinstance(case.get("expected"), dict) else {}
+    # What stands beside the parts, such as a log's `base` or `status`, must not pass for a fact.
+    about = {key: value for key, value in case.items() if fold(key) not in attributes}
     return about | dict(with_times(expected | facts))
-
-
-@lru_cache(maxsize=1)
-def _first_names(attributes: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(fold(name.partition(".")[0]) for name in attributes)
