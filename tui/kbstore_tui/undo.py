@@ -135,7 +135,7 @@ class _KeptTestsError(KBStoreError):
     """The user chose not to break tests."""
 
 
-def _ask_if_broken(owner: DOMNode, insist: Callable[[], object], failed: Failed, error: KBStoreError) -> None:
+def _ask_if_broken(owner: DOMNode, insist: Callable[[], None], failed: Failed, error: KBStoreError) -> None:
     if not isinstance(error, BrokenTestsError):
         failed(error)
         return
@@ -144,7 +144,11 @@ def _ask_if_broken(owner: DOMNode, insist: Callable[[], object], failed: Failed,
     listed += [f"and {len(error.failures) - _TESTS_SHOWN:,} more"] * (len(error.failures) > _TESTS_SHOWN)
     question = Confirm(f"This change breaks {tests}", "\n".join(listed), "Save all the same", "Do not save")
     kept = _KeptTestsError(f"this change was not saved, since it breaks {tests}")
-    owner.app.push_screen(question, lambda sure: insist() if sure else failed(kept))
+
+    def answered(sure: bool | None) -> None:
+        (insist if sure else partial(failed, kept))()
+
+    owner.app.push_screen(question, answered)
 
 
 def _give_again(kb: KnowledgeBase, verdict: Verdict) -> Verdict:

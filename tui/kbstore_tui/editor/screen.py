@@ -106,6 +106,11 @@ class Editor(Dialog[Step]):
         self._area.mark_mistake(error)
         self._forecast.refuse(error, advice)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Once the forecast has no more to show that way, the keys page through a long rule."""
+        end = self._forecast.max_scroll_y if parameters == (1,) else 0
+        return action != "read_on" or self._forecast.scroll_y != end
+
     def action_read_on(self, direction: int) -> None:
         self._forecast.read_on(direction)
 
