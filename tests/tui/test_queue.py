@@ -27,9 +27,9 @@ async def test_a_verdict_on_heart_disease_is_there_after_a_restart(store):
 async def test_quick_keys_judge_one_rule_each_and_can_all_be_undone(store, kb):
     keys, rules = [item.rule.key for item in kb.queue()], kb.rules()
     async with using(store, "loans") as user:
-        await user.pilot.press("a", "x", "d", "r", "enter")
+        await user.pilot.press("d", "d", "x", "r", "enter")
         await user.settled()
-        assert standing(kb) == dict(zip(keys, ["accept", "explore", "defer", "retire"], strict=False))
+        assert standing(kb) == dict(zip(keys, ["defer", "defer", "explore", "retire"], strict=False))
         assert keys[3] not in kb.base().by_key
         await user.press("u", "u", "u", "u")
         assert user.screen.items.item.rule.key == keys[0]
@@ -93,7 +93,7 @@ async def test_another_reviewers_work_appears_and_a_late_key_hits_no_unseen_rule
     async with using(store, "loans") as user:
         theirs.review(first, "defer")
         await user.sees(f"1 of {total} reviewed")
-        await user.press("a")
+        await user.press("d")
         assert standing(kb).keys() == {first}
         theirs.add("copy: IF age < 18 THEN group = minor")
         await user.until(lambda: user.screen.items.window.index("copy") is not None)

@@ -51,21 +51,21 @@ async def test_a_locked_database_asks_to_try_again(kb, monkeypatch):
     with kbstore.open("store.db") as store, closing(sqlite3.connect("store.db")) as other:
         async with using(store, "loans") as user:
             other.execute("BEGIN IMMEDIATE")
-            await user.pilot.press("a")
+            await user.pilot.press("d")
             await user.sees("Not saved yet", "Try again")
             other.rollback()
             await user.press("enter")
-    assert [verdict.verdict for verdict in kb.verdicts()] == ["accept"]
+    assert [verdict.verdict for verdict in kb.verdicts()] == ["defer"]
 
 
 async def test_a_lost_connection_is_reported_until_it_is_back(store, kb, monkeypatch):
     first, lost = kb.queue()[0].rule.key, threading.Event()
 
     def flaky(method):
-        def call(*given):
+        def call(*given, **options):
             if lost.is_set():
                 raise StoreError("the server went away")
-            return method(*given)
+            return method(*given, **options)
 
         return call
 
@@ -81,16 +81,16 @@ async def test_a_lost_connection_is_reported_until_it_is_back(store, kb, monkeyp
         await user.sees("Nothing was saved", f"─ {first} ─")
         lost.clear()
         await user.until(lambda: not user.app.jobs.outage)
-        await user.press("a")
-    assert [(verdict.key, verdict.verdict) for verdict in kb.verdicts()] == [(first, "accept")]
+        await user.press("d")
+    assert [(verdict.key, verdict.verdict) for verdict in kb.verdicts()] == [(first, "defer")]
 
 
 async def test_a_slow_save_freezes_nothing_and_leaving_waits_for_it(store, kb, monkeypatch):
     monkeypatch.setattr(kbstore_tui.frame.bars, "SLOW_SAVE_SECONDS", 0)
     review, go_on = KnowledgeBase.review, threading.Event()
-    monkeypatch.setattr(KnowledgeBase, "review", lambda *given: go_on.wait(60) and review(*given))
+    monkeypatch.setattr(KnowledgeBase, "review", lambda *given, **_: go_on.wait(60) and review(*given))
     async with using(store, "loans") as user:
-        await user.pilot.press("a", "4", "q")
+        await user.pilot.press("d", "4", "q")
         await user.sees("Revisions", "Someone else may be using", "Leaving as soon as")
         go_on.set()
         await user.until(lambda: user.app.return_code == 0)

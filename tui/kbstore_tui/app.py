@@ -24,8 +24,9 @@ from kbstore_tui.releases.screen import ReleasesPage
 from kbstore_tui.sessions.screen import SessionsPage
 from kbstore_tui.table.screen import TablePage
 from kbstore_tui.undo import UndoStack
-from kbstore_tui.widgets.dialogs import Confirm, Dialog, LineInput
+from kbstore_tui.widgets.dialogs import Confirm, Dialog
 from kbstore_tui.widgets.help import explained_keys, first_key
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.workspace import Workspace
 
 POLL_SECONDS = 1.0

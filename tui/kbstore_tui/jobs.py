@@ -26,6 +26,7 @@ Slot = tuple[DOMNode, str]
 
 
 _PATIENCE_SECONDS = 0.3
+_LONG_SECONDS = 3
 _thread = local()
 
 
@@ -42,7 +43,7 @@ class Job:
     failed: Failed
     started: float = field(default_factory=time.monotonic)
     stage: tuple[str, int, int] | None = None
-    """This is the progress that it last reported. Only work that reports any can be stopped."""
+    """This is the progress that it last reported."""
     stopped: bool = False
 
 
@@ -79,7 +80,7 @@ class Jobs:
 
     @property
     def can_be_stopped(self) -> bool:
-        return any(job.stage for job in self.waited_for)
+        return any(map(self._is_stoppable, self.waited_for))
 
     def progress(self, stage: str, done: int, total: int) -> None:
         """An action calls this in its own thread."""
@@ -90,7 +91,7 @@ class Jobs:
     def stop(self, owner: DOMNode | None = None) -> None:
         """Stops the long work of one owner, or of all. What has been saved by then stays saved."""
         for job in self.busy:
-            job.stopped |= job.stage is not None and owner in (None, job.owner)
+            job.stopped |= self._is_stoppable(job) and owner in (None, job.owner)
         for slot, job in list(self._wanted.items()):
             if job.stopped:  # Nobody need wait for a read to notice.
                 del self._wanted[slot]
@@ -148,6 +149,11 @@ class Jobs:
         """Waits until every write has finished."""
         self._closed.set_result(False)
         self._writer.shutdown()
+
+    def _is_stoppable(self, job: Job) -> bool:
+        """A write can stop only where it reports its progress. Any long read can simply be left."""
+        is_long_read = job not in self.writes and time.monotonic() - job.started > _LONG_SECONDS
+        return job.stage is not None or is_long_read
 
     def _start(self, slot: Slot) -> None:
         if slot not in self._running:

@@ -44,8 +44,8 @@ def queue(
         option(
             "--status",
             "STATUS",
-            "open (the default), accept, explore, defer, any of these, or clear.",
-            autocompletion=completion.among("open accept explore defer any clear"),
+            "open (the default), accept, explore, right (either of those two), defer, any, or clear.",
+            autocompletion=completion.among("open accept explore right defer any clear"),
         ),
     ] = None,
     kind: Annotated[

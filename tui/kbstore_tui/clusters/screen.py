@@ -105,7 +105,7 @@ class ClustersPage(RulePage):
             return self.kb.tree.clusters(count, representative=shown), shown
 
         jobs.forget(self, _MEASURING)
-        jobs.read(self, "Reading the clusters", read, self._loaded, self._unavailable)
+        jobs.read(self, "Reading the clusters", read, self._loaded, self._failed)
         jobs.read(self, "Reading the scores", lambda: score_counts(self.kb.scores()), self._scores.plot)
 
     def _loaded(self, found: tuple[list[Cluster], str | None]) -> None:
@@ -123,7 +123,11 @@ class ClustersPage(RulePage):
         if clusters:
             self._figures.border_subtitle = "measuring…"
             self.app.jobs.read(
-                self, _MEASURING, partial(Quality.read, self.kb, self._count, clusters), self._measured
+                self,
+                _MEASURING,
+                partial(Quality.read, self.kb, self._count, clusters),
+                self._measured,
+                self._failed,
             )
         else:
             self._details.show([remark("There are no clusters yet.")])
@@ -155,6 +159,10 @@ class ClustersPage(RulePage):
         sample = f"on a sample of {quality.sample:,} rules · " if quality.sample else ""
         self._figures.border_subtitle = plain(sample) + key_hint("i", "Figures")
         self._show_quality()
+
+    def _failed(self, error: KBStoreError) -> None:
+        self._asked = self._figures.border_subtitle = None  # Coming back to the page tries again.
+        self._unavailable(error)
 
     def _unavailable(self, error: KBStoreError) -> None:
         self._details.show([remark(sentence(error))])

@@ -25,8 +25,9 @@ from kbstore_tui.editor.forecast import READ_ON, Forecast
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.undo import Step
-from kbstore_tui.widgets.dialogs import Dialog, LineInput
+from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.widgets.help import Help
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.wording import GOOD, key_of, plain, sentence
 from kbstore_tui.workspace import Workspace
 

@@ -23,6 +23,12 @@ def meter(done: int, total: int, cells: int = 12) -> Content:
     return Content.assemble(("█" * full, "$success"), ("░" * (cells - full), "$foreground 35%"))
 
 
+def _sweep(now: float, cells: int = 12) -> Content:
+    """This bar moves while work of unknown length goes on."""
+    place = int(now * 6) % cells
+    return meter(0, 1, place) + meter(1, 1, 1) + meter(0, 1, cells - place - 1)
+
+
 class Tab(Static):
     async def on_click(self) -> None:
         await self.run_action(f"screen.go('{self.name}')")
@@ -127,10 +133,10 @@ class Activity(LiveLine):
         line = Content.assemble((f"{spinner} ", "$text-accent"), plain(f"{waited_for[0].label}…"))
         if len(jobs.writes) > 1:
             line += plain(f" {len(jobs.writes) - 1} more to save", MUTED)
-        if jobs.stage and jobs.can_be_stopped:
-            stage, done, total = jobs.stage
-            line = Content.assemble(key_hint("Esc", "Stop"), "  ", meter(done, total), " ", line)
-            line += plain(f" {stage}", MUTED)
+        if jobs.can_be_stopped:
+            stage, done, total = jobs.stage or ("", 0, 0)
+            bar = meter(done, total) if total else _sweep(now)
+            line = Content.assemble(key_hint("Esc", "Stop"), "  ", bar, " ", line, plain(f" {stage}", MUTED))
         return line
 
 

@@ -9,7 +9,8 @@ from textual.binding import Binding
 from textual.widgets import Input, OptionList, Static
 
 from kbstore_tui.frame.screens import FramedScreen
-from kbstore_tui.widgets.dialogs import Confirm, Dialog, LineInput, Notice, Prompt
+from kbstore_tui.widgets.dialogs import Confirm, Dialog, Notice, Prompt
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import MUTED, one_line, plain
 

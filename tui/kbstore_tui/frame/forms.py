@@ -13,7 +13,8 @@ from textual.widget import Widget
 from textual.widgets import Label, Static
 
 from kbstore import KBStoreError
-from kbstore_tui.widgets.dialogs import Dialog, LineInput
+from kbstore_tui.widgets.dialogs import Dialog
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.wording import BAD, MUTED, key_hint, plain, sentence
 from kbstore_tui.workspace import Workspace
 

@@ -57,6 +57,7 @@ class SelectingView(QueueView):
                 about = f" ({', '.join(reason.attributes)})" * bool(reason.attributes)
                 label = f"Same cause: {kind_name(reason.kind)}{about}"
                 found.append((label, ([each for each in same if each.rule.key in in_list], reason.kind)))
+            found.sort(key=lambda each: -len(each[1][0]))
             return [*found, ("All that this list holds", (listed, chosen.kind or None))]
 
         def offer(found: list[tuple[str, Choice]]) -> None:

@@ -5,7 +5,8 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
 from kbstore import VERDICTS, QueueItem, Severity, limits
-from kbstore_tui.widgets.dialogs import Dialog, LineInput
+from kbstore_tui.widgets.dialogs import Dialog
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.wording import MUTED, RIGHT, WARNING, counted, key_of, plain
 
 

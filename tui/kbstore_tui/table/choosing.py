@@ -8,7 +8,8 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
-from kbstore_tui.widgets.dialogs import Dialog, LineInput
+from kbstore_tui.widgets.dialogs import Dialog
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.widgets.lists import ChangingList
 
 T = TypeVar("T")

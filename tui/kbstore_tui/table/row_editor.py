@@ -17,7 +17,8 @@ from kbstore_tui.editor.forecast import READ_ON, Forecast
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.table.grid import Grid
 from kbstore_tui.undo import Step
-from kbstore_tui.widgets.dialogs import Dialog, LineInput
+from kbstore_tui.widgets.dialogs import Dialog
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import GOOD, key_of, one_line, plain
 from kbstore_tui.workspace import Workspace

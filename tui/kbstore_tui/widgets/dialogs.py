@@ -12,8 +12,9 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, Static
 
-from kbstore.rules import printable
+from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.widgets.paragraphs import BULLET, Paragraph, Paragraphs
+from kbstore_tui.widgets.search import SEARCH, SearchLine
 from kbstore_tui.wording import key_hint, one_line, plain, sentence
 
 T = TypeVar("T")
@@ -90,14 +91,28 @@ class Confirm(Dialog[bool]):
 
 
 class Menu(Dialog[T]):
+    AUTO_FOCUS = "OptionList"
+    BINDINGS = [SEARCH]
+    HINTS = {"/": "Search", **Dialog.HINTS}
+
     def __init__(self, heading: str, choices: Sequence[tuple[Content, T]], current: T | None = None) -> None:
-        self._values = [value for _, value in choices]
-        options = OptionList(*(label for label, _ in choices))
-        options.highlighted = self._values.index(current) if current in self._values else 0
-        super().__init__(heading, options)
+        self._choices = self._shown = choices
+        self._options = OptionList(*(label for label, _ in choices))
+        self._options.highlighted = next((n for n, (_, value) in enumerate(choices) if value == current), 0)
+        self._search = SearchLine(self._options, self._narrow)
+        super().__init__(heading, self._search, self._options)
+
+    def action_search(self) -> None:
+        self._search.open()
+
+    def _narrow(self) -> None:
+        shown = [choice for choice in self._choices if self._search.matches(choice[0].plain)]
+        if shown != list(self._shown):
+            self._shown = shown
+            self._options.set_options(label for label, _ in shown).highlighted = 0
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.close(self._values[event.option_index])
+        self.close(self._shown[event.option_index][1])
 
 
 class Prompt(Dialog[str]):
@@ -108,16 +123,6 @@ class Prompt(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.close(event.value.strip())
-
-
-class LineInput(Input):
-    """This input takes one line of text, into which no terminal escape can be pasted."""
-
-    def on_mount(self) -> None:
-        self.cursor_blink = False
-
-    def replace(self, text: str, start: int, end: int) -> None:
-        super().replace(printable(text.replace("\t", " ")), start, end)
 
 
 class Notice(Dialog[None]):

@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
-from kbstore_tui.widgets.dialogs import LineInput
+from kbstore_tui.widgets.line import LineInput
 
 SEARCH = Binding("slash", "search", "Search", tooltip="Show only the rows that hold some words")
 
