@@ -18,7 +18,7 @@ async def test_errors_are_accepted_together_only_with_a_note_and_stay_in_sight(s
         await user.press(*"ok", "enter")
         assert standing(kb) == [(key, "accept", "ok") for key in errors]
         await user.sees(f"! {len(errors)} accepted errors")
-        await user.press("s", "slash", *"err", "enter", "enter")
+        await user.press("s", "slash", *"rro", "enter", "enter")
         assert sorted(item.rule.key for item in user.screen.items.window.items) == errors
         await user.press("u")
         assert standing(kb) == []

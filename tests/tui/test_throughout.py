@@ -115,7 +115,9 @@ async def test_help_themes_mouse_and_the_palette(store, kb):
         await user.until(lambda: "Decide later" in user.text and "Rare but right" not in user.text)
         await user.press("enter")
         await user.until(kb.verdicts)
-        for text in "n Note", "Right, and", "Enter Save", "History", "? Help":
+        await user.find("twin")
+        await user.press("n")
+        for text in "Right, and", "Enter Save", "History", "? Help":
             await user.click(text)
         await user.sees("Help: History")
     assert sorted(verdict.verdict for verdict in kb.verdicts()) == ["defer", "explore"]
