@@ -33,7 +33,8 @@ def infer_many(
     job = Job(engine, goal, as_facts, now, errors)
     # As a task of its own, the job is sent to each worker once, and not with each partition.
     shared: Any = delayed(job, traverse=False)
-    answered: dd.DataFrame = cases.map_partitions(_answered, shared, meta=_answered(cases._meta, job))
+    meta = _answered(cases._meta, job)
+    answered: dd.DataFrame = cases.map_partitions(_answered, shared, meta=meta)  # type: ignore[no-untyped-call]
     return answered
 
 

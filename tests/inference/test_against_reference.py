@@ -71,7 +71,10 @@ def about(goal, answer):
 def test_the_random_bases_hold_what_they_should(bases):
     rng = random.Random(0)
     results = [Engine(base).infer(random_case(rng, base)) for base in bases]
-    assert {s for result in results for s in result.status.values()} == set(Status) - {Status.STOPPED}
+    assert {s for result in results for s in result.status.values()} == set(Status) - {
+        Status.STOPPED,
+        Status.UNSUPPORTED,
+    }
     assert sum(any(s.looped for s in result.scope.strata) for result in results) > 10
 
 

@@ -73,7 +73,8 @@ def _write_whole(
 ) -> None:
     limits.require(stream.count + 1, EXCEL_ROWS, "rows for a workbook")
     limits.require(stream.count * len(stream.columns), CELLS, "cells in one table")
-    header, rows = [], []
+    header: list[str] = []
+    rows: list[Any] = []
     for part in parts:
         header = part.header
         rows += zip(*_cells(part), strict=True)

@@ -1,6 +1,6 @@
 """These commands show the review queue, and record verdicts on it."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from kbstore.cli.commands.editing import Change
 from kbstore.cli.options import completion
@@ -77,7 +77,7 @@ def queue(
       kbstore queue demo --output review.html
     """
     kb = call.kb(name)
-    filters = {"status": status, "kind": kind, "severity": severity, "search": search}
+    filters: dict[str, Any] = {"status": status, "kind": kind, "severity": severity, "search": search}
     filters |= {"owner": owner, "source": source}
     if output is not None:
         narrowing = {"limit": limit, "offset": offset or None, "all": all, "tag": tag, **filters}

@@ -78,7 +78,7 @@ def as_table(chunk: Chunk, kinds: list["pa.DataType"]) -> "pa.Table":
 
 def _array(cells: "pd.Series[Any]", kind: "pa.DataType") -> "pa.Array":
     if kind == pa.string() and not isinstance(cells.dtype, pd.StringDtype):
-        texts = map(as_text, cells.to_numpy(object, na_value=None))
+        texts = map(as_text, cells.to_numpy(object, na_value=None))  # type: ignore[call-overload]
         return pa.array([text and text.encode(errors="backslashreplace") for text in texts], kind)
     try:
         return pa.array(cells, kind, from_pandas=True)

@@ -114,7 +114,7 @@ def answer_table(answers: pd.DataFrame, schema: "pa.Schema") -> "pa.Table":
 def _column(answers: "pd.Series[Any]", field: "pa.Field") -> "pa.Array":
     if isinstance(answers.dtype, pd.CategoricalDtype):
         return pa.array(answers.cat.categories.tolist(), field.type).take(answers.cat.codes.to_numpy())
-    values = answers.to_numpy(object, na_value=None)
+    values = answers.to_numpy(object, na_value=None)  # type: ignore[call-overload]
     try:
         if field.type == pa.list_(pa.string()):
             return pa.array([each and list(map(as_text, each)) for each in values], field.type)
