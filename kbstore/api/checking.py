@@ -183,7 +183,7 @@ class _Checker:
         progress("Looking for gaps", 0, 1)
         gaps = self._gaps(base)
         if old is not None and (counting or gaps):
-            novelty = Novelty(old, base)
+            novelty = Novelty(old, base, self.effort)
             fresh = self._listed(
                 novelty.findings(parted(with_reasons(self._items(old), old_strays))[0], counting)
             )

@@ -1,7 +1,7 @@
 """Searches for facts that put an attribute in conflict where no reason on a single rule shows that yet."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from kbstore.findings.fixes import settling_fix
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.wording import MANY, NAMED, facts, listed, shown
 from kbstore.regions.cases import BoundReachedError, ConflictSearch, Witness
-from kbstore.rules import RuleBase
+from kbstore.rules import Policy, Rule, RuleBase
 
 STEPS = 200_000
 """The search takes at most so many steps for each attribute."""
@@ -55,6 +55,35 @@ def contradictions(
                 yield rule.key, Unconfirmed().of(rule, other, name)
 
 
+def clashes(
+    search: ConflictSearch, name: str, answers_for: Callable[[Rule, Rule], bool], steps: int
+) -> Iterator[tuple[str, Reason]]:
+    """Look past an attribute's first conflict, for each rule that `answers_for` a rival and clashes with it."""
+    base = search.engine.base
+    try:
+        for first, second, witness in search.clashes(
+            name, steps, lambda one, other: answers_for(one, other) or answers_for(other, one)
+        ):
+            rule, rival = (first, second) if answers_for(first, second) else (second, first)
+            # A tied vote is the work of all who voted.
+            voters = witness.keys if witness.conflict.policy is Policy.VOTE else ()
+            others = [key for key in dict.fromkeys((rival.key, *voters)) if key != rule.key]
+            yield (
+                rule.key,
+                Reason(
+                    "conflict", _told(witness), Severity.ERROR, 0.6, (name,), (*others[:NAMED],), witness.case
+                ),
+            )
+    except BoundReachedError:
+        if name not in search.computing:
+            yield Unproved().of(base, name)
+
+
+def in_conflict(reasons: Iterable[Reason]) -> list[str]:
+    """Return the attributes that these reasons show to be in conflict."""
+    return list(dict.fromkeys(r.attributes[0] for r in reasons if r.kind == "conflict" and _fails(r)))
+
+
 def with_finding(reasons: Iterable[Reason], finding: Reason) -> list[Reason]:
     """A rule's reasons, with a finding in place of what they said of the same thing."""
     subject = finding.kind, finding.attributes
@@ -63,15 +92,15 @@ def with_finding(reasons: Iterable[Reason], finding: Reason) -> list[Reason]:
 
 def folded(findings: list[tuple[_Carrier, Reason]]) -> list[tuple[_Carrier, Reason]]:
     """Without the single conflicts of an attribute that has one finding for them all."""
-    whole = {reason.attributes for _, reason in findings if _speaks_for_all(reason)}
+    whole = {reason.attributes for _, reason in findings if speaks_for_all(reason)}
     return [
         (carrier, reason)
         for carrier, reason in findings
-        if reason.kind != "conflict" or reason.attributes not in whole or _speaks_for_all(reason)
+        if reason.kind != "conflict" or reason.attributes not in whole or speaks_for_all(reason)
     ]
 
 
-def _speaks_for_all(reason: Reason) -> bool:
+def speaks_for_all(reason: Reason) -> bool:
     """Whether it stands for every conflict of its attribute."""
     return reason.kind in _ABOUT_CONFLICTS and bool(reason.fix and reason.fix.declaration) and _fails(reason)
 
@@ -83,13 +112,12 @@ def _fails(reason: Reason) -> bool:
 def _is_said(reasons: list[Reason]) -> bool:
     """Conflicts that are too common to weigh anything need a finding that speaks for them."""
     all_weigh = all(reason.strength for reason in reasons)
-    return any(map(_speaks_for_all, reasons)) or (all_weigh and any(map(_fails, reasons)))
+    return any(map(speaks_for_all, reasons)) or (all_weigh and any(map(_fails, reasons)))
 
 
 def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reason]:
     name = witness.conflict.attribute
-    keys = dict.fromkeys(key for keys in witness.conflict.sides.values() for key in keys)
-    key, *others = keys
+    key, *others = witness.keys
     message, fix, strength = _told(witness), None, 0.6
     if rivalled > MANY:
         fix = settling_fix(base, name)

@@ -72,11 +72,21 @@ def _with_unmatched(item: QueueItem) -> QueueItem:
 
 def searched_reasons(base: RuleBase, keys: Iterable[str]) -> list[tuple[str, Reason]]:
     """Return what the search for conflicts holds against some rules, which the queue need not show."""
-    from kbstore.findings.contradictions import STEPS, contradictions
+    from kbstore.findings.contradictions import STEPS, clashes, contradictions, in_conflict
+    from kbstore.regions.cases import ConflictSearch
 
     rules = {key: base.by_key[key] for key in keys if key in base.by_key}
     names = {conclusion.attribute for rule in rules.values() for conclusion in rule.conclusions}
-    return [(key, reason) for key, reason in contradictions(base, names, (), STEPS) if key in rules]
+    first = list(contradictions(base, names, (), STEPS))
+    found = [(key, reason) for key, reason in first if key in rules]
+    waiting = rules.keys() - dict(found).keys()
+    if waiting and (torn := in_conflict(reason for _, reason in first)):
+        search = ConflictSearch(base)
+        for name in torn:
+            for key, reason in clashes(search, name, lambda rule, _: rule.key in waiting, STEPS):
+                found += [(key, reason)] * (key in waiting)
+                waiting.discard(key)
+    return found
 
 
 def parted(items: list[QueueItem]) -> tuple[list[Found], list[Found]]:

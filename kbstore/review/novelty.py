@@ -1,7 +1,7 @@
 """This module tells the findings that an earlier version of a file already had from those that are new."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -9,8 +9,10 @@ from itertools import islice
 
 from kbstore.errors import InputError
 from kbstore.findings.acceptances import KIND
+from kbstore.findings.contradictions import STEPS, clashes, in_conflict, speaks_for_all
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.inference import Engine, Result
+from kbstore.regions.cases import ConflictSearch
 from kbstore.regions.gaps import Gaps
 from kbstore.review.checking import Found, is_contradiction
 from kbstore.rules import Rule, RuleBase
@@ -21,13 +23,13 @@ _REGIONS_TRIED = 200
 class Novelty:
     """A rule is known by its conditions and conclusions, so its key, place and note may change."""
 
-    def __init__(self, old: RuleBase, new: RuleBase) -> None:
-        self._old, self._new = old, new
+    def __init__(self, old: RuleBase, new: RuleBase, effort: int = 1) -> None:
+        self._old, self._new, self._steps = old, new, STEPS * effort
         self._signatures = {rule.signature for rule in old}
 
     def findings(self, before: Iterable[Found], now: Iterable[Found]) -> list[Found]:
         """Return the new ones among the findings of every severity."""
-        before, fresh = list(before), []
+        before, now, fresh = list(before), list(now), []
         left = Counter(_identity(self._old, *each) for each in before)
         said = {
             (reason.kind, reason.message) for _, reason in before if "The same goes for" in reason.message
@@ -44,7 +46,10 @@ class Novelty:
                 fresh += [] if self._clashed(rule, reason) else [(rule, reason)]
             elif not (is_old_rule and (reason.kind, reason.message) in said):
                 fresh.append((rule, reason))
-        return fresh
+        shown = in_conflict(reason for _, reason in fresh)
+        old = [name for name in in_conflict(reason for _, reason in now) if name not in shown]
+        crowded = in_conflict(reason for _, reason in now if speaks_for_all(reason))
+        return fresh + [found for name in old for found in islice(self._hidden(name, name in crowded), 1)]
 
     def gaps(self, before: Iterable[Gaps], now: Iterable[Gaps]) -> list[Gaps]:
         """Return the gaps of the outputs that had none, that have a new hole, or that leave a decided case."""
@@ -61,6 +66,17 @@ class Novelty:
                 fresh.append(replace(each, holes=holes))
         return fresh
 
+    def _hidden(self, name: str, is_crowded: bool) -> Iterator[Found]:
+        """Search past the old conflicts of an attribute. In a crowd of them, only new rules are tried."""
+
+        def answers_for(rule: Rule, rival: Rule) -> bool:
+            is_new = rule.signature not in self._signatures
+            return is_new or (not is_crowded and rival.signature in self._signatures)
+
+        for key, reason in clashes(self._search, name, answers_for, self._steps):
+            if not self._clashed(rule := self._new.by_key[key], reason):
+                yield rule, reason
+
     def _clashed(self, rule: Rule, reason: Reason) -> bool:
         """A rule names one rival of several, so ask whether these very rules clashed in this case before."""
         result = None if reason.example is None else self._answer(reason.example)
@@ -74,6 +90,10 @@ class Novelty:
         with suppress(InputError):  # The earlier rules may have had other kinds of value.
             return self._engine.infer({n: value for n, value in case.items() if n in self._old.attributes})
         return None
+
+    @cached_property
+    def _search(self) -> ConflictSearch:
+        return ConflictSearch(self._new)
 
     @cached_property
     def _engine(self) -> Engine:

@@ -234,3 +234,22 @@ def test_releases_go_through_copy_doctor_and_delete(kb, grace, store, place, tmp
     assert [fault.message for fault in store.doctor()] == ["entries are missing from its log of releases"]
     store.delete("shop", confirm=True)
     assert sql(place, "SELECT * FROM release_log") == sql(place, "SELECT * FROM revision_roles") == []
+
+
+@pytest.mark.parametrize("policy", ["conflict", "priority", "vote"])
+def test_an_accepted_conflict_hides_no_other(store, policy):
+    # Only the search follows so long a chain.
+    chain = "".join(f"IF s{n} = on THEN s{n + 1} = on\n" for n in range(40))
+    rules = f"""ATTRIBUTE plan POLICY {policy}
+        a: IF day = 1 AND x = yes THEN plan = rest
+        b: IF day = 1 AND y = yes THEN plan = visit
+        c: IF day = 2 AND s40 = on THEN plan = rest
+        d: IF day = 2 AND z = yes THEN plan = visit
+    """
+    kb = store.create("care", parse_base(rules + chain))
+    kb.review("a", "accept", check=True)
+    kb.review("b", "accept", check=True)
+    with pytest.raises(ReleaseError, match="  [cd]: "):
+        kb.release("Q1")
+    kb.review("d", "accept", check=True)
+    assert kb.release("Q1").live

@@ -144,3 +144,17 @@ def test_a_spelling_across_files_is_found_accepted_and_dated():
     write("days.rules", [*days[:3], f'{days[3]} WITH note = "kbstore accept spelt-otherwise: their word"'])
     report = kbstore.check_files(files)[0]
     assert report.passed and len(report.suppressed) == 1 and kbstore.check_report(files[0]).passed
+
+
+@pytest.mark.parametrize("day", [0, 2])
+def test_an_old_tie_hides_no_new_one(day):
+    def tie(day):
+        return [f"IF day = {day} AND {sign} = yes THEN plan = {plan}" for sign, plan in ("xa", "yb")]
+
+    write("care.rules", ["ATTRIBUTE plan POLICY vote", *tie(1)])
+    commit()
+    write("care.rules", ["ATTRIBUTE plan POLICY vote", *tie(1), "IF day = 5 THEN plan = a"])
+    assert new() == []
+    write("care.rules", ["ATTRIBUTE plan POLICY vote", *tie(1), *tie(day)])
+    ((_, line, kind),) = new()
+    assert line > 3 and kind == "conflict"

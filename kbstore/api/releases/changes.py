@@ -64,7 +64,7 @@ def _gathered(
     had = findings_at(handle, start.revision, progress, effort) if start.revision else []
     has = findings_at(handle, end.revision, progress, effort)
     with handle.read() as (connection, _):
-        errors = unaccepted(handle, connection, after.base, has)
+        errors = unaccepted(handle, connection, after.base, has, effort)
     progress("Comparing the decisions", 0, 1)
     return ChangeReport(
         start,

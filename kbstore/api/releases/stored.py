@@ -84,7 +84,7 @@ class Releases:
             _require_free(label, candidate.log)
             if (newest := handle.cases.of(connection, TEST))[0] != version:
                 tested = run(engine, newest[1])
-            errors = unaccepted(handle, connection, engine.base, found)
+            errors = unaccepted(handle, connection, engine.base, found, effort)
             if obstacles := "\n".join(_obstacles(candidate, tested, errors)):
                 raise ReleaseError(f"revision {revision} is not released\n{obstacles}")
             event = releases.record(

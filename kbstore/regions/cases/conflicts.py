@@ -1,7 +1,7 @@
 """Whether any facts about inputs put an attribute in conflict. Each pair of rules that could tie is tried."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.policies import Hit, tally
 from kbstore.inference.result import Result
 from kbstore.inference.run import Conflict
-from kbstore.regions.cases.regions import Case, Space
+from kbstore.regions.cases.regions import Case, Region, Space
 from kbstore.regions.cases.search import BoundReachedError, Mend, Search
 from kbstore.regions.computed import calculated, through_expressions
 from kbstore.regions.solving import solver_for
@@ -21,12 +21,26 @@ _SOLVER_STEP = 2
 """One step of the solver costs about so many of the search."""
 _TURN = 8
 """Cases tried for one pair before the next has its turn, so that a hard pair does not hide an easy one."""
+Wanted = Callable[[Rule, Rule], bool]
+"""Says whether to look for a clash of two rules."""
 
 
 class Witness(NamedTuple):
     case: Case
     conflict: Conflict
     """What the engine gives for the case."""
+
+    @property
+    def keys(self) -> list[str]:
+        return _parties(self.conflict)
+
+
+def _parties(conflict: Conflict) -> list[str]:
+    return list(dict.fromkeys(key for keys in conflict.sides.values() for key in keys))
+
+
+def _any_pair(first: Rule, second: Rule) -> bool:
+    return True
 
 
 class ConflictSearch:
@@ -47,33 +61,51 @@ class ConflictSearch:
     def find(self, name: str, steps: int) -> Witness | None:
         """None means that only a conflict further up the chain could lead to one. Raises `BoundReachedError`."""
         if name in self.computing:
-            return self._solved(name, steps)
-        space, search, unfinished = self._space, None, []
-        for first, rivals in self._contests(name):
-            later = rivals >> first.slot << first.slot
-            if not later or not (region := space.narrowed(space.everything, space.claims(first.slot))):
-                continue
-            for second in self._opposing(name, first, later & region.possible):
-                search = search or Search(space, name, steps)
-                search.spend()
-                if both := space.narrowed(region, space.claims(second.slot)):
-                    trials = search.trials(both, partial(self._judge, name, first, second))
-                    tried = list(islice(trials, _TURN))
-                    if found := tried[-1]:
-                        return Witness(found[0], found[1].conflicts[name])
-                    unfinished += [trials] * (len(tried) == _TURN)
+            return next((witness for _, _, witness in self._solved(name, steps, _any_pair)), None)
+        search, unfinished = Search(self._space, name, steps), []
+        for first, second, both in self._meetings(name, search, _any_pair):
+            trials = search.trials(both, partial(self._judge, name, first, second))
+            tried = list(islice(trials, _TURN))
+            if found := tried[-1]:
+                return Witness(found[0], found[1].conflicts[name])
+            unfinished += [trials] * (len(tried) == _TURN)
         for trials in unfinished:
             for found in filter(None, trials):
                 return Witness(found[0], found[1].conflicts[name])
         return None
 
-    def _solved(self, name: str, steps: int) -> Witness | None:
+    def clashes(self, name: str, steps: int, is_wanted: Wanted) -> Iterator[tuple[Rule, Rule, Witness]]:
+        """Each wanted pair of rules that can be in conflict, with one case. Raises `BoundReachedError`."""
+        if name in self.computing:
+            yield from self._solved(name, steps, is_wanted)
+            return
+        search = Search(self._space, name, steps)
+        for first, second, both in self._meetings(name, search, is_wanted):
+            judge = partial(self._judge, name, first, second, between={first.rule.key, second.rule.key})
+            for case, result in filter(None, search.trials(both, judge)):
+                yield first.rule, second.rule, Witness(case, result.conflicts[name])
+
+    def _meetings(self, name: str, search: Search, is_wanted: Wanted) -> Iterator[tuple[Hit, Hit, Region]]:
+        space = self._space
+        for first, rivals in self._contests(name):
+            later = rivals >> first.slot << first.slot
+            if not later or not (region := space.narrowed(space.everything, space.claims(first.slot))):
+                continue
+            for second in self._opposing(name, first, later & region.possible):
+                if is_wanted(first.rule, second.rule):
+                    search.spend()
+                    if both := space.narrowed(region, space.claims(second.slot)):
+                        yield first, second, both
+
+    def _solved(self, name: str, steps: int, is_wanted: Wanted) -> Iterator[tuple[Rule, Rule, Witness]]:
         assert self._solver
         solver, limit = self._solver, self._solver.spent + steps // _SOLVER_STEP
         for first, rivals in self._contests(name):
             near = 0
             for slot, rule in self.engine.network.index.rules(rivals >> first.slot << first.slot):
-                near |= 0 if solver.is_apart(first.rule, rule) else 1 << slot
+                near |= (
+                    1 << slot if is_wanted(first.rule, rule) and not solver.is_apart(first.rule, rule) else 0
+                )
             if solver.spent > limit:
                 raise BoundReachedError
             for second in self._opposing(name, first, near):
@@ -81,10 +113,9 @@ class ConflictSearch:
                     raise BoundReachedError
                 case, result, is_impossible = solver.clash(first.rule, second.rule, name)
                 if case is not None and result:
-                    return Witness(case, result.conflicts[name])
-                if not is_impossible:
+                    yield first.rule, second.rule, Witness(case, result.conflicts[name])
+                elif not is_impossible:
                     self.doubts.setdefault(name, (first.rule, second.rule))
-        return None
 
     def rivalled(self, name: str) -> int:
         """How many rules overlap, by their own conditions, one that the policy does not rank apart."""
@@ -142,10 +173,12 @@ class ConflictSearch:
                 if len(values) + overlaps > 1 and self._rank(name, first) == self._rank(name, second):
                     yield second
 
-    def _judge(self, name: str, first: Hit, second: Hit, result: Result) -> Mend | None:
-        """Both rules have fired. If they are not in conflict, the policy has picked a winner."""
+    def _judge(
+        self, name: str, first: Hit, second: Hit, result: Result, between: Collection[str] = ()
+    ) -> Mend | None:
+        """Both rules have fired. If no conflict is `between` them, the policy has preferred other rules."""
         _, conflicts, fired = result.outcome
-        if name in conflicts:
+        if name in conflicts and all(key in _parties(result.conflicts[name]) for key in between):
             return None
         decision = self.engine.network.decision[name]
         hits = decision.hits(fired)
