@@ -1,9 +1,11 @@
 from collections.abc import Iterator, Sequence
 
 from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity
+from kbstore.findings.context.comparison import BLOCK
 from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.inference.policies import Decision
+from kbstore.regions.overlaps.index import Test
 from kbstore.regions.overlaps.spans import MISSING, Spans, common, outside
 from kbstore.rules import Condition, Formula, Policy, Rule
 
@@ -87,7 +89,10 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
     if not index.possible & index.bit(rule):
         return []
     own, peers = rank(context, rule, name), index.concluding(name)
-    for other in index.rules(context.relations.wider & peers):
+    wider, limit = context.relations.wider & peers, None
+    if context.base.attributes[name].policy is Policy.FIRST and wider.bit_count() > BLOCK:
+        wider, limit = wider & context.comparison.up_to(rule), BLOCK + 1
+    for other in index.rules(wider, limit):
         if rank(context, other, name) < own:
             return [other]
     overlapping = without(index.overlapping(context.relations.tests) & peers, context.relations.wider)
@@ -99,12 +104,21 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
     }
     region |= {known: index.test(Condition(known, negated=True))[2] for known in context.base.required}
     region |= {tested: spans for tested, _, spans in context.relations.tests}
+    if not all(overlapping & index.overlapping(corner) for corner in _corners(context, region)):
+        return []
     boxes = [
         (other, box)
         for other in index.rules(overlapping & index.confined(region))
         if rank(context, other, name) < own and (box := _box(context, rule, other)) is not None
     ]
     return _covering(region, boxes)
+
+
+def _corners(context: RuleContext, region: Box) -> Iterator[list[Test]]:
+    """The region's lowest and highest points. Among nested tiers, one is soon seen to be covered by no rule."""
+    single = {name: spans for name, spans in region.items() if spans and context.base.holds_one(name)}
+    for end in 0, -1:
+        yield [(name, False, ((spans[end][end], spans[end][end]),)) for name, spans in single.items()]
 
 
 def _box(context: RuleContext, rule: Rule, other: Rule) -> Box | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import islice
+from itertools import accumulate, islice
 from operator import or_
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,8 @@ _DEGREE_LIMIT = 12
 """How far a partner's own rivals are counted. It bounds how far an edit is felt."""
 _CHAINED_CANDIDATES = 100
 _PLAINLY_MANY = 6
+BLOCK = 64
+"""The order of the rules is kept as one bitset for so many of them."""
 
 
 @dataclass(slots=True)
@@ -73,6 +75,7 @@ class Comparison:
         self._crowding = Crowding(self.derivations)
         self._degrees: dict[str, int] = {}
         self._positions: dict[str, int] = {}
+        self._blocks: list[int] = []
         self._engine: Engine | None = None
         self._solver: Solver | None = None
         self._computed = 0
@@ -132,6 +135,13 @@ class Comparison:
         if not self._positions:
             self._positions = {key: number for number, key in enumerate(self.base.by_key)}
         return self._positions[rule.key]
+
+    def up_to(self, rule: Rule) -> int:
+        """The rules before this one, with the rest of its block of the base."""
+        if not self._blocks:
+            bits = accumulate(map(self.index.bit, self.base), or_)
+            self._blocks = [*islice(bits, BLOCK - 1, None, BLOCK), self.index.everything]
+        return self._blocks[self.position(rule) // BLOCK]
 
     def engine(self) -> Engine:
         if self._engine is None:
@@ -271,6 +281,7 @@ class Comparison:
         index, concluded = self.index, self.base.usage.concluded
         self._degrees.clear()
         self._positions.clear()
+        self._blocks.clear()
         self.outputs = {name for stratum in self.base.strata for name in stratum}
         self.negated = {tested for tested, _, negative in self.base.usage.links if negative}
         self._solver = None
