@@ -43,7 +43,7 @@ def base_faults(connection: sa.Connection, head: Head, base: RuleBase) -> Iterat
             yield f"the text of {rule.key} was changed outside kbstore"
         elif parts[rule.key] != [
             *(c.text for c in rule.conditions),
-            *(spell(c.value) for c in rule.conclusions),
+            *(spell(c.value)[:] for c in rule.conclusions),  # A formula does not equal its own text.
         ]:
             yield f"the stored conditions or conclusions of {rule.key} differ from its text"
 
