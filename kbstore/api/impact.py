@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kbstore.api.handle import Handle
+from kbstore.api.sessions import clock_of
 from kbstore.errors import InputError
 from kbstore.inference import Engine, Status, changed_decisions
 from kbstore.rules import Value
@@ -55,13 +58,20 @@ class Impact:
 
 
 def impact(
+    handle: Handle,
     span: tuple[int, int | None],
     old: Engine,
     new: Engine,
     cases: "pd.DataFrame | None",
     records: Sequence[SessionRecord],
 ) -> Impact:
-    sessions = tuple(change for record in records for change in _changes(old, new, record))
+    is_timed = any(each.network.plan and each.network.plan.reads_clock for each in (old, new))
+    clocks = {record.number: clock_of(handle, record) for record in records if is_timed}
+    sessions = tuple(
+        change
+        for record in records
+        for change in _changes(old, new, record, clocks.get(record.number) or record.started.astimezone())
+    )
     if cases is None:
         return Impact(span[0], span[1], sessions, len(records))
     changed = changed_decisions(old, new, cases)
@@ -69,22 +79,22 @@ def impact(
     return Impact(span[0], span[1], sessions, len(records), changed, *counts)
 
 
-def _changes(old: Engine, new: Engine, record: SessionRecord) -> Iterator[SessionChange]:
-    before, after = _decisions(old, record), _decisions(new, record)
+def _changes(old: Engine, new: Engine, record: SessionRecord, now: datetime) -> Iterator[SessionChange]:
+    before, after = _decisions(old, record, now), _decisions(new, record, now)
     for name in {**before, **after}:
-        was, now = before.get(name, Decision()), after.get(name, Decision())
+        was, later = before.get(name, Decision()), after.get(name, Decision())
         # Lists and contexts cannot be put in a set.
-        same = all(value in was.values and value in now.values for value in (*was.values, *now.values))
-        if not (same and was.status == now.status) and (was.values or now.values):
-            yield SessionChange(record.number, record.title, name, was, now)
+        same = all(value in was.values and value in later.values for value in (*was.values, *later.values))
+        if not (same and was.status == later.status) and (was.values or later.values):
+            yield SessionChange(record.number, record.title, name, was, later)
 
 
-def _decisions(engine: Engine, record: SessionRecord) -> dict[str, Decision]:
+def _decisions(engine: Engine, record: SessionRecord, now: datetime) -> dict[str, Decision]:
     """The session may come from a revision with other attributes."""
     base = engine.base
     try:
         facts = {name: value for name, value in record.answers if name in base.attributes}
-        result = engine.infer(facts, now=record.started.astimezone())
+        result = engine.infer(facts, now=now)
     except InputError:
         return dict.fromkeys(base.outputs, Decision(status="its facts no longer fit"))
     return {name: Decision(result.values.get(name, ()), status) for name, status in result.status.items()}

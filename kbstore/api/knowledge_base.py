@@ -72,11 +72,13 @@ class KnowledgeBase(Editing):
         if isinstance(new, int | str | None):
             new = self.resolve(new).revision
             old = max(new - 1, 1) if old is None else self.resolve(old).revision
-            return impact((old, new), self.engine(old), self.engine(new), cases, self.sessions.list())
+            return impact(
+                self._handle, (old, new), self.engine(old), self.engine(new), cases, self.sessions.list()
+            )
         if not isinstance(new, RuleBase):
             _, new = self._handle.try_plan(Update(self._handle, new, options).plan)
         before = self.engine(old := self.resolve(old).revision)
-        return impact((old, None), before, before.updated(new), cases, self.sessions.list())
+        return impact(self._handle, (old, None), before, before.updated(new), cases, self.sessions.list())
 
     def _is_revision(self, text: str) -> bool:
         """Text that could name a file too is a release only if there is one of that label."""

@@ -1,7 +1,7 @@
 """Inference sessions are stored at each step, and can be resumed."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from kbstore.api.handle import Handle
@@ -19,10 +19,7 @@ class Session:
 
     def __init__(self, handle: Handle, record: SessionRecord) -> None:
         self.record = record
-        engine, now = handle.engine(record.revision), None
-        if engine.network.plan and engine.network.plan.reads_clock:
-            with handle.read() as (connection, head):
-                now = sessions.clock(connection, head.id, record.number)
+        engine, now = handle.engine(record.revision), clock_of(handle, record)
         assert engine.provenance
         self.provenance = engine.provenance
         self.consultation = Consultation(engine, record.goal, record.answers, now=now)
@@ -106,6 +103,15 @@ class Sessions:
     def delete(self, number: int) -> None:
         with self._handle.write() as (connection, head):
             sessions.delete(connection, head.id, _record(connection, head.id, number).number)
+
+
+def clock_of(handle: Handle, record: SessionRecord) -> datetime | None:
+    """Return a session's clock. It has one only if the expressions of its revision read it."""
+    plan = handle.engine(record.revision).network.plan
+    if not (plan and plan.reads_clock):
+        return None
+    with handle.read() as (connection, head):
+        return sessions.clock(connection, head.id, record.number)
 
 
 def _record(connection: Connection, base_id: int, number: int) -> SessionRecord:

@@ -57,7 +57,7 @@ class Reader:
             elif label.endswith(EXPECTED):
                 expected[self._attribute(label.removesuffix(EXPECTED))] = value
             else:
-                facts[self._attribute(label.removesuffix(GIVEN))] = value
+                facts[self._fact(label.removesuffix(GIVEN))] = value
         checked = {n: v for n, v in expected.items() if _says_none(v) or self._values(n, v)}
         return self._of(facts, checked, about.get(NAME), about.get(NOW))
 
@@ -65,7 +65,6 @@ class Reader:
         """Read expected answers, in which None, like an empty list, means no decision."""
         if not isinstance(answers, Mapping):
             raise InputError("the expected answers are a mapping from attributes to values")
-        # Spreading would keep only what a nested base takes as its inputs.
         is_flat = answers.keys() <= self._network.decision.keys()
         return {
             self._network.require_output(self._attribute(name)): self._answer(name, value)
@@ -73,7 +72,8 @@ class Reader:
         }
 
     def _of(self, facts: Mapping[str, Any], answers: Mapping[str, Any], title: Any, now: Any) -> Case:
-        read = {name: self._values(self._attribute(name), value) for name, value in self._flat(facts).items()}
+        flat = self._flat(facts, picking=True)
+        read = {name: self._values(self._attribute(name), value) for name, value in flat.items()}
         expected = self.expected(answers)
         if self._kind == TEST and not expected:
             example = quote(next((n for n in self._network.base.outputs if n in self._answers), "answer"))
@@ -125,25 +125,39 @@ class Reader:
         cause = not_found("attribute", label, self._attributes).cause
         raise NotFoundError(f"{cause} (--ignore leaves a column out)")
 
+    def _fact(self, label: str) -> str:
+        """A nested base picks its facts by their paths later, and ignores the rest."""
+        return label if self._network.base.is_nested else self._attribute(label)
+
     def _match(self, label: str) -> str | None:
         return label if label in self._attributes else self._folded.get(fold(label))
 
-    def _flat(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Give each value the name of its attribute, and open nested facts."""
+    def _flat(self, given: Mapping[str, Any], picking: bool = False) -> dict[str, Any]:
+        """Give each value the name of its attribute, and open nested facts.
+
+        Only when `picking` does a nested base keep its inputs alone, which would drop the expected answers.
+        """
         if given.keys() <= self._attributes.keys() and not (self._network.plan or self._ignored):
             return dict(given)
         kept = (
             (str(label), value) for label, value in given.items() if fold(str(label)) not in self._ignored
         )
         flat = _once((self._match(label) or label, value) for label, value in kept)
-        named = ((self._match(label) or label, value) for label, value in spread(self._network, flat).items())
+        if self._network.base.is_nested and not picking:
+            parts = _opened(self._network, flat)
+        else:
+            parts = spread(self._network, flat)
+        named = ((self._match(label) or label, value) for label, value in parts.items())
         return _once(pair for pair in named if fold(pair[0]) not in self._ignored)
 
 
 def spread(network: Network, facts: Mapping[str, Any]) -> dict[str, Any]:
     """Give each attribute its part of nested facts. Whatever belongs to none is kept, under a dotted name."""
-    attributes = network.base.attributes
-    flat = network.plan.spread(facts) if network.plan else dict(facts)
+    return _opened(network, network.plan.spread(facts) if network.plan else facts)
+
+
+def _opened(network: Network, facts: Mapping[str, Any]) -> dict[str, Any]:
+    attributes, flat = network.base.attributes, dict(facts)
     waiting = [(name, 1) for name in flat if name not in attributes]
     while waiting:
         name, depth = waiting.pop()

@@ -19,7 +19,7 @@ def evaluate(
     from kbstore.inference.batch import cases, scoring
 
     network = engine.network.at(now)
-    return scoring.evaluate(network, cases.Cases(network, cases.as_frame(frame)), progress)
+    return scoring.evaluate(network, cases.Cases(network, cases.as_frame(frame), labelled=True), progress)
 
 
 def changed_decisions(

@@ -4,6 +4,8 @@ from datetime import date, datetime
 from hashlib import sha256
 from zoneinfo import ZoneInfo
 
+import pandas as pd
+
 import kbstore
 from kbstore.rules import base_text, parse_base
 from tests.rules.test_formulas import TEXT
@@ -20,6 +22,7 @@ def test_every_revision_is_read_back_as_it_was_written(store, place):
             edit.replace("a", "IF {debt / income} > 0.4 THEN rate = {debt * share}")
         assert reader.base() == kb.base() and "base" not in reader.base().inputs
         assert reader.engine().infer({"debt": 3, "income": 1, "share": 0.1})["rate"] == 0.3
+    assert store.doctor() == []
 
 
 def test_a_session_replays_its_clock_and_its_lists(store, place):
@@ -45,3 +48,28 @@ def test_two_edited_exports_merge(store, tmp_path):
         kb.update(tmp_path / f"{name}.rules")
     assert "{base * 1.3}" in kb.rule("a").text and "items" in kb.base().inputs
     assert "orders" not in kb.base().attributes
+
+
+def test_impact_replays_a_session_at_its_own_clock(store):
+    kb = store.create("t", parse_base("a: IF {today().year} < 2000 THEN era = old"))
+    kb.sessions.start(now=date(1999, 1, 1))
+    kb.replace("a", "IF {today().year} < 2000 THEN era = past")
+    (change,) = kb.impact().sessions
+    assert (change.before.values, change.after.values) == (("old",), ("past",))
+
+
+def test_an_expected_answer_is_no_fact_of_a_nested_base(store):
+    base = parse_base("""
+        ATTRIBUTE age NUMERIC EXACT FROM person.age
+        ATTRIBUTE "given fee" NUMERIC EXACT FROM fees.total
+        ATTRIBUTE fees.total POLICY first
+        IF age < 18 THEN fees.total = 1
+        IF "given fee" IS KNOWN THEN fees.total = {given fee}""")
+    kb = store.create("t", base)
+    frame = pd.DataFrame({"person.age": [10, 30], "fees.total": [1, 99]})
+    assert kbstore.evaluate(kb.engine(), frame).coverage == 0.5
+    assert kb.engine().infer_many(frame)["fees.total"].tolist() == [1, 99]
+    kb.cases.add(frame)
+    kb.cases.add([{"person": {"age": 9, "hat": "red"}, "fees": {"total": 1}, "case": "nested"}])
+    kb.cases.add([{"age": 40, "fees.total_given": 7, "fees.total": 7}, {"given fee": 8, "fees.total": 8}])
+    assert [failure.case.number for failure in kb.test().failures] == [2]

@@ -249,7 +249,7 @@ def test_an_accepted_conflict_hides_no_other(store, policy):
     kb = store.create("care", parse_base(rules + chain))
     kb.review("a", "accept", check=True)
     kb.review("b", "accept", check=True)
-    with pytest.raises(ReleaseError, match="  [cd]: "):
+    with pytest.raises(ReleaseError, match=r"  [cd]: "):
         kb.release("Q1")
     kb.review("d", "accept", check=True)
     assert kb.release("Q1").live

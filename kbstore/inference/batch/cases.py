@@ -43,7 +43,10 @@ class Cases:
         frame: pd.DataFrame,
         as_facts: bool | Iterable[str] = False,
         faults: Faults | None = None,
+        *,
+        labelled: bool = False,
     ) -> None:
+        """A nested base may read the path that it concludes. Such a column is that fact, unless it is `labelled`."""
         self._network, frame = network, as_typed(frame, network.base)
         self.faults = faults or Faults(frame.index, strict=True)
         labels = [str(label) for label in frame.columns]
@@ -53,7 +56,12 @@ class Cases:
         self._columns: dict[str, Any] = {name: columns[position] for name, position in positions.items()}
         matched = set(positions.values())
         others = [(label, columns[at]) for at, label in enumerate(labels) if at not in matched]
-        parts, nested = spread(network, dict(others) | self._columns, self.faults)
+        base = network.base
+        both = [name for name in base.outputs if name in self._columns and _is_read(base, name)]
+        facts = {name: cells for name, cells in self._columns.items() if not (labelled and name in both)}
+        parts, nested = spread(network, dict(others) | facts, self.faults)
+        for name in () if labelled else both:
+            del self._columns[name]
         self._columns |= parts
         self.unmatched = [label for label, _ in others if label not in nested]
         # One part of a table may lack the nested facts that the others have.
@@ -72,7 +80,7 @@ class Cases:
         taken |= network.assumed
         self.expected = [name for name in network.base.outputs if name in self._columns and name not in taken]
         self._facts = [name for name in self._columns if name not in self.expected]
-        self.given = taken.intersection(self._columns)
+        self.given = taken.intersection(self._columns).union(() if labelled else both)
         """These concluded attributes are among the facts."""
         self.unknown_values: dict[str, list[Value]] = {}
         """The first few of each attribute, among the chunks read so far."""
@@ -164,6 +172,12 @@ class Cases:
             values = values.tolist() if isinstance(values, np.ndarray) else values
             if strange := [value for value in values if not vocabulary.knows(value)]:
                 self.unknown_values[name] = list(dict.fromkeys(seen + strange))[:UNKNOWN_VALUES_KEPT]
+
+
+def _is_read(base: RuleBase, output: str) -> bool:
+    """Say whether an input takes its fact from an output's path, or from one above or below it."""
+    paths = [path for name in base.inputs if (path := base.attributes[name].path)] if base.is_nested else []
+    return any(path in prefixes(output) or output in prefixes(path) for path in paths)
 
 
 def as_frame(cases: Any) -> pd.DataFrame:
