@@ -1,4 +1,7 @@
+import threading
+
 import kbstore
+import kbstore.storage.verdicts
 from tests.tui.driving import using
 
 TWINS = "\n".join(f"{kind}{n}: IF kind = {kind} THEN offer = {kind}" for kind in "ab" for n in range(3))
@@ -59,3 +62,19 @@ async def test_the_same_key_searches_clusters_sessions_and_history(store, kb):
         assert [dict(each.answers)["risk"] for each in kb.sessions.list()] == ["high", "low"]
         await user.press("4", "slash", *"young", "enter", "r", "left", "enter")
     assert kb.rules() == kb.rules(at=2)
+
+
+async def test_escape_stops_a_long_verdict_and_keeps_the_selection(store, kb, monkeypatch):
+    record, go_on = kbstore.storage.verdicts.record, threading.Event()
+    monkeypatch.setattr(
+        kbstore.storage.verdicts, "record", lambda *a, **k: go_on.wait(60) and record(*a, **k)
+    )
+    async with using(store, "loans") as user:
+        await user.press("m", "m")
+        await user.pilot.press("d")
+        await user.sees("Esc Stop", "Saving the verdicts")
+        await user.pilot.press("escape")
+        go_on.set()
+        await user.settled()
+        await user.sees("2 selected")
+    assert kb.verdicts() == []

@@ -75,7 +75,7 @@ class _Column:
             return [(test, self._having(test)) for test in usual]
         for test in self._wider(ranked):
             rows = self._having(test)
-            if 2 * inside[rows].sum() >= size:
+            if inside[rows].sum() >= max(size / 2, 2):  # One rule of two shares nothing.
                 return [(test, rows)]
         return []
 

@@ -24,6 +24,7 @@ class FailingCases(Finding):
     """
 
     name = "failing-cases"
+    title = "Fails known cases"
     severity = Severity.WARNING
     headline = "fails known cases"
 

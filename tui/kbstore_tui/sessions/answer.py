@@ -11,7 +11,7 @@ from kbstore.inference.expressions.plan import formula_of
 from kbstore.rules import Conclusion, quote
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import MUTED, key_of, one_line, padded, plain
+from kbstore_tui.wording import MUTED, key_of, padded, plain
 
 _MOST_RULES = 20
 _WIDEST_NAME = 26
@@ -31,7 +31,7 @@ def deciding_rules(result: Result, name: str) -> Iterator[str]:
 
 def rule_row(rule: Rule, result: Result, sign: Content) -> Row[str]:
     width = min(max(cell_len(each.attribute) for each in rule.conclusions), _WIDEST_NAME)
-    heading = plain(f"Row {key_of(rule)}", "bold") + plain(f"  IF {one_line(rule.premise_text, 140)}", MUTED)
+    heading = plain(f"Row {key_of(rule)}", "bold")
     outputs: list[Paragraph] = [
         (plain(f"  {padded(each.attribute, width)}  ", MUTED), plain(_value(each, result), "bold"))
         for each in rule.conclusions

@@ -76,7 +76,9 @@ class Outcome:
             sign, keys = plain(f"{symbol} ", style), list(deciding_rules(result, name))
             # A row alone would not tell of a conflict or a total.
             is_plain = result.status[name] is Status.DECIDED and not base.attributes[name].policy.aggregates
-            if not (keys and is_plain) and (result.known(name) or not self.question):
+            if keys and result.status[name] is Status.CONFLICT:
+                others.append(([(sign, plain(f"These rows conflict over {quote(name)}.", style))], None))
+            elif not (keys and is_plain) and (result.known(name) or not self.question):
                 others.append(([(sign, self.conclusions[name])], None))
             for key in keys:
                 rows.setdefault(key, rule_row(base.rule(key), result, sign))
