@@ -47,6 +47,7 @@ from kbstore.errors import UndecidedError as UndecidedError
 from kbstore.findings.reasons import Fix as Fix
 from kbstore.findings.reasons import Reason as Reason
 from kbstore.findings.reasons import Severity as Severity
+from kbstore.findings.verdict import Verdict as Verdict
 from kbstore.formats import read as read
 from kbstore.formats import read_table as read_table
 from kbstore.formats import write as write
@@ -76,7 +77,6 @@ from kbstore.rules import parse_rule as parse_rule
 from kbstore.settings import Settings as Settings
 from kbstore.storage.revisions import Revision as Revision
 from kbstore.storage.sessions import SessionRecord as SessionRecord
-from kbstore.storage.verdicts import Verdict as Verdict
 
 __version__: str
 from kbstore.api.ci import ci_report as ci_report

@@ -7,6 +7,7 @@ from kbstore.api.edit import require_unchanged
 from kbstore.api.handle import Handle
 from kbstore.errors import InputError, NotFoundError, one_of
 from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings.verdict import Verdict
 from kbstore.progress import Progress, silent
 from kbstore.review.checking import RIGHT, searched_reasons
 from kbstore.review.items import VERDICTS, QueueItem
@@ -15,7 +16,6 @@ from kbstore.rules.values import check_name, check_text
 from kbstore.storage import assessments, revisions, snapshots, verdicts
 from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
-from kbstore.storage.verdicts import Verdict
 
 Subject = str | Rule | QueueItem
 T = TypeVar("T")

@@ -13,8 +13,8 @@ from kbstore.api.impact import Impact, impact
 from kbstore.api.releases.stored import Release, Releases
 from kbstore.api.resolving import At, is_live
 from kbstore.api.sessions import Sessions
-from kbstore.api.tables.stored import Tables
 from kbstore.api.updating import Update
+from kbstore.caching import cached_property
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import TestReport, run
 from kbstore.errors import not_found
@@ -29,6 +29,7 @@ from kbstore.storage import bases, notifications
 if TYPE_CHECKING:
     import pandas as pd
 
+    from kbstore.api.tables.stored import Tables
     from kbstore.review.change import ChangeReport
 
 
@@ -40,8 +41,14 @@ class KnowledgeBase(Editing):
         self.sessions = Sessions(handle)
         self.cases = Cases(handle)
         self.releases = Releases(handle)
-        self.tables = Tables(handle)
         self.tree = Clusters(handle)
+
+    @cached_property
+    def tables(self) -> "Tables":
+        """These are the newest rules as decision tables. Their slow grammar of cells loads on first use."""
+        from kbstore.api.tables.stored import Tables
+
+        return Tables(self._handle)
 
     def __repr__(self) -> str:
         return f"<KnowledgeBase {self._handle.id} in {self._handle.database.location.name}>"

@@ -15,7 +15,7 @@ from kbstore.formats import table_writers, write_table
 from kbstore.formats.files import FilePath
 from kbstore.maintenance.recipe import analysed_cases
 from kbstore.progress import Progress, silent
-from kbstore.review import batches, page, queue, report
+from kbstore.review import batches, page, queue, report, unstored
 from kbstore.review.checking import with_contradictions
 from kbstore.review.items import QueueItem
 from kbstore.review.trials import may_have_fix
@@ -177,7 +177,7 @@ class Reviewing(Judging):
                 return replace(item, status=twin.status, verdict=twin.verdict)
             return item
 
-        return with_contradictions(rules, map(settled, queue.of_rules(rules, progress)), effort)
+        return with_contradictions(rules, map(settled, unstored.of_rules(rules, progress)), effort)
 
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""

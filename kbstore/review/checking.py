@@ -7,7 +7,7 @@ from kbstore.errors import InputError
 from kbstore.findings.acceptances import KIND, accepted_kinds
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.progress import Progress, silent
-from kbstore.review import queue
+from kbstore.review import unstored
 from kbstore.review.items import QueueItem
 from kbstore.rules import Rule, RuleBase
 
@@ -22,7 +22,7 @@ def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> li
 
     If no item is an error, no facts about inputs lead to a conflict. `effort` multiplies the bound of that search.
     """
-    return with_contradictions(base, queue.of_rules(base, progress), effort)
+    return with_contradictions(base, unstored.of_rules(base, progress), effort)
 
 
 def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int) -> list[QueueItem]:

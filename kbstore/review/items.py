@@ -5,9 +5,9 @@ from typing import Any
 
 from kbstore.findings import FINDINGS
 from kbstore.findings.reasons import Assessment, Fix, Reason, Severity
+from kbstore.findings.verdict import Verdict
 from kbstore.rules import Rule
 from kbstore.similarity.neighbour import Neighbour
-from kbstore.storage.verdicts import Verdict
 
 VERDICTS = {
     "accept": "Rare but right",

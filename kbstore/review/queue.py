@@ -1,16 +1,10 @@
-"""This module reads the queue of a stored base, or of rules that are in no store."""
+"""This module reads the queue of a stored base."""
 
 from kbstore import limits
 from kbstore.errors import InputError, one_of
 from kbstore.findings import FINDINGS, Severity
-from kbstore.findings.acceptances import accepted_kinds
-from kbstore.findings.reasons import Assessment
-from kbstore.inference import Engine
 from kbstore.methods import DETECTORS
-from kbstore.progress import Progress, silent
 from kbstore.review.items import STATUSES, QueueItem
-from kbstore.review.trials import Trials, may_have_fix
-from kbstore.rules import RuleBase
 from kbstore.rules.labels import Label
 from kbstore.rules.values import check_text
 from kbstore.storage import assessments, queue, snapshots, verdicts
@@ -60,21 +54,3 @@ def read(
         QueueItem.of(rules[key], assessed[key], status, judged.get(last or 0))
         for key, status, last in entries
     ]
-
-
-def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
-    """List every rule with a finding, most suspicious first, with no database."""
-    from kbstore.findings.ranking import Assessor
-    from kbstore.similarity.neighbourhood import Neighbourhood
-
-    found = Assessor.build(base, Neighbourhood.build(base, progress), progress).assessments.values()
-    ranked = sorted(
-        (one for one in found if one.reasons), key=lambda one: (-one.score, one.tiebreak, one.key)
-    )
-    items = [QueueItem.of(base.by_key[one.key], one, _status(one)) for one in ranked]
-    return list(map(Trials(Engine(base)).tried, items)) if any(map(may_have_fix, items)) else items
-
-
-def _status(one: Assessment) -> str:
-    kinds = {reason.kind for reason in one.reasons if reason.severity is not Severity.INFO}
-    return "clear" if not kinds else "accept" if kinds <= accepted_kinds(one.reasons).keys() else "open"

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from kbstore.findings.reasons import Severity
+from kbstore.findings.verdict import Verdict
 from kbstore.review.items import VERDICTS, QueueItem
 from kbstore.review.page import code, moment, page, section, table, text
-from kbstore.storage.verdicts import Verdict
 
 COLUMNS = (
     "rule",

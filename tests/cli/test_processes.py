@@ -34,7 +34,15 @@ def test_a_command_loads_only_what_it_needs(demo):
     after_help, _, after_reading, _, after_editing = (set(row.split()) for row in ran.stderr.splitlines())
     assert after_help & {"numpy", "sqlalchemy"} == set()
     assert "kbstore.findings.ranking" in after_editing - after_reading
-    assert after_editing & HEAVY == set()
+    assert after_editing & {*HEAVY, "kbstore.formats.decision_table"} == set()
+
+
+def test_checking_a_file_loads_no_database_library(tmp_path):
+    (tmp_path / "a.rules").write_text("IF size = large THEN box = crate\nIF size = small THEN box = bag\n")
+    command = [sys.executable, "-c", IMPORTS, "check a.rules"]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
+    assert "kbstore.findings.ranking" in ran.stderr.split()
+    assert set(ran.stderr.split()) & {*HEAVY, "sqlalchemy"} == set()
 
 
 @pytest.mark.parametrize("line", ["rules demo", "--help"])

@@ -11,7 +11,7 @@ import pytest
 import kbstore
 from kbstore import Engine, parse_base
 from kbstore.regions.gaps import find_gaps
-from kbstore.review.queue import of_rules
+from kbstore.review.unstored import of_rules
 from tests.storage.support import ranking
 
 DAYS = [date(2024, 2, 26) + timedelta(n) for n in range(7)]

@@ -14,7 +14,7 @@ from kbstore.findings.reasons import Reason, Severity
 from kbstore.maintenance.recipe import is_current, settings_of
 from kbstore.progress import Progress
 from kbstore.regions.cases import ConflictSearch
-from kbstore.review import queue
+from kbstore.review import queue, unstored
 from kbstore.review.checking import RIGHT, with_contradictions
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
@@ -33,7 +33,8 @@ def findings_at(handle: Handle, revision: int, progress: Progress, effort: int =
         if revision == head.revision and is_current(head) and settings_of(head) == Settings():
             items = queue.read(connection, head, Selection(severity=Severity.INFO))
     unjudged = [
-        replace(item, status="open") for item in (queue.of_rules(base, progress) if items is None else items)
+        replace(item, status="open")
+        for item in (unstored.of_rules(base, progress) if items is None else items)
     ]
     found = [(item.rule.key, r) for item in with_contradictions(base, unjudged, effort) for r in item.reasons]
     found = [
