@@ -130,13 +130,13 @@ class Activity(LiveLine):
                 return news
             return _base_summary(self.app) if self.screen.has_class("-narrow") else Content()
         spinner = _SPINNER[int(now * 10) % len(_SPINNER)]
-        line = Content.assemble((f"{spinner} ", "$text-accent"), plain(f"{waited_for[0].label}…"))
+        stage, done, total = jobs.stage or (waited_for[0].label, 0, 0)
+        line = Content.assemble((f"{spinner} ", "$text-accent"), plain(f"{stage}…"))
         if len(jobs.writes) > 1:
             line += plain(f" {len(jobs.writes) - 1} more to save", MUTED)
         if jobs.can_be_stopped:
-            stage, done, total = jobs.stage or ("", 0, 0)
             bar = meter(done, total) if total else _sweep(now)
-            line = Content.assemble(key_hint("Esc", "Stop"), "  ", bar, " ", line, plain(f" {stage}", MUTED))
+            line = Content.assemble(key_hint("Esc", "Stop"), "  ", bar, " ", line)
         return line
 
 
