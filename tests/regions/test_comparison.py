@@ -292,3 +292,10 @@ def test_a_limit_and_a_bound_are_reported():
     found = compare(old, new, limit=3)
     assert (len(found.changes), found.more, found.unproved) == (3, ("class",), ())
     assert "bound" in compare(old, new, effort=1e-5).unproved[0].reason
+
+
+@pytest.mark.parametrize(("default", "status"), [("", "same"), ("DEFAULT 3", "different")])
+def test_a_null_conclusion_is_as_good_as_no_rule(default, status):
+    rules = f"ATTRIBUTE fee NUMERIC POLICY first {default}\nIF age < 18 THEN fee = {{age * 2}}\n"
+    old, new = (parse_base(rules + more) for more in ("", "IF age > 60 THEN fee = {null}"))
+    assert compare(old, new).status == compare(new, old).status == status

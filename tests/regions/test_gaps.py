@@ -147,3 +147,10 @@ def test_a_bounded_search_says_so_and_its_examples_hold():
 def test_more_inputs_than_stack():
     (gaps,) = find_gaps(parse_base("".join(f"IF a{n} = y THEN o = x\n" for n in range(1100))), budget=10**8)
     assert (gaps.undecided, gaps.total, gaps.cut_short) == (1, 2**1100, False)
+
+
+def test_a_computed_value_with_a_policy_is_an_input_of_later_rules():
+    rules = "ATTRIBUTE ratio NUMERIC POLICY first\nIF TRUE THEN ratio = {debt / income}\n"
+    rules += "IF ratio <= 0.4 THEN risk = low\nIF ratio > 0.5 THEN risk = high"
+    (gaps,) = find_gaps(parse_base(rules))
+    assert (gaps.attribute, gaps.undecided, gaps.total) == ("risk", 1, 3)

@@ -95,7 +95,8 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
     for other in index.rules(wider, limit):
         if rank(context, other, name) < own:
             return [other]
-    overlapping = without(index.overlapping(context.relations.tests) & peers, context.relations.wider)
+    overlapping = index.overlapping(context.relations.tests) & peers
+    overlapping = without(overlapping, context.relations.wider | index.bit(rule))
     # A case may leave out what this rule does not test, unless it is required. Then only a test for "missing" holds.
     region = {
         optional: index.test(Condition(optional, negated=True))[2] + MISSING

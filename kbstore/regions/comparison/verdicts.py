@@ -14,6 +14,8 @@ from kbstore.rules.formulas import Formula
 
 UNDECIDED = "undecided"
 """No rule applies, or facts are missing. One region may hold cases of both sorts."""
+_NULL = Formula("{null}")
+"""A rule that concludes this, as a blank output of DMN does, leaves its attribute undecided."""
 
 
 class Verdict(NamedTuple):
@@ -66,6 +68,8 @@ class Verdict(NamedTuple):
                 else frozenset(Counter(rows).items()),
             )
             values = values if policy.collects else tuple(sorted(values, key=str))
+        elif values[:1] == (_NULL,):
+            return cls()
         else:
             values = values[:1]
         if not values:

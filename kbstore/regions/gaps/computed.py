@@ -9,12 +9,18 @@ from kbstore.inference.network import Network
 from kbstore.regions.computed import calculated
 from kbstore.regions.gaps.diagram import Region
 from kbstore.regions.solving.solver import Solver
-from kbstore.rules import Conclusion, Formula, RuleBase
+from kbstore.rules import Attribute, Conclusion, Formula, Policy, RuleBase
 
 _EFFORT = 20_000
 """Solving a region takes time in the square of its tests, so a wide table gets fewer regions."""
 SOLVED = 200
 """So many of the largest regions are solved. The others count as unexplored."""
+
+
+def _as_input(attribute: Attribute) -> Attribute:
+    """A policy, a default or a group would leave it an output, though no rule concludes it any more."""
+    many = attribute.many or attribute.policy.collects
+    return replace(attribute, policy=Policy.CONFLICT, many=many, default=None, group="")
 
 
 class Abstraction:
@@ -45,7 +51,7 @@ class Abstraction:
         declared = [
             replace(a, name=name[:], inferred=False) for name, a in attributes.items() if name in used
         ]
-        declared = [replace(a, default=None, group="") if a.name in free else a for a in declared]
+        declared = [_as_input(a) if a.name in free else a for a in declared]
         self.network = Network(Index(RuleBase.of_canonical(rules, declared)))
 
     def solved(self, regions: Iterator[Region], solver: Solver) -> tuple[list[Region], int]:
