@@ -148,15 +148,15 @@ def test_reports_keep_text_as_text(store, tmp_path):
 def test_a_fix_from_stale_analysis_undoes_no_edit(store):
     rules = [f"IF colour = yellow AND size = {n} THEN price = {n}" for n in range(12)]
     kb = store.create(
-        "paint", parse_base("\n".join([*rules, "typo: IF colour = yelow AND size = 12 THEN price = 1"]))
+        "paint", parse_base("\n".join([*rules, "typo: IF colour = yelow AND size = 12 THEN price = 12"]))
     )
     kb.configure(deferred=True)
-    kb.replace("typo", "IF colour = yelow AND size = 12 THEN price = 2")
+    kb.replace("typo", "IF colour = yelow AND size = 12 THEN price = 13")
     with pytest.raises(StaleError, match="no longer applies"):
         kb.fix(kb.item("typo"))
-    kb.replace("typo", "IF colour = yelow AND size = 12 THEN price = 3")
+    kb.replace("typo", "IF colour = yelow AND size = 12 THEN price = 14")
     kb.fix("typo")
-    assert kb.rule("typo").text == "IF colour = yellow AND size = 12 THEN price = 3"
+    assert kb.rule("typo").text == "IF colour = yellow AND size = 12 THEN price = 14"
 
 
 def test_a_fix_does_not_remove_the_last_of_two_duplicates(store):
