@@ -7,6 +7,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
+from kbstore.bulk import collector_paused
 from kbstore.errors import InputError, KBStoreError, LimitError, not_among, not_found
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.formats.foreign import SHARED_EXTENSIONS, described, nature
@@ -45,7 +46,7 @@ def read(path: FilePath, *, format: str | None = None, **options: Any) -> RuleBa
 
 def read_with_format(path: FilePath, *, format: str | None = None, **options: Any) -> tuple[RuleBase, Format]:
     """As `read`, and the format that the file was read in."""
-    with naming(path):
+    with naming(path), collector_paused():
         chosen = read_options(options)
         data = read_bytes(path)
         name, found = format_of(path, format, data)

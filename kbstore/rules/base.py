@@ -52,7 +52,7 @@ class RuleBase:
         limits.require(len(raw), limits.RULES, "rules in one base")
         given = {rule.key for rule in raw}
         free = (key for number in count(1) if (key := f"r{number}") not in given)
-        raw = [rule if rule.key else replace(rule, key=next(free)) for rule in raw]
+        raw = [r if r.key else r.reworked(next(free), r.conditions, r.conclusions, r.line) for r in raw]
         base = _EMPTY.edited(raw, declare=attributes)
         generated = frozenset(base.by_key) - given
         return replace(base, name=name, notes=tuple(notes), generated_keys=generated, origin=origin)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from functools import reduce
+from itertools import chain
 from math import inf
 
 from kbstore.errors import InputError
@@ -78,7 +79,7 @@ def dates_of(
     columns: Sequence[Column], attribute: Attribute, given: str | None, *, tested: bool, ends: bool
 ) -> Dates | None:
     """Learn how an attribute's columns write dates, or return None if they hold something else."""
-    texts = [text for text in dict.fromkeys(t for c in columns for t in c.cells) if text not in ANY]
+    texts = [text for text in dict.fromkeys(chain(*(c.cells for c in columns))) if text not in ANY]
     if attribute.inferred:
         dated = [text for text in texts if not _CODE.fullmatch(text) and _MAY_HOLD_DATE.search(text)]
         found = (

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 from typing import NoReturn, TypeVar
 
@@ -25,6 +25,7 @@ ITEMS = 15_000_000
 
 _THEN = re.compile(r'"then"\s*+:')
 _Choice = TypeVar("_Choice", Kind, Policy)
+_Part = TypeVar("_Part", Condition, Conclusion)
 
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:
@@ -157,28 +158,39 @@ def _range(item: object) -> Range:
     return interval, kind
 
 
+def _once_each(read: Callable[[object], _Part]) -> Callable[[object], _Part]:
+    """Large bases repeat their conditions and conclusions, so each distinct one is read once."""
+    known: dict[str, _Part] = {}
+
+    def shared(item: object) -> _Part:
+        try:
+            spelling = repr(item)
+        except RecursionError:
+            return read(item)
+        return known.get(spelling) or known.setdefault(spelling, read(item))
+
+    return shared
+
+
 class _RuleReader:
     def __init__(self, inferred: set[str]) -> None:
         self._inferred = inferred
-        self._conditions: dict[str, Condition] = {}
+        self._known_condition = _once_each(self._condition)
+        self._known_conclusion = _once_each(self._conclusion)
 
     def rule(self, item: object, line: int | None) -> Rule:
         members = members_of(item, "a rule", "if", "then")
-        tests, conclusions = members.pop("if"), tuple(map(self._conclusion, members.pop("then")))
+        tests, conclusions = members.pop("if"), tuple(map(self._known_conclusion, members.pop("then")))
         limits.require(len(tests), limits.CONDITIONS, "conditions in one rule")
         members["tags"] = tuple(checked(tag, TEXT, "a tag") for tag in members.get("tags", ()))
         members["figures"] = tuple(_figures(members.get("figures", {})))
         return Rule(
-            members.pop("key", ""), tuple(map(self._shared, tests)), conclusions, line=line, **members
+            members.pop("key", ""),
+            tuple(map(self._known_condition, tests)),
+            conclusions,
+            line=line,
+            **members,
         )
-
-    def _shared(self, item: object) -> Condition:
-        """Large bases repeat their conditions."""
-        try:
-            spelling = repr(item)
-        except RecursionError:
-            return self._condition(item)
-        return self._conditions.get(spelling) or self._conditions.setdefault(spelling, self._condition(item))
 
     def _condition(self, item: object) -> Condition:
         tests = members_of(item, "a condition", "attribute")

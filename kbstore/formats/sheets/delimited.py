@@ -51,10 +51,12 @@ def separator_of(text: str, options: ReadOptions) -> tuple[str, int]:
 def filled_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     for number, record in enumerate(_records(lines, separator), start=1):
         limits.require(len(record), COLUMNS, "columns in one table")
-        cells = [cell.strip() for cell in record]
+        cells = list(map(str.strip, record))
         is_markdown = (len(cells) == 1 or separator == "|") and _MARKDOWN.fullmatch("|".join(cells))
-        if any(cells) and not is_markdown:
-            yield Row(number, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells])
+        if (joined := "".join(cells)) and not is_markdown:
+            yield Row(
+                number, [unguarded(c) if c[:1] == "'" else c for c in cells] if "'" in joined else cells
+            )
 
 
 def delimited_sheet(rows: list[Row], separator: str, note: str) -> Sheet:
