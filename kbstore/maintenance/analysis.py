@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from kbstore.bulk import collector_paused
 from kbstore.cases.case import Case
 from kbstore.clusters import ClusterTree
 from kbstore.clusters.nodes import Node
@@ -39,6 +40,7 @@ class Analysis:
     _quality: "TreeQuality | None" = None
 
     @classmethod
+    @collector_paused()
     def build(
         cls,
         base: RuleBase,
@@ -59,6 +61,7 @@ class Analysis:
         return cls(base, settings, neighbourhood, assessor, tree, assessments, evidence)
 
     @classmethod
+    @collector_paused()
     def restore(
         cls,
         base: RuleBase,

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from operator import itemgetter
 
 import sqlalchemy as sa
 
+from kbstore.bulk import collector_paused
 from kbstore.errors import InputError, StoreError
 from kbstore.rules import Attribute, Kind, Rule, RuleBase, parse_attribute
 from kbstore.rules.binding import Binder
@@ -17,6 +19,8 @@ from kbstore.storage import labels, rows
 from kbstore.storage.schema import attributes, revisions, rule_versions, valid
 
 _KEPT = 3
+_declared = lru_cache(maxsize=1024)(parse_attribute)
+"""Every page of rules needs all the declarations, which seldom change."""
 
 
 class DamagedError(StoreError):
@@ -75,7 +79,7 @@ def _parsing() -> Iterator[None]:
 def _attributes(connection: sa.Connection, base_id: int, revision: int) -> list[Attribute]:
     query = sa.select(attributes.c.declaration).where(valid(attributes, base_id, revision))
     with _parsing():
-        return [parse_attribute(text) for text in connection.scalars(query.order_by(attributes.c.position))]
+        return [_declared(text) for text in connection.scalars(query.order_by(attributes.c.position))]
 
 
 def typed_attributes(connection: sa.Connection, base_id: int, revision: int) -> dict[str, Attribute]:
@@ -83,7 +87,7 @@ def typed_attributes(connection: sa.Connection, base_id: int, revision: int) -> 
     query = sa.select(attributes.c.declaration, attributes.c.kind).where(valid(attributes, base_id, revision))
     stored = connection.execute(query.order_by(attributes.c.position)).all()
     with _parsing():
-        typed = [replace(parse_attribute(text), kind=Kind(kind)) for text, kind in stored]
+        typed = [replace(_declared(text), kind=Kind(kind)) for text, kind in stored]
     return {attribute.name: attribute for attribute in typed}
 
 
@@ -93,9 +97,7 @@ def _rules(
     shapes = sa.select(attributes.c.declaration, attributes.c.kind, attributes.c.holds_one)
     stored = connection.execute(shapes.where(valid(attributes, base_id, revision))).all()
     with _parsing():  # Only its declaration tells a computed attribute from a name that looks like one.
-        shaped = [
-            Attribute(parse_attribute(text).name, Kind(kind), many=not one) for text, kind, one in stored
-        ]
+        shaped = [Attribute(_declared(text).name, Kind(kind), many=not one) for text, kind, one in stored]
     known = _StoredAttributes({attribute.name: attribute for attribute in shaped})
     parser = CanonicalParser(Binder(known, ()))
     query = sa.select(rule_versions.c.position, rule_versions.c.rule_key, rule_versions.c.text)
@@ -104,6 +106,7 @@ def _rules(
         return [parser.parse(text, key) for _, key, text in sorted(found, key=itemgetter(0))]
 
 
+@collector_paused()
 def _load(connection: sa.Connection, base_id: int, revision: int) -> RuleBase:
     rules = _rules(connection, base_id, revision)
     return RuleBase.of_canonical(rules, _attributes(connection, base_id, revision))
