@@ -26,6 +26,11 @@ def pack(slots: ArrayLike, size: int) -> int:
     """The set of the slots in an array, all of which are less than `size`."""
     held = np.zeros(size, dtype=np.bool_)
     held[np.asarray(slots, dtype=np.intp)] = True
+    return of_flags(held)
+
+
+def of_flags(held: NDArray[np.bool_]) -> int:
+    """The set of the slots whose flag is true."""
     return int.from_bytes(np.packbits(held, bitorder="little").tobytes(), "little")
 
 

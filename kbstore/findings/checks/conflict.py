@@ -69,7 +69,9 @@ def _rivals(context: RuleContext, name: str) -> int | None:
     rivals = context.relations.rivals[name]
     if policy is Policy.UNIQUE:
         rivals = context.relations.overlapping & index.concluding(name)
-    elif policy in (Policy.PRIORITY, Policy.PREFERENCE):
+    elif policy is Policy.PRIORITY:
+        rivals &= index.priorities.level_with(rule)
+    elif policy is Policy.PREFERENCE:
         own = rank(context, rule, name)
         rivals = sum(
             index.bit(other)

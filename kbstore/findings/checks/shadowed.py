@@ -89,8 +89,10 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
     if not index.possible & index.bit(rule):
         return []
     own, peers = rank(context, rule, name), index.concluding(name)
-    wider, limit = context.relations.wider & peers, None
-    if context.base.attributes[name].policy is Policy.FIRST and wider.bit_count() > BLOCK:
+    policy = context.base.attributes[name].policy
+    may_win = peers & index.priorities.above(rule) if policy is Policy.PRIORITY else peers
+    wider, limit = context.relations.wider & may_win, None
+    if policy is Policy.FIRST and wider.bit_count() > BLOCK:
         wider, limit = wider & context.comparison.up_to(rule), BLOCK + 1
     for other in index.rules(wider, limit):
         if rank(context, other, name) < own:
@@ -109,7 +111,7 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
         return []
     boxes = [
         (other, box)
-        for other in index.rules(overlapping & index.confined(region))
+        for other in index.rules(overlapping & may_win & index.confined(region))
         if rank(context, other, name) < own and (box := _box(context, rule, other)) is not None
     ]
     return _covering(region, boxes)

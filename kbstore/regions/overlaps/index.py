@@ -9,6 +9,7 @@ import numpy as np
 from kbstore.inference.bitsets import highest, pack, tally, without
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.column import Column
+from kbstore.regions.overlaps.priorities import Priorities
 from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
 from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
 from kbstore.rules.conditions import by_attribute
@@ -36,6 +37,7 @@ class RuleIndex:
         self._concluded: dict[str, Counter[Value]] = defaultdict(Counter)
         self._sizes: dict[int, int] = defaultdict(int)
         self._size_digits: list[int] = []
+        self.priorities = Priorities()
         self.add(base.rules)
         self._sorted = len(self._rules)
 
@@ -57,6 +59,7 @@ class RuleIndex:
         start, orders = len(self._rules), list(map(self.order, rules))
         ranked = sorted(range(len(rules)), key=orders.__getitem__, reverse=True)
         self._rules += [rules[number] for number in ranked]
+        self.priorities.extend(self._rules[start:])
         plain: dict[int, list[int]] = defaultdict(list)
         conditions: dict[int, Condition] = {}
         groups: dict[tuple[str, bool, int], list[tuple[Spans, list[int]]]] = defaultdict(list)
