@@ -299,3 +299,14 @@ def test_a_null_conclusion_is_as_good_as_no_rule(default, status):
     rules = f"ATTRIBUTE fee NUMERIC POLICY first {default}\nIF age < 18 THEN fee = {{age * 2}}\n"
     old, new = (parse_base(rules + more) for more in ("", "IF age > 60 THEN fee = {null}"))
     assert compare(old, new).status == compare(new, old).status == status
+
+
+def test_an_edited_row_among_many_collected_expressions_is_shown_to_differ():
+    head = "ATTRIBUTE code POLICY collect GROUP errors;ATTRIBUTE level POLICY collect GROUP errors;"
+    rows = ";".join(
+        f'IF {{some lot in lots satisfies lot.kind = "k{n}" and count(lots) = 1}} THEN code = c{n} AND level = high'
+        for n in range(12)
+    )
+    found = between(head + rows, head + rows.replace("c5", "five"))
+    assert (found.changes[0].before, found.changes[0].after) == (("c5",), ("five",))
+    assert {each.attribute for each in (*found.changes, *found.unproved)} == {"code"}

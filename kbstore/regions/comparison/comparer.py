@@ -31,6 +31,8 @@ _SOLVING = 5_000
 """Solving for one example through expressions counts as so many steps."""
 _FUTILE = 8
 """After so many regions of an attribute without an example, the others are not tried."""
+_FUTILE_COLLECTING = 2
+"""A region of a table that collects says of every row whether it fires, so it is slow to solve and seldom real."""
 
 
 def compare_engines(
@@ -104,8 +106,12 @@ class _Comparer:
             reasons.append("the search reached its bound; a greater effort raises it")
         changes: list[Change] = []
         futile, is_cut = 0, search.is_full
+        collects = any(
+            goal in each.decision and each.decision[goal].policy.collects for each in self._pair.networks
+        )
+        patience = _FUTILE_COLLECTING if collects else _FUTILE
         for box, shift in regions:
-            if len(changes) == self._limit or futile == _FUTILE or self.budget < 0:
+            if len(changes) == self._limit or futile == patience or self.budget < 0:
                 is_cut = True
                 break
             if isinstance(found := self._confirmed(goal, box, shift, may_be_empty=not obstacles), Change):
@@ -114,7 +120,9 @@ class _Comparer:
                 futile += 1
                 reasons.append(found)
         if obstacles and not changes:
-            changes += self._passed_on(goal)
+            changes += self._shown_by(goal, (change.example for change in self.changes))
+        if (futile or search.is_spent) and not changes:
+            changes += self._shown_by(goal, self._firing_changed_rules(goal))
         if is_cut and len(changes) == self._limit:
             self.more.append(goal)
         elif is_cut:
@@ -183,10 +191,24 @@ class _Comparer:
         where = " and ".join(words(box)) or "every case"
         return f"no example was found to show whether it goes from {shift[0]} to {shift[1]}, for {where}"
 
-    def _passed_on(self, goal: str) -> Iterator[Change]:
-        """Try the examples of other changes, which may reach the goal through an expression."""
-        for change in self.changes:
-            if _shift(case := Case(self._pair, change.example), goal):
+    def _firing_changed_rules(self, goal: str) -> Iterator[dict[str, Any]]:
+        """Yield cases that show a change by firing a rule which only one side has."""
+        pair = self._pair
+        changed = [
+            rule
+            for name in sorted(pair.scope(goal))
+            for network, rules in zip(pair.networks, pair.unmatched(name), strict=True)
+            for _, rule in network.index.rules(rules)
+        ]
+        for rule in changed[:_FUTILE] if any(network.plan for network in pair.networks) else ():
+            answer = self._witnesses.firing_of(rule, lambda facts: bool(_shift(Case(pair, facts), goal)))
+            if answer.case is not None:
+                yield answer.case
+
+    def _shown_by(self, goal: str, examples: Iterable[dict[str, Any]]) -> Iterator[Change]:
+        """Where no region has an example, the first of these cases that changes is a region of its own."""
+        for example in examples:
+            if _shift(case := Case(self._pair, example), goal):
                 variables = map(
                     self._pair.variable,
                     sorted(self._pair.reads(goal) & self._pair.inputs | case.facts.keys()),

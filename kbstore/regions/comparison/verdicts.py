@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from kbstore.inference.facts import Values
-from kbstore.inference.policies import Decision
+from kbstore.inference.policies import Decision, Row
 from kbstore.inference.result import Result
 from kbstore.inference.run import Status
 from kbstore.rules import Policy, quote
@@ -16,6 +16,22 @@ UNDECIDED = "undecided"
 """No rule applies, or facts are missing. One region may hold cases of both sorts."""
 _NULL = Formula("{null}")
 """A rule that concludes this, as a blank output of DMN does, leaves its attribute undecided."""
+
+
+def _bearing(decision: Decision, name: str, row: Row) -> tuple[tuple[str, Any], ...]:
+    """Return what bears on one output in a row. Where rows are only collected, a plain value beside it does not."""
+
+    def bears(other: str, value: Any) -> bool:
+        attribute = decision.attributes[other]
+        may_fail = (
+            attribute.values
+            or attribute.bands
+            or attribute.range
+            or (isinstance(value, Formula) and value != _NULL)
+        )
+        return other == name or not decision.policy.collects or bool(may_fail)
+
+    return tuple(sorted(pair for pair in row.items() if bears(*pair)))
 
 
 class Verdict(NamedTuple):
@@ -57,7 +73,7 @@ class Verdict(NamedTuple):
         clash = not (policy.collects or policy.aggregates) and len({*values, *given}) > 1
         clash |= policy is Policy.UNIQUE and fired.bit_count() > 1
         if policy.collects or policy.aggregates or clash or contested or given or len(hits) > len(values):
-            rows = [(tuple(sorted(hit.row.items())), policy is Policy.VOTE and hit.weight) for hit in hits]
+            rows = [(_bearing(decision, name, hit.row), policy is Policy.VOTE and hit.weight) for hit in hits]
             ranks = tuple((a.values, a.bands, a.exact) for a in decision.attributes.values())
             recipe = (
                 recipe,

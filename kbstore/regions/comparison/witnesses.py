@@ -10,7 +10,7 @@ from kbstore.inference.bitsets import slots_of
 from kbstore.inference.result import Result
 from kbstore.regions.comparison.boxes import Box, Shift, by_variable, plainest
 from kbstore.regions.comparison.pair import Pair
-from kbstore.regions.solving.goals import ALWAYS, every
+from kbstore.regions.solving.goals import ALWAYS, Goals, every
 from kbstore.regions.solving.solver import Answer, Solver
 from kbstore.rules import Attribute, Conclusion, Condition, Kind, Rule, RuleBase
 from kbstore.rules.boxes import plain
@@ -48,6 +48,21 @@ class Witnesses(Solver):
             apart = self._translation.compare(
                 self._names.offered(before[0]), "!=", self._names.offered(after[0])
             )
+        for usual in self._samples(sorted(free)):
+            for goals in dict.fromkeys([within + apart, within]):
+                answer = self._showing(goals, shows, usual | fixed)
+                if answer.case is not None or (answer.is_impossible and goals == within):
+                    return answer
+        return Answer()
+
+    def firing_of(self, rule: Rule, shows: Callable[[dict[str, Any]], bool]) -> Answer:
+        """Look for facts that fire a rule of either base, and show a change."""
+        return self._showing(every(self._translation.test(test, True) for test in rule.conditions), shows, {})
+
+    def _showing(
+        self, goals: Goals, shows: Callable[[dict[str, Any]], bool], usual: dict[str, Any]
+    ) -> Answer:
+        inputs = self._pair.inputs
         found: list[dict[str, Any]] = []
 
         def is_wanted(result: Result) -> bool:
@@ -59,14 +74,8 @@ class Witnesses(Solver):
             found.extend([facts] * shows(facts))
             return bool(found)
 
-        for usual in self._samples(sorted(free)):
-            for goals in dict.fromkeys([within + apart, within]):
-                answer = self._answer(goals, _PROBE, is_wanted, usual | fixed)
-                if found:
-                    return Answer(found[0])
-                if answer.is_impossible and goals == within:
-                    return answer
-        return Answer()
+        answer = self._answer(goals, _PROBE, is_wanted, usual)
+        return Answer(found[0]) if found else answer
 
     def _samples(self, names: list[str]) -> Iterator[dict[str, Any]]:
         """Yield values for the inputs that only expressions read. They differ, so that a swap of two shows."""
