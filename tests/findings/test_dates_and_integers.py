@@ -151,3 +151,12 @@ def test_a_maintained_queue_equals_a_fresh_one(tmp_path, monkeypatch, seed):
                 kb.replace(rng.choice(kb.rules()).key, random_rule(rng))
             assert ranking(kb) == ranking(store.create(f"fresh{step}", kb.base()))
         assert store.doctor() == []
+
+
+def test_a_conflict_among_many_facts_shows_the_day_that_two_periods_share():
+    alike = " AND ".join(f"{name} > 1" for name in "abcdef")
+    base = parse_base(
+        f"IF {alike} AND signed <= 2027-05-31 THEN rate = 1\nIF {alike} AND signed >= 2027-05-31 THEN rate = 2"
+    )
+    said = [r.message for item in kbstore.check(base) for r in item.reasons if r.kind == "conflict"]
+    assert len(said) == 2 and all("signed = 2027-05-31" in message for message in said)

@@ -158,8 +158,11 @@ def _is_certain(context: RuleContext, tests: Tests, name: str) -> bool:
     )
 
 
-def _telling(rule: Rule, case: Case) -> Case:
-    """The facts that the rule does not itself spell out."""
+def _telling(rule: Rule, other: Rule, case: Case) -> Case:
+    """The facts that the rule does not itself spell out. Of too many to show, those where the two differ lead."""
+    if len(case) > 5:
+        differing = {test.attribute for test in {*rule.conditions} ^ {*other.conditions}}
+        case = dict(sorted(case.items(), key=lambda fact: fact[0] not in differing))
     fixed = {c.attribute for c in rule.conditions if c.is_finite and len(c.values) == 1}
     return {name: value for name, value in case.items() if name not in fixed} or case
 
@@ -179,7 +182,7 @@ def _between(context: RuleContext, other: Rule, name: str, case: Case, more: int
         elif narrower:
             message = f"It covers every case of {key}, which {clash}."
         else:
-            message = f"When {facts(_telling(context.rule, case))}, {key} fires too and {clash}."
+            message = f"When {facts(_telling(context.rule, other, case))}, {key} fires too and {clash}."
     if name in context.comparison.computing and (wider or narrower) and mine != theirs:
         message += f" They differ when {facts(case)}." if "{" in mine + theirs else ""
     if more:
