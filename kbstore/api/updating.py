@@ -1,6 +1,7 @@
 """This module decides how an edited file becomes the next state of its base."""
 
 import shlex
+from contextlib import suppress
 from typing import Any
 
 from kbstore import formats
@@ -51,6 +52,8 @@ class Update:
         if self._start:
             self._origin = handle.base(self._start)
             self._exported = self._format.carried(self._origin)
+            if self._format.tabular and not isinstance(source, RuleBase):
+                _require_sheets_read(self._exported, self._file, source, options)
 
     def _find_start(self) -> int | None:
         """Find the revision of this base that the file is an edit of, if it says so."""
@@ -159,6 +162,25 @@ def _require_others_kept(
             f"  it is now:    {now}\n  the file has: {then}\n"
             f"Export the base again, or give --revision {head.revision} if that is meant."
         )
+
+
+def _require_sheets_read(exported: RuleBase, file: RuleBase, path: FilePath, options: dict[str, Any]) -> None:
+    """The rules of a sheet that is still in the workbook, but was not read, must not pass for deleted."""
+    from kbstore.formats.decision_table.books.naming import TAG
+
+    kept = {tag for rule in exported if rule.key in file.by_key for tag in rule.tags}
+    gone = {rule.key: rule.tags for rule in exported if rule.key not in file.by_key}
+    for tag in sorted({tag for tags in gone.values() for tag in tags if tag.startswith(TAG)} - kept):
+        sheet, keys = tag.removeprefix(TAG), set[str]()
+        with suppress(InputError):
+            unread = formats.read(path, **options | {"sheet": sheet})
+            keys = unread.by_key.keys() - unread.generated_keys
+        if not keys.isdisjoint(gone):
+            with naming(path):
+                raise InputError(
+                    f"the sheet {sheet!r} is hidden or left out of --sheet, so its rules would be removed; "
+                    "have it read, or delete the sheet if that is meant"
+                )
 
 
 def _require_same_roles(old: RuleBase, table: RuleBase, options: dict[str, Any]) -> None:
