@@ -49,7 +49,7 @@ FormatName = Annotated[
     option(
         "--format",
         "FORMAT",
-        "text, rses, json, csv, tsv, xlsx, dmn, clips or gorules. Default: by the extension.",
+        "text, rses, json, csv, tsv, xlsx, xls, ods, dmn, pmml, clips or gorules. Default: by the extension.",
         autocompletion=completion.registered("formats.FORMATS"),
     ),
 ]
