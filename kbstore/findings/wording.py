@@ -79,8 +79,15 @@ def _fact(value: Any) -> str:
 
 
 def said_once(rules: list[Rule], reason: Reason, order: Callable[[Rule], str]) -> list[tuple[Rule, Reason]]:
-    """Gives each rule the reason, unless they are many: then the first one carries it for them all."""
-    if len(rules) <= NAMED or not reason.message:
+    """Gives each rule the reason, unless they are many: then the first one carries it for them all.
+
+    One doubt is settled by one look, so it weighs less after the first rule and leaves room for other doubts.
+    """
+    if len(rules) < 2 or not reason.message:
         return [(rule, reason) for rule in rules]
+    first = min(rules, key=order)
+    if len(rules) <= NAMED:
+        echo = replace(reason, strength=round(reason.strength / 3, 2))
+        return [(rule, reason if rule is first else echo) for rule in rules]
     message = f"{reason.message} The same goes for {rule_count(len(rules) - 1, 'other ')}."
-    return [(min(rules, key=order), replace(reason, message=message))]
+    return [(first, replace(reason, message=message))]

@@ -8,6 +8,7 @@ import pytest
 import kbstore
 from kbstore.findings import Severity
 from kbstore.findings.ranking import assessor
+from kbstore.findings.text.words import words_in
 from kbstore.rules import difference, parse_base, parse_rule
 from tests.findings.support import assess, queue, ranked, reasons
 from tests.findings.test_upkeep import History
@@ -81,6 +82,39 @@ def test_a_slip_comes_first_and_its_fix_restores_the_table(right, wrong, kind):
     assert reason.severity.level >= Severity.WARNING.level
     mended = base.edited([parse_rule(f"{first.rule.key}: {reason.fix.replacement}")])
     assert [rule.text for rule in mended] == [rule.text for rule in setup()]
+
+
+def test_a_word_may_be_written_joined_or_apart_but_a_name_keeps_its_humps():
+    rows = 'IF task = sendToGateKeeper THEN name = "Send to Gatekeeper"\nIF task = {} THEN name = "Meet With An Agent"'
+    assert not queue(assess(HEAD + rows.format("meetWithAnAgent")))
+    (item,) = queue(assess(HEAD + rows.format("meetWithanAgent")))
+    assert "task = meetWithAnAgent" in item.reasons[0].fix.replacement
+
+
+def test_one_doubt_in_several_rules_leaves_room_for_another():
+    rows = [f'IF size = "large " AND shop = {shop} THEN field = crate' for shop in ("north", "south")]
+    found = reasons(assess(HEAD + "\n".join(rows)), "stray-space")
+    weak, strong = sorted(found.values(), key=lambda reason: reason.strength)
+    assert weak.strength < strong.strength / 2
+    assert (weak.severity, bool(weak.fix)) == (Severity.WARNING, True)
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        'IF task = closeAppeal AND team = Admin THEN field = link AND value = "Open close claim"',
+        'IF task = closeAppeal AND team = Finance THEN field = link AND value = "Open close appeal"',
+        'IF task = closeAppeal AND hidden = Admin THEN field = link AND value = "Open close appeal"',
+    ],
+    ids=["copied text", "new value", "new input"],
+)
+def test_of_the_rules_without_a_finding_the_least_confirmed_comes_first(added):
+    rows = [
+        f'IF task = {task} AND team = {team} THEN field = {field} AND value = "Open {" ".join(words_in(task)).lower()}"'
+        for task, team, field in product(TASKS, TEAMS, ("link", "title"))
+        if (task, team, field) != ("closeAppeal", "Admin", "link")
+    ]
+    assert ranked(assess(HEAD + "\n".join([*rows, f"new: {added}"])))[0].key == "new"
 
 
 def test_a_habit_is_no_slip():

@@ -65,11 +65,12 @@ class MisspeltWord(Finding):
             found += [(t, "", rules_with(context.comparison, inside[t])) for t in inside if word in _words(t)]
             if word in names and right not in names:  # Facts are named by other hands than texts.
                 continue
-            is_settled = sum(len(rules) for _, _, rules in found) > _SETTLED
-            strength = 0.2 if is_settled else 0.7 if counts[word] < counts[right] else 0.45
-            strength *= 0.5 if " " in right else 1
+            is_common = sum(len(rules) for _, _, rules in found) > _SETTLED
             for text, name, rules in found:
                 meant = _respelt(text, word, right)
+                is_settled = is_common or (" " in right and not _lost_a_hump(context, text, meant))
+                strength = 0.7 if counts[word] < counts[right] else 0.45
+                strength = (0.02 if " " in right else 0.2) if is_settled else strength
                 message = f'{shown(text)} has "{word}", where the base otherwise writes "{right.lower()}".'
                 severity = Severity.INFO if is_settled else Severity.WARNING
                 reason = self.reason(
@@ -78,6 +79,22 @@ class MisspeltWord(Finding):
                 for rule, said in said_once(rules, reason, context.comparison.index.order):
                     fix = value_fix(rule, name, text, meant) if name else rewording_fix(rule, text, meant)
                     yield rule, replace(said, fix=None if is_settled else fix)
+
+
+def _lost_a_hump(context: BaseContext, text: str, meant: str) -> bool:
+    """Many a word may be written joined or apart, so it takes a name in camelCase whose words another value has."""
+    if " " in text or len(words_in(text)) < 2:
+        return False
+    (key,) = _wording(meant)
+    return any(
+        key in column.grouped(_wording)
+        for column in context.columns.values()
+        if len(column.words) <= _VOCABULARY
+    )
+
+
+def _wording(text: str) -> list[tuple[str, ...]]:
+    return [tuple([word.lower() for word in words_in(text)])]
 
 
 def _is_known(column: Column, value: str, word: str, right: str) -> bool:

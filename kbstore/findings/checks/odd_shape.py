@@ -34,7 +34,7 @@ class OddShape(Finding):
         if len(odd) > 3 or len(shapes[habit]) < _LEAST * len(odd):
             return
         # Among plain words, a comma or a bracket is seldom a mistake.
-        severity, strength = (Severity.INFO, 0.1) if habit == "…" else (Severity.WARNING, 0.65)
+        severity, strength = (Severity.INFO, 0.03) if habit == "…" else (Severity.WARNING, 0.65)
         for word in odd:
             message = (
                 f"{shown(word)} is not shaped like the other values of {column_name(column.name)},"

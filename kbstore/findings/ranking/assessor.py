@@ -15,7 +15,7 @@ from kbstore.findings.ranking.scores import combined, ordered
 from kbstore.findings.ranking.wide_checks import WideChecks, own
 from kbstore.findings.reasons import Assessment, Reason
 from kbstore.findings.registry import FINDINGS, failure
-from kbstore.findings.signals.exposure import exposure
+from kbstore.findings.signals.exposure import Exposure
 from kbstore.findings.signals.rivalry import disputed, rivals
 from kbstore.findings.signals.signal import Signal
 from kbstore.findings.signals.small_base import SmallBaseSignals
@@ -63,6 +63,7 @@ class Assessor:
         self._comparison = Comparison(base, digests)
         self._wide = WideChecks(self._comparison, self._neighbourhood)
         self._small: SmallBaseSignals | None = None
+        self._exposure = Exposure(base)
         self._tried: set[str] = set()
         """The rules whose example had to be run, since then an edit to any rule may change their finding."""
 
@@ -117,7 +118,7 @@ class Assessor:
 
     def _reassess(self, keys: Collection[str], progress: Progress = silent) -> dict[str, Assessment]:
         base, norms, assessments = self._comparison.base, self.norms, self.assessments
-        self._small = None
+        self._small, self._exposure = None, Exposure(base)
         contexts: Iterable[RuleContext] = map(self._context, keys)
         # The patterns of a whole base are about rivals, which a model that only collects does not have.
         only_collects = base.is_exact and all(
@@ -193,7 +194,8 @@ class Assessor:
             evidence[_RAN_ENGINE] = 1
             self._tried.add(relations.rule.key)
         muted = self._statistical.keys() if context.collects else ["rare"] * context.has_foreign_neighbours
-        return _Observation(reasons, evidence, context.neighbours, context.lof, muted, exposure(context))
+        exposure = self._exposure.of(context)
+        return _Observation(reasons, evidence, context.neighbours, context.lof, muted, exposure)
 
     def _weigh(self, key: str, seen: _Observation) -> Assessment:
         reasons = [as_normal(r) if pattern in self.norms.usual else r for r, pattern in seen.reasons]

@@ -103,6 +103,8 @@ def _strength(word: str, right: str, support: float, in_series: bool) -> float:
     if len(right) < _SHORTEST or word == right:
         return 0
     if typed == meant[1:]:
+        if meant[0] == " " and word[start - 1 : start] in (",", ";"):  # Lists are written either way.
+            return 0.9 if support >= 3 else 0
         if meant[0].isdigit() and in_series:
             return 0.2 if support >= 4 and not word[-1].isdigit() else 0
         return 0.95 if support >= 3 else 0.85 if support > 1 else 0.6 if support == 1 else 0

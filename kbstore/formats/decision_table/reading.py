@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from kbstore import limits
 from kbstore.errors import InputError
-from kbstore.formats.decision_table import cells, periods
+from kbstore.formats.decision_table import blanks, cells, periods
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.commas import single_numbers
 from kbstore.formats.decision_table.expressions import Expressions
@@ -25,6 +25,7 @@ from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import (
     Attribute,
+    Conclusion,
     Condition,
     Formula,
     Interval,
@@ -32,6 +33,7 @@ from kbstore.rules import (
     Rule,
     RuleBase,
 )
+from kbstore.rules.formulas import NULL
 from kbstore.rules.intervals import union
 from kbstore.rules.values import Value, is_number
 
@@ -105,14 +107,16 @@ class Reader:
     def rules(self, labels: set[str]) -> list[Rule]:
         tests, results = [self._conditions(c, c.name in labels) for c in self.inputs], self._results
         self.tests = [test for column in tests for test in column.values() if test]
-        rules = []
-        parts = self._keys(), self._across(self.inputs, tests), self._across(self._outputs, results)
+        rules, given = [], list(self._across(self._outputs, results))
+        if blank := [index for index, conclusions in enumerate(given) if not conclusions]:
+            self._notes.append(blanks.admitted(self._layout, self.inputs, blank))
+        nothing = tuple([Conclusion(column.name, NULL) for column in self._outputs])
+        parts = self._keys(), self._across(self.inputs, tests), given
         rows = zip(
             self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False
         )
         for row, key, conditions, conclusions, figures, note, about in rows:
-            if not conclusions:
-                raise self._no_output(row)
+            conclusions = conclusions or nothing
             named = dict(figures)
             support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
             extras = support, confidence, priority, note, tuple(named.items())
@@ -226,9 +230,3 @@ class Reader:
             if words and (amounts or (len(words) == 1 and len(texts) > _FEW_VALUES)):
                 cell = cell_name(self._table.row_of(column, words[0]), column.position)
                 yield f"In {cell}, {words[0][:60]!r} is no number, so all of {column.name!r} was read as text."
-
-    def _no_output(self, row: int) -> InputError:
-        first = self._outputs[0]
-        names = ", ".join(repr(column.name[:60]) for column in self._outputs[:10])
-        cause = f"the row has no output in {names}; fill it in, or name the output columns with --outputs"
-        return self._table.error(first, cause, row)

@@ -173,8 +173,12 @@ def _find_outputs(layout: Layout) -> None:
             layout.notes.append(f"The table's {source} mark the outputs: {names}.")
             return
     remark = headers.NOTE if layout.has_corner else headers.REMARK
-    while len(rest) > 2 and remark.fullmatch(folded(rest[-1].name)):
-        _take_as_note(layout, rest.pop())
+    while len(rest) > 2 and (remark.fullmatch(folded(rest[-1].name)) or _is_empty(rest[-1])):
+        if _is_empty(column := rest.pop()):
+            layout.roles[column.position] = Role.NOTE
+            layout.notes.append(f"The column {column.name!r} is empty, and was left out.")
+        else:
+            _take_as_note(layout, column)
     if not layout.has_corner and not layout.columns(Role.INPUT):
         headers.require_last_as_output(layout.table, rest)
     layout.roles[rest[-1].position] = Role.OUTPUT
@@ -182,6 +186,10 @@ def _find_outputs(layout: Layout) -> None:
         f"No column is marked out:, so the last column, {rest[-1].name!r}, is taken as the output; "
         "name others with --outputs."
     )
+
+
+def _is_empty(column: Column) -> bool:
+    return bool(column.cells) and not any(column.cells)
 
 
 def _by_lines(layout: Layout) -> Iterator[tuple[Column, Role]]:
