@@ -13,8 +13,6 @@ from kbstore.formats import read
 from tests.findings.support import assess, ranked
 from tests.support import data_file
 
-FITTED = ("civil", "npa", "ssvc", "template")
-"""The findings were tuned on the files of these repositories, and the others were held out."""
 SLIPS = ("spelling", "type", "duplicate")
 LEAST_RULES = 20
 
@@ -48,7 +46,7 @@ def outcome(fault):
 
 
 def groups_of(repository):
-    return repository, "Fitted" if repository in FITTED else "Held out", "All"
+    return repository, "All"
 
 
 def share(hits):
@@ -67,7 +65,6 @@ def main():
             flagged = mean(map(is_flagged, assess(base).values()))
             for group in groups_of(path.parent.name):
                 noise[group].append(flagged)
-    totals = ["Fitted", "Held out", "All"]
     rows = [
         [
             group,
@@ -75,12 +72,16 @@ def main():
             share([each.flagged for each in outcomes[group] if each.kind in SLIPS]),
             f"{median(noise[group]):.1%} in {len(noise[group])} files" if noise[group] else "-",
         ]
-        for group in (*sorted({*outcomes, *noise} - set(totals)), *totals)
+        for group in (*sorted({*outcomes, *noise} - {"All"}), "All")
     ]
-    print_table("Real faults", ["Repositories", "In the top tenth", "Slips flagged", "Rows flagged"], rows)
+    print_table(
+        "Real faults, all seen in tuning",
+        ["Repositories", "In the top tenth", "Slips flagged", "Rows flagged"],
+        rows,
+    )
     kinds = sorted({each.kind for each in outcomes["All"]})
-    rows = [[k, *(share([o.found for o in outcomes[g] if o.kind == k]) for g in totals)] for k in kinds]
-    print_table("In the top tenth, by kind", ["Kind", *totals], rows)
+    rows = [[kind, share([each.found for each in outcomes["All"] if each.kind == kind])] for kind in kinds]
+    print_table("In the top tenth, by kind", ["Kind", "Found"], rows)
 
 
 if __name__ == "__main__":
