@@ -17,7 +17,7 @@ def test_the_row_gives_no_value_and_leads_the_queue():
     assert Engine(base).infer({"zone": "south", "weight": 1}).get("price") is None
     first = queue(assess(base))[0]
     assert first.key == base.rules[2].key
-    assert (first.reasons[0].kind, first.reasons[0].severity) == ("no-value", Severity.WARNING)
+    assert (first.reasons[0].kind, first.reasons[0].severity) == ("no-value", Severity.RARE)
 
 
 def test_a_band_alone_is_a_rule_where_rules_have_one_test():

@@ -12,8 +12,8 @@ _MOST = 20
 class NoValue(Finding):
     """The rule gives no value for any output, as when its cells were left blank, in a table whose other rules do.
 
-    Nothing is said of a rule without conditions, or where over a quarter of the rules give none. It is only `rare`
-    under a policy that picks or collects, where such a rule may be there to stop a case or to list it.
+    Nothing is said of a rule without conditions, or where over a quarter of the rules give none. Like a gap it is
+    only `rare`, since a cell such as `n/a` gives no value on purpose.
 
     Bad:
         IF size = small THEN price = 4
@@ -30,7 +30,7 @@ class NoValue(Finding):
 
     name = "no-value"
     title = "Blank output"
-    severity = Severity.WARNING
+    severity = Severity.RARE
 
     def check_table(self, table: Table) -> Iterator[tuple[Rule, Reason]]:
         names = [attribute.name for attribute in table.outputs]
@@ -42,9 +42,7 @@ class NoValue(Finding):
         message = (
             f"It gives no value for {outputs}, where {'most' if len(keys) > 1 else 'the other'} rules do."
         )
-        may_be_meant = any(a.policy.picks or a.policy.collects for a in table.outputs)
-        severity, strength = (Severity.RARE, 0.2) if may_be_meant else (Severity.WARNING, 0.6)
-        reason = self.reason(
-            message, severity=severity, strength=round(strength / len(keys) ** 0.5, 2), attributes=names
-        )
+        # Under a policy that picks or collects, such a rule may be there to stop a case or to list it.
+        strength = 0.2 if any(a.policy.picks or a.policy.collects for a in table.outputs) else 0.6
+        reason = self.reason(message, strength=round(strength / len(keys) ** 0.5, 2), attributes=names)
         yield from ((rule, reason) for rule in table.in_order(keys) if rule.conditions)
