@@ -72,7 +72,10 @@ class Arithmetic:
 
     def judged(self, text: str, among_numbers: bool = False) -> bool | None:
         """Say whether a text is arithmetic. None means that it may as well be a label."""
-        if len(text) > LONGEST or not _SIGN.search(text):
+        if len(text) > LONGEST:  # It is prose, unless it opens with a long sum.
+            start = text[: max(text.rfind(sign, LONGEST // 2, LONGEST) for sign in "+-*/") + 1][:-1]
+            return None if self.judged(start.strip(), among_numbers) else False
+        if not _SIGN.search(text):
             return False
         if _SPREADSHEET.fullmatch(text):
             return None
