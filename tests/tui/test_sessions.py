@@ -1,8 +1,19 @@
+from pathlib import Path
+
 import pytest
 
 from kbstore import InputError, parse_base
 from kbstore_tui.sessions.facts import parse_facts
 from tests.tui.driving import using
+
+DMN = """<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" name="tasks" namespace="tasks">
+<decision id="d" name="task"><decisionTable hitPolicy="COLLECT">
+<input><inputExpression typeRef="string"><text>event</text></inputExpression></input>
+<input><inputExpression><text>if claim != null then claim.days else 0</text></inputExpression></input>
+<output name="task" typeRef="string"/>
+<rule id="late"><inputEntry><text>"appeal"</text></inputEntry><inputEntry><text>&gt; 10</text></inputEntry>
+<outputEntry><text>"review"</text></outputEntry></rule>
+</decisionTable></decision></definitions>"""
 
 
 def answers(kb, number=1):
@@ -10,7 +21,7 @@ def answers(kb, number=1):
 
 
 def test_facts_are_read_however_they_are_joined():
-    assert parse_facts('a = 1, b="x y" and c=2\nc=3,') == {"a": ["1"], "b": ["x y"], "c": ["2", "3"]}
+    assert parse_facts('a = 1, b="x y" and c=2\nc=3,') == {"a": "1", "b": "x y", "c": ["2", "3"]}
     with pytest.raises(InputError, match="a value"):
         parse_facts("a =")
 
@@ -74,6 +85,31 @@ async def test_an_answer_is_found_by_typing_and_a_rows_outputs_stay_together(sto
         await user.press("3", "n", "enter", "slash", *"ly", "enter", "enter")
         await user.sees("drug = oxy by r1, with route = vein")
     assert answers(kb) == {"ill": "Lyme Disease"}
+
+
+async def test_choices_that_no_rule_can_follow_come_last_and_say_so(store):
+    rules = (
+        "IF crop = rice AND stage = tiller THEN tip = flood\nIF crop = cotton AND stage = boll THEN tip = dry"
+    )
+    kb = store.create("crops", parse_base(rules))
+    kb.sessions.start("tip", {"crop": "rice"})
+    async with using(store, "crops") as user:
+        await user.press("3", "enter")
+        await user.sees("boll (no rule)")
+        assert "tiller (no rule)" not in user.text
+        await user.press("enter")
+    assert answers(kb) == {"crop": "rice", "stage": "tiller"}
+
+
+async def test_typed_facts_reach_a_dmn_table_as_single_values(store):
+    Path("tasks.dmn").write_text(DMN)
+    kb = store.import_file("tasks.dmn")
+    kb.sessions.start("task")
+    async with using(store, "tasks") as user:
+        await user.press("3", "enter", "f")
+        await user.paste("event = appeal, claim.days = 12")
+        await user.press("enter")
+    assert kb.sessions.resume(1).result.known("task") == ("review",)
 
 
 async def test_a_gap_opens_as_a_session(store, kb):

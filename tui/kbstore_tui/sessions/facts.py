@@ -13,7 +13,7 @@ from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.wording import BAD, MUTED, plain, sentence
 from kbstore_tui.workspace import Workspace
 
-Facts = dict[str, list[str]]
+Facts = dict[str, str | list[str]]
 _ADVICE = 'Write name = value, as many as you like, with "quotes" round spaces.'
 
 
@@ -26,13 +26,14 @@ def stated(name: str, value: Any) -> str:
 
 def parse_facts(text: str) -> Facts:
     """Reads pairs with commas, AND or only spaces between. A name that comes twice has both values."""
-    tokens, facts = Tokens(text.replace("\n", " ")), Facts()
+    tokens, facts = Tokens(text.replace("\n", " ")), dict[str, list[str]]()
     while not tokens.done:
         name = tokens.text("an attribute")
         tokens.expect("=")
         facts.setdefault(str(name), []).append(str(tokens.text("a value")))
         tokens.take(",", "AND")
-    return facts
+    # To a base with nested facts, a list of one value is not that value.
+    return {name: values if len(values) > 1 else values[0] for name, values in facts.items()}
 
 
 class FactsDialog(Dialog[bool]):

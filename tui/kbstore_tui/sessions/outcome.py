@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from textual.content import Content
 
-from kbstore import Consultation, Result, RuleBase, Session, SessionRecord, Status
+from kbstore import Consultation, InputError, Result, RuleBase, Session, SessionRecord, Status
 from kbstore.inference import Explanation, Question, Step, StepKind
 from kbstore.inference.explanations.statuses import cause
 from kbstore.inference.expressions.plan import formula_of
-from kbstore.rules import quote
+from kbstore.rules import Value, quote
 from kbstore.rules.formulas import NULL
 from kbstore_tui.sessions.answer import deciding_rules, rule_row, wanted
 from kbstore_tui.sessions.facts import stated
@@ -20,6 +20,7 @@ from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, key_of, plain, rule_t
 MOST_ROWS = 300
 _DEEPEST_INDENT = 30
 _NAMES_IN_BRIEF = 8
+_MOST_TRIED = 100
 _STATUSES = {
     Status.CONFLICT: ("✖", "conflict", f"bold {BAD}"),
     Status.CONTESTED: ("▲", "contested", WARNING),
@@ -52,6 +53,8 @@ class Outcome:
     conclusions: dict[str, Content]
     """Each concluded attribute has a line. The goal is first, conflicts next, and the undecided last."""
     answer: list[Row[str]]
+    dead_ends: frozenset[Value]
+    """These are the question's choices after which no rule could decide what was asked for."""
 
     @classmethod
     def of(cls, session: Session) -> "Outcome":
@@ -63,7 +66,9 @@ class Outcome:
             result.status, key=lambda name: (name != record.goal, order.index(result.status[name]))
         )
         conclusions = {name: _conclusion(result, name, name in by_rules) for name in names[:MOST_ROWS]}
-        outcome = cls(record, consultation, consultation.question, result, conclusions, [])
+        outcome = cls(
+            record, consultation, consultation.question, result, conclusions, [], _dead_ends(consultation)
+        )
         return replace(outcome, answer=outcome._answer_rows())
 
     def _answer_rows(self) -> list[Row[str]]:
@@ -98,6 +103,23 @@ class Outcome:
             if name in self.result.unknown_values:
                 text += plain(" ▲ unexpected", WARNING)
             yield [(BULLET, text)], name
+
+
+def _dead_ends(consultation: Consultation) -> frozenset[Value]:
+    question = consultation.question
+    if question is None or question.many or len(question.choices) > _MOST_TRIED:
+        return frozenset()
+    goal, _ = consultation.result.goal or (None, None)
+    names = wanted(consultation.engine.base, goal)
+
+    def is_dead_end(choice: Value) -> bool:
+        try:
+            status = consultation.answer(question.attribute, choice).result.status
+        except InputError:  # A rule may test a value that the attribute's declaration refuses.
+            return False
+        return all(status.get(name) is Status.NO_RULE for name in names)
+
+    return frozenset(filter(is_dead_end, question.choices))
 
 
 def in_brief(session: Session) -> str:

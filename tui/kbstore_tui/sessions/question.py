@@ -59,19 +59,22 @@ class QuestionPane(Vertical):
         self._list = WrappedList[None]()
         self._replies: list[Value | OtherReply] = []
         self._ticked: list[Value] = []
+        self._dead_ends: frozenset[Value] = frozenset()
 
     def compose(self) -> ComposeResult:
         yield self._text
         yield self._number
         yield self._list
 
-    def ask(self, question: Question) -> None:
-        self.question, self._ticked = question, []
+    def ask(self, question: Question, dead_ends: frozenset[Value]) -> None:
+        """The choices that are dead ends come last, and say so."""
+        self.question, self._ticked, self._dead_ends = question, [], dead_ends
         numeric = question.kind.is_ordered and not question.many
         others = [OtherReply.DONE] * question.many + [OtherReply.TYPED] * (
             not numeric and not question.kind.all_values
         )
-        self._replies = [*question.choices[:MOST_CHOICES], *others, OtherReply.UNKNOWN]
+        choices = sorted(question.choices[:MOST_CHOICES], key=dead_ends.__contains__)
+        self._replies = [*choices, *others, OtherReply.UNKNOWN]
         self.border_title = plain("Question", "bold") + plain(" · required" * question.required, WARNING)
         self.border_subtitle = key_hint("/", "Find") if len(question.choices) > _FEW_CHOICES else None
         # A date's form and range are too long for the field, and are still needed while it is typed.
@@ -97,7 +100,8 @@ class QuestionPane(Vertical):
                 return Content("  "), plain(reply.value, f"italic {MUTED}") + cost
             box = "[x] " if reply in self._ticked else "[ ] "
             lead = plain(box) if self.question and self.question.many else BULLET
-            return lead, plain(one_line(reply if isinstance(reply, str) else quote(reply)))
+            text = one_line(reply if isinstance(reply, str) else quote(reply))
+            return lead, plain(f"{text} (no rule)", MUTED) if reply in self._dead_ends else plain(text)
 
         self._list.show((([row(reply)], None) for reply in self._replies), highlighted)
 
