@@ -1,8 +1,10 @@
 """Importing, updating, exporting, renaming and deleting a base."""
 
+import threading
 from pathlib import Path
 
 import kbstore
+from kbstore_tui.jobs import Jobs
 from tests.tui.driving import using
 
 HORSES = "illness,age,vet,drug,dose\ncough,<5,Ann,rest,\nwound,>=5,Bob,iodine,daily\n"
@@ -33,6 +35,30 @@ async def test_the_preview_corrects_roles_and_kinds_and_the_base_can_be_exported
             ("drug = rest", "Ann"),
             ("drug = iodine AND dose = daily", "Bob"),
         ]
+
+
+async def test_an_analysis_that_was_stopped_waits_until_it_is_asked_for(store, monkeypatch):
+    Path("horses.csv").write_text("illness,drug\ncough,rest\ncough,hay\n")
+    progress, go_on = Jobs.progress, threading.Event()
+
+    def held_once_saved(jobs, *stage):
+        progress(jobs, *stage)
+        if "horses" in store:
+            go_on.wait(30)
+
+    monkeypatch.setattr(Jobs, "progress", held_once_saved)
+    async with using(store) as user:
+        await user.press("i")
+        await user.paste("horses.csv")
+        await user.press("enter", "enter")
+        await user.pilot.press("enter")
+        await user.until(lambda: user.app.jobs.stage and "horses" in store)
+        await user.pilot.press("escape")
+        go_on.set()
+        await user.sees("Analyse them now")
+        assert not store.kb("horses").status().analysed
+        await user.press("ctrl+r")
+        await user.sees("Conflict")
 
 
 async def test_an_update_shows_a_clash_before_it_takes_the_side_of_the_file(store, kb, theirs):

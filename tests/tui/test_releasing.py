@@ -56,10 +56,9 @@ async def test_a_failing_test_is_mended_by_its_repair(store):
 
 async def test_a_release_waits_for_errors_and_approval_and_can_be_gone_back_from(store, kb, theirs):
     async with using(store, "loans", (80, 24)) as user:
-        await user.press("8", "r", "A", "enter")
-        await user.sees("Open errors: 2")
-        assert "kbstore review" not in user.text
-        await user.press("escape", "left", "enter", "x", "y", "enter", "r", "A", "enter")
+        await user.press("8", "r")
+        await user.sees("2 errors to mend", "Errors stop a release")
+        await user.press("x", "y", "enter", "r", "A", "enter")
         await user.sees("A (live)")
         theirs.replace("best", "IF group = adult AND risk = low THEN offer = gold")
         theirs.releases.require_approval()
@@ -71,6 +70,16 @@ async def test_a_release_waits_for_errors_and_approval_and_can_be_gone_back_from
         await user.press("end", "b", "enter")
     assert [(each.label, each.live) for each in kb.releases.list()] == [("B", False), ("A", True)]
     assert "gold" in Path("loans-change.html").read_text()
+
+
+async def test_a_failing_test_stops_a_release_in_the_words_of_the_screens(store):
+    fares = store.create("fares", kbstore.parse_base("IF age > 18 THEN fare = 10"))
+    fares.cases.add([{"age": 18, "fare": 10}])
+    async with using(store, "fares") as user:
+        await user.press("8", "r", "A", "enter")
+        await user.sees("is not released")
+        assert "kbstore " not in user.text
+    assert fares.releases.list() == []
 
 
 async def test_escape_stops_long_work_before_it_saves(store, kb, monkeypatch):

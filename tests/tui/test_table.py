@@ -1,6 +1,9 @@
 """The grid, by keys alone."""
 
+import threading
+
 import kbstore
+from kbstore_tui.table.window import Window
 from tests.tui.driving import using
 
 
@@ -35,6 +38,49 @@ async def test_from_a_proof_to_a_row_and_back_to_the_same_session(store, kb):
         await user.sees("row 1 of 6")
         await user.press("escape")
         assert user.screen is session
+
+
+async def test_from_a_cluster_and_from_the_history_to_a_row_and_back(store, kb):
+    kb.replace("fair", "IF group = adult AND risk = medium THEN offer = basic")
+    async with using(store, "loans") as user:
+        await user.press("2", "slash", *"grown", "enter", "right", "end", "T")
+        await user.sees("group · matching rows must agree", "row 2 of 2")
+        await user.press("escape")
+        assert user.screen.PLACE == "Clusters"
+        await user.press("4", "T", "ctrl+right", "enter")
+        await user.sees("Edit fair · offer")
+        await user.press("escape", "escape")
+        await user.sees("What revision 2 changed")
+
+
+async def test_keys_do_not_reach_the_old_row_while_a_jump_is_on_its_way(store, kb, monkeypatch):
+    read, go_on = Window.read, threading.Event()
+    async with using(store, "loans") as user:
+        await user.press("6", "1")
+        await user.find("odd")
+        monkeypatch.setattr(Window, "read", lambda *given: go_on.wait(30) and read(*given))
+        await user.pilot.press("T", "r")
+        go_on.set()
+        await user.settled()
+        assert user.screen.marked_key == "odd"
+
+
+async def test_long_work_for_a_page_that_was_left_does_not_take_escape(store, kb, monkeypatch):
+    go_on = threading.Event()
+    monkeypatch.setattr(
+        kbstore.KnowledgeBase,
+        "change_report",
+        lambda *_, progress, **__: (progress("Checking", 0, 2), go_on.wait(30), progress("Checking", 1, 2)),
+    )
+    async with using(store, "loans") as user:
+        await user.pilot.press("8")
+        await user.sees("Esc Stop")
+        await user.press("1", "T", "escape")
+        assert user.screen.PLACE == "Queue"
+        await user.pilot.press("8")
+        await user.sees("Esc Stop")
+        await user.press("escape")
+        go_on.set()
 
 
 async def test_rows_are_added_copied_moved_and_removed_and_each_is_undone(store, kb):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from textual.app import App
 from textual.dom import DOMNode
+from textual.screen import Screen
 
 from kbstore import KBStoreError, StoreError
 from kbstore_tui.widgets.dialogs import Confirm
@@ -62,8 +63,9 @@ class Jobs:
 
     @property
     def busy(self) -> list[Job]:
-        """Lists the work that a user may be waiting for."""
-        return [job for job in (*self.writes, *self._wanted.values()) if job.label]
+        """Lists the work that a user may be waiting for, which a read for a page that they have left is not."""
+        reads = (job for job in self._wanted.values() if _is_in_view(job.owner))
+        return [job for job in (*self.writes, *reads) if job.label]
 
     @property
     def outage(self) -> StoreError | None:
@@ -209,6 +211,10 @@ class Jobs:
 
         if not self._closed.done():
             self._app.call_later(call)
+
+
+def _is_in_view(owner: DOMNode) -> bool:
+    return all(node.is_current for node in owner.ancestors_with_self if isinstance(node, Screen))
 
 
 def _attempt(job: Job) -> object:

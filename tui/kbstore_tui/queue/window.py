@@ -59,6 +59,10 @@ class Window:
 
     @classmethod
     def read(cls, kb: KnowledgeBase, chosen: Filter, around: int) -> "Window":
+        status = kb.status()
+        if not (status.analysed or status.deferred):
+            # The first analysis was stopped, and asking for the queue would start it again.
+            return cls(chosen, 0, [], 0, status, _totals(kb, status))
         offset = max(around - SIZE // 2, 0)
         items = kb.queue(SIZE, offset=offset, **chosen.arguments)
         if offset and not items:

@@ -19,7 +19,7 @@ from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Prompt
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import GOOD, MUTED, WARNING, counted, one_line, plain, when
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, one_line, plain, when
 
 _NOTE = Field("message", "Note", "Why, in a few words. It is kept in the log.")
 _APPROVALS = {
@@ -160,7 +160,9 @@ class ReleasesPage(Browser[Version], RulePage):
                 )
             return f"Released {made.label}, which is now live."
 
-        if version := self.rows.value:
+        if self._errors:
+            self.app.say(plain("✖ Errors stop a release. First mend (e) or accept (x) each one.", BAD))
+        elif version := self.rows.value:
             label = Field("label", "Name", "A name such as 2027-Q1. It can never be changed or used again.")
             intro = "Programs that ask for the live rules get these at once."
             heading = f"Release revision {version.revision}"

@@ -16,6 +16,7 @@ from kbstore_tui.editor.effects import summary
 from kbstore_tui.editor.forecast import READ_ON, Forecast
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.table.grid import Grid
+from kbstore_tui.table.wording import heading
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.widgets.line import LineInput
@@ -63,8 +64,8 @@ class RowEditor(Dialog[str]):
         self._saving = False
         self._input, self._list, self._forecast = LineInput(), ChangingList(), Forecast(kb)
         self._list.can_focus = False
-        heading = f"{'Copy of' if new else 'Edit'} {key_of(old)}" if old else "New row"
-        super().__init__(heading, DatabaseWarning(), self._forecast)
+        self._heading = f"{'Copy of' if new else 'Edit'} {key_of(old)}" if old else "New row"
+        super().__init__(self._heading, DatabaseWarning(), self._forecast)
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -90,6 +91,7 @@ class RowEditor(Dialog[str]):
 
     def _enter(self) -> None:
         column = self._column = self._grid.column or self._column
+        self._box.border_title = plain(one_line(f"{self._heading} · {heading(column)}"))
         with self.prevent(Input.Changed):
             self._input.value = self._texts.get(column, "")
         self._input.select_all()

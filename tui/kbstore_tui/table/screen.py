@@ -61,7 +61,7 @@ class TablePage(TableBrowser):
             return self.is_active and self.app.is_visiting and not is_narrowed
         if action == "search":
             return self.grid.has_focus
-        return action not in _ON_A_ROW or self.grid.row is not None
+        return action not in _ON_A_ROW or (self.grid.row is not None and not self.is_jumping)
 
     def action_back(self) -> None:
         self.app.pop_screen()

@@ -44,7 +44,8 @@ class TableBrowser(RulePage):
         """It is None until the first table is known."""
         self.shows_unused = False
         self._sought: str | None = None
-        self._to_finding = False
+        self.is_jumping = False
+        """Until a jump to a rule arrives, the cursor is still on some other row."""
         self._tables: list[DecisionTable] = []
         self._search = SearchLine(self.grid, self._searched)
         self._narrowing = Static(id="narrowing")
@@ -82,8 +83,8 @@ class TableBrowser(RulePage):
         self.view, self._sought = page.view, None
         total = window.total or max(grid.total * stays, page.offset + len(page.rows))
         grid.show(page, total, grid.cursor * stays if cursor is None else cursor, self.also(page))
-        if self._to_finding:
-            self._to_finding = False
+        if self.is_jumping:
+            self.is_jumping = False
             grid.go_to_finding()
         # These take longer as the base grows, so the rows do not wait for them.
         is_new = before is None or before.revision != page.revision
@@ -110,7 +111,7 @@ class TableBrowser(RulePage):
         self._show_frame()
 
     def show_rule(self, key: str | None) -> None:
-        self._to_finding = bool(key)
+        self.is_jumping = bool(key)
         self.follow(key)
 
     def follow(self, key: str | None) -> None:
