@@ -5,7 +5,6 @@ from math import inf
 from typing import NamedTuple
 
 from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity, UnlessUsual
-from kbstore.findings.checks.shadowed import is_unranked, rank
 from kbstore.findings.context.meeting import may_meet, meeting, peers
 from kbstore.findings.wording import MANY, concluded, facts, rule_count, shown
 from kbstore.inference import Engine
@@ -69,17 +68,10 @@ def _rivals(context: RuleContext, name: str) -> int | None:
     rivals = context.relations.rivals[name]
     if policy is Policy.UNIQUE:
         rivals = context.relations.overlapping & index.concluding(name)
-    elif policy is Policy.PRIORITY:
-        rivals &= index.priorities.level_with(rule)
-    elif policy is Policy.PREFERENCE:
-        own = rank(context, rule, name)
-        rivals = sum(
-            index.bit(other)
-            for other in index.rules(rivals)
-            if rank(context, other, name) == own
-            or is_unranked(context, rule, name)
-            or is_unranked(context, other, name)
-        )
+    elif policy in (Policy.PRIORITY, Policy.PREFERENCE):
+        _, level, unranked = index.standing(rule, name)
+        if not unranked & index.bit(rule):
+            rivals &= level | unranked
     elif policy is not Policy.CONFLICT:
         return None
     return rivals

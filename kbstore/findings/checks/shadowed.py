@@ -4,10 +4,9 @@ from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity
 from kbstore.findings.context.comparison import BLOCK
 from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
-from kbstore.inference.policies import Decision
 from kbstore.regions.overlaps.index import Test
 from kbstore.regions.overlaps.spans import MISSING, Spans, common, outside
-from kbstore.rules import Condition, Formula, Policy, Rule
+from kbstore.rules import Condition, Policy, Rule
 
 _STEPS = 20_000
 _WHY = {
@@ -44,8 +43,6 @@ class Shadowed(Finding):
         if any(attributes[conclusion.attribute].policy not in _WHY for conclusion in rule.conclusions):
             return
         names = sorted({conclusion.attribute for conclusion in rule.conclusions})
-        if any(is_unranked(context, rule, name) for name in names):
-            return
         winners: dict[str, Rule] = {}
         for name in names:
             cover = _cover(context, name)
@@ -61,42 +58,25 @@ class Shadowed(Finding):
         yield self.reason(message, strength=0.6, attributes=names, others=others, fix=fix)
 
 
-def is_unranked(context: RuleContext, rule: Rule, name: str) -> bool:
-    """Whether its rank depends on what it computes. `rank` then gives the worst that it may have."""
-    computes = any(isinstance(conclusion.value, Formula) for conclusion in rule.conclusions)
-    return computes and context.base.attributes[name].policy is Policy.PREFERENCE
-
-
-def rank(context: RuleContext, rule: Rule, name: str) -> tuple[float, ...]:
-    """How the attribute's policy ranks a rule's best offer. The lowest wins, and a tie is a conflict."""
-    attribute = context.base.attributes[name]
-    if attribute.policy is Policy.FIRST:
-        return (context.comparison.position(rule),)
-    if attribute.policy is Policy.PRIORITY:
-        return (-(rule.priority or 0),)
-    group = [
-        a
-        for a in context.base.attributes.values()
-        if a is attribute or (a.group and a.group == attribute.group)
-    ]
-    decision = Decision(group, 1, lambda _: [(0, rule)])
-    best: tuple[float, ...] = min(map(decision.rank, decision.hits(1)))
-    return best
+def _better(context: RuleContext, name: str, rules: int, limit: int | None = None) -> list[Rule]:
+    """Return those of some rules that surely beat this one, in the order of their content."""
+    index, rule, comparison = context.index, context.rule, context.comparison
+    if context.base.attributes[name].policy is not Policy.FIRST:
+        better, _, unranked = index.standing(rule, name)
+        return [] if unranked & index.bit(rule) else index.rules(rules & better, limit)
+    if rules.bit_count() > BLOCK:
+        rules &= comparison.up_to(rule)
+    own = comparison.position(rule)
+    return [r for r in index.rules(rules, limit and limit + BLOCK) if comparison.position(r) < own][:limit]
 
 
 def _cover(context: RuleContext, name: str) -> list[Rule]:
     index, rule = context.index, context.rule
     if not index.possible & index.bit(rule):
         return []
-    own, peers = rank(context, rule, name), index.concluding(name)
-    policy = context.base.attributes[name].policy
-    may_win = peers & index.priorities.above(rule) if policy is Policy.PRIORITY else peers
-    wider, limit = context.relations.wider & may_win, None
-    if policy is Policy.FIRST and wider.bit_count() > BLOCK:
-        wider, limit = wider & context.comparison.up_to(rule), BLOCK + 1
-    for other in index.rules(wider, limit):
-        if rank(context, other, name) < own:
-            return [other]
+    peers = index.concluding(name)
+    if wider := _better(context, name, context.relations.wider & peers, 1):
+        return wider
     overlapping = index.overlapping(context.relations.tests) & peers
     overlapping = without(overlapping, context.relations.wider | index.bit(rule))
     # A case may leave out what this rule does not test, unless it is required. Then only a test for "missing" holds.
@@ -111,8 +91,8 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
         return []
     boxes = [
         (other, box)
-        for other in index.rules(overlapping & may_win & index.confined(region))
-        if rank(context, other, name) < own and (box := _box(context, rule, other)) is not None
+        for other in _better(context, name, overlapping & index.confined(region))
+        if (box := _box(context, rule, other)) is not None
     ]
     return _covering(region, boxes)
 

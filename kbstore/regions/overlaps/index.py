@@ -9,7 +9,7 @@ import numpy as np
 from kbstore.inference.bitsets import highest, pack, tally, without
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.column import Column
-from kbstore.regions.overlaps.priorities import Priorities
+from kbstore.regions.overlaps.ranks import Ranks, Standing
 from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
 from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
 from kbstore.rules.conditions import by_attribute
@@ -37,7 +37,7 @@ class RuleIndex:
         self._concluded: dict[str, Counter[Value]] = defaultdict(Counter)
         self._sizes: dict[int, int] = defaultdict(int)
         self._size_digits: list[int] = []
-        self.priorities = Priorities()
+        self._ranks: dict[str, Ranks] = {}
         self.add(base.rules)
         self._sorted = len(self._rules)
 
@@ -59,7 +59,6 @@ class RuleIndex:
         start, orders = len(self._rules), list(map(self.order, rules))
         ranked = sorted(range(len(rules)), key=orders.__getitem__, reverse=True)
         self._rules += [rules[number] for number in ranked]
-        self.priorities.extend(self._rules[start:])
         plain: dict[int, list[int]] = defaultdict(list)
         conditions: dict[int, Condition] = {}
         groups: dict[tuple[str, bool, int], list[tuple[Spans, list[int]]]] = defaultdict(list)
@@ -124,7 +123,7 @@ class RuleIndex:
 
     def forget(self, name: str) -> None:
         """Drop an attribute that no rule uses any more: it may come back as another kind."""
-        for known in (self._lines, self._premises, self._conclusions, self._concluded):
+        for known in (self._lines, self._premises, self._conclusions, self._concluded, self._ranks):
             known.pop(name, None)
         self._tests.clear()
 
@@ -166,6 +165,17 @@ class RuleIndex:
     def conclusions(self, name: str) -> Mapping[Value, int]:
         """Count how many rules conclude each value of an attribute."""
         return self._concluded[name]
+
+    def standing(self, rule: Rule, name: str) -> Standing:
+        """Rank a rule among those that conclude an attribute with the policy `priority` or `preference`."""
+        own, ranks = self.base.attributes[name], self._ranks.get(name)
+        group = [a for a in self.base.attributes.values() if a.group == own.group] if own.group else [own]
+        if ranks is None or ranks.group != group:
+            ranks = self._ranks[name] = Ranks(group)
+        if ranks.size < self.capacity:
+            new = highest(self.concluding(name) >> ranks.size << ranks.size)
+            ranks.extend({slot: self._rules[slot] for slot in new}, self.capacity)
+        return ranks.standing(self._slots[rule.key])
 
     def test(self, condition: Condition) -> Test:
         name = condition.attribute
