@@ -72,6 +72,8 @@ def _fill(sheet: Any, grid: list[list[str | float | None]]) -> None:
     from openpyxl.utils import get_column_letter
 
     sheet.freeze_panes = "A2"
+    # A streamed sheet states its size only if it has this method. Readers parse a sheet without one twice.
+    sheet.calculate_dimension = lambda: f"A1:{get_column_letter(max(1, *map(len, grid)))}{len(grid)}"
     for position, cells in enumerate(zip(*grid[:200], strict=False), start=1):
         column = sheet.column_dimensions[get_column_letter(position)]
         column.width = min(_WIDEST_COLUMN, 3 + max(len(str(cell or "")) for cell in cells))

@@ -4,15 +4,20 @@ import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import lru_cache
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from kbstore.formats.sheets.archive import Part
 from kbstore.formats.sheets.grids import Grids, Line, shown
 from kbstore.formats.sheets.sheet import ErrorText, RowLimit, Sheet
+
+_TEXTS_KEPT = 50_000
+"""Large tables repeat their cells, so each distinct text is tidied once."""
 
 
 def read_xlsx(data: bytes, parts: Mapping[str, Part], wanted: Sequence[str], limit: RowLimit) -> list[Sheet]:
@@ -34,18 +39,22 @@ def _lines(sheet: Any, part: Part, limit: RowLimit) -> Iterator[Line]:
     limit.require(part.filled_rows)
     sheet.reset_dimensions()  # Some programs state them wrongly.
     styles: dict[int, tuple[str, bool, list[int]]] = {}
+    known_text = lru_cache(_TEXTS_KEPT)(lambda text: shown(unescape(text), ""))
     for number, cells in enumerate(sheet.iter_rows(), start=1):
         line = Line(number, [""] * len(cells), {}, set())
         for column, cell in enumerate(cells):
-            if (style := getattr(cell, "_style_id", None)) is None:
+            if cell is EMPTY_CELL:
                 continue
+            style = cell._style_id
             shape, struck, doubled = styles.get(style) or styles.setdefault(style, _style(cell))
             if doubled:
                 line.double_lines.update(column + side for side in doubled)
             if (value := cell.value) is None:
                 continue
-            value = unescape(value) if isinstance(value, str) else value
-            line.texts[column] = ErrorText(value) if cell.data_type == "e" else shown(value, shape)
+            if cell.data_type == "e":
+                line.texts[column] = ErrorText(unescape(value))
+            else:
+                line.texts[column] = known_text(value) if isinstance(value, str) else shown(value, shape)
             if part.runs and (runs := part.runs.get(cell.coordinate)):
                 line.strikes[column] = {struck if own is None else own for own in runs}
             elif struck:
