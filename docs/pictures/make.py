@@ -48,7 +48,9 @@ async def main() -> None:
         async with app.run_test(size=SIZE) as pilot:
             await press(app, pilot, "home", *["down"] * misspelt)
             save(app, "queue")
-            await press(app, pilot, "3", "enter", "down", "enter")
+            await press(app, pilot, "T")
+            save(app, "table")
+            await press(app, pilot, "escape", "3", "enter", "down", "enter")
             save(app, "session")
 
 

@@ -107,7 +107,11 @@ async def test_typed_facts_reach_a_dmn_table_as_single_values(store):
     kb.sessions.start("task")
     async with using(store, "tasks") as user:
         await user.press("3", "enter", "f")
-        await user.paste("event = appeal, claim.days = 12")
+        await user.paste("event = appeal")
+        await user.press("enter")
+        await user.sees("What is claim?", "If it has fields")
+        await user.press("f")
+        await user.paste("claim.days = 12")
         await user.press("enter")
     assert kb.sessions.resume(1).result.known("task") == ("review",)
 

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
 from kbstore.inference import Question
-from kbstore.rules import Value, quote
+from kbstore.rules import Kind, Value, quote
 from kbstore_tui.widgets.lists import WrappedList
 from kbstore_tui.widgets.paragraphs import BULLET, Paragraph
 from kbstore_tui.wording import MUTED, WARNING, key_hint, one_line, plain
@@ -79,7 +79,12 @@ class QuestionPane(Vertical):
         self.border_subtitle = key_hint("/", "Find") if len(question.choices) > _FEW_CHOICES else None
         # A date's form and range are too long for the field, and are still needed while it is typed.
         wanted, is_date = _wanted(question), numeric and not question.kind.is_number
-        self._text.update(plain(one_line(question.text, 300), "bold") + plain(f"\n{wanted}" * is_date, MUTED))
+        advice = f"\n{wanted}" * is_date
+        if question.kind is Kind.ANY and not question.choices:
+            advice = (
+                f"\nIf it has fields, give them with f, as in {one_line(question.attribute)}.name = value."
+            )
+        self._text.update(plain(one_line(question.text, 300), "bold") + plain(advice, MUTED))
         self._number.value, self._number.placeholder = "", "YYYY-MM-DD" if is_date else wanted
         self._number.display, self._list.display, self._list.can_focus = numeric, True, not numeric
         self._draw(None if numeric and not question.choices else 0)
