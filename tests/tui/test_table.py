@@ -83,6 +83,16 @@ async def test_long_work_for_a_page_that_was_left_does_not_take_escape(store, kb
         go_on.set()
 
 
+async def test_long_keys_are_whole_where_there_is_room(store):
+    rules = "\n".join(
+        f"price-{zone}-economy-medium: IF zone = {zone} THEN price = 1" for zone in ("eu", "us")
+    )
+    store.create("prices", kbstore.parse_base(rules))
+    async with using(store, "prices") as user:
+        await user.press("6")
+        await user.sees("price-us-economy-medium║")
+
+
 async def test_rows_are_added_copied_moved_and_removed_and_each_is_undone(store, kb):
     first = kb.rules()
     async with using(store, "loans") as user:

@@ -30,8 +30,11 @@ class Place(NamedTuple):
     width: int
 
 
-def key_width(rows: Sequence[TableRow]) -> int:
-    return min(max([3, *(cell_len(_short_key(row)) for row in rows)]), _WIDEST_KEY)
+def key_width(rows: Sequence[TableRow], room: int = 0) -> int:
+    """Keys are shortened, unless all of them fit whole in the room that the columns leave."""
+    whole = max([3, *(cell_len(row.rule.key) for row in rows)])
+    short = min(max([3, *(cell_len(_short_key(row)) for row in rows)]), _WIDEST_KEY)
+    return whole if whole <= room else short
 
 
 def _short_key(row: TableRow) -> str:
@@ -102,7 +105,7 @@ def _beginnings(places: Sequence[Place]) -> Iterator[bool]:
 def line(
     row: TableRow, places: Sequence[Place], keys: int, at: TableColumn | None, *, current: bool
 ) -> Content:
-    item, key = row.item, _short_key(row)
+    item, key = row.item, row.rule.key if cell_len(row.rule.key) <= keys else _short_key(row)
     symbol, _, style = sign_of(item)
     symbol = symbol if item.reasons or item.status in JUDGED else " "
     parts = [plain(f"{symbol} ", style), plain(padded(key, keys), _CURSOR if current else MUTED)]

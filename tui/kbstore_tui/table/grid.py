@@ -180,6 +180,7 @@ class Grid(Widget, can_focus=True):
         self._keys = drawing.key_width(self._rows)
         widths = drawing.widths(self._all, self._rows, max(self._room, 3))
         self._measured = dict(zip(self._all, widths, strict=True))
+        self._keys = drawing.key_width(self._rows, self.size.width - 2 - sum(width + 2 for width in widths))
 
     def _choose_columns(self, wanted: TableColumn | None) -> None:
         """A table that is too wide shows only the cursor's column, and those that the lines in view use."""
