@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 
+import kbstore
 from kbstore.findings.reasons import Severity
 from kbstore.inference import Engine
 from kbstore.rules import parse_attribute, parse_base, parse_rule
@@ -204,3 +205,11 @@ def test_a_rule_that_clashes_with_many_is_queued_without_them():
 def test_overlap_is_said_once_in_a_small_base_where_most_rules_have_several_rivals():
     rules = [f"IF a{n} = yes THEN kind = {'rare' if n < 8 else 'usual'}" for n in range(19)]
     assert len(queue(assess("\n".join(rules)))) == 1
+
+
+def test_a_row_that_a_dmn_table_collects_twice_is_not_removed():
+    rules = "IF a = x THEN tag = t\nIF a = x AND b = y THEN tag = t"
+    for clause, expected in ("", True), (" EXACT", False):
+        items = kbstore.check(kbstore.parse_base(f"ATTRIBUTE tag POLICY collect{clause}\n{rules}"))
+        (reason,) = [reason for item in items for reason in item.reasons if reason.kind == "subsumed"]
+        assert bool(reason.fix) is expected

@@ -9,6 +9,7 @@ from itertools import combinations, product
 import pandas as pd
 import pytest
 
+import kbstore
 from kbstore import Engine, compare, parse_base
 from kbstore.errors import InputError
 from kbstore.rules import Condition, Policy, parse_rule
@@ -310,3 +311,11 @@ def test_an_edited_row_among_many_collected_expressions_is_shown_to_differ():
     found = between(head + rows, head + rows.replace("c5", "five"))
     assert (found.changes[0].before, found.changes[0].after) == (("c5",), ("five",))
     assert {each.attribute for each in (*found.changes, *found.unproved)} == {"code"}
+
+
+def test_an_input_that_becomes_exact_is_not_proved_the_same():
+    text = "IF region = north THEN desk = a"
+    old, new = kbstore.parse_base(text), kbstore.parse_base(f"ATTRIBUTE region SYMBOLIC EXACT\n{text}")
+    answers = [kbstore.Engine(base).infer({"region": "NORTH"}).get("desk") for base in (old, new)]
+    assert answers == ["a", None]
+    assert not kbstore.compare(old, new).same and kbstore.compare(new, new).same

@@ -25,7 +25,7 @@ def create(request, store):
 
 
 def test_a_fix_is_withheld_while_it_would_open_a_conflict(create):
-    kb = create(*PAINT, "typo: IF colour = yelow AND size = 3 THEN price = 7")
+    kb = create(*PAINT, "typo: IF colour = yelow AND size = 3 THEN price = 3.5")
     assert (kb.item("typo").reasons[0].kind, kb.item("typo").fix) == ("spelling", None)
     kb.remove("r4")
     assert kb.item("typo").fix.description == "Change yelow to yellow"

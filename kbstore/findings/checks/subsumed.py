@@ -52,7 +52,10 @@ class Subsumed(Finding):
             message += ", but with less confidence."
             yield self.reason(message, severity=Severity.INFO, attributes=needless, others=[other])
         else:
-            fix = Fix(f"Remove it: {key} covers it", remove=True)
+            # A DMN table that collects gives a value once for each row that matches, so a removal would show.
+            outputs = [context.base.attributes[conclusion.attribute] for conclusion in rule.conclusions]
+            is_counted = any(output.exact and output.policy.collects for output in outputs)
+            fix = None if is_counted else Fix(f"Remove it: {key} covers it", remove=True)
             yield UnlessUsual(
                 self.reason(f"{message}.", strength=0.06, attributes=needless, others=[other], fix=fix)
             )

@@ -94,6 +94,8 @@ class _Comparer:
         return old == new and self._pair.is_untouched(goal)
 
     def compare(self, goal: str) -> None:
+        for name in self._pair.exact_on_one_side(goal):
+            self.doubts.append(Doubt(goal, f"only one base needs {quote(name)} to be spelt exactly"))
         if self._is_untouched(goal):
             return
         obstacles = list(self._obstacles(goal))

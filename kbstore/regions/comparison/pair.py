@@ -104,6 +104,17 @@ class Pair:
                 found.update(n for n in self.calculated if network.index.testing(n) & scope.rules)
         return found
 
+    def exact_on_one_side(self, name: str) -> list[str]:
+        """Return the inputs behind an attribute for which only one side takes `NORTH` as `north`."""
+        old, new = (network.base.attributes for network in self.networks)
+        scope = self.scope(name)
+        tested = {other for each in self.networks for output in scope for other in each.needs.get(output, ())}
+        return [
+            other
+            for other in sorted(tested & self.inputs & old.keys() & new.keys())
+            if old[other].exact != new[other].exact and (old[other].kind.is_text or new[other].kind.is_text)
+        ]
+
     def is_untouched(self, name: str) -> bool:
         """Say whether all that bears on an attribute is the same on both sides, leaving aside what is required."""
         scope = self.scope(name)
