@@ -106,7 +106,7 @@ def test_the_origin_survives_spreadsheets(shop, tmp_path):
     excel, text, book, module = files
     excel.write_bytes(saved_by_excel(excel.read_bytes(), ";"))
     pd.read_csv(text).sort_values("key").iloc[:2].to_csv(text)
-    pd.read_excel(book).sort_values("key").iloc[:2].to_excel(book, index=False)
+    pd.read_excel(book, engine="openpyxl").sort_values("key").iloc[:2].to_excel(book, index=False)
     header, *rows = csv.reader(module.read_text().splitlines())
     with module.open("w", newline="") as out:
         csv.writer(out).writerows([header, *sorted(rows)[:2]])

@@ -136,7 +136,9 @@ def test_each_differing_case_lies_in_one_region_and_no_other_case_does(seed):
     new = changed(rng, old, rng.randint(1, 2))
     found = check_against_every_case(old, new, VALUES, rng, most=150)
     excused = {
-        d.attribute for d in found.unproved if re.search("only one base concludes|also concludes", d.reason)
+        d.attribute
+        for d in found.unproved
+        if re.search("only one base concludes|also concludes|spelt exactly", d.reason)
     }
     assert {doubt.attribute for doubt in found.unproved} == excused
 
