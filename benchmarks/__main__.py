@@ -12,6 +12,7 @@ ALL = [
     "readers",
     "service",
     "streams",
+    "real_faults",
     "planted_faults",
     "known_cases",
     "clusters",
