@@ -128,11 +128,6 @@ def read_sheet(
     return sheet, (f"Read the sheet {sheet.name!r}{others and f', and not {others}'}.", *sheet.notes)
 
 
-def find_table(data: bytes, options: ReadOptions, recognise: Recogniser, limit: RowLimit) -> Table:
-    sheet, notes = read_sheet(data, options, recognise, limit)
-    return table_in(sheet, options.header_row, recognise, notes)
-
-
 def table_in(sheet: Sheet, header_row: int | None, recognise: Recogniser, notes: tuple[str, ...]) -> Table:
     if not sheet.rows:
         raise InputError("it is empty")
