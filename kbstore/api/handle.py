@@ -149,10 +149,8 @@ class Handle:
         if dry_run:
             return self._preview(plan)
         check_text(message, "message")
-        with self.read() as (
-            connection,
-            head,
-        ):  # A first load can be long, so it happens before the lock is taken.
+        # A first load can be long, so it happens before the lock is taken.
+        with self.read() as (connection, head):
             self.snapshots.at(connection, head.revision)
             if self.cases.of(connection, TEST)[1]:
                 self.engines.at(connection, head)
@@ -181,7 +179,9 @@ class Handle:
         if not (changes := changes_between(old, new)):
             return EditReport(None, changes)
         moved = findings_moved(self.maintainer.preview(old, new))
-        return EditReport(None, changes, True, *moved, broken=self.would_break(old, new))
+        with self.read() as (connection, _):
+            failures = self._broken(connection, old, new, changes)
+        return EditReport(None, changes, True, *moved, broken=failures)
 
     def would_break(self, old: RuleBase, new: RuleBase) -> tuple[Failure, ...]:
         with self.read() as (connection, _):
