@@ -57,14 +57,17 @@ def check_report(
         return checker.report(source.name, source.base(), items, progress, is_file=False)
 
     if not os.path.isdir(folder := os.path.expanduser(source)):
-        asked: dict[str, Any] = {
-            "verdicts": verdicts,
-            "gaps": gaps,
-            "effort": effort,
-            "since": since,
-            "progress": progress,
-        }
-        return check_files([source], severity, **(asked | options))[0]
+        [report] = check_files(
+            [source],
+            severity,
+            verdicts=verdicts,
+            gaps=gaps,
+            effort=effort,
+            since=since,
+            progress=progress,
+            **options,
+        )
+        return report
     # A `format` among the options chooses the files, and each file gets the options that its format takes.
     taken = read_options({name: value for name, value in options.items() if name != "format"})
     only = options.get("format") and formats.FORMATS.resolve(options["format"])
