@@ -24,6 +24,14 @@ from tests.support import DATA
 
 NURSERY = ["parents", "has_nurs", "form", "children", "housing", "finance", "social", "health"]
 BATCH = 12_960
+TARGETS = {
+    "nursery": (5, 4, 30, 15),
+    "flat 10,000": (20, 10, 100, 40),
+    "flat 100,000": (60, 15, 150, 60),
+    "ranges 10,000": (10, 4, 30, None),
+    "ranges 100,000": (10, 4, 30, None),
+}
+"""Times zen-engine: one case, one with its fired rules, a batch, and the first batch."""
 HEADER = ["Task", "kbstore", "Peer", "Ratio", "Target"]
 
 
@@ -47,7 +55,7 @@ def _each(action, cases):
     return run
 
 
-def beside_zen(title, base, cases, sample, targets):
+def beside_zen(title, base, cases, sample):
     """Single cases run over a sample, and the batch over all of them."""
     engine, peer, frame = Engine(base), zen_engine(zen_table(base)), pd.DataFrame(cases)
     (output,) = base.outputs
@@ -72,12 +80,12 @@ def beside_zen(title, base, cases, sample, targets):
         },
         rounds=7 if len(base) > 10_000 else 15,
     )
-    zen = times["zen"] / len(sample)
+    zen, targets = times["zen"] / len(sample), TARGETS[title]
     rows = [
         _row("One case, reading conclusions", times["values"] / len(sample), zen, targets[0]),
         _row("One case, listing fired rules too", times["fired"] / len(sample), zen, targets[1]),
         _row("infer_many, per case", times["batch"] / len(cases), zen, targets[2]),
-        _row("The first infer_many, which compiles", first_batch / len(cases), zen, None),
+        _row("The first infer_many, which compiles", first_batch / len(cases), zen, targets[3]),
     ]
     print_table(f"{title}, beside zen-engine", HEADER, rows)
 
@@ -87,12 +95,12 @@ def nursery():
         print("\nnursery is left out: the third-party files in ../shared/data are absent")
         return
     cases = pd.read_csv(DATA / "records/nursery.data", names=NURSERY, usecols=range(8), dtype=str)
-    beside_zen("nursery", read(DATA / "papers/nursery.rul"), cases.to_dict("records"), BATCH, (2, 2, 10))
+    beside_zen("nursery", read(DATA / "papers/nursery.rul"), cases.to_dict("records"), BATCH)
 
 
 def synthetic(workload, size):
     base, cases = workloads.base(workload, size), workloads.cases(workload, BATCH)
-    beside_zen(f"{workload} {size:,}", base, cases, 3_000_000 // size, (10, 4, 30))
+    beside_zen(f"{workload} {size:,}", base, cases, 3_000_000 // size)
 
 
 def chained():
