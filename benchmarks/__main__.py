@@ -7,6 +7,7 @@ ALL = [
     "inference",
     "maintenance",
     "comparison",
+    "growth",
     "tui",
     "detectors",
     "readers",
