@@ -6,6 +6,8 @@ import sys
 ALL = [
     "inference",
     "maintenance",
+    "earlier",
+    "largest",
     "comparison",
     "growth",
     "tui",

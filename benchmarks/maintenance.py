@@ -1,10 +1,7 @@
 """Import, edits and the queue at 10,000 and 100,000 rules, beside a rebuild and the dense baseline."""
 
 import random
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,18 +11,13 @@ from scipy.spatial.distance import squareform
 from sklearn.neighbors import LocalOutlierFactor
 
 import kbstore
+from benchmarks.processes import command
 from benchmarks.timing import medians, print_table, seconds
 from tests import workloads
 
 SMALL, LARGE = 10_000, 100_000
 EDITS = 300
 COLD_KEY = "r7"
-COMMAND = """
-import atexit, sys, kbstore.cli
-atexit.register(lambda: sys.stderr.write(open("/proc/self/status").read()))
-kbstore.cli.main()
-"""
-"""It reports its own peak, since the one that the system gives a parent includes the parent's."""
 
 
 def dense_distances(base):
@@ -46,14 +38,6 @@ def dense_baseline(base):
     distances = dense_distances(base)
     linkage(squareform(distances, checks=False), "average")
     LocalOutlierFactor(n_neighbors=10, metric="precomputed").fit(distances)
-
-
-def command(*arguments):
-    """Runs `kbstore` from a cold start, and gives its peak memory in MiB."""
-    done = subprocess.run(
-        [sys.executable, "-c", COMMAND, *map(str, arguments)], capture_output=True, check=True
-    )
-    return int(re.search(rb"VmHWM:\s*(\d+)", done.stderr)[1]) / 1024
 
 
 def edit_times(kb, rng):
@@ -80,7 +64,7 @@ def measure(folder, size, rounds):
 
     def fresh_import():
         found["place"] = next(stores)
-        found["memory"] = command("import", file, "--kb", "flat", "--db", found["place"])
+        found["memory"] = command("import", file, "--kb", "flat", "--db", found["place"])[1].memory
 
     sides = {"import": fresh_import}
     if size == SMALL:
