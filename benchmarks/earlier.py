@@ -38,7 +38,8 @@ print(time.process_time() - start, sha256("".join(map(str, base)).encode()).hexd
 
 def unpack_release(folder):
     archive = subprocess.check_output(["git", "archive", RELEASE, "kbstore", "migrations"])
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
     shutil.move(folder / "migrations", folder / "kbstore")
     compileall.compile_dir(folder, quiet=1)
     assert python("import kbstore; print(kbstore.__file__)", source=folder)[0].startswith(str(folder))
