@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_FEW = 8
+FEW = 8
 """Up to here, a loop over the bits is quicker than a detour through bytes."""
 
 
 def mask_of(slots: Collection[int]) -> int:
     """The set of the slots that occur an odd number of times."""
-    if len(slots) <= _FEW:
+    if len(slots) <= FEW:
         mask = 0
         for slot in slots:
             mask ^= 1 << slot
@@ -42,7 +42,7 @@ def flags(mask: int, size: int) -> NDArray[np.bool_]:
 
 def slots_of(mask: int) -> list[int]:
     """The slots in rising order, which is the order of the rules."""
-    if mask.bit_count() <= _FEW:
+    if mask.bit_count() <= FEW:
         slots = []
         while mask:
             slot = mask.bit_length() - 1
@@ -50,17 +50,21 @@ def slots_of(mask: int) -> list[int]:
             mask ^= 1 << slot
         slots.reverse()
         return slots
-    found: list[int] = flags(mask, mask.bit_length()).nonzero()[0].tolist()
+    found: list[int] = slot_array(mask).tolist()
     return found
+
+
+def slot_array(mask: int) -> NDArray[np.intp]:
+    return flags(mask, mask.bit_length()).nonzero()[0]
 
 
 def highest(mask: int, limit: int | None = None) -> list[int]:
     """The slots from the highest down, and at most `limit` of them."""
     slots: list[int] = []
     while mask and len(slots) != limit:
-        if len(slots) == _FEW:
-            rest = flags(mask, mask.bit_length()).nonzero()[0][::-1]
-            slots += rest[: limit and limit - _FEW].tolist()
+        if len(slots) == FEW:
+            rest = slot_array(mask)[::-1]
+            slots += rest[: limit and limit - FEW].tolist()
             break
         slots.append(mask.bit_length() - 1)
         mask ^= 1 << slots[-1]

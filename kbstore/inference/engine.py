@@ -11,6 +11,7 @@ from kbstore.inference.index import Index
 from kbstore.inference.network import Goal, Network
 from kbstore.inference.provenance import Provenance
 from kbstore.inference.result import Result
+from kbstore.inference.unrolling import Answer, unrolled
 from kbstore.progress import Progress, silent
 from kbstore.rules import Rule, RuleBase
 
@@ -30,7 +31,7 @@ _Table = TypeVar("_Table", bound=Table)
 class Engine:
     """An engine answers cases from one state of a base. It is immutable, safe across threads, and pickles."""
 
-    __slots__ = ("_network",)
+    __slots__ = ("_answer", "_network")
 
     def __init__(self, base: RuleBase | Iterable[Rule], provenance: Provenance | None = None) -> None:
         if isinstance(base, str | PathLike):
@@ -39,6 +40,13 @@ class Engine:
             )
         self._network = Network(Index(base if isinstance(base, RuleBase) else RuleBase.of(base)))
         self._network.provenance = provenance
+        self._answer: Answer | None = None
+
+    @staticmethod
+    def _of(network: Network) -> "Engine":
+        engine = object.__new__(Engine)
+        engine._network, engine._answer = network, None
+        return engine
 
     @property
     def base(self) -> RuleBase:
@@ -56,16 +64,13 @@ class Engine:
 
     def stamped(self, provenance: Provenance | None) -> "Engine":
         """Return an engine with the same rules and this provenance, compiling nothing again."""
-        engine = object.__new__(Engine)
-        engine._network = copy(self._network)
-        engine._network.provenance = provenance
-        return engine
+        network = copy(self._network)
+        network.provenance = provenance
+        return self._of(network)
 
     def updated(self, base: RuleBase) -> "Engine":
         """Make an engine for another state of the base, quickly if few rules differ. This one stays as it is."""
-        engine = object.__new__(Engine)
-        engine._network = Network(self._network.index.updated(base))
-        return engine
+        return self._of(Network(self._network.index.updated(base)))
 
     def infer(
         self,
@@ -84,9 +89,11 @@ class Engine:
         `today()` give in every expression; without it, the system's clock is read once.
         """
         network = self._network if now is None else self._network.at(now)
+        if goal is None and order is None and limit is None and network is self._network:
+            if (answer := self._answer) is None:
+                answer = self._answer = unrolled(network)
+            return answer(facts)
         stepwise = order is not None or limit is not None
-        if goal is None and not stepwise:
-            return Result.of(network, facts, network.whole)
         wanted = None if goal is None else network.goal(goal)
         result = Result.of(network, facts, network.scope(wanted[0] if wanted and not stepwise else None))
         result.goal = wanted

@@ -5,7 +5,11 @@ from collections.abc import Collection, Iterator
 from copy import copy
 from typing import Self
 
-from kbstore.inference.bitsets import mask_of, slots_of
+import numpy as np
+from numpy.typing import NDArray
+
+from kbstore.caching import cached_property
+from kbstore.inference.bitsets import FEW, mask_of, slot_array, slots_of
 from kbstore.inference.columns import Column, NumberColumn, SymbolColumn, Tests
 from kbstore.rules import Condition, Rule, RuleBase, Value, difference
 
@@ -61,8 +65,18 @@ class Index:
         return [(slot, by_key[keys[slot]]) for slot in slots_of(mask)]
 
     def keys_of(self, mask: int) -> tuple[str, ...]:
-        keys = self.keys
-        return tuple([keys[slot] for slot in slots_of(mask)])
+        if mask.bit_count() > FEW:
+            return tuple(self._key_array.take(slot_array(mask)).tolist())
+        keys: tuple[str, ...] = ()
+        while mask:
+            slot = mask.bit_length() - 1
+            keys = (self.keys[slot],) + keys  # noqa: RUF005 - Unpacking takes twice as long.
+            mask ^= 1 << slot
+        return keys
+
+    @cached_property
+    def _key_array(self) -> NDArray[np.object_]:
+        return np.fromiter(self.keys, object, len(self.keys))
 
     def testing(self, name: str) -> int:
         columns = self.columns.get(name)
@@ -102,6 +116,7 @@ class Index:
         if change.added or change.removed:
             # A removed key keeps its entry: it has no rule, and a new slot overwrites it.
             index.keys = self.keys + [rule.key for rule in change.added]
+            vars(index).pop("_key_array", None)
             index.slots = self.slots.copy()
             index.slots.update((rule.key, slot) for slot, rule in enumerate(change.added, len(self.keys)))
         for rule in outgoing:

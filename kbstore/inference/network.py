@@ -83,14 +83,12 @@ class Network:
         self._scopes: dict[str, Scope] = {}
 
         self._absent = {name: index.rejected(name, (), ()) for name in base.inputs}
-        self._quick: dict[str, Any] = {}
+        self.lookups: dict[str, Any] = {}
         """An input has a look-up from a value that needs no reading to the rules that it fails."""
         for name in base.inputs:
-            if (
-                len(columns := index.columns.get(name, ())) == 1
-                and base.attributes[name].kind is not Kind.ANY
-            ):
-                self._quick[name] = columns[0].common if isinstance(columns[0], SymbolColumn) else columns[0]
+            columns, kind = index.columns.get(name, ()), base.attributes[name].kind
+            if len(columns) == 1 and kind is not Kind.ANY and (kind.ready_types or not kind.is_ordered):
+                self.lookups[name] = columns[0].common if isinstance(columns[0], SymbolColumn) else columns[0]
 
     def _stratum(self, names: tuple[str, ...]) -> Stratum:
         index, attributes = self.index, self.base.attributes
@@ -265,11 +263,11 @@ class Network:
         case, given, failed = self.plan.spread(facts) if self.plan else dict(facts), {}, 0
         if self.base.is_exact and not case.keys() <= self.vocabulary.keys():
             case = self._without_spares(case)
-        quick, absent = self._quick, self._absent
+        lookups, absent = self.lookups, self._absent
         inputs = len(case)
         for name, value in case.items():
             try:
-                failed |= quick[name][value]
+                failed |= lookups[name][value]
             except (KeyError, TypeError):
                 if isinstance(value, dict) and name not in self.vocabulary:
                     fields = {f"{name}.{field}": part for field, part in case.pop(name).items()}

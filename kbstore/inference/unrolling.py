@@ -1,0 +1,78 @@
+"""The loops that answer a case are unrolled into one function for a base, as they cost more than its masks.
+
+The function's source follows from the base's shape, which is numbers alone. Names, values and masks are bound to it
+as constants, so no text of a user's is ever compiled, and an edit that keeps the shape compiles nothing.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
+from types import CodeType, FunctionType
+from typing import Any
+
+from kbstore.inference.chaining import chain
+from kbstore.inference.network import Network
+from kbstore.inference.result import Result
+
+Answer = Callable[[Mapping[str, Any]], Result]
+
+MOST_STEPS = 200
+"""No more inputs than this are unrolled, and no more outcomes, so that compiling takes a few milliseconds at most."""
+
+
+def unrolled(network: Network) -> Answer:
+    """Return a function that answers as `Result.of` does, and leaves to it any case whose facts need reading."""
+    base, whole, lookups = network.base, network.whole, network.lookups
+    looping = partial(Result.of, network, scope=whole)
+    if network.plan or base.required or not 0 < len(lookups) == len(base.inputs) <= MOST_STEPS:
+        return looping
+    is_flat = all(stratum.outcomes and not network.using(stratum.names[0]) for stratum in whole.strata)
+    strata = (
+        whole.strata if is_flat and sum(len(each.outcomes) for each in whole.strata) <= MOST_STEPS else ()
+    )
+
+    constants: dict[str, Any] = {
+        "Result": Result,
+        "network": network,
+        "whole": whole,
+        "looping": looping,
+        "chained": partial(chain, network.index, whole.strata, given={}),
+        "live": whole.rules,
+    }
+    for number, (name, lookup) in enumerate(lookups.items()):
+        constants[f"input{number}"], constants[f"failing{number}"] = name, lookup
+    for number, stratum in enumerate(strata):
+        constants[f"output{number}"], constants[f"exclusive{number}"] = stratum.names[0], stratum.exclusive
+        for place, (value, rules) in enumerate(stratum.outcomes):
+            constants[f"value{number}_{place}"], constants[f"rules{number}_{place}"] = (value,), rules
+    code = _compiled(len(lookups), tuple(len(stratum.outcomes) for stratum in strata))
+    # Python tunes code to the globals that it runs with, so each base gets a copy.
+    return FunctionType(code.replace(), constants)
+
+
+@lru_cache(256)
+def _compiled(inputs: int, outcomes: tuple[int, ...]) -> CodeType:
+    module = compile("\n    ".join(_lines(inputs, outcomes)), "<unrolled base>", "exec")
+    return next(each for each in module.co_consts if isinstance(each, CodeType))
+
+
+def _lines(inputs: int, outcomes: tuple[int, ...]) -> Iterator[str]:
+    """Write out `Network.admit` for so many inputs, and `chain` for outputs with so many values each."""
+    failed = " | ".join(f"failing{number}[case[input{number}]]" for number in range(inputs))
+    yield "def answer(facts):"
+    yield "case = dict(facts)"
+    yield f"try: alive = live ^ ({failed}) if len(case) == {inputs} else None"
+    yield "except (KeyError, TypeError): alive = None"
+    yield "if alive is None: return looping(case)"
+    chained = "return Result(network, whole, case, chained(alive))"
+    if not outcomes:
+        yield chained
+        return
+    yield "conflicts = []"
+    for number, count in enumerate(outcomes):
+        yield f"found{number} = ()"
+        for place in range(count):
+            yield f"if alive & rules{number}_{place}: found{number} += value{number}_{place}"
+        yield f"if not found{number}: {chained}"  # A default may stand in.
+        yield f"if len(found{number}) > 1 and exclusive{number}: conflicts.append(output{number})"
+    values = ", ".join(f"output{number}: found{number}" for number in range(len(outcomes)))
+    yield f"return Result(network, whole, case, ({{{values}}}, conflicts, alive))"
