@@ -1,7 +1,7 @@
 """Reads the columns of a DataFrame as attributes, a chunk of cases at a time."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
 from kbstore.progress import Progress
-from kbstore.rules import Computed, RuleBase, Value, quote
+from kbstore.rules import Computed, Kind, RuleBase, Value, quote
 from kbstore.rules.boxes import Typed
 from kbstore.rules.sources import prefixes
 from kbstore.rules.values import fold
@@ -25,15 +25,13 @@ from kbstore.rules.values import fold
 CHUNK_CASES = 16384
 CHUNK_NUMBERS = 4096
 """Cases in a chunk with numbers, each of which may need a row of bits to itself."""
-CHUNK_BITS = 2**27
+CHUNK_BITS = 2**28
 """Rules and conditions, times cases, in one chunk."""
 UNKNOWN_VALUES_KEPT = 20
 
 
-class Swept(NamedTuple):
-    rows: Rows
-    sweep: Sweep
-    expected: dict[str, Planes]
+Swept = tuple[Rows, Sweep, dict[str, Planes]]
+"""A chunk has its rows, its sweep and its expected answers."""
 
 
 class Cases:
@@ -105,7 +103,7 @@ class Cases:
             while (rows := self.faults.without(span)).size:
                 try:
                     expected = {name: self._read(name, rows) for name in self.expected if scored}
-                    swept = Swept(rows, self._sweep(scope, rows), expected)
+                    swept = rows, self._sweep(scope, rows), expected
                 except BadCasesError as bad:
                     positions = rows.positions.tolist()
                     for case, error in bad.errors.items():
@@ -129,34 +127,26 @@ class Cases:
         return Sweep(self._network, scope, facts, rows.size)
 
     def _read(self, name: str, rows: Rows) -> Planes:
-        if numbers := self._numbers(name, rows):
+        cells = rows.of(self._columns[name])
+        if numbers := _numbers(cells, self._network.base.attributes[name].kind):
             values, codes, present = numbers
             return Planes(values, scatter(codes, present, len(values), words_for(rows.size)))
-        return self._coded(name, rows).planes
-
-    def _numbers(self, name: str, rows: Rows) -> tuple[NDArray[np.float64], Positions, Positions] | None:
-        """Return the distinct numbers, where each filled cell's is, and those cells, if none needs reading."""
-        cells: Any = rows.of(self._columns[name])
-        if cells.dtype.kind not in self._network.base.attributes[name].kind.ready_dtypes:
-            return None
-        numbers = cells.to_numpy(float, na_value=np.nan)
-        present = np.flatnonzero(~np.isnan(numbers))
-        values, codes = np.unique(numbers[present], return_inverse=True)
-        if cells.dtype.kind == "f" and (narrow := cells[:0].to_numpy().dtype).itemsize < 8:
-            values = values.astype(narrow).astype(str).astype(float)  # A float32's 0.1 means 0.1.
-        return (values, codes, present) if np.all(np.abs(values) < 2**53) else None
+        return self._each_distinct(name, cells, self._network.vocabulary[name].read).planes
 
     def _coded(self, name: str, rows: Rows) -> Coded:
-        vocabulary, cells = self._network.vocabulary[name], rows.of(self._columns[name])
-        if numbers := self._numbers(name, rows):
+        cells = rows.of(self._columns[name])
+        if numbers := _numbers(cells, self._network.base.attributes[name].kind):
             column = Coded.none(len(cells))
             column.put(numbers[2], numbers[1], Coded.numbers(numbers[0]))
             return column
+        return self._each_distinct(name, cells, self._network.vocabulary[name].read)
+
+    def _each_distinct(self, name: str, cells: Any, read: Callable[[Any], Any]) -> Coded:
         codes, distinct = _factorized(cells)
         readings, errors = [], {}
         for code, cell in enumerate(distinct):
             try:
-                readings.append(vocabulary.read(cell))
+                readings.append(read(cell))
             except InputError as error:
                 errors[code] = error
         if errors:
@@ -203,8 +193,24 @@ def as_typed(frame: pd.DataFrame, base: RuleBase) -> pd.DataFrame:
     return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
 
 
+def _numbers(cells: Any, kind: Kind) -> tuple[NDArray[np.float64], Positions, Positions] | None:
+    """Return the distinct numbers, where each filled cell's is, and those cells, if none needs reading."""
+    if cells.dtype.kind not in kind.ready_dtypes:
+        return None
+    numbers = cells.to_numpy(float, na_value=np.nan)
+    present = np.flatnonzero(~np.isnan(numbers))
+    values, codes = np.unique(numbers[present], return_inverse=True)
+    if cells.dtype.kind == "f" and (narrow := cells[:0].to_numpy().dtype).itemsize < 8:
+        values = values.astype(narrow).astype(str).astype(float)  # A float32's 0.1 means 0.1.
+    return (values, codes, present) if np.all(np.abs(values) < 2**53) else None
+
+
 def _factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
-    """Each cell's position among the distinct ones, or -1 for a blank."""
+    """Each cell's position among the distinct ones, which may be -1 for a blank."""
+    if isinstance(cells, pd.arrays.ArrowExtensionArray) and cells.dtype.type is str:
+        # On a chunk, pandas' wrapping of this call takes as long as the call.
+        text = cells.__arrow_array__().dictionary_encode("encode").combine_chunks()
+        return text.indices.to_numpy().astype(np.intp), text.dictionary.to_pylist()
     if isinstance(cells, pd.arrays.NumpyExtensionArray):
         cells = np.asarray(cells)  # Its text is hashed several times faster without the wrapper.
     try:

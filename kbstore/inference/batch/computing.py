@@ -65,13 +65,11 @@ class ComputingSweep(Sweep):
             self._runs[key] = run
         return self._runs[key]
 
-    def held(self, name: str) -> NDArray[np.object_]:
-        collects = self._network.decision[name].policy.collects
+    def held(self, name: str) -> Coded:
         codes, readings = self._columns[name]
-        known = [*readings, (), *(run.known(name) for run in self.referred.values())]
-        codes = np.where(codes < 0, len(readings), codes)
-        codes[list(self.referred)] = np.arange(len(readings) + 1, len(known))
-        return np.fromiter((each if collects else each[0] if each else None for each in known), object)[codes]
+        held, runs = Coded(codes.copy(), list(readings)), self.referred
+        held.put(np.fromiter(runs, np.intp), np.arange(len(runs)), [run.known(name) for run in runs.values()])
+        return held
 
     def status(self, name: str) -> NDArray[np.int8]:
         status = super().status(name)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
+from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 
 from kbstore.inference.batch.cases import Cases, as_frame
 from kbstore.inference.batch.faults import Faults, is_strict
+from kbstore.inference.batch.planes import Positions
 from kbstore.inference.batch.sweep import DECIDED, NO_RULE, STATUSES, Sweep
 from kbstore.inference.facts import as_count
 from kbstore.inference.network import Network, Scope
@@ -21,21 +24,32 @@ from kbstore.rules.boxes import plain
 class Answers(NamedTuple):
     """One attribute over some cases."""
 
-    values: NDArray[np.object_]
-    """None where undecided; a tuple where the policy collects."""
+    options: list[Any]
+    """These are the answers that occur, as tuples where the policy collects. The first is None."""
+    codes: Positions
+    """Each case has its position among the options, which is 0 where it is undecided."""
     status: NDArray[np.int8]
 
     @classmethod
     def none(cls, cases: int) -> "Answers":
-        return cls(np.full(cases, None), np.full(cases, NO_RULE, np.int8))
+        return cls([None], np.zeros(cases, np.intp), np.full(cases, NO_RULE, np.int8))
 
     @classmethod
     def of(cls, network: Network, sweep: Sweep, name: str) -> "Answers":
-        values, status = sweep.held(name), sweep.status(name)
+        (codes, readings), status = sweep.held(name), sweep.status(name)
+        codes = (codes + 1) * (status == DECIDED)
+        occurs = np.zeros(len(readings) + 1, bool)
+        occurs[codes] = occurs[0] = True
+        options: list[Any] = list(compress(readings, occurs[1:].tolist()))
+        if not network.decision[name].policy.collects:
+            options = [each[0] if each else None for each in options]
         if name in network.spelt_counts:
-            values = np.fromiter(map(as_count, values), object)
-        values[status != DECIDED] = None
-        return cls(values, status)
+            options = list(map(as_count, options))
+        return cls([None, *options], (np.cumsum(occurs) - 1)[codes], status)
+
+    @property
+    def values(self) -> NDArray[np.object_]:
+        return np.fromiter(self.options, object)[self.codes]
 
 
 def answers(
@@ -43,12 +57,12 @@ def answers(
 ) -> dict[str, Answers]:
     found = {name: Answers.none(count) for name in scope.outputs}
     for rows, sweep, _ in cases.sweeps(scope, progress):
-        at = rows.positions
+        at = rows.span if rows.kept is None else rows.positions
         for name, whole in found.items():
-            whole.values[at], whole.status[at] = Answers.of(network, sweep, name)
-    for name, (values, _) in found.items():
-        if _is_computed(network, name) or network.base.attributes[name].kind is Kind.ANY:
-            values[:] = np.fromiter(map(_plain, values), object)
+            options, codes, whole.status[at] = Answers.of(network, sweep, name)
+            whole.codes[at] = np.append(0, np.arange(len(options) - 1) + len(whole.options))[codes]
+            is_boxed = _is_computed(network, name) or network.base.attributes[name].kind is Kind.ANY
+            whole.options.extend(map(_plain, options[1:]) if is_boxed else options[1:])
     return found
 
 
@@ -61,10 +75,17 @@ def _plain(answer: Any) -> Any:
 
 
 def status_column(status: NDArray[np.int8], faults: Mapping[int, str] = {}) -> "pd.Categorical[str]":
+    if not faults:
+        return pd.Categorical.from_codes(status, dtype=_status_type(), validate=False)
     names = {name: code for code, name in enumerate(dict.fromkeys([*map(str, STATUSES), *faults.values()]))}
     codes = status.astype(np.int32)
     codes[list(faults)] = [names[fault] for fault in faults.values()]
     return pd.Categorical.from_codes(codes, pd.Index(list(names)))
+
+
+@cache
+def _status_type() -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(map(str, STATUSES)))
 
 
 def infer_many(
@@ -92,17 +113,14 @@ def answer_frame(
     columns: dict[str, Any] = {}
     status_columns = {}
     scope = network.scope(None if goal is None else network.goal(goal)[0])
-    for name, (values, status) in answers(network, scope, cases, len(index), progress).items():
+    for name, (options, codes, status) in answers(network, scope, cases, len(index), progress).items():
         label = f"{name}_status"
         while label in network.base.attributes or label in columns:
             label += "_"
         status_columns[name] = label
-        columns[name] = _typed(network, name, values)
-        if network.plan and any(isinstance(value, datetime | timedelta) for value in values):
-            # Left to itself, pandas would turn them into its own types.
-            columns[name] = pd.Series(values, index, object)
+        columns[name] = _column(network, name, options, codes, index)
         columns[label] = status_column(status, cases.faults.statuses)
-    answer = pd.DataFrame(columns, index=index)
+    answer = pd.DataFrame(columns, index=index, copy=False)
     answer.attrs = {
         "unmatched_columns": cases.unmatched,
         "absent_inputs": cases.absent,
@@ -112,6 +130,17 @@ def answer_frame(
     if network.provenance:
         answer.attrs.update(network.provenance._asdict().items())
     return answer
+
+
+def _column(network: Network, name: str, options: list[Any], codes: Positions, index: pd.Index) -> Any:
+    """Only the answers that occur are converted, and not each case's."""
+    values = np.fromiter(options, object)
+    if network.plan and any(isinstance(value, datetime | timedelta) for value in options):
+        return pd.Series(
+            values[codes], index, object
+        )  # Left to itself, pandas would give them its own types.
+    typed = pd.Series(_typed(network, name, values))
+    return values[codes] if typed.dtype == object else typed.array.take(codes)
 
 
 def _typed(network: Network, name: str, values: NDArray[np.object_]) -> Any:

@@ -1,6 +1,6 @@
 """Sets of cases as rows of bits, and an attribute's values over a chunk of cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ Positions = NDArray[np.intp]
 
 _FEW = 32
 """Up to so many values, comparing every case with each is quicker than setting the bits one by one."""
+_BLOCK_WORDS = 2**15
+"""Work on so many words at a time stays in the processor's cache."""
 
 
 def words_for(cases: int) -> int:
@@ -52,14 +54,26 @@ def several_of(rows: Bits) -> Bits:
     return any_of(rows & before_each(rows)[:-1])
 
 
-def unions(rows: Bits, starts: Positions) -> Bits:
-    """The union of each run of rows. No run is empty."""
-    if len(starts) == len(rows):
-        return rows
-    if len(starts) * 16 > len(rows):
-        return np.bitwise_or.reduceat(rows, starts, axis=0)
+def blocks(count: int, rows: Bits) -> Iterator[slice]:
+    """Divide a count of rows that are as wide as these."""
+    step = _BLOCK_WORDS // rows.shape[1] + 1
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def unions(rows: Bits, starts: Positions, chosen: Positions | None = None) -> Bits:
+    """The union of each run of the chosen rows, by default of all. No run is empty."""
+    count = len(rows if chosen is None else chosen)
+    if len(starts) * 16 >= count:
+        rows = rows if chosen is None else rows.take(chosen, axis=0)
+        return rows if len(starts) == count else np.bitwise_or.reduceat(rows, starts, axis=0)
     # On long runs, reduceat is several times slower than this loop.
-    return np.stack([any_of(run) for run in np.split(rows, starts[1:])])
+    found = blank(len(starts), rows.shape[1])
+    for union, run in zip(
+        found, np.split(np.arange(count) if chosen is None else chosen, starts[1:]), strict=True
+    ):
+        for span in blocks(len(run), rows):
+            union |= any_of(rows.take(run[span], axis=0))
+    return found
 
 
 def members(rows: Bits, cases: int) -> tuple[Positions, Positions]:
@@ -95,10 +109,11 @@ class Planes(NamedTuple):
     @classmethod
     def coded(cls, codes: Positions, readings: Sequence[Values]) -> "Planes":
         """Build them from each case's position among the readings, or -1 for none."""
-        one_each = len(readings) <= _FEW and all(len(values) == 1 for values in readings)
-        if one_each and 0 < len({*readings}) == len(readings):
-            each_code = np.arange(len(readings), dtype=np.int8)[:, None]
-            return cls([value for (value,) in readings], pack(codes.astype(np.int8) == each_code))
+        if len(readings) <= _FEW and all(len(values) < 2 for values in readings):
+            code_of = {values[0]: code for code, values in enumerate(readings) if values}
+            if len(code_of) == sum(map(len, readings)):
+                each_code = np.fromiter(code_of.values(), np.int8)[:, None]
+                return cls(list(code_of), pack(codes.astype(np.int8) == each_code))
         rows: dict[Value, int] = {}
         layers = np.full((max(map(len, readings), default=0), len(readings) + 1), -1)
         for code, values in enumerate(readings):
@@ -129,6 +144,14 @@ class Planes(NamedTuple):
 
     def within(self, cases: Bits) -> "Planes":
         return Planes(self.values, self.bits & cases)
+
+    def codes(self, cases: int) -> Positions:
+        """Return the position of each case's value, which means nothing unless the case has just one."""
+        codes = np.zeros(cases, np.min_scalar_type(len(self.bits)))
+        positions = np.arange(len(self.bits))
+        for digit in reversed(range(len(positions).bit_length())):
+            codes += codes + unpack(any_of(self.bits[positions >> digit & 1 > 0]), cases)
+        return codes.astype(np.intp)
 
     def each_case(self, cases: int) -> list[Values]:
         values = self.values.tolist() if isinstance(self.values, np.ndarray) else self.values

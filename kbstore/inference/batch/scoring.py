@@ -31,9 +31,9 @@ def evaluate(network: Network, cases: Cases, progress: Progress) -> Evaluation:
     counts = np.zeros((2, len(network.index.keys)), np.int64)
     for _, sweep, labels in cases.sweeps(network.whole, progress, scored=True):
         for name, seen in outcomes.items():
-            values, status = Answers.of(network, sweep, name)
+            found = Answers.of(network, sweep, name)
             expected = labels[name].each_case(sweep.cases) if name in labels else [()] * sweep.cases
-            seen.update(zip(expected, values.tolist(), status.tolist(), strict=True))
+            seen.update(zip(expected, found.values.tolist(), found.status.tolist(), strict=True))
         if network.plan:
             _count_computed_hits(cast("ComputingSweep", sweep), labels, counts)
         else:
@@ -67,8 +67,8 @@ def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> 
                     rules, row = np.unique(decision.hits[positions], return_inverse=True)
                     order = np.argsort(row, kind="stable")
                     starts = np.searchsorted(row[order], np.arange(len(rules)))
-                    right = unions((won & _offering(decision, name, labels[name]))[order], starts)
-                    wrong[table.slots[rules]] |= unions(won[order], starts) & labels[name].known & ~right
+                    right = unions(won & _offering(decision, name, labels[name]), starts, order)
+                    wrong[table.slots[rules]] |= unions(won, starts, order) & labels[name].known & ~right
     counts[0] += np.bitwise_count(fired).sum(axis=1, dtype=np.int64)
     counts[1] += np.bitwise_count(wrong).sum(axis=1, dtype=np.int64)
 
@@ -85,9 +85,10 @@ def _count_computed_hits(sweep: "ComputingSweep", labels: dict[str, Planes], cou
         counts[0, slots_of(run.outcome[2])] += 1
     wrong: set[tuple[int, int]] = set()
     for name, planes in labels.items():
-        answers = zip(planes.each_case(sweep.cases), sweep.held(name), sweep.status(name), strict=True)
+        held = sweep.held(name).of(np.arange(sweep.cases))
+        answers = zip(planes.each_case(sweep.cases), held, sweep.status(name), strict=True)
         for case, (expected, answer, status) in enumerate(answers):
-            if expected and not (status == DECIDED and (answer in expected or answer == expected)):
+            if expected and not (status == DECIDED and answer == expected):
                 wrong.update((slot, case) for slot in _erring(sweep.run(case), name, expected))
     np.add.at(counts[1], [slot for slot, _ in wrong], 1)
 
@@ -153,12 +154,13 @@ def changed_decisions(old: Network, new: Network, frame: pd.DataFrame, progress:
     nothing = Answers.none(len(frame))
     # The empty first part gives each column its type when nothing changes.
     parts: list[tuple[Any, ...]] = [
-        (np.empty(0, np.intp), np.empty(0, object), *Answers.none(0), *Answers.none(0))
+        tuple(np.empty(0, kind) for kind in (np.intp, object, object, np.int8, object, np.int8))
     ]
     for name in {**before, **after}:
         was, now = before.get(name, nothing), after.get(name, nothing)
-        rows = np.flatnonzero((was.status != now.status) | (was.values != now.values))
-        parts.append((rows, np.full(len(rows), name, object), *(column[rows] for column in (*was, *now))))
+        columns = was.values, was.status, now.values, now.status
+        rows = np.flatnonzero((was.status != now.status) | (columns[0] != columns[2]))
+        parts.append((rows, np.full(len(rows), name, object), *(column[rows] for column in columns)))
     rows, names, was_values, was_status, now_values, now_status = map(
         np.concatenate, zip(*parts, strict=True)
     )

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from kbstore.inference.batch.planes import (
     Bits,
+    Coded,
     Planes,
     Positions,
     any_of,
     blank,
     by_case,
-    members,
     pack,
     several_of,
     unions,
@@ -166,21 +166,18 @@ class Sweep:
                     self._learn(name, Planes(values, firm & ~conflict))
         return contested
 
-    def held(self, name: str) -> NDArray[np.object_]:
-        """Return each case's value as the engine holds it, or a tuple of them where the policy collects."""
+    def held(self, name: str) -> Coded:
+        """Return each case's values as the engine holds them. They mean nothing where there is no decision."""
         planes, _, ordered = self.settled[name]
         if self._network.decision[name].policy.collects:
-            return np.fromiter(ordered or planes.each_case(self.cases), object)
-        values = np.full(self.cases, None)
-        rows, cases = members(planes.bits, self.cases)
-        values[cases] = np.fromiter(planes.values, object)[rows]
-        return values
+            return Coded.listed(ordered or planes.each_case(self.cases))
+        return Coded(planes.codes(self.cases), [(value,) for value in planes.values])
 
     def status(self, name: str) -> NDArray[np.int8]:
         """Return each case's status as a position in STATUSES."""
         settled = self.settled[name]
         known = unpack(settled.planes.known, self.cases)
-        status = np.where(known, DECIDED, NO_RULE).astype(np.int8)
+        status = known * np.int8(DECIDED) + ~known * np.int8(NO_RULE)
         if name in self._contested:
             status[unpack(self._contested[name], self.cases)] = CONTESTED
         status[unpack(settled.conflict, self.cases)] = CONFLICT
@@ -235,6 +232,6 @@ class Sweep:
 def _offered(table: DecisionTable, name: str, firing: Bits, rows: Positions) -> Planes:
     """Return the values that some case gets. `rows` says where in `firing` each hit is."""
     values, positions, starts = table.offers[name]
-    bits = unions(firing.take(rows[positions], axis=0), starts)
+    bits = unions(firing, starts, rows[positions])
     present = np.flatnonzero(bits.any(axis=1))
     return Planes([values[row] for row in present.tolist()], bits[present])

@@ -3,16 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate, chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from kbstore.inference.batch.planes import Bits, Planes, Positions, before_each, blank, unions
+from kbstore.inference.batch.planes import Bits, Planes, Positions, before_each, blank, blocks, unions
+from kbstore.inference.bitsets import flags, mask_of
 from kbstore.inference.columns import cuts_of
 from kbstore.inference.network import Network, Stratum
-from kbstore.inference.policies import Decision
+from kbstore.inference.policies import Decision, Hit, Row
 from kbstore.rules import Condition, Kind, Rule, Value
 from kbstore.rules.values import in_order
 
@@ -26,11 +29,11 @@ class ConditionTable:
     def __init__(self, tests: Sequence[Condition], first_row: int, kind: Kind, single: bool) -> None:
         self.rows = slice(first_row, first_row + len(tests))
         self._kind, self._single = kind, single
-        self._negated = np.flatnonzero([test.negated for test in tests])
-        self._missing = np.flatnonzero([test.missing for test in tests])
+        self._negated = [row for row, test in enumerate(tests) if test.negated]
+        self._missing = [row for row, test in enumerate(tests) if test.missing]
         self._symbols: dict[Value, int] = {}
         spans = [self._spans(test) or [0, 0] for test in tests]
-        self._starts = np.cumsum([0] + [len(each) // 2 for each in spans[:-1]])
+        self._starts = _positions([0, *accumulate(len(each) // 2 for each in spans[:-1])])
         self._cuts = _exact([cut for each in spans for cut in each])
 
     def _spans(self, test: Condition) -> list[float]:
@@ -52,13 +55,13 @@ class ConditionTable:
     def passing(self, planes: Planes) -> Bits:
         """For each test, the cases that pass it."""
         keys = self._keys(planes.values)
-        order = np.argsort(keys)
-        edges = np.searchsorted(keys[order], self._cuts)
+        order = keys.argsort()
+        edges = keys[order].searchsorted(self._cuts)
         starts, stops = edges[::2], edges[1::2]
         if self._single:
-            running = before_each(planes.bits[order])
-            inside = running[stops]
-            inside ^= running[starts]
+            running = before_each(planes.bits.take(order, axis=0))
+            inside = running.take(stops, axis=0)
+            inside ^= running.take(starts, axis=0)
             known = running[-1]
         else:
             rows = np.concatenate([planes.bits[order], blank(1, planes.bits.shape[1])])
@@ -66,8 +69,10 @@ class ConditionTable:
             inside[starts == stops] = 0
             known = planes.known
         passing = unions(inside, self._starts)
-        passing[self._negated] = known & ~passing[self._negated]
-        passing[self._missing] |= ~known
+        if self._negated:
+            passing[self._negated] = known & ~passing[self._negated]
+        if self._missing:
+            passing[self._missing] |= ~known
         return passing
 
 
@@ -80,28 +85,34 @@ def _exact(numbers: Sequence[float]) -> NDArray[Any]:
 class DecisionTable:
     """A decision's hits as rows of its stratum, by value and, if the best win, by rank."""
 
-    def __init__(self, decision: Decision, row_of: dict[int, int]) -> None:
+    def __init__(
+        self, decision: Decision, slots: Positions, rules: Sequence[Rule], row_of: Positions
+    ) -> None:
+        """It is given the stratum's rules in the order of the base, with the slot and the row of each."""
         self.decision = decision
-        hits = decision.hits(decision.rules)
-        self.slots = sorted({hit.slot for hit in hits})
-        self.rules = _positions([row_of[slot] for slot in self.slots])
+        own = np.flatnonzero(flags(decision.rules, int(slots.max(initial=0)) + 1)[slots])
+        self.slots: list[int] = slots[own].tolist()
+        self.rules = row_of[own]
+        outputs, givers, gives = _hits(decision, self.slots, [rules[at] for at in own.tolist()])
+        givers = own[givers]
         self.levels = self.level_starts = _positions([])
         if decision.is_ranked:
-            hits.sort(key=decision.rank)
-            ranks = list(map(decision.rank, hits))
-            rises = np.array([n == 0 or rank != ranks[n - 1] for n, rank in enumerate(ranks)], bool)
-            self.levels, self.level_starts = np.cumsum(rises) - 1, np.flatnonzero(rises)
-        self.hits = _positions([row_of[hit.slot] for hit in hits])
+            hits = zip(slots[givers].tolist(), givers.tolist(), gives.tolist(), strict=True)
+            ranks = [decision.rank(Hit(slot, rules[at], outputs[given], 1)) for slot, at, given in hits]
+            level_of = {rank: level for level, rank in enumerate(sorted(set(ranks)))}
+            levels = _positions([level_of[rank] for rank in ranks])
+            order, self.level_starts = _runs(levels, len(level_of))
+            self.levels, givers, gives = levels[order], givers[order], gives[order]
+        self.hits = row_of[givers]
         self.offers: dict[str, tuple[list[Value], Positions, Positions]] = {}
         """For each output: its values, the positions among `hits` that give them, and where each run starts."""
         for name in decision.attributes:
-            giving = defaultdict(list)
-            for position, hit in enumerate(hits):
-                if name in hit.row:
-                    giving[hit.row[name]].append(position)
-            values = in_order(set(giving))
-            starts = np.cumsum([0] + [len(giving[value]) for value in values])[:-1]
-            self.offers[name] = values, _positions([p for value in values for p in giving[value]]), starts
+            values = in_order({row[name] for row in outputs if name in row})
+            code_of: dict[Value | None, int] = {value: code for code, value in enumerate(values)}
+            codes = _positions([code_of.get(row.get(name), -1) for row in outputs])[gives]
+            giving = np.flatnonzero(codes >= 0)
+            order, starts = _runs(codes[giving], len(values))
+            self.offers[name] = values, giving[order], starts
 
     def unbeaten(self, firing: Bits) -> Bits:
         """For each hit, the cases on which it fires and none of a better rank does."""
@@ -111,30 +122,60 @@ class DecisionTable:
         return hits
 
 
+def _hits(decision: Decision, slots: list[int], rules: list[Rule]) -> tuple[list[Row], Positions, Positions]:
+    """Return the rows of outputs, and for each hit the positions of its rule and of its row.
+
+    Of the rules that share their conclusions, the decision reads only one.
+    """
+    conclusions = [rule.conclusions for rule in rules]
+    keys = [id(each[0]) if len(each) == 1 else tuple(map(id, each)) for each in conclusions]
+    slot_of = dict(zip(keys, slots, strict=True))
+    hits = decision.hits(mask_of(slot_of.values()))
+    read, examples = _positions([hit.slot for hit in hits]), _positions([slot_of[key] for key in keys])
+    starts, stops = (np.searchsorted(read, examples, side) for side in ("left", "right"))
+    givers = np.repeat(np.arange(len(rules)), stops - starts)
+    gives = starts[givers] + np.arange(len(givers)) - np.searchsorted(givers, givers)
+    return [hit.row for hit in hits], givers, gives
+
+
+def _runs(codes: Positions, count: int) -> tuple[Positions, Positions]:
+    """Return the order that sorts the codes, and where each code's run then starts."""
+    order = np.argsort(codes, kind="stable")
+    return order, np.searchsorted(codes[order], np.arange(count))
+
+
 class RuleTable:
     """A stratum's rules, those with most conditions first, as the rows of their first, second, ... tests."""
 
-    def __init__(self, stratum: Stratum, rules: list[tuple[int, Rule]], row_of: dict[int, int]) -> None:
+    def __init__(
+        self, stratum: Stratum, rules: list[Rule], firsts: Positions, lengths: Positions, tests: Positions
+    ) -> None:
+        """Each rule has the rows of its tests in `tests`, from its place in `firsts` on."""
         self.stratum = stratum
-        rules = sorted(rules, key=lambda pair: -len(pair[1].conditions))
-        self.slots = _positions([slot for slot, _ in rules])
-        tests: dict[int, list[int]] = defaultdict(list)
-        for _, rule in rules:
-            for position, condition in enumerate(rule.conditions):
-                tests[position].append(row_of[id(condition)])
-        self._tests = [_positions(rows) for rows in tests.values()]
-        rows = {slot: row for row, (slot, _) in enumerate(rules)}
-        self.decisions = [DecisionTable(decision, rows) for decision in stratum.decisions]
+        slots, order = _slots(stratum.rules), np.argsort(-lengths, kind="stable")
+        self.slots, firsts, lengths = slots[order], firsts[order], lengths[order]
+        having = np.searchsorted(-lengths, -np.arange(lengths.max(initial=0))).tolist()
+        self._tests = [tests[firsts[:count] + nth] for nth, count in enumerate(having)]
+        self.decisions = [DecisionTable(each, slots, rules, np.argsort(order)) for each in stratum.decisions]
         self.decision_of = {name: table for table in self.decisions for name in table.offers}
         looped = set(stratum.looped)
-        self.feeding = [looped & {c.attribute for c in rule.conclusions} for _, rule in rules if looped]
+        self.feeding = [
+            looped & {c.attribute for c in rules[at].conclusions} for at in (order if looped else ())
+        ]
         """In a cycle, for each rule, its outputs that the cycle tests."""
 
     def firing(self, passing: Bits) -> Bits:
         """For each rule, the cases that pass all its tests."""
-        firing = np.full((len(self.slots), passing.shape[1]), ~np.uint64(0))
-        for rows in self._tests:
-            firing[: len(rows)] &= passing.take(rows, axis=0)
+        firing = np.empty((len(self.slots), passing.shape[1]), np.uint64)
+        first, *others = self._tests or [_positions([])]
+        firing[len(first) :] = ~np.uint64(0)
+        for span in blocks(len(first), passing):
+            block = passing.take(first[span], 0, firing[span], "clip")  # Any other mode makes a copy first.
+            for rows in others:
+                if span.start >= len(rows):
+                    break
+                passed = passing.take(rows[span], axis=0)
+                block[: len(passed)] &= passed
         return firing
 
 
@@ -143,25 +184,40 @@ class Tables:
 
     def __init__(self, network: Network) -> None:
         base = network.base
+        premises = [rule.conditions for rule in base.rules]
+        lengths = np.fromiter(map(len, premises), np.intp, len(premises))
+        conditions = list(chain.from_iterable(premises))
         # Rules share most of their condition objects, and hashing each by value would take far longer.
-        objects = {id(condition): condition for rule in base.rules for condition in rule.conditions}
+        codes, objects = pd.factorize(
+            np.fromiter(map(id, conditions), np.intp, len(conditions)), size_hint=64
+        )
+        places = np.empty(len(objects), np.intp)
+        places[codes] = np.arange(len(codes))
         tests: dict[str, dict[Condition, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for identity, condition in objects.items():
-            tests[condition.attribute][condition].append(identity)
+        for code, place in enumerate(places.tolist()):
+            tests[conditions[place].attribute][conditions[place]].append(code)
         self.conditions: dict[str, ConditionTable] = {}
         self.condition_count = 0
-        row_of = {}
+        row_of = [0] * len(objects)
         for name, each in tests.items():
             kind = base.attributes[name].kind
             self.conditions[name] = ConditionTable(
                 list(each), self.condition_count, kind, base.holds_one(name)
             )
-            for row, identities in enumerate(each.values(), self.condition_count):
-                row_of.update(dict.fromkeys(identities, row))
-            self.condition_count += len(each)
-        self.strata = {
-            s.names: RuleTable(s, network.index.rules(s.rules), row_of) for s in network.whole.strata
-        }
+            for equals in each.values():
+                for code in equals:
+                    row_of[code] = self.condition_count
+                self.condition_count += 1
+        slots, firsts, rows = (
+            _slots(network.index.live),
+            np.cumsum(lengths) - lengths,
+            _positions(row_of)[codes],
+        )
+        self.strata = {}
+        for stratum in network.whole.strata:
+            places = slots.searchsorted(_slots(stratum.rules))
+            rules = list(map(base.rules.__getitem__, places.tolist()))
+            self.strata[stratum.names] = RuleTable(stratum, rules, firsts[places], lengths[places], rows)
 
 
 _COMPILED: WeakKeyDictionary[object, Tables] = WeakKeyDictionary()
@@ -177,3 +233,7 @@ def tables_of(network: Network) -> Tables:
 
 def _positions(numbers: list[int]) -> Positions:
     return np.array(numbers, np.intp)
+
+
+def _slots(rules: int) -> Positions:
+    return np.flatnonzero(flags(rules, rules.bit_length()))
