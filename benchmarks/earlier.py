@@ -41,7 +41,8 @@ def unpack_release(folder):
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     shutil.move(folder / "migrations", folder / "kbstore")
-    compileall.compile_dir(folder, quiet=1)
+    for source in folder, "kbstore", "migrations":  # As an install does, so that no timed start compiles.
+        compileall.compile_dir(source, quiet=1)
     assert python("import kbstore; print(kbstore.__file__)", source=folder)[0].startswith(str(folder))
     return folder
 
