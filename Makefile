@@ -1,15 +1,27 @@
 # Each target sets up what it needs in $(VENV). Only Python 3.11 or later must be installed.
 PYTHON ?= python3
+NEWEST ?= python3.15
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench weights feelin spark
+.PHONY: demo test test-newest test-lowest lint bench weights feelin spark
 
 demo: $(VENV)/.has-core
 	$(BIN)/kbstore demo
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto
+
+# The tests on the newest Python. If it is not on the PATH, give NEWEST=/path/to/python.
+test-newest:
+	$(MAKE) test PYTHON=$(NEWEST) VENV=build/newest
+
+# The tests with the lowest version of each dependency that pyproject.toml allows. Only uv can choose those.
+test-lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	build/lowest/bin/python -m pip install --quiet uv
+	build/lowest/bin/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable ".[test]"
+	build/lowest/bin/pytest -n auto
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
