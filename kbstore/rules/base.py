@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
+from operator import is_not
 
 from kbstore import limits
+from kbstore.bulk import collector_paused
 from kbstore.errors import InputError, not_found
 from kbstore.rules.attributes import Attribute
-from kbstore.rules.binding import Binder, resolve_attributes, with_kinds_kept
+from kbstore.rules.binding import Binder
 from kbstore.rules.dependencies import strata
 from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.kinds import Kind
 from kbstore.rules.origin import Origin
+from kbstore.rules.resolving import resolve_attributes, with_kinds_kept
 from kbstore.rules.rule import Rule
 from kbstore.rules.sources import reads_of, refuse_lookalikes, with_known_names
 from kbstore.rules.usage import Usage
@@ -51,10 +54,12 @@ class RuleBase:
         raw = list(rules)
         limits.require(len(raw), limits.RULES, "rules in one base")
         given = {rule.key for rule in raw}
-        free = (key for number in count(1) if (key := f"r{number}") not in given)
-        raw = [r if r.key else r.reworked(next(free), r.conditions, r.conclusions, r.line) for r in raw]
-        base = _EMPTY.edited(raw, declare=attributes)
-        generated = frozenset(base.by_key) - given
+        if not all(given):
+            free = (key for number in count(1) if (key := f"r{number}") not in given)
+            raw = [r if r.key else r.reworked(next(free), r.conditions, r.conclusions, r.line) for r in raw]
+        with collector_paused():
+            base = _EMPTY.edited(raw, declare=attributes)
+        generated = frozenset(() if all(given) else base.by_key.keys() - given)
         return replace(base, name=name, notes=tuple(notes), generated_keys=generated, origin=origin)
 
     @classmethod
@@ -90,8 +95,8 @@ class RuleBase:
         attributes = {n: attributes[n] for n in (*self.attributes, *attributes) if n in attributes}
 
         binder = Binder(attributes, usage.concluded)
-        bound = [binder.bind(rule) for rule in put]
-        by_key.update((rule.key, rule) for rule in bound)
+        bound = binder.bind_all(put)
+        by_key.update(zip([rule.key for rule in bound], bound, strict=True))
         limits.require(len(by_key), limits.RULES, "rules in one base")
         reshaped = {
             name
@@ -99,11 +104,13 @@ class RuleBase:
             if _shape(self.attributes[name], self.usage) != _shape(attributes[name], usage)
         }
         if reshaped:
-            for key, rule in by_key.items():
-                if any(part.attribute in reshaped for part in rule.parts):
-                    by_key[key] = binder.bind(rule)
+            stale = [r for r in by_key.values() if any(part.attribute in reshaped for part in r.parts)]
+            by_key.update((rule.key, rule) for rule in binder.bind_all(stale))
         rules = tuple(by_key.values())
-        usage = Usage.of(rules) if reshaped else kept.changed(added=bound)
+        if reshaped:
+            usage = Usage.of(rules)
+        elif any(map(is_not, put, bound)):
+            usage = kept.changed(added=bound)
         attributes = with_kinds_kept(attributes, usage)
         return RuleBase(
             rules, attributes, by_key, usage, strata(attributes, usage), self.name, origin=self.origin

@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import reduce
 from math import inf
 
 from kbstore.rules import intervals as numbers
 from kbstore.rules.formulas import Computed
+from kbstore.rules.frozen import quickly_built
 from kbstore.rules.intervals import Interval, Intervals
 from kbstore.rules.kinds import Kind
 from kbstore.rules.values import Value, canonical, in_order, quote
 
 
-@dataclass(frozen=True)
+@quickly_built
+@dataclass(frozen=True, slots=True)
 class Condition:
     """A test that accepts some values of an attribute, and perhaps its absence.
 
@@ -32,6 +34,8 @@ class Condition:
     """The kind on whose number line the intervals lie."""
     repeats: tuple[Value, ...] = field(default=(), compare=False, repr=False)
     """Its author listed these values again. That changes no answer, but another value was often meant."""
+    _text: str = field(default="", init=False, compare=False, repr=False)
+    _signature: str = field(default="", init=False, compare=False, repr=False)
 
     def holds(self, known: Collection[Value]) -> bool:
         """Whether an attribute passes, given all the values that it has: none when it is unknown."""
@@ -53,19 +57,29 @@ class Condition:
         """Whether it is `IS MISSING`."""
         return self.missing and self.is_finite and not self.values
 
-    @cached_property
+    @property
     def text(self) -> str:
         """The condition as rule text, with numbers as their author spelt them."""
-        name = quote(self.attribute)
-        return f"{name} IS MISSING" if self.only_missing else self._text(name) + " OR MISSING" * self.missing
+        if not self._text:
+            name = quote(self.attribute)
+            text = (
+                f"{name} IS MISSING"
+                if self.only_missing
+                else self._spelt(name) + " OR MISSING" * self.missing
+            )
+            object.__setattr__(self, "_text", text)
+        return self._text
 
-    @cached_property
+    @property
     def signature(self) -> str:
         """A text that is the same for all equal conditions, in every process."""
-        if not self.values or self._is_bare:
-            return self.text
-        plain = frozenset(value if isinstance(value, str) else canonical(value) for value in self.values)
-        return Condition(self.attribute, plain, self.negated, self.missing).text
+        if not self._signature:
+            same = self
+            if self.values and not self._is_bare:
+                plain = frozenset(v if isinstance(v, str) else canonical(v) for v in self.values)
+                same = Condition(self.attribute, plain, self.negated, self.missing)
+            object.__setattr__(self, "_signature", same.text)
+        return self._signature
 
     @property
     def _is_bare(self) -> bool:
@@ -73,16 +87,19 @@ class Condition:
         is_true = len(self.values) == 1 and next(iter(self.values)) is True
         return is_true and not self.negated and isinstance(self.attribute, Computed)
 
-    def _text(self, name: str) -> str:
+    def _spelt(self, name: str) -> str:
         if self._is_bare:
             return name
         if len(self.intervals) == 1:
             low, high, low_closed, high_closed = self.intervals[0]
-            ends = [(">=" if low_closed else ">", low), ("<=" if high_closed else "<", high)]
-            sides = [f"{name} {sign} {self.kind.spell_place(end)}" for sign, end in ends if abs(end) != inf]
-            if len(sides) < 2 or not self.missing:
-                return " AND ".join(sides)
-            return f"{name} IN {self.intervals[0].text(self.kind.spell_place)}"
+            spell = self.kind.spell_place
+            above = f"{name} {'>=' if low_closed else '>'} {spell(low)}" if abs(low) != inf else ""
+            below = f"{name} {'<=' if high_closed else '<'} {spell(high)}" if abs(high) != inf else ""
+            if not (above and below):
+                return above or below
+            if not self.missing:
+                return f"{above} AND {below}"
+            return f"{name} IN {self.intervals[0].text(spell)}"
         spans = [
             self.kind.spell_place(i.low) if i.is_point else i.text(self.kind.spell_place)
             for i in self.intervals
@@ -152,7 +169,8 @@ def joint_intervals(conditions: Iterable[Condition]) -> Intervals:
 def by_attribute(conditions: Iterable[Condition]) -> dict[str, tuple[Condition, ...]]:
     tests: dict[str, tuple[Condition, ...]] = {}
     for condition in conditions:
-        tests[condition.attribute] = (*tests.get(condition.attribute, ()), condition)
+        name = condition.attribute
+        tests[name] = (*tests[name], condition) if name in tests else (condition,)
     return tests
 
 
@@ -162,7 +180,7 @@ def both(first: Condition, second: Condition) -> Condition | None:
     if len(first.intervals) == len(second.intervals) == 1:
         shared = first.intervals[0].within(second.intervals[0])  # By far the commonest case.
         if shared.low < shared.high and not first.kind.is_discrete:
-            return Condition(name, missing=missing, intervals=(shared,), kind=first.kind)
+            return Condition(name, first.values, False, missing, (shared,), first.kind)
     if first.is_finite:
         merged = Condition(name, frozenset(v for v in first.values if second.holds((v,))), missing=missing)
     elif second.is_finite:

@@ -37,9 +37,13 @@ class Interval(NamedTuple):
 
     def within(self, other: "Interval") -> "Interval":
         """The part that the two share, which may be empty."""
-        start = self if (self.low, other.low_closed) >= (other.low, self.low_closed) else other
-        end = self if (self.high, self.high_closed) <= (other.high, other.high_closed) else other
-        return Interval(start.low, end.high, start.low_closed, end.high_closed)
+        low, high, low_closed, high_closed = self
+        start, end, start_closed, end_closed = other
+        if start > low or (start == low and low_closed and not start_closed):
+            low, low_closed = start, start_closed
+        if end < high or (end == high and high_closed and not end_closed):
+            high, high_closed = end, end_closed
+        return Interval(low, high, low_closed, high_closed)
 
     def text(self, spell: Callable[[float], str] = canonical) -> str:
         opening, closing = "[" if self.low_closed else "(", "]" if self.high_closed else ")"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from kbstore.rules.conditions import Condition
+from kbstore.rules.frozen import quickly_built
 from kbstore.rules.labels import Label, labels
 from kbstore.rules.values import Value, canonical, parse_figure, quote, quoted
 
@@ -25,6 +26,7 @@ class Conclusion:
         return f"{quote(self.attribute)} = {quote(self.value)}{support}"
 
 
+@quickly_built
 @dataclass(frozen=True, slots=True, eq=False)
 class Rule:
     """Conditions joined by AND, and what follows from them.

@@ -1,13 +1,16 @@
 """Counts of how rules use attributes, which an edit can update without reading the other rules."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from kbstore.rules.conditions import is_negative
+from kbstore.rules.conditions import Condition, is_negative
 from kbstore.rules.formulas import Computed, Formula
-from kbstore.rules.rule import Rule
+from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.values import Quoted, Value, is_number
+
+_Part = TypeVar("_Part", Condition, Conclusion)
 
 TRUTHS = frozenset({"true", "false"})
 """These are words, which also count under the form "truth"."""
@@ -27,29 +30,41 @@ class Usage:
     @classmethod
     def of(cls, rules: Sequence[Rule]) -> "Usage":
         usage = cls()
-        # Rules share their condition objects, so each is looked at once.
-        conditions = {id(c): c for rule in rules for c in rule.conditions}
-        pairs = Counter((id(c), o.attribute) for r in rules for o in r.conclusions for c in r.conditions)
-        for (identity, output), count in pairs.items():
-            condition = conditions[identity]
-            name = condition.attribute
-            usage.tested[name] += count
-            usage.links[name, output, is_negative(condition)] += count
+        tests: defaultdict[str, list[Condition]] = defaultdict(list)
+        results: list[Conclusion] = []
+        for rule in rules:
+            results += rule.conclusions
+            for result in rule.conclusions:
+                tests[result.attribute] += rule.conditions
+        # Attributes are listed in the order in which they first appear.
+        for name in dict.fromkeys([c.attribute for r in rules if r.conclusions for c in r.conditions]):
+            usage.tested[name] = 0
             if isinstance(name, Computed):
-                usage.formulas[name, name.formula] += count
-            if condition.intervals:
+                usage.formulas[name, name.formula] = 0
+        for output, conditions in tests.items():
+            # Ranges are seldom equal, but where they end makes no difference here.
+            ranges = Counter([(c.attribute, c.missing, c.kind) for c in conditions if c.intervals])
+            for (name, missing, kind), count in ranges.items():
+                usage._link(name, output, missing, count)
                 usage.forms[name, "range"] += count
-                usage.forms[name, f"{condition.kind.undeclared} range"] += count
-            for value in condition.values:
-                usage._count(name, value, count)
-        outputs = Counter((o.attribute, type(o.value), o.value) for r in rules for o in r.conclusions)
-        for (name, _, value), count in outputs.items():
-            usage.concluded[name] += count
-            if isinstance(value, Formula):
-                usage.formulas[name, value] += count
+                usage.forms[name, f"{kind.undeclared} range"] += count
+            for condition, count in _tally([c for c in conditions if not c.intervals]):
+                usage._link(condition.attribute, output, is_negative(condition), count)
+                for value in condition.values:
+                    usage._count(condition.attribute, value, count)
+        for result, count in _tally(results):
+            usage.concluded[result.attribute] += count
+            if isinstance(result.value, Formula):
+                usage.formulas[result.attribute, result.value] += count
             else:
-                usage._count(name, value, count)
+                usage._count(result.attribute, result.value, count)
         return usage
+
+    def _link(self, name: str, output: str, negative: bool, count: int) -> None:
+        self.tested[name] += count
+        self.links[name, output, negative] += count
+        if isinstance(name, Computed):
+            self.formulas[name, name.formula] += count
 
     def _count(self, name: str, value: Value, count: int) -> None:
         self.forms[name, form_of(value)] += count
@@ -65,6 +80,12 @@ class Usage:
             self.links - less.links + more.links,
             self.formulas - less.formulas + more.formulas,
         )
+
+
+def _tally(parts: list[_Part]) -> Iterable[tuple[_Part, int]]:
+    """Rules share their parts, so each object is looked at once."""
+    identities = list(map(id, parts))
+    return zip(dict(zip(identities, parts, strict=True)).values(), Counter(identities).values(), strict=True)
 
 
 def form_of(value: Value) -> str:
