@@ -38,6 +38,7 @@ def check_report(
     verdicts: "KnowledgeBase | None" = None,
     gaps: bool = True,
     effort: int = 1,
+    fixes: bool = True,
     since: str | None = None,
     progress: Progress = silent,
     **options: Any,
@@ -46,8 +47,9 @@ def check_report(
 
     Of a folder it checks every rule file, and one that cannot be read is a finding of the kind `unreadable`.
     With `since`, a branch, tag or commit of git, it reports only what is new since then.
+    It is quicker with `fixes=False`, which finds the same in a file and leaves out the fixes.
     """
-    checker = _Checker(Severity(one_of("severity", severity, tuple(Severity))), verdicts, gaps, effort)
+    checker = _Checker(Severity(one_of("severity", severity, tuple(Severity))), verdicts, gaps, effort, fixes)
     if not isinstance(source, str | os.PathLike):
         if verdicts or options:
             raise InputError("a stored base has its own verdicts, and takes no options for reading a file")
@@ -63,6 +65,7 @@ def check_report(
             verdicts=verdicts,
             gaps=gaps,
             effort=effort,
+            fixes=fixes,
             since=since,
             progress=progress,
             **options,
@@ -83,6 +86,7 @@ def check_files(
     verdicts: "KnowledgeBase | None" = None,
     gaps: bool = True,
     effort: int = 1,
+    fixes: bool = True,
     since: str | None = None,
     progress: Progress = silent,
     **options: Any,
@@ -91,7 +95,7 @@ def check_files(
     least, read = Severity(one_of("severity", severity, tuple(Severity))), partial(formats.read, **options)
     paths = list(dict.fromkeys(os.fspath(file) for file in files))
     with earlier_files(paths[0] if paths else ".", since, read) as earlier:
-        reports = _Checker(least, verdicts, gaps, effort, earlier).of_files(
+        reports = _Checker(least, verdicts, gaps, effort, fixes, earlier).of_files(
             paths, read, progress, strict=True
         )
         return [replace(report, since=since) for report in reports.values()]
@@ -103,6 +107,7 @@ class _Checker:
     verdicts: "KnowledgeBase | None"
     gaps: bool
     effort: int
+    fixes: bool
     earlier: Earlier | None = None
 
     def of_folder(self, folder: str, read: _Reader, progress: Progress) -> CheckReport:
@@ -158,7 +163,7 @@ class _Checker:
             progress("Checking files", done, len(bases))
             if path not in same or strays[path] != old_strays[path]:
                 own = progress if len(bases) == 1 else silent
-                items = with_reasons(self._items(base, own), strays[path])
+                items = self._items(base, strays[path], own)
                 reports[path] = self.report(path, base, items, own, olds.get(path), old_strays[path])
         return {path: reports[path] for path in paths if path in reports}
 
@@ -187,9 +192,7 @@ class _Checker:
         gaps = self._gaps(base)
         if old is not None and (counting or gaps):
             novelty = Novelty(old, base, self.effort)
-            fresh = self._listed(
-                novelty.findings(parted(with_reasons(self._items(old), old_strays))[0], counting)
-            )
+            fresh = self._listed(novelty.findings(parted(self._items(old, old_strays))[0], counting))
             listed, left_out = fresh, max(len(listed) - len(fresh), 0)
             gaps = gaps and novelty.gaps(self._gaps(old), gaps)
         judged = [item for item in items if is_judged_right(item)]
@@ -206,8 +209,12 @@ class _Checker:
             old=left_out,
         )
 
-    def _items(self, base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
-        return (self.verdicts.check if self.verdicts else check)(base, progress, effort=self.effort)
+    def _items(self, base: RuleBase, strays: Sequence[Found], progress: Progress = silent) -> list[QueueItem]:
+        """List a file's items, with the `strays` from a comparison of files, which give way to an equal fix."""
+        checked = self.verdicts.check if self.verdicts else check
+        return with_reasons(
+            checked(base, progress, effort=self.effort, fixes=self.fixes or bool(strays)), strays
+        )
 
     def _gaps(self, base: RuleBase) -> list[Gaps]:
         return find_gaps(base, 1, BUDGET * self.effort) if self.gaps else []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kbstore import formats
 from kbstore.api.cases.stored import Cases
 from kbstore.api.clusters import Clusters
 from kbstore.api.editing import Editing
@@ -18,7 +19,6 @@ from kbstore.caching import cached_property
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import TestReport, run
 from kbstore.errors import not_found
-from kbstore.formats import read_table
 from kbstore.formats.files import FilePath
 from kbstore.maintenance.recipe import settings_of
 from kbstore.progress import Progress, silent
@@ -73,7 +73,7 @@ class KnowledgeBase(Editing):
         would apply it with these options. `old` is by default the revision before it.
         """
         if isinstance(cases, str | os.PathLike):
-            cases = read_table(cases, expected=self.base().attributes)
+            cases = formats.read_table(cases, expected=self.base().attributes)
         if isinstance(new, str) and not self._is_revision(new):
             new = Path(new)
         if isinstance(new, int | str | None):

@@ -157,7 +157,12 @@ class Reviewing(Judging):
         return find_gaps(self._handle.base(), limit)
 
     def check(
-        self, rules: RuleBase | None = None, progress: Progress = silent, *, effort: int = 1
+        self,
+        rules: RuleBase | None = None,
+        progress: Progress = silent,
+        *,
+        effort: int = 1,
+        fixes: bool = True,
     ) -> list[QueueItem]:
         """Check this base, or other rules, as `kbstore.check` does.
 
@@ -166,7 +171,11 @@ class Reviewing(Judging):
         if rules is None:
             self._handle.maintainer.catch_up(progress)  # Stale analysis could pass a faulty base.
             return with_contradictions(self._handle.base(), self.queue(all=True, severity="info"), effort)
-        judged = (item for status in ("defer", "explore", "accept") for item in self.queue(status=status))
+        judged = (
+            item
+            for status in ("defer", "explore", "accept")
+            for item in self.queue(status=status, fixes=False)
+        )
         standing = {item.rule.digest: item for item in judged}
 
         def settled(item: QueueItem) -> QueueItem:
@@ -177,7 +186,7 @@ class Reviewing(Judging):
                 return replace(item, status=twin.status, verdict=twin.verdict)
             return item
 
-        return with_contradictions(rules, map(settled, unstored.of_rules(rules, progress)), effort)
+        return with_contradictions(rules, map(settled, unstored.of_rules(rules, progress, fixes)), effort)
 
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""

@@ -15,6 +15,8 @@ from kbstore.cli.exits import ExitCode
 def main() -> NoReturn:
     # A base is millions of objects that live until the end: looking for garbage among them is wasted time.
     gc.set_threshold(5_000_000)
+    # NumPy's library would start a thread for each core, and each spins for a while. Few commands could use them.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         from kbstore.cli.running import run
 

@@ -43,6 +43,16 @@ def application() -> Any:
     return typer.main.get_command(app)
 
 
+class _Coercion:
+    """A value is text, a flag or what its own parser gives. Typer would load Pydantic to check it, which is slow."""
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value is None:
+            return None
+        parse = param.type_descriptor.parameter_info.parser or (lambda given: given)
+        return list(map(parse, value)) if param.type_descriptor.is_variadic else parse(value)
+
+
 def _show_version(wanted: bool) -> None:
     if wanted:
         say(f"kbstore {kbstore.__version__}")
@@ -62,7 +72,15 @@ def _root(
     """
 
 
-class _Group(TyperGroup):
+class _Coercing:
+    def get_params(self, ctx: Any) -> Any:
+        parameters = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            parameter.get_runtime_param = _Coercion
+        return parameters
+
+
+class _Group(_Coercing, TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
@@ -81,7 +99,7 @@ class _Group(TyperGroup):
                 formatter.write_dl([(n.ljust(width), manual(n)[0].partition("\n")[0]) for n in names])
 
 
-class _Command(TyperCommand):
+class _Command(_Coercing, TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Typer would keep the last value of an option that is given twice, and drop the first in silence."""
         _, _, given = self.make_parser(ctx).parse_args(list(args))

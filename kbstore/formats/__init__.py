@@ -1,5 +1,8 @@
 """Rule bases and tables in files. docs/formats.md lists the formats."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from kbstore.formats.format import Format, ReadOptions
 from kbstore.formats.registry import (
     FORMATS,
@@ -12,7 +15,17 @@ from kbstore.formats.registry import (
     write_table,
 )
 from kbstore.formats.sheets.writing import csv_text
-from kbstore.formats.streams.opening import read_table
+
+if TYPE_CHECKING:
+    from kbstore.formats.streams.opening import read_table
+else:
+
+    def __getattr__(name):
+        """Load the readers of cases on first use, as most commands read none."""
+        if name != "read_table":
+            raise AttributeError(f"module 'kbstore.formats' has no attribute {name!r}")
+        return import_module("kbstore.formats.streams.opening").read_table
+
 
 __all__ = [
     "FORMATS",

@@ -17,12 +17,15 @@ RIGHT = ("accept", "explore")
 """These verdicts excuse a rule's findings. No verdict or note excuses a contradiction, as `infer` still meets it."""
 
 
-def check(base: RuleBase, progress: Progress = silent, *, effort: int = 1) -> list[QueueItem]:
+def check(
+    base: RuleBase, progress: Progress = silent, *, effort: int = 1, fixes: bool = True
+) -> list[QueueItem]:
     """List every rule with a finding, most suspicious first, with no database.
 
     If no item is an error, no facts about inputs lead to a conflict. `effort` multiplies the bound of that search.
+    Trying the `fixes` takes most of the time on a small base.
     """
-    return with_contradictions(base, unstored.of_rules(base, progress), effort)
+    return with_contradictions(base, unstored.of_rules(base, progress, fixes), effort)
 
 
 def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int) -> list[QueueItem]:

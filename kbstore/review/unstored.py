@@ -9,8 +9,12 @@ from kbstore.review.trials import Trials, may_have_fix
 from kbstore.rules import RuleBase
 
 
-def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
-    """List every rule with a finding, most suspicious first, with no database."""
+def of_rules(base: RuleBase, progress: Progress = silent, fixes: bool = True) -> list[QueueItem]:
+    """List every rule with a finding, most suspicious first, with no database.
+
+    Without `fixes`, the only ones that are tried and kept are those by which one finding stands for many.
+    """
+    from kbstore.findings.contradictions import speaks_for_all
     from kbstore.findings.ranking import Assessor
     from kbstore.similarity.neighbourhood import Neighbourhood
 
@@ -19,7 +23,12 @@ def of_rules(base: RuleBase, progress: Progress = silent) -> list[QueueItem]:
         (one for one in found if one.reasons), key=lambda one: (-one.score, one.tiebreak, one.key)
     )
     items = [QueueItem.of(base.by_key[one.key], one, _status(one)) for one in ranked]
-    return list(map(Trials(Engine(base)).tried, items)) if any(map(may_have_fix, items)) else items
+    wanted = [may_have_fix(item) and (fixes or any(map(speaks_for_all, item.reasons))) for item in items]
+    trials = Trials(Engine(base)) if any(wanted) else None
+    return [
+        trials.tried(item) if trials and is_wanted else item.without_fixes()
+        for item, is_wanted in zip(items, wanted, strict=True)
+    ]
 
 
 def _status(one: Assessment) -> str:

@@ -27,8 +27,9 @@ AMOUNT = rf"(?:{_SIGN}?(?:{_MONEY}|{_PERCENT})|{_CURRENCY}{_GAP}{_SIGN}{_FIGURES
 """Anything that may be one percentage or one sum of money. It captures no group."""
 
 _WRITTEN = re.compile(WRITTEN)
-_AMOUNT = re.compile(rf"{AMOUNT}|\((?:{_MONEY})\)")  # Accounts show a debt in brackets.
-_UNIT = re.compile(rf"{_CURRENCY}|[%％]")
+# These two are slow to compile, so that waits for their first use.
+_AMOUNT = rf"{AMOUNT}|\((?:{_MONEY})\)"  # Accounts show a debt in brackets.
+_UNIT = rf"{_CURRENCY}|[%％]"
 
 
 def _shape(mark: str, group: str) -> re.Pattern[str]:
@@ -66,7 +67,7 @@ class Amount(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Amount | None":
-        unit = _UNIT.search(text) if _AMOUNT.fullmatch(text) else None
+        unit = re.search(_UNIT, text) if re.fullmatch(_AMOUNT, text) else None
         if unit is None:
             return None
         before, after = text[: unit.start()].replace("(", "-"), text[unit.end() :].rstrip(")")

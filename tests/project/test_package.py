@@ -61,3 +61,25 @@ def test_the_default_path_loads_no_published_method(code, tmp_path):
     loaded = loaded_by(code, str(tmp_path / "store.db"), str(file))
     assert "kbstore.clusters.growing" in loaded
     assert not [name for name in loaded if name.startswith("kbstore.analysis")]
+
+
+NEVER = {"alembic", "pandas", "scipy", "pydantic", "rich", "sqlalchemy.dialects.postgresql", "kbstore.feel"}
+NEVER |= {"kbstore.formats.streams", "kbstore.formats.dmn", "kbstore.cli.commands.study"}
+
+
+@pytest.mark.parametrize(
+    ("words", "unneeded"),
+    [
+        (["check", "b.rules"], {"sqlalchemy", "kbstore.clusters"}),
+        (["edit", "b", "r1", "IF a = v1 THEN c = x2"], {"chardet"}),
+        (["queue", "b", "--limit", "3"], {"chardet", "kbstore.maintenance.maintainer"}),
+    ],
+    ids=["check", "edit", "queue"],
+)
+def test_an_everyday_command_loads_only_what_it_needs(words, unneeded, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "b.rules").write_text("".join(f"IF a = v{n} THEN c = x{n % 3}\n" for n in range(9)))
+    with kbstore.open("b.db") as store:
+        store.import_file("b.rules")
+    code = "from kbstore.cli.running import run\nassert run(['--db', 'b.db', *sys.argv[1:]]) == 0"
+    assert not loaded_by(code, *words) & (NEVER | unneeded)

@@ -85,3 +85,14 @@ def test_every_fix_in_the_example_works(store):
         edit = kb.edit()
         edit.fix(item.rule, item.fix)
         assert all(finding.reason.severity is Severity.INFO for finding in edit.preview().opened)
+
+
+def test_a_check_without_fixes_finds_the_same(tmp_path):
+    file = tmp_path / "b.rules"
+    rules = [
+        f"IF size = {size} AND n = {n} THEN box = crate" for n in range(6) for size in ("large", "small")
+    ]
+    file.write_text("\n".join([*rules, rules[0], "IF size = larg AND n = 7 THEN box = crate"]))
+    full, quick = (kbstore.check_report(file, "info", fixes=fixes).findings for fixes in (True, False))
+    assert any(each.reason.fix for each in full)
+    assert [each.to_json() | {"fix": None} for each in full] == [each.to_json() for each in quick]

@@ -64,7 +64,7 @@ def check(
     files = [source for source, is_file in kinds.items() if is_file and not os.path.isdir(source)]
     with working("Checking") as progress:
         asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
-        asked |= {"effort": effort, "since": since, "progress": progress}
+        asked |= {"effort": effort, "since": since, "progress": progress, "fixes": bool(form or call.json)}
         together = dict(zip(files, kbstore.check_files(files, least, **asked) if files else (), strict=True))
         reports = [
             together.get(source)

@@ -1,4 +1,7 @@
-"""These are the tables, as the migrations leave them. docs/schema.md explains each."""
+"""These are the tables, as the migrations leave them. docs/schema.md explains each.
+
+An index that is partial on SQLite is so on Postgres too. To say that here would load its dialect in every process.
+"""
 
 from kbstore.storage.schema.derived import (
     analyses,

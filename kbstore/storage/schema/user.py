@@ -67,7 +67,6 @@ rule_versions = base_table(
         "rule_key",
         unique=True,
         sqlite_where=sa.text("until IS NULL"),
-        postgresql_where=sa.text("until IS NULL"),
     ),
 )
 
@@ -201,7 +200,6 @@ release_log = base_table(
         "label",
         unique=True,
         sqlite_where=sa.text("action = 'release'"),
-        postgresql_where=sa.text("action = 'release'"),
     ),
 )
 
