@@ -73,6 +73,8 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
 
 
 def encoding_of(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:  # Most files are plain, and the library is slow to load.
+        return "utf-8"
     from chardet import detect
 
     found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)

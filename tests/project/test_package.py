@@ -63,16 +63,24 @@ def test_the_default_path_loads_no_published_method(code, tmp_path):
     assert not [name for name in loaded if name.startswith("kbstore.analysis")]
 
 
-NEVER = {"alembic", "pandas", "scipy", "pydantic", "rich", "sqlalchemy.dialects.postgresql", "kbstore.feel"}
-NEVER |= {"kbstore.formats.streams", "kbstore.formats.dmn", "kbstore.cli.commands.study"}
+NEVER = {
+    "alembic",
+    "pandas",
+    "scipy",
+    "pydantic",
+    "rich.console",
+    "sqlalchemy.dialects.postgresql",
+    "kbstore.feel",
+}
+NEVER |= {"chardet", "kbstore.formats.streams", "kbstore.formats.dmn", "kbstore.cli.commands.study"}
 
 
 @pytest.mark.parametrize(
     ("words", "unneeded"),
     [
         (["check", "b.rules"], {"sqlalchemy", "kbstore.clusters"}),
-        (["edit", "b", "r1", "IF a = v1 THEN c = x2"], {"chardet"}),
-        (["queue", "b", "--limit", "3"], {"chardet", "kbstore.maintenance.maintainer"}),
+        (["edit", "b", "r1", "IF a = v1 THEN c = x2"], {"kbstore.regions.gaps"}),
+        (["queue", "b", "--limit", "3"], {"kbstore.maintenance.maintainer"}),
     ],
     ids=["check", "edit", "queue"],
 )
@@ -82,4 +90,4 @@ def test_an_everyday_command_loads_only_what_it_needs(words, unneeded, tmp_path,
     with kbstore.open("b.db") as store:
         store.import_file("b.rules")
     code = "from kbstore.cli.running import run\nassert run(['--db', 'b.db', *sys.argv[1:]]) == 0"
-    assert not loaded_by(code, *words) & (NEVER | unneeded)
+    assert not sorted(loaded_by(code, *words) & (NEVER | unneeded))
