@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from datetime import date, datetime
 from typing import Any
 
 from kbstore import limits
 from kbstore.cases.case import NO_DECISION, TEST, Case, as_fact
 from kbstore.errors import InputError, NotFoundError, not_found
-from kbstore.inference.expressions.plan import clock
+from kbstore.inference.expressions.plan import moment
 from kbstore.inference.facts import Values, unique_by_fold
 from kbstore.inference.network import Network
 from kbstore.inference.provenance import Provenance
@@ -171,17 +170,6 @@ def _opened(network: Network, facts: Mapping[str, Any]) -> dict[str, Any]:
                 waiting += [(inner, depth + 1)] * (inner not in attributes and inner not in flat)
                 flat[inner] = part
     return flat
-
-
-def moment(given: Any) -> datetime | None:
-    """Read a clock from a date, a datetime or ISO text."""
-    if isinstance(given, str):
-        try:
-            return datetime.fromisoformat(given.strip())
-        except ValueError:
-            raise InputError(f"now must be a moment such as 2026-03-01T09:00, not {given[:60]!r}") from None
-    when: date | None = given
-    return None if when is None else clock(when)
 
 
 def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from starlette.exceptions import HTTPException
 
 from kbstore import limits
-from kbstore.cases.reading import moment
 from kbstore.errors import InputError, not_among
+from kbstore.inference.expressions.plan import moment
 from kbstore.rules.values import check_name
 
 DECIDE = "facts", "goal", "at", "now", "how", "why_not"

@@ -114,7 +114,8 @@ class Engine:
         A column named after a concluded attribute is left out, unless `as_facts` is true or names it. The
         answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`,
         and for a stored base its `base`, `revision` and `release`.
-        All rows share one clock, `now`. A pandas DataFrame, an Arrow table or a Polars DataFrame gets its own kind.
+        A row's clock is its cell in a column `now`, or else the argument `now`.
+        A pandas DataFrame, an Arrow table or a Polars DataFrame gets its own kind.
         With `errors="mark"`, a row with a bad cell gets no decision and a status that names the cell.
         """
         from kbstore.inference.batch.frames import infer_many

@@ -211,3 +211,63 @@ def test_long_decimals_keep_their_digits_in_json_lines(tmp_path):
     written = json.loads((tmp_path / "out.jsonl").read_text(), parse_float=str)
     assert written["order"] == {"total": "1.00000000000000000001"} and written["gap"] == [None]
     assert written["big_status"] == "decided"
+
+
+DUE = """ATTRIBUTE due DATE
+IF {due < today()} THEN late = yes
+IF {due >= today()} THEN late = no
+IF late = yes THEN days = {(today() - due).days}
+IF TRUE THEN hour = {now().hour}
+"""
+MOMENTS = ["2027-01-04T23:30:00-05:00", "2027-01-05T04:30:00+00:00", "2026-12-01", None, "2031-07-09T08:00"]
+
+
+@pytest.mark.parametrize("name", ["cases.jsonl", "cases.parquet", "cases.csv"])
+def test_each_case_is_decided_at_its_own_now(name):
+    engine, shared = kbstore.Engine(kbstore.parse_base(DUE)), datetime(2029, 2, 3, 17)
+    cases = [
+        {"due": due, "now": now}
+        for due in ("2027-01-04", "2028-01-01", None)
+        for now in MOMENTS
+        if due or now
+    ]
+    pd.DataFrame(cases).to_csv(name, index=False) if name.endswith("csv") else save(cases, name)
+    answered = kbstore.answer_cases(engine, name, now=shared)
+    assert not answered.unmatched_columns
+    for case, (_, row) in zip(cases, answered.answers.iterrows(), strict=True):
+        now = datetime.fromisoformat(case["now"]) if case["now"] else shared
+        alone = engine.infer({"due": case["due"]}, now=now)
+        for output, status in alone.status.items():
+            assert row[f"{output}_status"] == status
+            assert alone.values.get(output, ()) == (() if pd.isna(row[output]) else (row[output],))
+
+
+def test_a_now_may_be_a_timestamp_and_a_wrong_one_spoils_its_row():
+    engine = kbstore.Engine(kbstore.parse_base(DUE))
+    cases = pd.DataFrame({"due": "2027-01-04", "Now": pd.to_datetime(["2027-01-03", "2027-01-09", None])})
+    assert list(engine.infer_many(cases, now=datetime(2020, 1, 1))["late"]) == ["no", "yes", "no"]
+    marked = engine.infer_many(cases.assign(Now=["2027-01-03", "soon", 5]), errors="mark")["late_status"]
+    assert [status.startswith("bad input: column 'Now': now must") for status in marked] == [
+        False,
+        True,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("fact", ["mood", "now"])
+def test_a_log_is_replayed_as_it_was_decided(fact):
+    lines = [
+        {"now": now, "facts": {"due": "2027-01-04", fact: "calm"}, "expected": {"late": late}}
+        for now, late in [
+            ("2027-01-03T09:00", "no"),
+            ("2027-01-05T09:00", "yes"),
+            ("2027-02-01T09:00", "yes"),
+        ]
+    ]
+    rules = f"{DUE}IF {fact} = calm THEN tone = soft"
+    with kbstore.open("store.db") as store:
+        kb = store.create("due", kbstore.parse_base(rules))
+        assert kbstore.answer_cases(kb.engine(), save(lines, "log.jsonl")).evaluation.accuracy == 1
+        lenient = kbstore.parse_base(rules.replace("today()}", 'today() - duration("P7D")}'))
+        log = kbstore.read_table("log.jsonl", expected=lenient.attributes)
+        assert set(kb.impact(log, new=lenient).cases.index) == {2}

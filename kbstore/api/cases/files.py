@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kbstore import formats, limits
 from kbstore.cases.case import NO_DECISION, TEST, Case, as_fact, as_values
-from kbstore.cases.reading import EXPECTED, GIVEN, NAME, NOW, Reader, moment
+from kbstore.cases.reading import EXPECTED, GIVEN, NAME, NOW, Reader
 from kbstore.errors import InputError
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.inference import Engine
+from kbstore.inference.expressions.plan import moment
 from kbstore.rules import Attribute, Value, printable
 from kbstore.rules.boxes import Boxed, Typed, boxed, opened
 from kbstore.rules.values import jsonable, spell

@@ -123,4 +123,6 @@ def _flat(case: dict[str, Any], attributes: Collection[str]) -> dict[str, Any]:
     expected = case.pop("expected") if isinstance(case.get("expected"), dict) else {}
     # What stands beside the parts, such as a log's `base` or `status`, must not pass for a fact.
     about = {key: value for key, value in case.items() if fold(key) not in attributes}
+    if "now" in case and "now" in attributes:
+        about["now()"] = case["now"]  # It is still the clock.
     return about | dict(with_times(expected | facts))

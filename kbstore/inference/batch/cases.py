@@ -1,6 +1,7 @@
 """Reads the columns of a DataFrame as attributes, a chunk of cases at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from numpy.typing import NDArray
 from kbstore.errors import InputError
 from kbstore.inference.batch.faults import BadCasesError, Faults, Rows
 from kbstore.inference.batch.nesting import spread
-from kbstore.inference.batch.planes import Coded, Planes, Positions, scatter, words_for
+from kbstore.inference.batch.planes import CLOCK, Coded, Planes, Positions, scatter, words_for
 from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
+from kbstore.inference.expressions.plan import moment
 from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
@@ -28,6 +30,8 @@ CHUNK_NUMBERS = 4096
 CHUNK_BITS = 2**28
 """Rules and conditions, times cases, in one chunk."""
 UNKNOWN_VALUES_KEPT = 20
+CLOCK_LABELS = ("now", "now()")
+"""Such a column has each case's own clock, unless an attribute is called so."""
 
 
 Swept = tuple[Rows, Sweep, dict[str, Planes]]
@@ -54,6 +58,14 @@ class Cases:
         self._columns: dict[str, Any] = {name: columns[position] for name, position in positions.items()}
         matched = set(positions.values())
         others = [(label, columns[at]) for at, label in enumerate(labels) if at not in matched]
+        self._clocks = None
+        if network.now and (clocks := [each for each in others if fold(each[0]) in CLOCK_LABELS]):
+            if len(clocks) > 1:
+                raise InputError(
+                    f"the columns {clocks[0][0]!r} and {clocks[1][0]!r} both stand for the clock"
+                )
+            ((self._labels[CLOCK], self._clocks),) = clocks
+            others = [each for each in others if each is not clocks[0]]
         base = network.base
         both = [name for name in base.outputs if name in self._columns and _is_read(base, name)]
         facts = {name: cells for name, cells in self._columns.items() if not (labelled and name in both)}
@@ -120,6 +132,8 @@ class Cases:
             coded = {name: self._coded(name, rows) for name in self._facts}
             for name, (_, readings) in coded.items():
                 self._note_unknown(name, (value for values in readings for value in values))
+            if self._clocks is not None:
+                coded[CLOCK] = self._each_distinct(CLOCK, rows.of(self._clocks), _moments)
             return ComputingSweep(self._network, scope, coded, rows.size, strict=self.faults.strict)
         facts = {name: self._read(name, rows) for name in self._facts}
         for name, planes in facts.items():
@@ -193,6 +207,13 @@ def as_typed(frame: pd.DataFrame, base: RuleBase) -> pd.DataFrame:
     return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
 
 
+def _moments(cell: Any) -> tuple[datetime | None, ...]:
+    """Read a case's clock. A blank cell gives none."""
+    if pd.isna(cell) is True or (isinstance(cell, str) and not cell.strip()):
+        return ()
+    return (moment(cell.to_pydatetime(warn=False) if isinstance(cell, pd.Timestamp) else cell),)
+
+
 def _numbers(cells: Any, kind: Kind) -> tuple[NDArray[np.float64], Positions, Positions] | None:
     """Return the distinct numbers, where each filled cell's is, and those cells, if none needs reading."""
     if cells.dtype.kind not in kind.ready_dtypes:
@@ -206,11 +227,12 @@ def _numbers(cells: Any, kind: Kind) -> tuple[NDArray[np.float64], Positions, Po
 
 
 def _factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
-    """Each cell's position among the distinct ones, which may be -1 for a blank."""
+    """Each cell's position among the distinct ones, or -1 for a blank."""
     if isinstance(cells, pd.arrays.ArrowExtensionArray) and cells.dtype.type is str:
         # On a chunk, pandas' wrapping of this call takes as long as the call.
-        text = cells.__arrow_array__().dictionary_encode("encode").combine_chunks()
-        return text.indices.to_numpy().astype(np.intp), text.dictionary.to_pylist()
+        text = cells.__arrow_array__().dictionary_encode().combine_chunks()
+        indices = text.indices.fill_null(-1) if text.null_count else text.indices
+        return indices.to_numpy().astype(np.intp), text.dictionary.to_pylist()
     if isinstance(cells, pd.arrays.NumpyExtensionArray):
         cells = np.asarray(cells)  # Its text is hashed several times faster without the wrapper.
     try:

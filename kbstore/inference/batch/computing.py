@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,17 @@ from numpy.typing import NDArray
 from kbstore.errors import InputError
 from kbstore.inference.batch.expressions import Evaluator
 from kbstore.inference.batch.faults import BadCasesError
-from kbstore.inference.batch.planes import Bits, Coded, any_of, by_case, pack, several_of, unions, unpack
+from kbstore.inference.batch.planes import (
+    CLOCK,
+    Bits,
+    Coded,
+    any_of,
+    by_case,
+    pack,
+    several_of,
+    unions,
+    unpack,
+)
 from kbstore.inference.batch.sweep import STATUSES, Settled, Sweep
 from kbstore.inference.batch.tables import DecisionTable, RuleTable
 from kbstore.inference.bitsets import mask_of, slots_of
@@ -31,7 +42,9 @@ class ComputingSweep(Sweep):
         self._stated, self._columns = facts, dict(facts)
         self._evaluator = Evaluator(network, self._columns, cases)
         self._runs: dict[tuple[int, ...], Run] = {}
-        super().__init__(network, scope, {name: each.planes for name, each in facts.items()}, cases)
+        super().__init__(
+            network, scope, {name: each.planes for name, each in facts.items() if name != CLOCK}, cases
+        )
         referred = self._evaluator.referred
         for name in network.base.limited:
             if name in self._columns:
@@ -60,7 +73,8 @@ class ComputingSweep(Sweep):
             facts = {
                 n: each.readings[c] for (n, each), c in zip(self._stated.items(), key, strict=True) if c >= 0
             }
-            run = Run.of(self._network, facts, self._scope)
+            now: Any = facts.pop(CLOCK, ())
+            run = Run.of(self._network.at(*now) if now else self._network, facts, self._scope)
             run.status  # noqa: B018  It may evaluate further expressions.
             self._runs[key] = run
         return self._runs[key]
@@ -169,7 +183,7 @@ class ComputingSweep(Sweep):
     ) -> tuple[Mapping[str, Values], list[str]] | None:
         """Return the values and the conflicts of one case, or None if it needs a run."""
         computation, rules = self._evaluator.computation, having_a_say(table.decision, rules, rules)
-        computation.start(facts)
+        self._evaluator.start(facts)
         with suppress(InputError):  # The run raises it again, and names the case.
             if all(self._evaluator.can_evaluate(formula) for formula, users in formulas if users & rules):
                 decision = computation.decisions[next(iter(table.decision.attributes))]

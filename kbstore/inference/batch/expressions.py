@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.errors import InputError
 from kbstore.inference.batch.arithmetic import Floats, calculate, is_comparison
-from kbstore.inference.batch.planes import Coded, Positions
+from kbstore.inference.batch.planes import CLOCK, Coded, Positions
 from kbstore.inference.expressions.computation import Computation, is_value
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.network import Network
@@ -22,8 +23,8 @@ _SHORT_SPELLING = 15
 class Reused(Computation):
     """One computation serves case after case. It gets what has been concluded as if that were given."""
 
-    def start(self, facts: Facts) -> None:
-        self.facts = facts
+    def start(self, facts: Facts, now: Any) -> None:
+        self.facts, self._now = facts, now
         self._results.clear()
 
 
@@ -46,7 +47,7 @@ class Evaluator:
         first, combination = self.combinations(self._network.base.reads[formula], cases)
         readings: list[Values] = []
         for number, facts in enumerate(self.facts(self._network.base.reads[formula], first)):
-            self.computation.start(facts)
+            self.start(facts)
             try:
                 if self.can_evaluate(formula):
                     value = self.computation.value(formula, attribute)
@@ -59,6 +60,9 @@ class Evaluator:
         self.referred[cases[codes < 0]] = True
         column.put(cases[codes >= 0], codes[codes >= 0], readings)
 
+    def start(self, facts: Facts) -> None:
+        self.computation.start(facts, facts[CLOCK][0] if CLOCK in facts else self._network.now)
+
     def can_evaluate(self, formula: Formula) -> bool:
         """Only a run knows what an opaque expression bears on, and which rows of a table fired."""
         decisions = self._network.decision
@@ -70,15 +74,15 @@ class Evaluator:
         return not self.computation.causes(formula)
 
     def combinations(self, names: Iterable[str], cases: Positions) -> tuple[Positions, Positions]:
-        """Return one case for each distinct combination of some attributes, and each case's combination."""
+        """Return one case for each distinct combination of the attributes and the clock, and each case's own."""
         first, combination = np.arange(min(len(cases), 1)), np.zeros(len(cases), np.intp)
-        for codes, readings in (self._columns[name] for name in names if name in self._columns):
+        for codes, readings in (self._columns[name] for name in (*names, CLOCK) if name in self._columns):
             keys = combination * (len(readings) + 1) + codes[cases] + 1
             _, first, combination = np.unique(keys, return_index=True, return_inverse=True)
         return cases[first], combination
 
     def facts(self, names: Sequence[str], cases: Positions) -> Iterator[Facts]:
-        names = [name for name in names if name in self._columns]
+        names = [name for name in (*names, CLOCK) if name in self._columns]
         for _, *case in zip(cases, *(self._columns[name].of(cases) for name in names), strict=True):
             yield {name: values for name, values in zip(names, case, strict=True) if values}
 

@@ -13,6 +13,9 @@ Bits = NDArray[np.uint64]
 """Along the last axis, bit n stands for case n. Bits past the last case mean nothing."""
 Positions = NDArray[np.intp]
 
+CLOCK = ""
+"""Among the columns of a chunk, the cases' own clocks have this name, which no attribute can have."""
+
 _FEW = 32
 """Up to so many values, comparing every case with each is quicker than setting the bits one by one."""
 _BLOCK_WORDS = 2**15

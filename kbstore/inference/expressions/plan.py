@@ -100,3 +100,14 @@ def clock(now: date | None) -> datetime:
     if not isinstance(now, date):
         raise InputError(f"now must be a date or a datetime, not {now!r}")
     return now if isinstance(now, datetime) else datetime.combine(now, time())
+
+
+def moment(given: Any) -> datetime | None:
+    """Read a clock from a date, a datetime or ISO text."""
+    if isinstance(given, str):
+        try:
+            return datetime.fromisoformat(given.strip())
+        except ValueError:
+            raise InputError(f"now must be a moment such as 2026-03-01T09:00, not {given[:60]!r}") from None
+    when: date | None = given
+    return None if when is None else clock(when)
