@@ -1,6 +1,6 @@
 """Parsed expressions and unary tests, ready to evaluate."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import datetime
 from decimal import Overflow
 from functools import cached_property
@@ -24,6 +24,7 @@ from kbstore.feel.syntax.tree import INPUT, Node, UnaryTests
 Facts = Mapping[str, Any]
 Root = TypeVar("Root", bound=Node)
 _NOTHING: Mapping[str, Any] = {}
+_FAULTS = Overflow, OverflowError, RecursionError
 
 
 class _Parsed(Generic[Root]):
@@ -82,14 +83,14 @@ class _Parsed(Generic[Root]):
             if type(value) is bool:
                 return value
             return hand_over(value, exact, run) if type(value) in SIZED else to_python(value, exact)
-        except Overflow:
-            raise too_large() from None
-        except OverflowError:
-            raise out_of_time() from None
-        except RecursionError:
-            raise LimitError(
-                "too many calls inside one another: a function may call itself without end"
-            ) from None
+        except _FAULTS as fault:
+            raise _explained(fault) from None
+
+
+def _explained(fault: Exception) -> LimitError:
+    if isinstance(fault, RecursionError):
+        return LimitError("too many calls inside one another: a function may call itself without end")
+    return too_large() if isinstance(fault, Overflow) else out_of_time()
 
 
 class Expression(_Parsed[Node]):
@@ -101,6 +102,27 @@ class Expression(_Parsed[Node]):
         `now` is what `now()` and `today()` read; without it, the system's clock is read once.
         """
         return self._run(facts, now, exact)
+
+    def over(self, names: Container[str]) -> Callable[[Facts, datetime | None], Any]:
+        """Return a function that evaluates for some facts and a clock, and converts and copies nothing.
+
+        The facts are FEEL values, and null ones are left out. A path such as `a.b` is one fact if it is among `names`.
+        """
+        code = Compiler(self._known, self._types, names).code(self.tree, ())
+
+        def evaluate(facts: Facts, now: datetime | None) -> Any:
+            run = CALLER.get() or Run()
+            if now is not None and run.clock is None:
+                run.clock = now
+            try:
+                value = code({FACTS: facts}, run)
+            except _FAULTS as fault:
+                raise _explained(fault) from None
+            if type(value) in SIZED:
+                run.weigh(value)
+            return value
+
+        return evaluate
 
 
 class Tests(_Parsed[UnaryTests]):

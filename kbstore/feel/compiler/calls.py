@@ -1,10 +1,12 @@
-"""Closures that make functions and call them."""
+"""The code that makes functions and calls them."""
 
 from collections.abc import Sequence
 from typing import NoReturn
 
 from kbstore.errors import InputError, not_found
 from kbstore.feel.compiler.lookups import ABSENT, FACTS, Code, Frame
+from kbstore.feel.compiler.operators import is_simple
+from kbstore.feel.compiler.source import Source, Term
 from kbstore.feel.functions import BUILT_IN, resolve
 from kbstore.feel.runtime.run import Run
 from kbstore.feel.runtime.types import Type, Types, coerce
@@ -44,14 +46,17 @@ def external(frame: Frame, run: Run) -> NoReturn:
     raise InputError("an external function is code in another language, which kbstore does not run")
 
 
-def built_in(name: str, arguments: Sequence[Code], names: Sequence[str]) -> Code:
-    function = resolve(name, len(arguments), names)
-    match arguments:
-        case [only]:
-            return lambda frame, run: function(run, [only(frame, run)])
-        case [first, second]:
-            return lambda frame, run: function(run, [first(frame, run), second(frame, run)])
-    return lambda frame, run: function(run, [argument(frame, run) for argument in arguments])
+def built_in(source: Source, name: str, arguments: Sequence[Term], names: Sequence[str]) -> Term:
+    """Write the call of a built-in function. The commonest that cost no steps need no call at all."""
+    match name, () if names else arguments:
+        case "is", [value, other] if is_simple(other):
+            first, again = source.twice(value)
+            return Term(f"(type({first}) is {source.constant(type(other.value))} and {again} == {other})")
+        case "get or else", [value, default] if default.is_constant:
+            first, again = source.twice(value)
+            return Term(f"({default} if {first} is None else {again})")
+    listed = "".join(f", {argument}" for argument in arguments)
+    return Term(f"{source.constant(resolve(name, len(arguments), tuple(names)))}(run{listed})")
 
 
 def unknown(name: str, known: frozenset[str]) -> Code:

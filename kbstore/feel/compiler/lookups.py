@@ -23,9 +23,19 @@ def constant(value: Value) -> Code:
     return lambda frame, run: value
 
 
-def lookup(name: str, scope: Scope, absent: Value = None) -> Code:
-    """Read a name: the innermost variable or filtered item that has it, or else the fact."""
+def stored(frame: Frame, slot: int, value: Value) -> Value:
+    frame[slot] = value
+    return value
+
+
+def lookup(name: str, scope: Scope, absent: Value = None, *, is_ready: bool = False) -> Code:
+    """Read a name: the innermost variable or filtered item that has it, or else the fact.
+
+    Facts that are ready are FEEL values already.
+    """
     slot = next((at for at in reversed(range(len(scope))) if scope[at] in (None, name)), None)
+    if slot is None and is_ready:
+        return lambda frame, run: frame[FACTS].get(name, absent)
     if slot is None:
 
         def fact(frame: Frame, run: Run) -> Value:
@@ -37,7 +47,11 @@ def lookup(name: str, scope: Scope, absent: Value = None) -> Code:
         return fact
     if scope[slot] == name:
         return lambda frame, run: frame[slot]
-    outer = lookup("item", (*scope[:slot], "item")) if name == "item" else lookup(name, scope[:slot], absent)
+    outer = (
+        lookup("item", (*scope[:slot], "item"))
+        if name == "item"
+        else lookup(name, scope[:slot], absent, is_ready=is_ready)
+    )
 
     def entry(frame: Frame, run: Run) -> Value:
         item = frame[slot]

@@ -1,76 +1,72 @@
-"""Closures for the operators. Numbers, the common case, skip the general tables."""
+"""The source of the operators. Numbers and short texts, the common cases, skip the general tables."""
 
-import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 
-from kbstore.feel.compiler.lookups import Code, Frame
-from kbstore.feel.runtime.arithmetic import OPERATIONS, calculate
-from kbstore.feel.runtime.comparing import ORDERS, compare
-from kbstore.feel.runtime.run import CHARACTERS_A_STEP, Run
-from kbstore.feel.runtime.values import Range, Value
+from kbstore.feel.compiler.source import Source, Term
+from kbstore.feel.runtime.arithmetic import OPERATIONS
+from kbstore.feel.runtime.run import CHARACTERS_A_STEP
 
-_TESTS = ORDERS | {"=": operator.eq, "!=": operator.ne}
-
-
-def binary(symbol: str, left: Code, right: Code) -> Code:
-    if symbol in _TESTS:
-        test = _TESTS[symbol]
-
-        def comparison(frame: Frame, run: Run) -> Value:
-            a, b = left(frame, run), right(frame, run)
-            kind = type(a)
-            if kind is type(b) and (kind is Decimal or (kind is str and len(a) < 10 * CHARACTERS_A_STEP)):
-                return test(a, b)
-            return compare(symbol, a, b, run)
-
-        return comparison
-    quick = OPERATIONS[symbol][Decimal, Decimal] if symbol != "**" else None
-
-    def arithmetic(frame: Frame, run: Run) -> Value:
-        a, b = left(frame, run), right(frame, run)
-        if type(a) is Decimal and type(b) is Decimal and b and quick:
-            return quick(a, b)
-        return calculate(symbol, a, b, run)
-
-    return arithmetic
+_TESTS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "=": "==", "!=": "!="}
+_SHORT = 10 * CHARACTERS_A_STEP  # Comparing a text shorter than this costs no steps.
 
 
-def logic(symbol: str, operands: Sequence[Code]) -> Code:
-    """`and` or `or`, which stops at the first operand that decides it."""
+def is_simple(term: Term) -> bool:
+    """Say whether a term is a constant that Python compares as FEEL does, and in no time."""
+    kind = type(term.value)
+    return kind in (Decimal, bool) or (kind is str and len(term.value) < _SHORT)
+
+
+def binary(source: Source, symbol: str, left: Term, right: Term) -> Term:
+    return (_comparison if symbol in _TESTS else _arithmetic)(source, symbol, left, right)
+
+
+def _comparison(source: Source, symbol: str, left: Term, right: Term) -> Term:
+    (first, a), (second, b) = source.twice(left), source.twice(right)
+    is_equality = symbol in ("=", "!=")
+    if is_equality and right.value is None:
+        is_null = f"({first} is None or type({a}) in SIZED and compare('=', {a}, None, run))"
+        return Term(is_null if symbol == "=" else f"(not {is_null})")
+    if is_simple(right) and (is_equality or type(right.value) is not bool):
+        alike = f"type({first}) is {source.constant(type(right.value))}"
+    else:
+        is_quick = f"type({a}) is Decimal or type({a}) is str and len({a}) < {_SHORT}"
+        alike = f"type({first}) is type({second}) and ({is_quick})"
+    general = f"compare({source.constant(symbol)}, {a}, {b}, run)"
+    return Term(f"({a} {_TESTS[symbol]} {b} if {alike} else {general})")
+
+
+def _arithmetic(source: Source, symbol: str, left: Term, right: Term) -> Term:
+    operation = OPERATIONS[symbol][Decimal, Decimal]
+    is_fixed = type(left.value) is type(right.value) is Decimal
+    if is_fixed and symbol != "**":
+        with suppress(ArithmeticError):  # A fault is for the evaluation to report, if it gets this far.
+            return source.constant(operation(left.value, right.value))
+    if is_fixed or symbol == "**":
+        return Term(f"calculate({source.constant(symbol)}, {left}, {right}, run)")
+    (first, a), (second, b) = source.twice(left), source.twice(right)
+    unsure = [f"type({each})" for each in (first, second) if type(each.value) is not Decimal]
+    fit = " is ".join([*unsure, "Decimal"]) + f" and {b}" * (symbol == "/")
+    general = f"calculate({source.constant(symbol)}, {a}, {b}, run)"
+    return Term(f"({source.constant(operation)}({a}, {b}) if {fit} else {general})")
+
+
+def logic(source: Source, symbol: str, operands: Sequence[Term]) -> Term:
+    """Write `and` or `or`, which stops at the first operand that decides it."""
     decisive = symbol == "or"
-    other = not decisive
-
-    def decide(frame: Frame, run: Run) -> Value:
-        result: bool | None = other
-        for operand in operands:
-            value = operand(frame, run)
-            if value is decisive:
-                return decisive
-            if value is not other:
-                result = None
-        return result
-
-    return decide
+    pairs = [source.twice(operand) for operand in operands]
+    decided = " or ".join(f"{first} is {decisive}" for first, _ in pairs)
+    known = " and ".join(f"{again} is {not decisive}" for _, again in pairs)
+    return Term(f"({decisive} if {decided} else {not decisive} if {known} else None)")
 
 
-def interval(start: Code, end: Code, start_included: bool, end_included: bool) -> Code:
-    return lambda frame, run: Range(start(frame, run), end(frame, run), start_included, end_included)
+def both_known(source: Source, left: Term, right: Term) -> Term:
+    """Write what is like `and`, but null if either side is, as the two ends of a range are."""
+    (first, a), (second, b) = source.twice(left), source.twice(right)
+    return Term(f"(None if ({first} is None) | ({second} is None) else {a} and {b})")
 
 
-def with_variable(slot: int, value: Code, body: Code) -> Code:
-    def bind(frame: Frame, run: Run) -> Value:
-        frame[slot] = value(frame, run)
-        return body(frame, run)
-
-    return bind
-
-
-def both_known(left: Code, right: Code) -> Code:
-    """Like `and`, but null if either side is, as the two ends of a range are."""
-
-    def decide(frame: Frame, run: Run) -> Value:
-        a, b = left(frame, run), right(frame, run)
-        return None if a is None or b is None else a and b
-
-    return decide
+def member(source: Source, owner: Term, name: str) -> Term:
+    (first, again), key = source.twice(owner), source.constant(name)
+    return Term(f"({again}.get({key}) if type({first}) is dict else member({again}, {key}, run))")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import DivisionByZero, InvalidOperation
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from kbstore.feel.runtime.run import SIZED, Run
@@ -13,6 +14,7 @@ from kbstore.feel.runtime.values import Value
 
 Body = TypeVar("Body", bound=Callable[..., Value])
 MISMATCH = object()
+_UNDEFINED = ValueError, DivisionByZero, InvalidOperation
 
 
 class Parameter(NamedTuple):
@@ -76,10 +78,46 @@ class Form:
             run.spend(self.steps)
         try:
             return self.body(run, *values) if self.takes_run else self.body(*values)
-        except (ValueError, DivisionByZero, InvalidOperation):
+        except _UNDEFINED:
             if self.takes_run:  # It may have called the user's own Python, whose errors are not ours to hide.
                 raise
             return None
+
+    def unconverted(self, count: int, general: Callable[..., Value]) -> Callable[..., Value]:
+        """Return a call that takes one or two arguments of just the right types, and leaves others to `general`."""
+        body, steps, weighs = self.body, self.steps, self.steps is not None
+        kinds = [parameter.kind for parameter in self.parameters[:count]]
+
+        def one(run: Run, a: Value) -> Value:
+            if first and type(a) is not first:
+                return general(run, a)
+            if weighs and type(a) in SIZED:
+                run.weigh(a)
+            if steps:
+                run.spend(steps)
+            try:
+                return body(a)
+            except _UNDEFINED:
+                return None
+
+        def two(run: Run, a: Value, b: Value) -> Value:
+            if (first and type(a) is not first) or (last and type(b) is not last):
+                return general(run, a, b)
+            if weighs and type(a) in SIZED:
+                run.weigh(a)
+            if weighs and type(b) in SIZED:
+                run.weigh(b)
+            if steps:
+                run.spend(steps)
+            try:
+                return body(a, b)
+            except _UNDEFINED:
+                return None
+
+        if count not in (1, 2):
+            return general
+        first, last = kinds[0], kinds[-1]
+        return one if count == 1 else two
 
 
 BUILT_IN: dict[str, list[Form]] = {}
@@ -115,14 +153,16 @@ def declare(table: dict[str, Callable[..., Value]], *, run: bool = False, steps:
         builtin(signature, run=run, steps=steps)(body)
 
 
-def resolve(name: str, count: int, names: Sequence[str] = ()) -> Callable[[Run, list[Value]], Value]:
-    """What a call of a built-in function runs: the first form that takes its arguments."""
-    forms = [bound for form in BUILT_IN[name] if (bound := form.bind(count, names))]
+@lru_cache(maxsize=2**10)
+def resolve(name: str, count: int, names: tuple[str, ...] = ()) -> Callable[..., Value]:
+    """Return what a call of a built-in function runs on the run and the arguments: the first form that takes them."""
+    forms = [(form, bound) for form in BUILT_IN[name] if (bound := form.bind(count, names))]
 
-    def call(run: Run, values: list[Value]) -> Value:
-        for form in forms:
-            if (result := form(run, values)) is not MISMATCH:
+    def call(run: Run, *values: Value) -> Value:
+        for _, bound in forms:
+            if (result := bound(run, list(values))) is not MISMATCH:
                 return result
         return None
 
-    return call
+    first, bound = forms[0] if forms else (None, None)
+    return first.unconverted(count, call) if first and bound == first.call and not first.takes_run else call

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 from kbstore.feel.runtime import temporal
-from kbstore.feel.runtime.run import Run
+from kbstore.feel.runtime.run import SIZED, Run
 from kbstore.feel.runtime.values import DECIMAL, Months, Range, Value
 
 ORDERS: dict[str, Callable[[Value, Value], bool]] = {
@@ -92,7 +92,10 @@ def identity(value: Value) -> object:
 
 def compare(symbol: str, a: Value, b: Value, run: Run) -> bool | None:
     """What one of the six comparison operators gives."""
-    run.weigh(a)
+    if type(a) in SIZED:
+        run.weigh(a)
+    if (a is None or b is None) and type(a) is not Range:
+        return None if symbol in ORDERS else (a is b) == (symbol == "=")
     if symbol in ORDERS:
         sign = order(a, b)
         return None if sign is None else ORDERS[symbol](sign, 0)
