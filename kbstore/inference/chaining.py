@@ -21,10 +21,9 @@ def chain(
     for stratum in strata:
         if withheld and stratum.names[0] in withheld:
             pass
-        elif (
-            stratum.outcomes and not given and (found := [v for v, mask in stratum.outcomes if mask & alive])
-        ):
-            values[stratum.names[0]] = tuple(found)
+        elif stratum.outcomes and not given:
+            if found := tuple([value for value, mask in stratum.outcomes if mask & alive]) or stratum.default:
+                values[stratum.names[0]] = found
             if stratum.exclusive and len(found) > 1:
                 conflicts += stratum.names
         else:

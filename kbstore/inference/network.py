@@ -39,6 +39,8 @@ class Stratum:
     """Each value has the rules behind it, if the stratum is one attribute and its policy has no work to do."""
     exclusive: bool
     """This says whether two of those values are a conflict."""
+    default: Values
+    """This holds if none of those rules fires."""
     computed: tuple[Computed, ...] = ()
     """Its rules test these computed attributes."""
 
@@ -107,9 +109,8 @@ class Network:
         masks = (index.outcomes.get(names[0]) or {}) if plain else {}
         outcomes = tuple((value, masks[value]) for value in in_order(set(masks)))
         computed = tuple(sorted(name for name in tested if isinstance(name, Computed)))
-        return Stratum(
-            names, decisions, self.concluding(names), looped, outcomes, not policy.collects, computed
-        )
+        rules, default = self.concluding(names), tuple(decisions[0].fallback.values())
+        return Stratum(names, decisions, rules, looped, outcomes, not policy.collects, default, computed)
 
     def at(self, now: date | None) -> "Network":
         """Fix the clock at a moment, by default this one, if any expression reads it."""

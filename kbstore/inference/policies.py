@@ -44,7 +44,9 @@ class Decision:
         self._preferred = {a.name: {v: n for n, v in enumerate(a.values)} for a in attributes}
         self._ranking = [a for a in attributes if a.values or a.bands]
         self._is_exact = attributes[0].exact
-        self._lists_hits = policy.collects or policy is Policy.UNIQUE
+        self._is_first, self._is_unique = policy is Policy.FIRST, policy is Policy.UNIQUE
+        self._aggregates = policy.aggregates
+        self._lists_hits = policy.collects or self._is_unique
 
     def hits(self, rules: int) -> list[Hit]:
         """Return what these rules offer to this decision, in the order of the base."""
@@ -86,7 +88,7 @@ class Decision:
 
     def winners(self, hits: list[Hit]) -> list[Hit]:
         """Return the hits that count, in the policy's order. A tie leaves several."""
-        if not hits:
+        if len(hits) < 2:
             return hits
         if self.is_ranked:
             ranks = [self.rank(hit) for hit in hits]
@@ -100,11 +102,11 @@ class Decision:
 
     def settle(self, rules: int, given: Facts) -> tuple[dict[str, Values], list[str]]:
         """Return the values of the outputs that these rules or a default conclude, and those in conflict."""
-        if self.policy is Policy.FIRST:
-            rules &= self.rules
+        rules &= self.rules
+        if self._is_first:
             rules &= -rules
-        winners = self.winners(self.hits(rules))
-        overlap = self.policy is Policy.UNIQUE and (rules & self.rules).bit_count() > 1
+        winners = self.winners(self.hits(rules)) if rules else []
+        overlap = self._is_unique and rules.bit_count() > 1
         settled, conflicts = {}, []
         for name in self.attributes:
             offered = [hit.row[name] for hit in winners if name in hit.row]
@@ -119,6 +121,8 @@ class Decision:
     def _combined(self, name: str, offered: list[Any], given: Values) -> Values:
         if given and self.overridable:
             return given
+        if len(offered) == 1 and not (given or self._aggregates):
+            return (offered[0],)
         match self.policy:
             case Policy.SUM:
                 total = exact_sum(offered)

@@ -42,6 +42,7 @@ def unrolled(network: Network) -> Answer:
         constants[f"input{number}"], constants[f"failing{number}"] = name, lookup
     for number, stratum in enumerate(strata):
         constants[f"output{number}"], constants[f"exclusive{number}"] = stratum.names[0], stratum.exclusive
+        constants[f"default{number}"] = stratum.default
         for place, (value, rules) in enumerate(stratum.outcomes):
             constants[f"value{number}_{place}"], constants[f"rules{number}_{place}"] = (value,), rules
     code = _compiled(len(lookups), tuple(len(stratum.outcomes) for stratum in strata))
@@ -63,16 +64,14 @@ def _lines(inputs: int, outcomes: tuple[int, ...]) -> Iterator[str]:
     yield f"try: alive = live ^ ({failed}) if len(case) == {inputs} else None"
     yield "except (KeyError, TypeError): alive = None"
     yield "if alive is None: return looping(case)"
-    chained = "return Result(network, whole, case, chained(alive))"
     if not outcomes:
-        yield chained
+        yield "return Result(network, whole, case, chained(alive))"
         return
-    yield "conflicts = []"
+    yield "values = {}; conflicts = []"
     for number, count in enumerate(outcomes):
-        yield f"found{number} = ()"
+        yield "found = ()"
         for place in range(count):
-            yield f"if alive & rules{number}_{place}: found{number} += value{number}_{place}"
-        yield f"if not found{number}: {chained}"  # A default may stand in.
-        yield f"if len(found{number}) > 1 and exclusive{number}: conflicts.append(output{number})"
-    values = ", ".join(f"output{number}: found{number}" for number in range(len(outcomes)))
-    yield f"return Result(network, whole, case, ({{{values}}}, conflicts, alive))"
+            yield f"if alive & rules{number}_{place}: found += value{number}_{place}"
+        yield f"if found := found or default{number}: values[output{number}] = found"
+        yield f"if len(found) > 1 and exclusive{number}: conflicts.append(output{number})"
+    yield "return Result(network, whole, case, (values, conflicts, alive))"
