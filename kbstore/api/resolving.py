@@ -27,6 +27,8 @@ def resolve(connection: Connection, head: Head, at: At) -> Provenance:
     revision = head.revision if at is None else int(at)
     if not 1 <= revision <= head.revision:
         raise NotFoundError(f"{head.name!r} has no revision {at}; it has 1 to {head.revision}")
+    if revision == head.revision:
+        return Provenance(head.name, revision, head.release)
     found = releases.find(connection, head.id, revision)
     return Provenance(head.name, revision, found[1] if found else None)
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 FEW = 8
 """Up to here, a loop over the bits is quicker than a detour through bytes."""
+_OCTET, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)
 
 
 def mask_of(slots: Collection[int]) -> int:
@@ -36,8 +37,8 @@ def of_flags(held: NDArray[np.bool_]) -> int:
 
 def flags(mask: int, size: int) -> NDArray[np.bool_]:
     """Whether the set holds each slot, up to at least `size`."""
-    octets = np.frombuffer(mask.to_bytes((size + 7) // 8, "little"), np.uint8)
-    return np.unpackbits(octets, bitorder="little").view(np.bool_)
+    octets = np.frombuffer(mask.to_bytes((size + 7) // 8, "little"), _OCTET)
+    return np.unpackbits(octets, None, None, "little").view(_FLAG)
 
 
 def slots_of(mask: int) -> list[int]:

@@ -65,7 +65,9 @@ class Index:
         return [(slot, by_key[keys[slot]]) for slot in slots_of(mask)]
 
     def keys_of(self, mask: int) -> tuple[str, ...]:
-        if mask.bit_count() > FEW:
+        if (count := mask.bit_count()) == 1:
+            return (self.keys[mask.bit_length() - 1],)
+        if count > FEW:
             return tuple(self._key_array.take(slot_array(mask)).tolist())
         keys: tuple[str, ...] = ()
         while mask:

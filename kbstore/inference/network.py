@@ -84,7 +84,8 @@ class Network:
         )
         self._scopes: dict[str, Scope] = {}
 
-        self._absent = {name: index.rejected(name, (), ()) for name in base.inputs}
+        self.absent = {name: index.rejected(name, (), ()) for name in base.inputs}
+        """These rules fail while an input is unknown."""
         self.lookups: dict[str, Any] = {}
         """An input has a look-up from a value that needs no reading to the rules that it fails."""
         for name in base.inputs:
@@ -264,7 +265,7 @@ class Network:
         case, given, failed = self.plan.spread(facts) if self.plan else dict(facts), {}, 0
         if self.base.is_exact and not case.keys() <= self.vocabulary.keys():
             case = self._without_spares(case)
-        lookups, absent = self.lookups, self._absent
+        lookups, absent = self.lookups, self.absent
         inputs = len(case)
         for name, value in case.items():
             try:

@@ -5,7 +5,8 @@ as constants, so no text of a user's is ever compiled, and an edit that keeps th
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
+from operator import or_
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -23,23 +24,29 @@ def unrolled(network: Network) -> Answer:
     """Return a function that answers as `Result.of` does, and leaves to it any case whose facts need reading."""
     base, whole, lookups = network.base, network.whole, network.lookups
     looping = partial(Result.of, network, scope=whole)
-    if network.plan or base.required or not 0 < len(lookups) == len(base.inputs) <= MOST_STEPS:
+    if network.plan or base.required or not 0 < len(lookups) <= MOST_STEPS:
         return looping
     is_flat = all(stratum.outcomes and not network.using(stratum.names[0]) for stratum in whole.strata)
     strata = (
         whole.strata if is_flat and sum(len(each.outcomes) for each in whole.strata) <= MOST_STEPS else ()
     )
+    # A case that gives an input with no look-up is left to the loops, so here each of those is unknown.
+    unread = [mask for name, mask in network.absent.items() if name not in lookups]
 
     constants: dict[str, Any] = {
         "Result": Result,
+        "new": object.__new__,
         "network": network,
         "whole": whole,
         "looping": looping,
         "chained": partial(chain, network.index, whole.strata, given={}),
+        "inputs": frozenset(lookups),
         "live": whole.rules,
+        "unread": reduce(or_, unread, 0),
     }
     for number, (name, lookup) in enumerate(lookups.items()):
         constants[f"input{number}"], constants[f"failing{number}"] = name, lookup
+        constants[f"absent{number}"] = network.absent[name]
     for number, stratum in enumerate(strata):
         constants[f"output{number}"], constants[f"exclusive{number}"] = stratum.names[0], stratum.exclusive
         constants[f"default{number}"] = stratum.default
@@ -58,12 +65,16 @@ def _compiled(inputs: int, outcomes: tuple[int, ...]) -> CodeType:
 
 def _lines(inputs: int, outcomes: tuple[int, ...]) -> Iterator[str]:
     """Write out `Network.admit` for so many inputs, and `chain` for outputs with so many values each."""
-    failed = " | ".join(f"failing{number}[case[input{number}]]" for number in range(inputs))
+    given = [f"failing{number}[case[input{number}]]" for number in range(inputs)]
+    some = [f"({each} if input{number} in case else absent{number})" for number, each in enumerate(given)]
     yield "def answer(facts):"
     yield "case = dict(facts)"
-    yield f"try: alive = live ^ ({failed}) if len(case) == {inputs} else None"
+    yield "try:"
+    yield f"    if len(case) == {inputs}: alive = live ^ ({' | '.join(given)})"
+    yield f"    else: alive = live ^ ({' | '.join(some)}) if inputs.issuperset(case) else None"
     yield "except (KeyError, TypeError): alive = None"
     yield "if alive is None: return looping(case)"
+    yield "if unread: alive ^= alive & unread"
     if not outcomes:
         yield "return Result(network, whole, case, chained(alive))"
         return
@@ -74,4 +85,7 @@ def _lines(inputs: int, outcomes: tuple[int, ...]) -> Iterator[str]:
             yield f"if alive & rules{number}_{place}: found += value{number}_{place}"
         yield f"if found := found or default{number}: values[output{number}] = found"
         yield f"if len(found) > 1 and exclusive{number}: conflicts.append(output{number})"
-    yield "return Result(network, whole, case, (values, conflicts, alive))"
+    # Calling the class would add a tenth to the time.
+    yield "result = new(Result); result.network = network; result.scope = whole; result._case = case"
+    yield "result.outcome = values, conflicts, alive; result.values = values"
+    yield "return result"

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from kbstore.errors import InputError, NotFoundError
 from kbstore.storage import rows
-from kbstore.storage.schema import analyses, bases, case_sets, metadata
+from kbstore.storage.schema import analyses, bases, case_sets, metadata, release_log
 
 
 class Head(NamedTuple):
@@ -25,6 +25,8 @@ class Head(NamedTuple):
     flagged: int | None
     cases: int = 0
     """This rises with each change to the known cases."""
+    release: str | None = None
+    """This is the label of the newest revision, if it has been released."""
 
 
 _HEADS = sa.select(
@@ -32,20 +34,32 @@ _HEADS = sa.select(
 ).outerjoin_from(bases, analyses, analyses.c.base_id == bases.c.id)
 _VERSIONS = sa.cast(sa.func.coalesce(sa.func.sum(case_sets.c.version), 0), sa.BigInteger)
 _CASES = sa.select(_VERSIONS).where(case_sets.c.base_id == bases.c.id)
-_ALL = {False: _HEADS, True: _HEADS.add_columns(_CASES.scalar_subquery())}
-"""The query depends on whether the store has cases, since a read-only one may predate them."""
-_ONE = {has_cases: query.where(bases.c.id == sa.bindparam("base")) for has_cases, query in _ALL.items()}
+_RELEASE = (
+    sa.select(release_log.c.label)
+    .where(release_log.c.base_id == bases.c.id, release_log.c.revision == bases.c.revision)
+    .where(release_log.c.label.is_not(None))
+    .order_by(release_log.c.number.desc())
+    .limit(1)
+)
+_LATER = _CASES.scalar_subquery(), _RELEASE.scalar_subquery()
+_ALL = [_HEADS.add_columns(*_LATER[:count]) for count in range(3)]
+"""A read-only store may predate releases, or cases too, so there is a query for each age."""
+_ONE = [query.where(bases.c.id == sa.bindparam("base")) for query in _ALL]
 _LOCK = sa.select(bases.c.id).where(bases.c.id == sa.bindparam("base")).with_for_update(key_share=True)
 _UPDATE = bases.update().where(bases.c.id == sa.bindparam("base"))
 
 
+def _age(connection: sa.Connection) -> int:
+    return rows.has_table(connection, case_sets) + rows.has_table(connection, release_log)
+
+
 def heads(connection: sa.Connection) -> list[Head]:
-    found = connection.execute(_ALL[rows.has_table(connection, case_sets)])
+    found = connection.execute(_ALL[_age(connection)])
     return sorted((Head(*row) for row in found), key=lambda head: head.name.casefold())
 
 
 def head(connection: sa.Connection, base_id: int) -> Head:
-    row = connection.execute(_ONE[rows.has_table(connection, case_sets)], {"base": base_id}).first()
+    row = connection.execute(_ONE[_age(connection)], {"base": base_id}).first()
     if row is None:
         raise NotFoundError("this base has been deleted")
     return Head(*row)
