@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from operator import is_not
+from typing import TYPE_CHECKING
 
 from kbstore import limits
 from kbstore.bulk import collector_paused
@@ -20,6 +21,9 @@ from kbstore.rules.rule import Rule
 from kbstore.rules.sources import reads_of, refuse_lookalikes, with_known_names
 from kbstore.rules.usage import Usage
 from kbstore.rules.values import quote
+
+if TYPE_CHECKING:
+    from kbstore.rules.postings import Postings
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,9 +67,11 @@ class RuleBase:
         return replace(base, name=name, notes=tuple(notes), generated_keys=generated, origin=origin)
 
     @classmethod
-    def of_canonical(cls, rules: Sequence[Rule], attributes: Iterable[Attribute]) -> "RuleBase":
+    def of_canonical(
+        cls, rules: Sequence[Rule], attributes: Iterable[Attribute], usage: Usage | None = None
+    ) -> "RuleBase":
         """Put a base together again from its own rules and attributes, with no check."""
-        usage = Usage.of(rules)
+        usage = usage or Usage.of(rules)
         resolved = resolve_attributes(attributes, usage)
         return cls(tuple(rules), resolved, {rule.key: rule for rule in rules}, usage, strata(resolved, usage))
 
@@ -140,6 +146,13 @@ class RuleBase:
         if name not in self.attributes:
             raise not_found("attribute", name, self.attributes)
         return self.attributes[name]
+
+    @cached_property
+    def postings(self) -> "Postings":
+        """Which rules have each condition and conclusion. Reading a file does without their NumPy."""
+        from kbstore.rules.postings import Postings
+
+        return Postings(self.rules)
 
     @cached_property
     def outputs(self) -> tuple[str, ...]:

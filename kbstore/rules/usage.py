@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from kbstore.rules.conditions import Condition, is_negative
 from kbstore.rules.formulas import Computed, Formula
+from kbstore.rules.kinds import Kind
 from kbstore.rules.rule import Conclusion, Rule
 from kbstore.rules.values import Quoted, Value, is_number
 
@@ -45,20 +46,33 @@ class Usage:
             # Ranges are seldom equal, but where they end makes no difference here.
             ranges = Counter([(c.attribute, c.missing, c.kind) for c in conditions if c.intervals])
             for (name, missing, kind), count in ranges.items():
-                usage._link(name, output, missing, count)
-                usage.forms[name, "range"] += count
-                usage.forms[name, f"{kind.undeclared} range"] += count
+                usage._count_range(name, missing, kind, output, count)
             for condition, count in _tally([c for c in conditions if not c.intervals]):
-                usage._link(condition.attribute, output, is_negative(condition), count)
-                for value in condition.values:
-                    usage._count(condition.attribute, value, count)
+                usage.count_test(condition, output, count)
         for result, count in _tally(results):
-            usage.concluded[result.attribute] += count
-            if isinstance(result.value, Formula):
-                usage.formulas[result.attribute, result.value] += count
-            else:
-                usage._count(result.attribute, result.value, count)
+            usage.count_result(result, count)
         return usage
+
+    def count_test(self, test: Condition, output: str, count: int) -> None:
+        """Count in so many conclusions about an output that follow from a condition."""
+        if test.intervals:
+            self._count_range(test.attribute, test.missing, test.kind, output, count)
+            return
+        self._link(test.attribute, output, is_negative(test), count)
+        for value in test.values:
+            self._count(test.attribute, value, count)
+
+    def count_result(self, result: Conclusion, count: int) -> None:
+        self.concluded[result.attribute] += count
+        if isinstance(result.value, Formula):
+            self.formulas[result.attribute, result.value] += count
+        else:
+            self._count(result.attribute, result.value, count)
+
+    def _count_range(self, name: str, missing: bool, kind: Kind, output: str, count: int) -> None:
+        self._link(name, output, missing, count)
+        self.forms[name, "range"] += count
+        self.forms[name, f"{kind.undeclared} range"] += count
 
     def _link(self, name: str, output: str, negative: bool, count: int) -> None:
         self.tested[name] += count

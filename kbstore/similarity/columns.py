@@ -36,7 +36,8 @@ class Column:
         self._matches: dict[str, tuple[Rows, Whole]] = {}
         self._dense: Whole | None = None
 
-    def add(self, rows: Rows, terms: Sequence[Term]) -> None:
+    def add(self, rows: Rows, terms: Sequence[Term], chosen: Rows) -> None:
+        """Give each row the term that is `chosen` for it."""
         numbers = self._numbers
         signatures = [term.signature for term in terms]
         new = {s: term for s, term in dict(zip(signatures, terms, strict=True)).items() if s not in numbers}
@@ -44,7 +45,7 @@ class Column:
             numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
             self._learn(list(new.values()))
         own = np.fromiter(map(numbers.__getitem__, signatures), np.intp)
-        self._hold(np.append(self.rows, rows), np.append(self._terms, own))
+        self._hold(np.append(self.rows, rows), np.append(self._terms, own[chosen]))
 
     def remove(self, row: int) -> None:
         kept = self.rows != row

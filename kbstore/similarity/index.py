@@ -8,8 +8,9 @@ import numpy as np
 
 from kbstore.errors import InputError
 from kbstore.rules import Attribute, quote
+from kbstore.rules.postings import Postings, renumbered
 from kbstore.similarity.columns import SAME, Column, Floats, NumericColumn, Rows, SymbolicColumn, Whole
-from kbstore.similarity.terms import Term
+from kbstore.similarity.terms import Term, terms_of
 
 _HEAVIEST = 2**20
 _FEW = 16  # Picking out rows beats a pass over all of them, when fewer than one in so many are wanted.
@@ -36,17 +37,25 @@ class PremiseIndex:
     def reserve(self, rows: int) -> None:
         self._totals = np.pad(self._totals, (0, rows - len(self._totals)))
 
-    def add(
-        self, premises: Iterable[tuple[int, Sequence[Term]]], attributes: Mapping[str, Attribute]
-    ) -> None:
-        """Put premises in rows that are reserved and empty."""
-        for name, (rows, terms) in _by_attribute(premises).items():
+    def add(self, rows: Rows, postings: Postings, attributes: Mapping[str, Attribute]) -> None:
+        """Put the premises of some rules in rows that are reserved and empty."""
+
+        def put(name: str, testing: Rows, terms: Sequence[Term], chosen: Rows) -> None:
             if name not in self.columns:
                 is_numeric = name in attributes and attributes[name].kind.is_ordered
                 self.columns[name] = (NumericColumn if is_numeric else SymbolicColumn)(self._weight(name))
-            testing = np.array(rows)
-            self.columns[name].add(testing, terms)
+            self.columns[name].add(testing, terms, chosen)
             self._totals[testing] += self._weight(name)
+
+        repeating = postings.conditions.repeating
+        plain = np.delete(np.arange(len(rows)), repeating)
+        tests, testing = postings.among(plain).conditions, rows[plain]
+        for name, uses in tests.by_name():
+            used, chosen = renumbered(tests.uses[uses], len(tests.distinct))
+            put(name, testing[tests.owners[uses]], [tests.distinct[n] for n in used.tolist()], chosen)
+        premises = ((number, terms_of(postings.rules[number])) for number in repeating.tolist())
+        for name, (numbers, terms) in _by_attribute(premises).items():
+            put(name, rows[numbers], terms, np.arange(len(terms)))
 
     def remove(self, row: int, premise: Sequence[Term]) -> None:
         self._totals[row] = 0

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from kbstore.rules import Difference, Rule, RuleBase
 from kbstore.rules.digests import PREMISE_DIGITS, premise_digest
+from kbstore.rules.postings import Postings
 from kbstore.similarity.columns import Floats, NumericColumn, Rows
 from kbstore.similarity.index import PremiseIndex
 from kbstore.similarity.terms import Span, terms_of
@@ -48,10 +50,10 @@ class RuleSpace:
         self.digests: NDArray[np.uint64] = np.zeros(0, np.uint64)
         """For each row, this holds a hash of its premise. Ties go to the lowest."""
         self.in_use: NDArray[np.bool_] = np.zeros(0, np.bool_)
-        self._by_premise: dict[str, int] = {}
+        self._by_premise: dict[int, int] = {}
         self._free: list[int] = []
         self._in_order: Rows | None = None
-        self._add(base.rules, digests or {})
+        self._add(base.postings, digests)
         self._fit(list(self._index.columns))
 
     def __len__(self) -> int:
@@ -79,7 +81,7 @@ class RuleSpace:
 
     def rows_touched(self, difference: Difference) -> list[int]:
         """Return the rows whose rules an edit is about to change."""
-        premises = {premise_digest(rule) for rule in (*difference.outgoing, *difference.incoming)}
+        premises = {_premise(rule) for rule in (*difference.outgoing, *difference.incoming)}
         return sorted(
             {self._by_premise[p] for p in premises if p in self._by_premise} | self._retyped(difference)
         )
@@ -108,7 +110,7 @@ class RuleSpace:
         """Return an index with a row for each of some rules, which gives the same distances as the whole."""
         index = PremiseIndex(self._weights)
         index.reserve(len(rules))
-        index.add(enumerate(map(terms_of, rules)), self.base.attributes)
+        index.add(np.arange(len(rules)), Postings(rules), self.base.attributes)
         for name, column in index.columns.items():
             if isinstance(column, NumericColumn):
                 whole = self._index.columns.get(name)
@@ -137,7 +139,7 @@ class RuleSpace:
             if not self.groups[row] and (row in forced or premise_digest(rule) not in returning):
                 self._vacate(row, rule)
                 vacated.append(row)
-        filled = self._add(list(incoming.values()), {})
+        filled = self._add(Postings(list(incoming.values())))
         regrouped = {*left, *(self.row_of[key] for key in incoming)} - {*vacated, *filled}
 
         tested = {c.attribute for rule in (*outgoing.values(), *incoming.values()) for c in rule.conditions}
@@ -147,30 +149,38 @@ class RuleSpace:
 
     def _vacate(self, row: int, rule: Rule) -> None:
         self._index.remove(row, terms_of(rule))
-        del self._by_premise[premise_digest(rule)]
+        del self._by_premise[_premise(rule)]
         self.in_use[row] = False
         self._free.append(row)
         self._in_order = None
 
-    def _add(self, rules: Sequence[Rule], digests: Mapping[str, str]) -> list[int]:
+    def _add(self, postings: Postings, digests: Mapping[str, str] | None = None) -> list[int]:
         """Return the rows of the premises that are new."""
-        premises = [digests.get(rule.key, "")[:PREMISE_DIGITS] or premise_digest(rule) for rule in rules]
-        new = [premise for premise in dict.fromkeys(premises) if premise not in self._by_premise]
-        if len(new) > len(self._free):
-            self._reserve(len(new) + _SPARE_ROWS)
-        filled = [self._free.pop() for _ in new]
-        self._by_premise.update(zip(new, filled, strict=True))
-        for rule, premise in zip(rules, premises, strict=True):
-            row = self.row_of[rule.key] = self._by_premise[premise]
-            if group := self.groups[row]:
-                insort(group, rule, key=_content)
-            else:
-                group.append(rule)
-        if new:
-            self.digests[filled] = np.frombuffer(bytes.fromhex("".join(new)), ">u8")
-            self.in_use[filled] = True
+        rules, groups = postings.rules, self.groups
+        texts = list(map(digests.__getitem__, postings.keys) if digests else map(premise_digest, rules))
+        octets = bytes.fromhex(np.array(texts, f"S{PREMISE_DIGITS}").tobytes().decode())
+        premises = np.frombuffer(octets, ">u8").astype(np.uint64)
+        rows = np.fromiter(map(self._by_premise.get, premises.tolist(), repeat(-1)), np.intp, len(rules))
+        # The first rule with a new premise takes a row, and the others join their twins.
+        strangers = np.flatnonzero(rows < 0)
+        firsts = strangers[np.sort(np.unique(premises[strangers], return_index=True)[1])]
+        if len(firsts) > len(self._free):
+            self._reserve(len(firsts) + _SPARE_ROWS)
+        filled = self._free[: -len(firsts) - 1 : -1]
+        del self._free[len(self._free) - len(filled) :]
+        rows[firsts] = filled
+        if filled:
+            self._by_premise.update(zip(premises[firsts].tolist(), filled, strict=True))
+            self.digests[rows[firsts]], self.in_use[rows[firsts]] = premises[firsts], True
             self._in_order = None
-            self._index.add(((row, terms_of(self.groups[row][0])) for row in filled), self.base.attributes)
+            new = postings.among(firsts)
+            self._index.add(rows[firsts], new, self.base.attributes)
+            for row, rule in zip(filled, new.rules, strict=True):
+                groups[row].append(rule)
+        for number in np.delete(np.arange(len(rules)), firsts).tolist():
+            row = rows[number] = self._by_premise[int(premises[number])]
+            insort(groups[row], rules[number], key=_content)
+        self.row_of.update(zip(postings.keys, rows.tolist(), strict=True))
         return filled
 
     def _reserve(self, more: int) -> None:
@@ -186,6 +196,10 @@ class RuleSpace:
                 span = column.fitted(self.base.attributes[name].range)
                 if span != column.span:
                     column.rescale(span)
+
+
+def _premise(rule: Rule) -> int:
+    return int(premise_digest(rule), 16)
 
 
 def _content(rule: Rule) -> tuple[list[str], str]:

@@ -75,7 +75,7 @@ def case_variants(base: RuleBase) -> list[tuple[str | None, tuple[str, ...]]]:
     found: list[tuple[str | None, tuple[str, ...]]] = [
         (None, tuple(g)) for g in variants(names, str.casefold)
     ]
-    for name, users in sorted(users_of(base.rules).items()):
+    for name, users in sorted(users_of(base).items()):
         words = (value for value in users if isinstance(value, str))
         found += [(name, tuple(group)) for group in variants(words, str.casefold)]
     return found

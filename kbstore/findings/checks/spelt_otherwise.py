@@ -45,7 +45,7 @@ class SpeltOtherwise(Finding):
         users = {
             (file, name): {value: keys for value, keys in values.items() if isinstance(value, str)}
             for file, base in bases.items()
-            for name, values in users_of(base.rules).items()
+            for name, values in users_of(base).items()
         }
         counts = {place: {word: len(keys) for word, keys in words.items()} for place, words in users.items()}
         for stray in strays(counts):

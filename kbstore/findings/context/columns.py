@@ -1,12 +1,13 @@
 """The values that rules name for each attribute."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from math import isfinite
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from kbstore.findings.context.groups import Groups
-from kbstore.rules import Condition, Formula, Kind, Rule, Value
+from kbstore.rules import Condition, Formula, Kind, Rule, RuleBase, Value
+from kbstore.rules.postings import Postings
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
@@ -57,19 +58,15 @@ class Column:
         return [self._comparison.base.by_key[key] for key in self.keys(value)]
 
 
-def users_of(rules: Iterable[Rule]) -> dict[str, Users]:
+def users_of(rules: RuleBase | Sequence[Rule]) -> dict[str, Users]:
+    postings = rules.postings if isinstance(rules, RuleBase) else Postings(rules)
     users: dict[str, Users] = defaultdict(lambda: defaultdict(list))
-    lists: dict[int, list[list[str]]] = {}
-    for rule in rules:
-        for condition in rule.conditions:
-            # Rules share their condition objects, so each is read once.
-            if (targets := lists.get(id(condition))) is None:
-                targets = lists[id(condition)] = [users[condition.attribute][v] for v in _named(condition)]
-            for keys in targets:
-                keys.append(rule.key)
-        for conclusion in rule.conclusions:
-            if not isinstance(conclusion.value, Formula):
-                users[conclusion.attribute][conclusion.value].append(rule.key)
+    for condition, keys in postings.conditions.lists(postings.key_array):
+        for value in _named(condition):
+            users[condition.attribute][value] += keys
+    for conclusion, keys in postings.conclusions.lists(postings.key_array):
+        if not isinstance(conclusion.value, Formula):
+            users[conclusion.attribute][conclusion.value] += keys
     return users
 
 

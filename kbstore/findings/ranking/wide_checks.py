@@ -30,7 +30,7 @@ class WideChecks:
     def __init__(self, comparison: Comparison, neighbourhood: Neighbourhood) -> None:
         self._comparison, self._neighbourhood = comparison, neighbourhood
         self._of_values = FINDINGS.defining("check_values")
-        self._users = users_of(comparison.base.rules)
+        self._users = users_of(comparison.base)
         self._columns: dict[str, Column] = {}
         self._by_column: dict[str, Found] = {}
         self._groupings: dict[str, Groupings] = defaultdict(dict)
@@ -122,9 +122,8 @@ class WideChecks:
         gone, new = _by_table(outgoing, table_of), _by_table(incoming, table_of)
         for outputs in self._tables.keys() & (gone | new):
             self._tables[outputs].update(gone[outputs], new[outputs])
-        unmade = {name: outputs for name, outputs in table_of.items() if outputs not in self._tables}
-        made = _by_table(base.rules if unmade else (), unmade)
-        self._tables |= {outputs: Table(self._comparison, outputs, rules) for outputs, rules in made.items()}
+        made = {o: Table(self._comparison, o) for o in map(tuple, groups.values()) if o not in self._tables}
+        self._tables |= made
         for outputs in gone | new | made:
             self._by_table[outputs] = self._ask("check_table", self._tables[outputs])
 

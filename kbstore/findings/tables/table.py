@@ -5,7 +5,10 @@ from collections.abc import Callable, Hashable, Iterable
 from heapq import nsmallest
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
+import numpy as np
+
 from kbstore.rules import Attribute, Conclusion, Condition, Rule
+from kbstore.rules.postings import Postings, renumbered
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
@@ -29,16 +32,20 @@ P = TypeVar("P", bound=Pattern)
 class Table:
     """A table holds the rules that conclude one attribute, or one group of outputs."""
 
-    def __init__(self, comparison: "Comparison", outputs: tuple[str, ...], rules: Iterable[Rule]) -> None:
+    def __init__(self, comparison: "Comparison", outputs: tuple[str, ...]) -> None:
         self._comparison, self._outputs = comparison, outputs
-        self._rules = {rule.key: rule for rule in rules}
+        whole = comparison.base.postings
+        own = whole.among(
+            renumbered(np.concatenate([whole.concluding[n] for n in outputs]), len(whole.rules))[0]
+        )
+        self._rules = dict(zip(own.keys, own.rules, strict=True))
         self._rows: dict[str, Row] = {}
         self._patterns: dict[Hashable, Pattern] = {}
         self.cells: dict[str, dict[str, set[str]]] = defaultdict(dict)
         """Each attribute has its cells, and each cell the keys of its rules. Their order depends on past edits."""
         self.filled: dict[str, set[str]] = defaultdict(set)
         """Each attribute has the keys of the rules that name it."""
-        self._file_all()
+        self._file_all(own)
 
     def __len__(self) -> int:
         return len(self._rules)
@@ -104,21 +111,16 @@ class Table:
             self.cells[name].setdefault(cell, set()).add(key)
             self.filled[name].add(key)
 
-    def _file_all(self) -> None:
-        # Rules share their conditions and conclusions, so each is read once.
-        parts: dict[int, Part] = {}
-        users: dict[int, list[str]] = defaultdict(list)
-        for key, rule in self._rules.items():
-            for part in rule.conditions + rule.conclusions:
-                if not (keys := users[id(part)]):
-                    parts[id(part)] = part
-                keys.append(key)
+    def _file_all(self, own: Postings) -> None:
         doubled: set[str] = set()  # These rules name an attribute twice, which makes one cell.
-        for identity, part in parts.items():
-            keys, filled = users[identity], self.filled[part.attribute]
-            doubled |= filled.intersection(keys)
-            filled.update(keys)
-            self.cells[part.attribute].setdefault(part.signature, set()).update(keys)
+        for parts in own.conditions, own.conclusions:
+            doubled.update(own.key_array[parts.repeating])
+            tested = set(self.filled)
+            for part, keys in parts.lists(own.key_array):
+                if part.attribute in tested:
+                    doubled |= self.filled[part.attribute].intersection(keys)
+                self.filled[part.attribute].update(keys)
+                self.cells[part.attribute].setdefault(part.signature, set()).update(keys)
         for key in doubled:
             self._unfile(key, {(part.attribute, part.signature) for part in self._rules[key].parts})
             self._file(key)

@@ -13,6 +13,7 @@ from kbstore.regions.overlaps.ranks import Ranks, Standing
 from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
 from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
 from kbstore.rules.conditions import by_attribute
+from kbstore.rules.postings import Numbers, Postings
 
 Test = tuple[str, bool, Spans]
 """This is an attribute, whether the test excludes values from several, and what it accepts."""
@@ -38,7 +39,7 @@ class RuleIndex:
         self._sizes: dict[int, int] = defaultdict(int)
         self._size_digits: list[int] = []
         self._ranks: dict[str, Ranks] = {}
-        self.add(base.rules)
+        self._add(base.postings)
         self._sorted = len(self._rules)
 
     def order(self, rule: Rule) -> str:
@@ -56,36 +57,40 @@ class RuleIndex:
         return len(self._rules) - self._sorted > 200 + self._sorted // 50
 
     def add(self, rules: Sequence[Rule]) -> None:
-        start, orders = len(self._rules), list(map(self.order, rules))
-        ranked = sorted(range(len(rules)), key=orders.__getitem__, reverse=True)
-        self._rules += [rules[number] for number in ranked]
-        plain: dict[int, list[int]] = defaultdict(list)
-        conditions: dict[int, Condition] = {}
+        self._add(Postings(rules))
+
+    def _ranked(self, postings: Postings) -> Numbers:
+        """Return the rules' numbers by falling `order`, which is worked out only where digests start alike."""
+        heads = np.array(list(map(self._digests.__getitem__, postings.keys)), "S8").view(">u8")
+        ranked = heads.astype(np.uint64).argsort()
+        is_same = heads[ranked[1:]] == heads[ranked[:-1]]
+        tied = np.flatnonzero(np.append(is_same, False) | np.append(False, is_same))
+        ranked[tied] = sorted(ranked[tied].tolist(), key=lambda number: self.order(postings.rules[number]))
+        return ranked[::-1]
+
+    def _add(self, postings: Postings) -> None:
+        rules, start, ranked = postings.rules, len(self._rules), self._ranked(postings)
+        self._rules += np.fromiter(rules, object, len(rules))[ranked].tolist()
+        places = np.empty_like(ranked)
+        places[ranked] = np.arange(start, len(self._rules))
+        self._slots.update(zip(postings.keys, places.tolist(), strict=True))
+
         groups: dict[tuple[str, bool, int], list[tuple[Spans, list[int]]]] = defaultdict(list)
-        concluded: dict[tuple[str, Value], list[int]] = defaultdict(list)
-        sizes: dict[int, list[int]] = defaultdict(list)
-        # In the given order, which is their order in memory and much the quickest.
-        for slot, rule in zip((start + np.argsort(ranked)).tolist(), rules, strict=True):
-            self._slots[rule.key] = slot
-            size = len(rule.conditions)
-            if len({condition.attribute for condition in rule.conditions}) == size:
-                for condition in rule.conditions:
-                    # Rules share their condition objects, and a condition's own hash is slow.
-                    conditions[id(condition)] = condition
-                    plain[id(condition)].append(slot)
-            else:
-                tests = self.tests(rule)
-                size = len(tests)
-                seen: dict[tuple[str, bool], int] = defaultdict(int)
-                for name, excludes, spans in tests:
-                    groups[name, excludes, seen[name, excludes]].append((spans, [slot]))
-                    seen[name, excludes] += 1
-            sizes[size].append(slot)
-            for conclusion in rule.conclusions:
-                concluded[conclusion.attribute, conclusion.value].append(slot)
-        for identity, slots in plain.items():
-            name, excludes, spans = self.test(conditions[identity])
+        counts, repeating = postings.conditions.sizes.copy(), postings.conditions.repeating
+        for number, slot in zip(repeating.tolist(), places[repeating].tolist(), strict=True):
+            counts[number] = len(tests := self.tests(rules[number]))
+            seen: dict[tuple[str, bool], int] = defaultdict(int)
+            for name, excludes, spans in tests:
+                groups[name, excludes, seen[name, excludes]].append((spans, [slot]))
+                seen[name, excludes] += 1
+        plain = np.delete(np.arange(len(rules)), repeating)
+        for condition, slots in postings.among(plain).conditions.lists(places[plain]):
+            name, excludes, spans = self.test(condition)
             groups[name, excludes, 0].append((spans, slots))
+        concluded: dict[tuple[str, Value], list[int]] = defaultdict(list)
+        for conclusion, slots in postings.conclusions.lists(places):
+            concluded[conclusion.attribute, conclusion.value] += slots
+        sizes = {size: places[counts == size] for size in np.flatnonzero(np.bincount(counts)).tolist()}
         self._file(groups, concluded, sizes)
         added = (1 << len(self._rules)) - (1 << start)
         impossible = [
@@ -98,7 +103,7 @@ class RuleIndex:
         self,
         groups: Mapping[tuple[str, bool, int], list[tuple[Spans, list[int]]]],
         concluded: Mapping[tuple[str, Value], list[int]],
-        sizes: Mapping[int, list[int]],
+        sizes: Mapping[int, Numbers],
     ) -> None:
         for (name, excludes, repeat), group in groups.items():
             self._premises[name].setdefault((excludes, repeat), Column()).extend(group)
@@ -108,8 +113,8 @@ class RuleIndex:
             self._concluded[name][value] += len(slots)
         for name, group in outputs.items():
             self._conclusions[name].extend(group)
-        for size, slots in sizes.items():
-            bits = pack(slots, len(self._rules))
+        for size, sized in sizes.items():
+            bits = pack(sized, len(self._rules))
             self._sizes[size] |= bits
             self._size_digits += [0] * (size.bit_length() - len(self._size_digits))
             self._size_digits = [d | bits if size >> n & 1 else d for n, d in enumerate(self._size_digits)]
