@@ -31,10 +31,14 @@ class Column:
     def __init__(self, weight: int) -> None:
         self.weight = weight
         self.rows: Rows = np.empty(0, np.intp)
-        self._terms: Rows = np.empty(0, np.intp)  # The number of each row's term.
+        self.terms: Rows = np.empty(0, np.intp)  # The number of each row's term.
         self._numbers: dict[str, int] = {}
         self._matches: dict[str, tuple[Rows, Whole]] = {}
         self._dense: Whole | None = None
+
+    def learnt(self) -> int:
+        """Return the number of terms that were learnt."""
+        return len(self._numbers)
 
     def add(self, rows: Rows, terms: Sequence[Term], chosen: Rows) -> None:
         """Give each row the term that is `chosen` for it."""
@@ -45,14 +49,14 @@ class Column:
             numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
             self._learn(list(new.values()))
         own = np.fromiter(map(numbers.__getitem__, signatures), np.intp)
-        self._hold(np.append(self.rows, rows), np.append(self._terms, own[chosen]))
+        self._hold(np.append(self.rows, rows), np.append(self.terms, own[chosen]))
 
     def remove(self, row: int) -> None:
         kept = self.rows != row
-        self._hold(self.rows[kept], self._terms[kept])
+        self._hold(self.rows[kept], self.terms[kept])
 
     def _hold(self, rows: Rows, terms: Rows) -> None:
-        self.rows, self._terms, self._matches, self._dense = rows, terms, {}, None
+        self.rows, self.terms, self._matches, self._dense = rows, terms, {}, None
 
     def matches(self, term: Term) -> tuple[Rows, Whole]:
         """Return rows, each once, and their likeness to the term. Those left out have none."""
@@ -60,12 +64,12 @@ class Column:
             return found
         own = self._numbers.get(term.signature)
         if own is not None and self._is_unlike_others(term):
-            rows = self.rows[(self._terms == own).nonzero()[0]]
+            rows = self.rows[(self.terms == own).nonzero()[0]]
             return self._matches.setdefault(term.signature, (rows, np.full(len(rows), SAME, np.int32)))
         likeness = self._likeness(term)
         if own is not None:
             likeness[own] = SAME
-        by_row = likeness.take(self._terms)
+        by_row = likeness.take(self.terms)
         # Keeping only the terms that match few others keeps the cache in proportion to the column.
         if np.count_nonzero(likeness) > _COMMON:
             return self.rows, by_row
@@ -99,9 +103,9 @@ class SymbolicColumn(Column):
 
     def __init__(self, weight: int) -> None:
         super().__init__(weight)
-        self._naming: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
+        self.naming: dict[Hashable, array[int]] = defaultdict(lambda: array("q"))
         self._sizes: Rows = np.empty(0, np.intp)
-        self._negated: Rows = np.empty(0, np.intp)
+        self.negated: Rows = np.empty(0, np.intp)
 
     def _learn(self, terms: Sequence[Term]) -> None:
         sizes, negated = [], []
@@ -109,28 +113,26 @@ class SymbolicColumn(Column):
             values, is_negated = named_values(term)
             sizes.append(len(values))
             for value in values:
-                self._naming[value].append(number)
+                self.naming[value].append(number)
             if is_negated:
                 negated.append(number)
         self._sizes = np.append(self._sizes, sizes)
-        self._negated = np.append(self._negated, np.array(negated, np.intp))
+        self.negated = np.append(self.negated, np.array(negated, np.intp))
+
+    def has_overlaps(self) -> bool:
+        """Say whether any two terms may accept one value."""
+        return bool(len(self.negated) or self._sizes.sum() > len(self.naming))
 
     def _is_unlike_others(self, term: Term) -> bool:
-        return not len(self._negated) and all(len(self._naming[v]) == 1 for v in named_values(term)[0])
+        return not len(self.negated) and all(len(self.naming[v]) == 1 for v in named_values(term)[0])
 
     def _likeness(self, term: Term) -> Whole:
         values, is_negated = named_values(term)
-        size, sizes, negated = len(values), self._sizes, self._negated
-        common = np.zeros(len(sizes), np.intp)
-        for value in self._naming.keys() & values:
-            common[np.asarray(self._naming[value])] += 1
-        if is_negated:
-            both, either = sizes - common, sizes + 1
-            both[negated], either[negated] = 1, size + sizes[negated] - 2 * common[negated] + 1
-        else:
-            both, either = common, np.maximum(size + sizes - common, 1)
-            both[negated], either[negated] = size - common[negated], size + 1
-        return np.minimum(both * SAME / either, SAME - 1).astype(np.int32)
+        common, negated = np.zeros(self.learnt(), np.intp), np.zeros(self.learnt(), np.bool_)
+        for value in self.naming.keys() & values:
+            common[np.asarray(self.naming[value])] += 1
+        negated[self.negated] = True
+        return jaccard(common, len(values), is_negated, self._sizes, negated)
 
 
 class NumericColumn(Column):
@@ -140,22 +142,22 @@ class NumericColumn(Column):
         super().__init__(weight)
         self.span = Span()
         self._extents: Floats = np.empty((3, 0))
-        self._placed: Whole = np.empty((3, 0), np.int32)  # Lower end, upper end, and the most likeness.
+        self.placed: Whole = np.empty((3, 0), np.int32)  # Lower end, upper end, and the most likeness.
 
     def fitted(self, declared: Interval | None) -> Span:
         """Return the span of the finite ends that are in use or declared."""
-        ends = self._extents[:2].take(self._terms, axis=1)
+        ends = self._extents[:2].take(self.terms, axis=1)
         ends = np.append(ends[np.isfinite(ends)], [float(e) for e in (declared or ())[:2] if isfinite(e)])
         return Span(float(ends.min()), float(ends.max())) if len(ends) else Span()
 
     def rescale(self, span: Span) -> None:
         self.span, self._matches = span, {}
-        self._placed = self._place(self._extents)
+        self.placed = self._place(self._extents)
 
     def _learn(self, terms: Sequence[Term]) -> None:
         extents = np.array([extent(term) for term in terms], np.float64).T
         self._extents = np.hstack([self._extents, extents])
-        self._placed = np.hstack([self._placed, self._place(extents)])
+        self.placed = np.hstack([self.placed, self._place(extents)])
 
     def _place(self, extents: Floats) -> Whole:
         ends, span = extents[:2], self.span
@@ -171,12 +173,28 @@ class NumericColumn(Column):
     def _likeness(self, term: Term) -> Whole:
         own = self._numbers.get(term.signature)
         placed = (
-            self._place(np.array([extent(term)], np.float64).T)[:, 0] if own is None else self._placed[:, own]
+            self._place(np.array([extent(term)], np.float64).T)[:, 0] if own is None else self.placed[:, own]
         )
-        gaps = self._placed[:2] - placed[:2, None]
-        np.minimum(np.abs(gaps, out=gaps), _END, out=gaps)
-        likeness: Whole = SAME - gaps[0]
-        likeness -= gaps[1]
-        np.minimum(likeness, self._placed[2], out=likeness)
-        np.minimum(likeness, placed[2], out=likeness)
-        return likeness
+        return closeness(self.placed, placed[:, None])
+
+
+def jaccard(common: Whole, size: Any, is_negated: Any, sizes: Whole, negated: Any) -> Whole:
+    """Return the likeness of different symbolic terms, from how many values both name and how many each does."""
+    both, either = common, np.maximum(size + sizes - common, 1)
+    if np.any(is_negated) or negated.any():
+        plain = np.where(negated, size, sizes)  # Where just one is negated, this is the size of the other.
+        cases = [is_negated & negated, is_negated | negated]
+        both = np.select(cases, [1, plain - common], both)
+        either = np.select(cases, [size + sizes - 2 * common + 1, plain + 1], either)
+    return np.minimum(both * float(SAME) / either, SAME - 1).astype(np.int32)
+
+
+def closeness(these: Whole, those: Whole) -> Whole:
+    """Return the likeness of different numeric terms, from how they are placed."""
+    gaps = these[:2] - those[:2]
+    np.minimum(np.abs(gaps, out=gaps), _END, out=gaps)
+    likeness: Whole = SAME - gaps[0]
+    likeness -= gaps[1]
+    np.minimum(likeness, these[2], out=likeness)
+    np.minimum(likeness, those[2], out=likeness)
+    return likeness

@@ -110,7 +110,7 @@ class PremiseIndex:
                 np.add.at(likeness.ravel(), cells, self._weighed(np.concatenate(alike), column))
         if not all(premises):
             likeness[either == 0], either[either == 0] = SAME, 1
-        return _distances(likeness, either)
+        return distances_from(likeness, either)
 
     def _weighed(self, alike: Whole, column: Column) -> Whole:
         return alike * np.int64(column.weight) if self._weights else alike
@@ -133,7 +133,7 @@ class PremiseIndex:
         for term in premise:
             if column := self.columns.get(term.attribute):
                 either -= column.weights(totals).take(rows) if is_few else column.weights(totals)
-        return rows, _distances(likeness.take(rows), either if is_few else either.take(rows))
+        return rows, distances_from(likeness.take(rows), either if is_few else either.take(rows))
 
     def _total(self, premise: Sequence[Term]) -> int:
         return sum(self._weight(term.attribute) for term in premise) if self._weights else len(premise)
@@ -142,7 +142,7 @@ class PremiseIndex:
         return self._weights.get(name, self._usual_weight)
 
 
-def _distances(likeness: Whole, either: Whole) -> Floats:
+def distances_from(likeness: Whole, either: Whole) -> Floats:
     """Return distances, given the weight of the attributes that either premise tests."""
     most = either.astype(np.float64)
     most *= SAME

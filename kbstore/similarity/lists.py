@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.errors import StoreError
+from kbstore.progress import Progress, counting
 from kbstore.similarity.columns import Floats, Rows
 from kbstore.similarity.rule_space import RuleSpace
+from kbstore.similarity.search import Search
 
 NEIGHBOURS = 10
 _SCAN = 8  # One pass over all lists takes about as long as measuring so many rows against all others.
@@ -82,6 +84,26 @@ class NeighbourLists:
             self.distances = np.pad(self.distances, ((0, more), (0, 0)))
             self.radii, self._unread = np.pad(self.radii, (0, more)), np.pad(self._unread, (0, more))
             self.lof = np.append(self.lof, np.ones(more))
+
+    def search_all(self, progress: Progress) -> None:
+        order, length = self._space.in_order(), self.length
+        if not length:
+            return
+        advance = counting(progress, "Finding neighbours", len(order))
+        search = Search(self._space.columns(), order, length)
+        search.run(advance)
+        nearest = search.nearest
+        # Unrelated premises all tie, so the first of them fill a short list.
+        short = np.flatnonzero(nearest[:, -1] < 0)
+        for rank in range(min(length + 1, len(order))):
+            lists = nearest[short]
+            takes = (lists[:, -1] < 0) & (short != rank) & (lists != rank).all(axis=1)
+            nearest[short[takes], lists[takes].argmin(axis=1)] = rank
+        self.nearest[order], self.distances[order] = order[nearest], search.distances
+        self.radii[order] = search.distances[:, -1]
+        for row in order[search.is_left].tolist():
+            self.search(row)
+            advance(1)
 
     def search(self, row: int) -> None:
         space, length = self._space, self.length

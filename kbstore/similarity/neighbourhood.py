@@ -85,10 +85,7 @@ class Neighbourhood:
 
     def _search_all(self, progress: Progress = silent) -> None:
         rows = np.flatnonzero(self.space.in_use)
-        for done, row in enumerate(rows.tolist()):
-            if done % 1000 == 0:
-                progress("Finding neighbours", done, len(rows))
-            self._lists.search(row)
+        self._lists.search_all(progress)
         self._find_reachability(rows)
         self._find_factors(rows)
         progress("Finding neighbours", len(rows), len(rows))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kbstore.rules import Difference, Rule, RuleBase
 from kbstore.rules.digests import PREMISE_DIGITS, premise_digest
 from kbstore.rules.postings import Postings
-from kbstore.similarity.columns import Floats, NumericColumn, Rows
+from kbstore.similarity.columns import Column, Floats, NumericColumn, Rows
 from kbstore.similarity.index import PremiseIndex
 from kbstore.similarity.terms import Span, terms_of
 
@@ -116,6 +116,9 @@ class RuleSpace:
                 whole = self._index.columns.get(name)
                 column.rescale(whole.span if isinstance(whole, NumericColumn) else column.fitted(None))
         return index
+
+    def columns(self) -> list[Column]:
+        return list(self._index.columns.values())
 
     def spans(self) -> dict[str, Span]:
         """Return the span of each of the numeric attributes that premises test."""

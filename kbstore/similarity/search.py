@@ -1,0 +1,136 @@
+"""This module finds every premise's nearest others exactly, while measuring few of the pairs.
+
+Premises of s and t terms that share m families have a similarity, which is 1 less their distance, of at most
+m / max(s, t). So a premise looks in buckets from the highest such bound down, until its list beats the bound.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from heapq import merge
+from itertools import pairwise
+from math import comb
+
+import numpy as np
+
+from kbstore.rules.postings import ranges
+from kbstore.similarity.buckets import Buckets
+from kbstore.similarity.columns import Column, Floats, Rows
+from kbstore.similarity.pairs import Premises, Terms
+
+_MARGIN = 1e-9  # Keeps a bound safe from rounding.
+_PIECE = 2**16  # So many entries or pairs are worked on at once, which fits the processor's cache.
+_ASKING = 8_192
+_MOST_ENTRIES = 12_000_000  # These take about 500 MB while their buckets are made.
+_CLOSEST = 32
+_TREE_FROM = 16  # A bucket gets a k-d tree if it has so many times the members that are wanted from it.
+
+# These rough costs, in nanoseconds, say when it is quicker to scan: to measure one premise against all.
+_SCAN, _SCANNED_ROW = 60_000, 4
+_STEP, _ENTRY, _POINT, _PAIR, _OVERLAPPING_PAIR = 1_000_000, 400, 1_000, 40, 300
+
+
+class Search:
+    """Premises are known by their rank, and ties go to the lowest. Places that no related premise takes hold -1."""
+
+    def __init__(self, columns: Sequence[Column], order: Rows, length: int) -> None:
+        self._terms = Terms(columns)
+        self._by_size = self._terms.premises(order) if columns else {}
+        self._buckets: dict[tuple[int, int], Buckets] = {}
+        self._scan = _SCAN + _SCANNED_ROW * len(order)
+        self._pair = _OVERLAPPING_PAIR if self._terms.has_overlaps else _PAIR
+        self.nearest: Rows = np.full((len(order), length), -1)
+        self.distances: Floats = np.ones((len(order), length))
+        self.is_left = np.zeros(len(order), np.bool_)
+        """These premises are left to a scan, and their lists here mean nothing."""
+
+    def run(self, advance: Callable[[int], None]) -> None:
+        """Fill the lists, and say how many more are done each time that some are."""
+        for size, ours in self._by_size.items():
+            for start in range(0, len(ours.ranks), _ASKING):
+                asking = np.arange(start, min(start + _ASKING, len(ours.ranks)))
+                self._settle(ours, asking, size)
+                advance(int(np.count_nonzero(~self.is_left[ours.ranks[asking]])))
+
+    def _settle(self, ours: Premises, asking: Rows, size: int) -> None:
+        def steps(other: int) -> Iterator[tuple[float, int, int]]:
+            return ((-shared / max(size, other), other, shared) for shared in range(min(size, other), 0, -1))
+
+        share = len(ours.ranks) / len(asking)  # The rest of this size will use the same buckets.
+        for bound, other, shared in merge(*map(steps, self._by_size)):
+            asking = asking[self._needed(ours, asking) <= -bound]
+            if not len(asking):
+                return
+            theirs, choices = self._by_size[other], comb(size, shared)
+            entries = 0 if (other, shared) in self._buckets else len(theirs.ranks) * comb(other, shared)
+            saved = len(asking) * (self._scan - min(choices, self._scan) * _ENTRY) - _STEP
+            if entries > _MOST_ENTRIES or entries * _ENTRY > saved * share:
+                self.is_left[ours.ranks[asking]] = True
+                return
+            if entries:
+                self._buckets[other, shared] = Buckets(self._terms, theirs, shared, self.nearest.shape[1] + 1)
+            for piece in _pieces(np.full(len(asking), choices), 4 * _PIECE):
+                self._look(ours, asking[piece], theirs, shared)
+
+    def _needed(self, ours: Premises, asking: Rows) -> Floats:
+        """Return the least similarity that could still enter each list."""
+        ranks = ours.ranks[asking]
+        return np.where(self.is_left[ranks], np.inf, 1 - _MARGIN - self.distances[ranks, -1])
+
+    def _look(self, ours: Premises, asking: Rows, theirs: Premises, shared: int) -> None:
+        """Offer these premises all of theirs that share exactly so many families, and could enter their lists."""
+        buckets, terms = self._buckets[len(theirs.terms), shared], ours.terms[:, asking]
+        entries, found = buckets.find(terms)
+        these = asking[entries // comb(len(terms), shared)]
+        starts = buckets.starts[found]
+        counts = buckets.starts[found + 1] - starts
+
+        large = np.flatnonzero(counts > _CLOSEST * _TREE_FROM)
+        large = large[buckets.is_numeric(found[large])]
+        large = large[np.argsort(found[large], kind="stable")]
+        for group in np.split(large, np.flatnonzero(np.diff(found[large])) + 1):
+            count = _CLOSEST
+            while len(group) and count * _TREE_FROM < counts[group[0]] and count * _POINT < self._scan:
+                members, most = buckets.closest(int(found[group[0]]), terms, entries[group], count)
+                self._offer(ours, these[group].repeat(count), theirs, members.ravel())
+                is_done = most / max(len(terms), len(theirs.terms)) < self._needed(ours, these[group])
+                counts[group[is_done]] = 0
+                group, count = group[~is_done], count * 4
+
+        is_left = np.bincount(these - asking[0], counts) * self._pair > self._scan
+        self.is_left[ours.ranks[np.flatnonzero(is_left) + asking[0]]] = True
+        counts[is_left[these - asking[0]]] = 0
+        for piece in _pieces(counts, 2 * _PIECE):
+            own, count = these[piece], counts[piece]
+            places = ranges(starts[piece], count)
+            # The attributes that either tests give a tighter bound than the sizes did.
+            either = np.bitwise_count(buckets.masks.take(places) | ours.masks[own].repeat(count))
+            most = (shared / self._needed(ours, own).clip(_MARGIN)).clip(0, 64).astype(np.uint8)
+            hopeful = np.flatnonzero(either <= most.repeat(count))
+            self._offer(ours, own.repeat(count)[hopeful], theirs, buckets.members[places[hopeful]])
+
+    def _offer(self, ours: Premises, these: Rows, theirs: Premises, those: Rows) -> None:
+        """Measure pairs, and put the second of each in the list of the first if it belongs there."""
+        distances = self._terms.distances(ours, these, theirs, those)
+        owners, others = ours.ranks[these], theirs.ranks[those]
+        last = self.distances[owners, -1]
+        wins = (distances < last) | (distances == last) & (others < self.nearest[owners, -1])
+        wins = np.flatnonzero(wins & (owners != others))
+        owners, lines = np.unique(owners[wins], return_inverse=True)
+        if not len(owners):
+            return
+        ranks, length = self.nearest.shape
+        lines = np.append(lines, np.arange(len(owners)).repeat(length))
+        levels, level = np.unique(np.append(distances[wins], self.distances[owners]), return_inverse=True)
+        # One number for line, distance and rank sorts many times quicker than the three do.
+        keys = np.sort(
+            (lines * len(levels) + level) * (ranks + 1) + np.append(others[wins], self.nearest[owners]) + 1
+        )
+        keys = keys[(np.diff(keys, prepend=-1) > 0) | (keys % (ranks + 1) == 0)]
+        firsts = np.searchsorted(keys, np.arange(len(owners)) * len(levels) * (ranks + 1))
+        rest, nearest = np.divmod(keys[firsts[:, None] + np.arange(length)], ranks + 1)
+        self.nearest[owners], self.distances[owners] = nearest - 1, levels[rest % len(levels)]
+
+
+def _pieces(costs: Rows, most: int) -> Iterator[slice]:
+    """Cut items into runs that cost about so much each."""
+    cuts = np.flatnonzero(np.diff(costs.cumsum() // most)) + 1
+    return (slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(costs)]))
