@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from kbstore.errors import InputError
@@ -13,8 +14,8 @@ from kbstore.formats.chunks import Chunk
 from kbstore.inference import Engine, Evaluation
 from kbstore.inference.batch.cases import Cases
 from kbstore.inference.batch.faults import Faults, is_strict
-from kbstore.inference.batch.frames import answer_frame
-from kbstore.inference.batch.scoring import evaluate
+from kbstore.inference.batch.frames import answer_frame, scope_of
+from kbstore.inference.batch.scoring import Scorer
 from kbstore.inference.expressions.plan import clock
 from kbstore.progress import silent
 from kbstore.rules import Kind
@@ -48,13 +49,12 @@ class Job:
         for row, column, error in chunk.faults:
             if column not in cases.unmatched:  # A column that only passes through may hold anything.
                 faults.add(int(frame.index.searchsorted(row)), error)
-        # Scoring goes first, since it is what finds a bad cell among the expected answers.
-        scores = (
-            evaluate(network, cases, silent) if scored and cases.expected and not self._as_facts else None
-        )
-        answers = answer_frame(network, cases, frame.index, self._goal, silent)
+        scope = scope_of(network, self._goal)
+        scorer = Scorer(network, cases) if scored and cases.expected and not self._as_facts else None
+        sweeps = scorer.sweeps(silent) if scorer else cases.sweeps(scope, silent)
+        answers = answer_frame(network, cases, frame.index, scope, sweeps)
         statuses = [status for _, status in sorted(faults.statuses.items())]
-        return Answered(self, chunk, answers, cases.given, statuses, scores)
+        return Answered(self, chunk, answers, cases.given, statuses, scorer.evaluation() if scorer else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,15 +83,17 @@ class Answered:
     def columns(self) -> list[list[Any]]:
         """Return the cases, the answers and their provenance as plain values, with None for a gap."""
         cases, attributes = self.chunk.frame, self.job.engine.base.attributes
-        columns = [
-            column.astype(object).where(column.notna(), None).tolist()
-            for frame in (cases, self.answers)
-            for _, column in frame.items()
-        ]
+        columns = _plain_columns(cases)
         for position, name in enumerate(cases.columns):
             if name in attributes and attributes[name].kind is Kind.DATE:
                 columns[position] = list(map(_as_date, columns[position]))
-        return columns + [[value] * len(cases) for value in self.job.stamp.values()]
+        return columns + self.added_columns()
+
+    def added_columns(self) -> list[list[Any]]:
+        """Return the columns that follow those of the cases."""
+        return _plain_columns(self.answers) + [
+            [value] * len(self.answers) for value in self.job.stamp.values()
+        ]
 
     def beside(self, cases: "pa.Table") -> "pa.Table":
         """Return the cases as they are, with the answers and their provenance."""
@@ -113,6 +115,10 @@ class Answered:
             kind = pa.int64() if isinstance(value, int) else pa.string()
             table = table.append_column(name, pa.repeat(pa.scalar(value, kind), len(table)))
         return table
+
+
+def _plain_columns(frame: pd.DataFrame) -> list[list[Any]]:
+    return [np.where(column.isna(), None, column.astype(object)).tolist() for _, column in frame.items()]
 
 
 def _as_date(cell: Any) -> Any:

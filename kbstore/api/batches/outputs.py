@@ -11,6 +11,7 @@ from decimal import Decimal
 from functools import cache, partial
 from numbers import Number
 from pathlib import Path
+from types import NoneType
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -48,7 +49,10 @@ def _write_text(separator: str, file: BinaryIO, _: Stream, parts: Iterable[Answe
     for part in parts:
         field = partial(csv_field, separator=separator)
         text = cache(field)
-        columns = [[text(c) if type(c) is str else field(c) for c in column] for column in _cells(part)]
+        columns = [
+            list(map(text if set(map(type, each)) <= {str, NoneType} else field, each))
+            for each in _cells(part)
+        ]
         rows = [list(map(field, part.header))] * is_first + list(zip(*columns, strict=True))
         lines = "".join([separator.join(row) + "\n" for row in rows])
         file.write(lines.encode(errors="backslashreplace"))
@@ -85,7 +89,7 @@ def _cells(part: Answered) -> Iterator[list[Any]]:
     """Give the columns as a sheet holds them, with collected values side by side in one cell."""
     given = len(part.chunk.frame.columns)
     for at, column in enumerate(part.columns()):
-        is_plain = set(map(type, column)) <= {str, int, float, type(None)}
+        is_plain = set(map(type, column)) <= {str, int, float, NoneType}
         yield (
             column
             if is_plain
@@ -109,16 +113,18 @@ def _cell(value: Any) -> Any:
 
 def _write_lines(file: BinaryIO, _: Stream, parts: Iterable[Answered]) -> None:
     for part in parts:
-        header, names = part.header, part.chunk.frame.columns
-        rows = zip(*part.columns(), strict=True)
-        if part.chunk.objects is None:
-            cases = [dict(zip(header, row, strict=True)) for row in rows]
+        header, names = part.header, part.chunk.frame.columns.tolist()
+        if (objects := part.chunk.objects) is None:
+            cases = [dict(zip(header, row, strict=True)) for row in zip(*part.columns(), strict=True)]
         else:  # Each line keeps its own keys.
-            labels, given = dict(zip(names, header, strict=False)), len(names)
+            labels, added = dict(zip(names, header, strict=False)), header[len(names) :]
+            if header[: len(names)] != names:
+                objects = [
+                    dict(zip(map(labels.__getitem__, case), case.values(), strict=True)) for case in objects
+                ]
+            rows = zip(*part.added_columns(), strict=True) if added else [()] * len(objects)
             cases = [
-                {labels[name]: value for name, value in case.items()}
-                | dict(zip(header[given:], row[given:], strict=True))
-                for case, row in zip(part.chunk.objects, rows, strict=True)
+                case | dict(zip(added, row, strict=True)) for case, row in zip(objects, rows, strict=True)
             ]
         file.write("".join([_json(case) + "\n" for case in cases]).encode(errors="backslashreplace"))
 

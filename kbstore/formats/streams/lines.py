@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
+from itertools import repeat
 from typing import Any, BinaryIO
 
 from kbstore import limits
@@ -60,7 +61,7 @@ def _chunk(lines: list[_Line], columns: Collection[str]) -> Chunk:
 
     faults = [Fault(number, None, case) for number, _, case in lines if isinstance(case, InputError)]
     cases = [case if isinstance(case, dict) else {} for _, _, case in lines]
-    cells = {name: np.fromiter((case.get(name) for case in cases), object) for name in columns}
+    cells = {name: np.fromiter(map(dict.get, cases, repeat(name)), object) for name in columns}
     index = pd.Index([number for number, _, _ in lines], name="row", dtype="int64")
     return Chunk(pd.DataFrame(cells, index=index, dtype=object), faults, objects=cases)
 

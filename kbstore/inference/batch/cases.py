@@ -1,25 +1,23 @@
 """Reads the columns of a DataFrame as attributes, a chunk of cases at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from kbstore.errors import InputError
+from kbstore.inference.batch.cells import factorized, moments, reader, ready_numbers
 from kbstore.inference.batch.faults import BadCasesError, Faults, Rows
 from kbstore.inference.batch.nesting import spread
-from kbstore.inference.batch.planes import CLOCK, Coded, Planes, Positions, scatter, words_for
+from kbstore.inference.batch.planes import CLOCK, Coded, Planes, scatter, words_for
 from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
-from kbstore.inference.expressions.plan import moment
 from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.wording import listed
 from kbstore.progress import Progress
-from kbstore.rules import Computed, Kind, RuleBase, Value, quote
+from kbstore.rules import Computed, RuleBase, Value, quote
 from kbstore.rules.boxes import Typed
 from kbstore.rules.sources import prefixes
 from kbstore.rules.values import fold
@@ -133,7 +131,7 @@ class Cases:
             for name, (_, readings) in coded.items():
                 self._note_unknown(name, (value for values in readings for value in values))
             if self._clocks is not None:
-                coded[CLOCK] = self._each_distinct(CLOCK, rows.of(self._clocks), _moments)
+                coded[CLOCK] = self._each_distinct(CLOCK, rows.of(self._clocks), moments)
             return ComputingSweep(self._network, scope, coded, rows.size, strict=self.faults.strict)
         facts = {name: self._read(name, rows) for name in self._facts}
         for name, planes in facts.items():
@@ -142,21 +140,21 @@ class Cases:
 
     def _read(self, name: str, rows: Rows) -> Planes:
         cells = rows.of(self._columns[name])
-        if numbers := _numbers(cells, self._network.base.attributes[name].kind):
+        if numbers := ready_numbers(cells, self._network.base.attributes[name].kind):
             values, codes, present = numbers
             return Planes(values, scatter(codes, present, len(values), words_for(rows.size)))
-        return self._each_distinct(name, cells, self._network.vocabulary[name].read).planes
+        return self._each_distinct(name, cells, reader(self._network, name)).planes
 
     def _coded(self, name: str, rows: Rows) -> Coded:
         cells = rows.of(self._columns[name])
-        if numbers := _numbers(cells, self._network.base.attributes[name].kind):
+        if numbers := ready_numbers(cells, self._network.base.attributes[name].kind):
             column = Coded.none(len(cells))
             column.put(numbers[2], numbers[1], Coded.numbers(numbers[0]))
             return column
-        return self._each_distinct(name, cells, self._network.vocabulary[name].read)
+        return self._each_distinct(name, cells, reader(self._network, name))
 
     def _each_distinct(self, name: str, cells: Any, read: Callable[[Any], Any]) -> Coded:
-        codes, distinct = _factorized(cells)
+        codes, distinct = factorized(cells)
         readings, errors = [], {}
         for code, cell in enumerate(distinct):
             try:
@@ -205,46 +203,6 @@ def as_typed(frame: pd.DataFrame, base: RuleBase) -> pd.DataFrame:
         [Typed(cell) if isinstance(cell, str) else cell for cell in row] for row in frame.to_numpy(object)
     ]
     return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
-
-
-def _moments(cell: Any) -> tuple[datetime | None, ...]:
-    """Read a case's clock. A blank cell gives none."""
-    if pd.isna(cell) is True or (isinstance(cell, str) and not cell.strip()):
-        return ()
-    return (moment(cell.to_pydatetime(warn=False) if isinstance(cell, pd.Timestamp) else cell),)
-
-
-def _numbers(cells: Any, kind: Kind) -> tuple[NDArray[np.float64], Positions, Positions] | None:
-    """Return the distinct numbers, where each filled cell's is, and those cells, if none needs reading."""
-    if cells.dtype.kind not in kind.ready_dtypes:
-        return None
-    numbers = cells.to_numpy(float, na_value=np.nan)
-    present = np.flatnonzero(~np.isnan(numbers))
-    values, codes = np.unique(numbers[present], return_inverse=True)
-    if cells.dtype.kind == "f" and (narrow := cells[:0].to_numpy().dtype).itemsize < 8:
-        values = values.astype(narrow).astype(str).astype(float)  # A float32's 0.1 means 0.1.
-    return (values, codes, present) if np.all(np.abs(values) < 2**53) else None
-
-
-def _factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
-    """Each cell's position among the distinct ones, or -1 for a blank."""
-    if isinstance(cells, pd.arrays.ArrowExtensionArray) and cells.dtype.type is str:
-        # On a chunk, pandas' wrapping of this call takes as long as the call.
-        text = cells.__arrow_array__().dictionary_encode().combine_chunks()
-        indices = text.indices.fill_null(-1) if text.null_count else text.indices
-        return indices.to_numpy().astype(np.intp), text.dictionary.to_pylist()
-    if isinstance(cells, pd.arrays.NumpyExtensionArray):
-        cells = np.asarray(cells)  # Its text is hashed several times faster without the wrapper.
-    try:
-        codes, distinct = pd.factorize(cells, size_hint=64)
-    except (TypeError, NotImplementedError):  # Lists cannot be hashed.
-        return np.arange(len(cells)), cells
-    if cells.dtype != object or all(isinstance(cell, str) for cell in distinct):
-        return codes, distinct
-    # True and 1 are equal, and so are the decimals 2.10 and 2.1, but as facts they differ.
-    spellings = np.array([repr(cell) for cell in cells], object)
-    codes, _ = pd.factorize(spellings)
-    return codes, cells[np.unique(codes, return_index=True)[1]]
 
 
 def matched_columns(labels: list[str], network: Network) -> dict[str, int]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kbstore.inference.batch.cases import Cases, as_frame
+from kbstore.inference.batch.cases import Cases, Swept, as_frame
 from kbstore.inference.batch.faults import Faults, is_strict
 from kbstore.inference.batch.planes import Positions
 from kbstore.inference.batch.sweep import DECIDED, NO_RULE, STATUSES, Sweep
@@ -52,11 +52,9 @@ class Answers(NamedTuple):
         return np.fromiter(self.options, object)[self.codes]
 
 
-def answers(
-    network: Network, scope: Scope, cases: Cases, count: int, progress: Progress
-) -> dict[str, Answers]:
+def answers(network: Network, scope: Scope, sweeps: Iterable[Swept], count: int) -> dict[str, Answers]:
     found = {name: Answers.none(count) for name in scope.outputs}
-    for rows, sweep, _ in cases.sweeps(scope, progress):
+    for rows, sweep, _ in sweeps:
         at = rows.span if rows.kept is None else rows.positions
         for name, whole in found.items():
             options, codes, whole.status[at] = Answers.of(network, sweep, name)
@@ -98,7 +96,8 @@ def infer_many(
 ) -> Any:
     frame = as_frame(table)
     cases = Cases(network, frame, as_facts, Faults(frame.index, strict=is_strict(errors)))
-    answer = answer_frame(network, cases, frame.index, goal, progress)
+    scope = scope_of(network, goal)
+    answer = answer_frame(network, cases, frame.index, scope, cases.sweeps(scope, progress))
     if frame is table:
         return answer
     from kbstore.inference.batch.arrow import answer_fields, answers_like
@@ -106,14 +105,17 @@ def infer_many(
     return answers_like(table, answer, answer_fields(network, answer.attrs["status_columns"], cases.given))
 
 
+def scope_of(network: Network, goal: str | None) -> Scope:
+    return network.scope(None if goal is None else network.goal(goal)[0])
+
+
 def answer_frame(
-    network: Network, cases: Cases, index: pd.Index, goal: str | None, progress: Progress
+    network: Network, cases: Cases, index: pd.Index, scope: Scope, sweeps: Iterable[Swept]
 ) -> pd.DataFrame:
     cases.require_a_match()
     columns: dict[str, Any] = {}
     status_columns = {}
-    scope = network.scope(None if goal is None else network.goal(goal)[0])
-    for name, (options, codes, status) in answers(network, scope, cases, len(index), progress).items():
+    for name, (options, codes, status) in answers(network, scope, sweeps, len(index)).items():
         label = f"{name}_status"
         while label in network.base.attributes or label in columns:
             label += "_"

@@ -119,9 +119,8 @@ class Planes(NamedTuple):
                 return cls(list(code_of), pack(codes.astype(np.int8) == each_code))
         rows: dict[Value, int] = {}
         layers = np.full((max(map(len, readings), default=0), len(readings) + 1), -1)
-        for code, values in enumerate(readings):
-            for layer, value in enumerate(values):
-                layers[layer, code] = rows.setdefault(value, len(rows))
+        for layer, each in enumerate(layers):
+            each[:-1] = [rows.setdefault(v[layer], len(rows)) if len(v) > layer else -1 for v in readings]
         found = layers[:, codes]
         layer_of, case = np.nonzero(found >= 0)
         return cls(list(rows), scatter(found[layer_of, case], case, len(rows), words_for(len(codes))))

@@ -1,12 +1,13 @@
 """Answers over a table of cases are compared with the expected ones, or with another engine's."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
-from kbstore.inference.batch.cases import Cases
+from kbstore.inference.batch.cases import Cases, Swept
 from kbstore.inference.batch.frames import Answers, answers, status_column
 from kbstore.inference.batch.planes import Bits, Planes, blank, pack, unions, words_for
 from kbstore.inference.batch.sweep import DECIDED, STATUSES, UNSUPPORTED, Sweep
@@ -25,31 +26,47 @@ if TYPE_CHECKING:
     from kbstore.inference.batch.computing import ComputingSweep
 
 
+class Scorer:
+    """This scores the sweeps as they pass, so that the same ones can also give the answers."""
+
+    def __init__(self, network: Network, cases: Cases) -> None:
+        self._network, self._cases = network, cases
+        self._outcomes = {name: Counter[tuple[Values, object, int]]() for name in network.base.outputs}
+        self._counts = np.zeros((2, len(network.index.keys)), np.int64)
+
+    def sweeps(self, progress: Progress) -> Iterator[Swept]:
+        network = self._network
+        for rows, sweep, labels in self._cases.sweeps(network.whole, progress, scored=True):
+            for name, seen in self._outcomes.items():
+                found = Answers.of(network, sweep, name)
+                expected = labels[name].each_case(sweep.cases) if name in labels else [()] * sweep.cases
+                seen.update(zip(expected, found.values.tolist(), found.status.tolist(), strict=True))
+            if network.plan:
+                _count_computed_hits(cast("ComputingSweep", sweep), labels, self._counts)
+            else:
+                _count_hits(sweep, labels, self._counts)
+            yield rows, sweep, labels
+
+    def evaluation(self) -> Evaluation:
+        network, cases, (hits, errors) = self._network, self._cases, self._counts.tolist()
+        return Evaluation(
+            int((~cases.faults.marked).sum()),
+            {name: _score(network, name, seen) for name, seen in self._outcomes.items()},
+            {
+                rule.key: RuleScore(hits[slot], errors[slot])
+                for slot, rule in network.index.rules(network.index.live)
+            },
+            tuple(cases.unmatched),
+            tuple(cases.absent),
+            {name: tuple(values) for name, values in cases.unknown_values.items()},
+        )
+
+
 def evaluate(network: Network, cases: Cases, progress: Progress) -> Evaluation:
     cases.require_a_match()
-    outcomes: dict[str, Counter[tuple[Values, object, int]]] = {n: Counter() for n in network.base.outputs}
-    counts = np.zeros((2, len(network.index.keys)), np.int64)
-    for _, sweep, labels in cases.sweeps(network.whole, progress, scored=True):
-        for name, seen in outcomes.items():
-            found = Answers.of(network, sweep, name)
-            expected = labels[name].each_case(sweep.cases) if name in labels else [()] * sweep.cases
-            seen.update(zip(expected, found.values.tolist(), found.status.tolist(), strict=True))
-        if network.plan:
-            _count_computed_hits(cast("ComputingSweep", sweep), labels, counts)
-        else:
-            _count_hits(sweep, labels, counts)
-    hits, errors = counts.tolist()
-    return Evaluation(
-        int((~cases.faults.marked).sum()),
-        {name: _score(network, name, seen) for name, seen in outcomes.items()},
-        {
-            rule.key: RuleScore(hits[slot], errors[slot])
-            for slot, rule in network.index.rules(network.index.live)
-        },
-        tuple(cases.unmatched),
-        tuple(cases.absent),
-        {name: tuple(values) for name, values in cases.unknown_values.items()},
-    )
+    scorer = Scorer(network, cases)
+    deque(scorer.sweeps(progress), maxlen=0)
+    return scorer.evaluation()
 
 
 def _count_hits(sweep: Sweep, labels: dict[str, Planes], counts: np.ndarray) -> None:
@@ -150,7 +167,10 @@ def _label(answer: Any) -> str:
 def changed_decisions(old: Network, new: Network, frame: pd.DataFrame, progress: Progress) -> pd.DataFrame:
     sides = [(network, Cases(network, frame)) for network in (old, new)]
     sides[1][1].require_a_match()
-    before, after = (answers(network, network.whole, cases, len(frame), progress) for network, cases in sides)
+    before, after = (
+        answers(network, network.whole, cases.sweeps(network.whole, progress), len(frame))
+        for network, cases in sides
+    )
     nothing = Answers.none(len(frame))
     # The empty first part gives each column its type when nothing changes.
     parts: list[tuple[Any, ...]] = [
