@@ -3,12 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from kbstore.inference.batch.planes import Bits, Planes, Positions, before_each, blank, blocks, unions
@@ -17,6 +16,7 @@ from kbstore.inference.columns import cuts_of
 from kbstore.inference.network import Network, Stratum
 from kbstore.inference.policies import Decision, Hit, Row
 from kbstore.rules import Condition, Kind, Rule, Value
+from kbstore.rules.postings import ranges
 from kbstore.rules.values import in_order
 
 
@@ -133,9 +133,11 @@ def _hits(decision: Decision, slots: list[int], rules: list[Rule]) -> tuple[list
     hits = decision.hits(mask_of(slot_of.values()))
     read, examples = _positions([hit.slot for hit in hits]), _positions([slot_of[key] for key in keys])
     starts, stops = (np.searchsorted(read, examples, side) for side in ("left", "right"))
-    givers = np.repeat(np.arange(len(rules)), stops - starts)
-    gives = starts[givers] + np.arange(len(givers)) - np.searchsorted(givers, givers)
-    return [hit.row for hit in hits], givers, gives
+    return (
+        [hit.row for hit in hits],
+        np.arange(len(rules)).repeat(stops - starts),
+        ranges(starts, stops - starts),
+    )
 
 
 def _runs(codes: Positions, count: int) -> tuple[Positions, Positions]:
@@ -184,21 +186,13 @@ class Tables:
 
     def __init__(self, network: Network) -> None:
         base = network.base
-        premises = [rule.conditions for rule in base.rules]
-        lengths = np.fromiter(map(len, premises), np.intp, len(premises))
-        conditions = list(chain.from_iterable(premises))
-        # Rules share most of their condition objects, and hashing each by value would take far longer.
-        codes, objects = pd.factorize(
-            np.fromiter(map(id, conditions), np.intp, len(conditions)), size_hint=64
-        )
-        places = np.empty(len(objects), np.intp)
-        places[codes] = np.arange(len(codes))
+        parts = base.postings.conditions
         tests: dict[str, dict[Condition, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for code, place in enumerate(places.tolist()):
-            tests[conditions[place].attribute][conditions[place]].append(code)
+        for code, condition in enumerate(parts.distinct):
+            tests[condition.attribute][condition].append(code)
         self.conditions: dict[str, ConditionTable] = {}
         self.condition_count = 0
-        row_of = [0] * len(objects)
+        row_of = [0] * len(parts.distinct)
         for name, each in tests.items():
             kind = base.attributes[name].kind
             self.conditions[name] = ConditionTable(
@@ -208,11 +202,8 @@ class Tables:
                 for code in equals:
                     row_of[code] = self.condition_count
                 self.condition_count += 1
-        slots, firsts, rows = (
-            _slots(network.index.live),
-            np.cumsum(lengths) - lengths,
-            _positions(row_of)[codes],
-        )
+        slots, rows = _slots(network.index.live), _positions(row_of)[parts.uses]
+        lengths, firsts = parts.sizes, parts.sizes.cumsum() - parts.sizes
         self.strata = {}
         for stratum in network.whole.strata:
             places = slots.searchsorted(_slots(stratum.rules))
