@@ -107,7 +107,7 @@ class Store:
         with self._database.write() as connection:
             base_id = bases.create(connection, name, json.dumps(asdict(Settings())), deferred)
             head = bases.head(connection, base_id)
-            revisions.record(connection, head, base, difference(empty, base), self.author, message)
+            revisions.record(connection, head, base, difference(empty, base), self.author, message, progress)
         handle = self._handle(head.id)
         handle.snapshots.keep(1, base)
         if not deferred:

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 
+from kbstore.bulk import collector_paused
 from kbstore.cases.case import Case
 from kbstore.maintenance.analysis import Analysis, Shift
 from kbstore.maintenance.recipe import analysed_cases, is_usable, recipe, settings_of
-from kbstore.progress import Progress, silent
+from kbstore.progress import Progress, counting, silent
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
-from kbstore.storage import analyses, assessments, bases
+from kbstore.storage import analyses, assessments, bases, rows
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head
 from kbstore.storage.cases import Loaded
@@ -167,19 +168,27 @@ class Maintainer:
         patch.put_nodes(*repair)
         return shift if self._write(head, analysis, patch, flagged) else None
 
+    @collector_paused()
     def _replace(
         self, head: Head, analysis: Analysis, progress: Progress, save_settings: bool = False
     ) -> bool:
-        progress("Saving the analysis", 0, 1)
+        advance = counting(progress, "Preparing to save", len(analysis.assessments))
         patch = analyses.Patch(self._id, whole=True)
-        for key in sorted(analysis.assessments):
-            patch.put_assessment(key, None, analysis.assessments[key])
+        for keys in rows.chunks(sorted(analysis.assessments), rows.BATCH):
+            patch.put_assessments([(key, analysis.assessments[key]) for key in keys])
+            advance(len(keys))
         patch.put_nodes(analysis.tree.nodes())
         flagged = sum(map(is_flagged, analysis.assessments.values()))
-        return self._write(head, analysis, patch, flagged, save_settings)
+        return self._write(head, analysis, patch, flagged, save_settings, progress)
 
     def _write(
-        self, head: Head, analysis: Analysis, patch: analyses.Patch, flagged: int, save_settings: bool = False
+        self,
+        head: Head,
+        analysis: Analysis,
+        patch: analyses.Patch,
+        flagged: int,
+        save_settings: bool = False,
+        progress: Progress = silent,
     ) -> bool:
         header = {
             "revision": head.revision,
@@ -189,7 +198,7 @@ class Maintainer:
         with self._database.write() as connection:
             if save_settings:
                 bases.lock(connection, self._id)
-            token = patch.apply(connection, head.token, summary=analysis.summary(), **header)
+            token = patch.apply(connection, head.token, progress, summary=analysis.summary(), **header)
             if token and save_settings:
                 bases.update(connection, self._id, settings=json.dumps(asdict(analysis.settings)))
         self._analysis, self._token = analysis, token

@@ -1,7 +1,7 @@
 """A rule: an immutable value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from kbstore.rules.conditions import Condition
@@ -10,16 +10,22 @@ from kbstore.rules.labels import Label, labels
 from kbstore.rules.values import Value, canonical, parse_figure, quote, quoted
 
 
+@quickly_built
 @dataclass(frozen=True, slots=True)
 class Conclusion:
     attribute: str
     value: Value
     support: float | None = None
     """Set only where it differs from the rule's, as in RSES's `d={a[1],b[3]}`."""
+    _signature: str = field(default="", init=False, compare=False, repr=False)
 
     @property
     def signature(self) -> str:
-        return f"{quote(self.attribute)} = {quote(canonical(self.value))}"
+        if not self._signature:
+            object.__setattr__(
+                self, "_signature", f"{quote(self.attribute)} = {quote(canonical(self.value))}"
+            )
+        return self._signature
 
     def __str__(self) -> str:
         support = "" if self.support is None else f" [{canonical(self.support)}]"
@@ -80,15 +86,15 @@ class Rule:
     @property
     def signature(self) -> str:
         """Conditions and conclusions in one canonical spelling: what ties are broken by."""
-        return f"{self.premise_signature} THEN {' AND '.join(sorted(c.signature for c in self.conclusions))}"
+        return (
+            f"{self.premise_signature} THEN {' AND '.join(sorted([c.signature for c in self.conclusions]))}"
+        )
 
     @property
     def digest(self) -> str:
         """A short name for the content, which is the same in every process and release."""
-        weights = sorted(
-            f"{c.signature} {canonical(c.support)}" for c in self.conclusions if c.support is not None
-        )
-        parts = [self.signature, *weights, *sorted(self._extras(sorted(self.tags)))]
+        weights = [f"{c.signature} {canonical(c.support)}" for c in self.conclusions if c.support is not None]
+        parts = [self.signature, *sorted(weights), *sorted(self._extras(sorted(self.tags)))]
         return blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
 
     @property
@@ -107,6 +113,9 @@ class Rule:
         return f"IF {self.premise_text} THEN {self.conclusion_text}{tail}"
 
     def _extras(self, tags: Sequence[str]) -> list[str]:
+        is_bare = self.support is self.confidence is self.priority is None
+        if is_bare and not (self.figures or self.owner or self.source or tags or self.note):
+            return []
         own = [("support", self.support), ("confidence", self.confidence), ("priority", self.priority)]
         extras = [f"{quote(name)} = {canonical(n)}" for name, n in (*own, *self.figures) if n is not None]
         for name, text in ("owner", self.owner), ("source", self.source):

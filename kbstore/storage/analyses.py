@@ -10,8 +10,9 @@ import sqlalchemy as sa
 
 from kbstore.clusters.nodes import Node
 from kbstore.findings.reasons import Assessment
+from kbstore.progress import Progress, counting, silent
 from kbstore.storage import bases, rows
-from kbstore.storage.assessments import PARTS
+from kbstore.storage.assessments import PARTS, Listed
 from kbstore.storage.schema import analyses, cluster_nodes, representatives
 
 _BY_NODE = cluster_nodes, representatives
@@ -33,11 +34,16 @@ class Patch:
         self._outdated: dict[sa.Table, list[str | int]] = defaultdict(list)
         self._fresh: dict[sa.Table, list[rows.Row]] = defaultdict(list)
 
+    def put_assessments(self, listed: Listed) -> None:
+        """Add the assessments of rules that have none stored."""
+        for table, (_, rows_of) in PARTS.items():
+            self._fresh[table] += rows_of(self._id, listed)
+
     def put_assessment(self, key: str, old: Assessment | None, new: Assessment | None) -> None:
         for table, (part, rows_of) in PARTS.items():
             if not (old and new and part(old) == part(new)):
                 self._outdated[table] += [key] if old else []
-                self._fresh[table] += [(self._id, key, *row) for row in rows_of(new)] if new else []
+                self._fresh[table] += rows_of(self._id, [(key, new)]) if new else []
 
     def put_nodes(self, changed: Iterable[Node], removed: Sequence[int] = (), rebuilt: bool = False) -> None:
         nodes = list(changed)
@@ -51,24 +57,29 @@ class Patch:
         for table in _BY_NODE:
             self._outdated[table] += [*removed, *(node.id for node in nodes)]
 
-    def apply(self, connection: sa.Connection, expected: str | None, **header: Any) -> str | None:
+    def apply(
+        self, connection: sa.Connection, expected: str | None, progress: Progress = silent, **header: Any
+    ) -> str | None:
         """Write over the analysis with the expected token. Return the new token, or None if that has changed."""
         if expected is None:
             bases.lock(connection, self._id)  # There may be no row of its own to lock yet.
         if connection.scalar(_LOCK, {"base": self._id}) != expected:
             return None
-        header.update(token=uuid4().hex, summary=rows.to_json(header["summary"]))
+        header.update(token=uuid4().hex, summary=json.dumps(header["summary"], sort_keys=True))
         if expected is None:
             connection.execute(analyses.insert(), {"base_id": self._id, **header})
         else:
             connection.execute(_UPDATE, {"base": self._id, **header})
+        advance = counting(progress, "Saving the analysis", sum(map(len, self._fresh.values())))
         for table in _DELETE:
             if table in self._emptied:
                 connection.execute(table.delete().where(table.c.base_id == self._id))
             elif self._outdated[table]:
                 items = [{"base": self._id, "item": item} for item in self._outdated[table]]
                 connection.execute(_DELETE[table], items)
-            rows.insert(connection, table, self._fresh[table])
+            for some in rows.chunks(self._fresh[table], rows.BATCH):
+                rows.insert(connection, table, some)
+                advance(len(some))
         return str(header["token"])
 
 

@@ -18,32 +18,35 @@ from kbstore.storage.schema import assessments, findings, neighbours
 
 DAMAGED = "the stored analysis is damaged; run `kbstore doctor --repair`"
 
+Listed = list[tuple[str, Assessment]]
+
 
 def is_flagged(assessment: Assessment) -> bool:
     return any(reason.severity is not Severity.INFO for reason in assessment.reasons)
 
 
-def _ranking_rows(one: Assessment) -> list[Row]:
-    return [(is_flagged(one), one.score, one.tiebreak, to_json(one.evidence) if one.evidence else "{}")]
+def _ranking_rows(base: int, listed: Listed) -> list[Row]:
+    return [(base, key, is_flagged(a), a.score, a.tiebreak, to_json(a.evidence)) for key, a in listed]
 
 
-def _neighbour_rows(one: Assessment) -> list[Row]:
-    return [(one.lof, to_json(one.neighbours))]
+def _neighbour_rows(base: int, listed: Listed) -> list[Row]:
+    return [(base, key, one.lof, to_json(one.neighbours)) for key, one in listed]
 
 
-def _finding_rows(one: Assessment) -> list[Row]:
+def _finding_rows(base: int, listed: Listed) -> list[Row]:
     return [
-        (ordinal, r.kind, r.severity.value, r.strength, r.message, to_json(_details(r)))
+        (base, key, ordinal, r.kind, r.severity.value, r.strength, r.message, to_json(_details(r)))
+        for key, one in listed
         for ordinal, r in enumerate(one.reasons, start=1)
     ]
 
 
-PARTS: dict[sa.Table, tuple[Callable[[Assessment], object], Callable[[Assessment], list[Row]]]] = {
+PARTS: dict[sa.Table, tuple[Callable[[Assessment], object], Callable[[int, Listed], list[Row]]]] = {
     assessments: (lambda one: (is_flagged(one), one.score, one.tiebreak, one.evidence), _ranking_rows),
     neighbours: (attrgetter("lof", "neighbours"), _neighbour_rows),
     findings: (attrgetter("reasons"), _finding_rows),
 }
-"""Each table holds one part of an assessment. These give that part, and its rows after their base and key."""
+"""Each table holds one part of an assessment. These give that part, and the rows of some assessments of a base."""
 
 
 def _details(reason: Reason) -> dict[str, Any]:

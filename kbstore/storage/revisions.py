@@ -10,6 +10,8 @@ from hashlib import blake2b
 import sqlalchemy as sa
 
 from kbstore import limits
+from kbstore.bulk import collector_paused
+from kbstore.progress import Progress, counting, silent
 from kbstore.rules import Difference, Rule, RuleBase, attribute_text
 from kbstore.rules.values import spell
 from kbstore.storage import bases, cases, notifications, roles, rows
@@ -103,8 +105,15 @@ def undone(connection: sa.Connection, base_id: int, changes: Difference) -> dict
     return {key: numbered[number] for key, number in found.items() if number}
 
 
+@collector_paused()
 def record(
-    connection: sa.Connection, head: Head, new: RuleBase, changes: Difference, author: str, message: str
+    connection: sa.Connection,
+    head: Head,
+    new: RuleBase,
+    changes: Difference,
+    author: str,
+    message: str,
+    progress: Progress = silent,
 ) -> Revision:
     """Make `new` the base's next revision. The caller holds the lock that gave it `head`."""
     counts = len(changes.added), len(changes.changed), len(changes.removed)
@@ -123,7 +132,11 @@ def record(
         connection.execute(
             _CLOSE, [{"base": head.id, "key": key, "until": revision.number} for key in closed]
         )
-    _insert_versions(connection, head.id, revision.number, placed)
+    placed.sort(key=lambda pair: pair[0].key)  # The order of the tables' keys is the quickest.
+    advance = counting(progress, "Saving the rules", len(placed))
+    for some in rows.chunks(placed, rows.BATCH):
+        _insert_versions(connection, head.id, revision.number, some)
+        advance(len(some))
     _write_attributes(connection, head.id, revision.number, new)
     numbers = [int(match[1]) + 1 for key in added if (match := _NUMBERED_KEY.fullmatch(key))]
     next_key = max([head.next_key, *numbers])
@@ -154,7 +167,6 @@ def _placed(
 def _insert_versions(
     connection: sa.Connection, base: int, since: int, placed: Sequence[tuple[Rule, float]]
 ) -> None:
-    placed = sorted(placed, key=lambda pair: pair[0].key)  # The order of the tables' keys is the quickest.
     versions = [(base, rule.key, since, None, position, rule.text, rule.digest) for rule, position in placed]
     rows.insert(connection, rule_versions, versions)
     tests = [

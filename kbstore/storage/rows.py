@@ -1,16 +1,33 @@
 """This module reads and writes many rows at once, and the JSON that some of their columns hold."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any, TypeVar
+from functools import cache
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
+
+if TYPE_CHECKING:
+    from msgspec.json import Encoder
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
-to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True).encode
+_VARIABLES = 900  # Any build of either database takes so many in one statement.
+BATCH = 10_000
+"""So many rows, or rules, are written between two reports of progress."""
+
+
+def to_json(value: object) -> str:
+    return _encoder().encode(value).decode()
+
+
+@cache
+def _encoder() -> "Encoder":
+    from msgspec.json import Encoder  # Reading a queue need not wait for it.
+
+    return Encoder(enc_hook=str.__str__, order="deterministic")  # The hook takes the subclasses of text.
 
 
 def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:
@@ -19,8 +36,14 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> N
         return
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     if connection.dialect.name == "sqlite":
-        marks = ", ".join("?" * len(table.columns))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", list(rows))
+        # A statement costs more than a row does, so each takes many.
+        marks, step = f"({', '.join('?' * len(table.columns))})", _VARIABLES // len(table.columns)
+        with closing(connection.connection.cursor()) as writer:
+            for start in range(0, len(rows), step):
+                some = rows[start : start + step]
+                values = ", ".join([marks] * len(some))
+                statement = f"INSERT INTO {table.name} ({columns}) VALUES {values}"
+                writer.execute(statement, [*chain.from_iterable(some)])
         return
     cursor: Any = connection.connection.cursor()
     with cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
@@ -51,10 +74,10 @@ def has_table(connection: sa.Connection, table: sa.Table) -> bool:
     return bool(connection.info[table])
 
 
-def chunks(items: Iterable[T]) -> Iterator[list[T]]:
-    """Cut the items into pieces short enough for an IN list on any build of either database."""
+def chunks(items: Iterable[T], size: int = _VARIABLES) -> Iterator[list[T]]:
+    """Cut the items into pieces, which by default are short enough for an IN list."""
     listed = list(items)
-    return (listed[start : start + 900] for start in range(0, len(listed), 900))
+    return (listed[start : start + size] for start in range(0, len(listed), size))
 
 
 def next_number(connection: sa.Connection, table: sa.Table, base_id: int) -> int:
