@@ -31,7 +31,9 @@ def table(rng):
     return parse_base("\n".join(lines))
 
 
-def test_whole_and_partial_cases():
+@pytest.mark.parametrize("paired_rules", [0, unrolling.PAIRED_RULES])
+def test_whole_and_partial_cases(paired_rules, monkeypatch):
+    monkeypatch.setattr(unrolling, "PAIRED_RULES", paired_rules)
     for rng in map(random.Random, SEEDS):
         base = table(rng)
         network = Engine(base).network
