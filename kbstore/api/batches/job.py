@@ -6,7 +6,6 @@ from datetime import date, datetime, time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from kbstore.errors import InputError
@@ -118,7 +117,10 @@ class Answered:
 
 
 def _plain_columns(frame: pd.DataFrame) -> list[list[Any]]:
-    return [np.where(column.isna(), None, column.astype(object)).tolist() for _, column in frame.items()]
+    cells = frame.astype(object).to_numpy(copy=True)
+    cells[frame.isna().to_numpy(bool)] = None
+    columns: list[list[Any]] = cells.T.tolist()
+    return columns
 
 
 def _as_date(cell: Any) -> Any:

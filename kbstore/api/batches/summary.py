@@ -11,6 +11,7 @@ from kbstore.errors import LimitError
 from kbstore.formats.chunks import Stream
 from kbstore.inference import Evaluation, RuleScore, Score
 from kbstore.inference.batch.cases import UNKNOWN_VALUES_KEPT
+from kbstore.inference.batch.cells import without_attrs
 from kbstore.inference.batch.faults import BAD_INPUT
 from kbstore.inference.provenance import Provenance
 from kbstore.rules import Value
@@ -57,8 +58,9 @@ class AnsweredCases:
         for name, values in noticed["unknown_values"].items():
             seen = dict.fromkeys([*self.unknown_values.get(name, ()), *values])
             self.unknown_values[name] = list(seen)[:UNKNOWN_VALUES_KEPT]
+        answers = without_attrs(part.answers)
         for name, column in noticed["status_columns"].items():
-            for status, count in part.answers[column].value_counts(sort=False).items():
+            for status, count in answers[column].value_counts(sort=False).items():
                 self._statuses[name][BAD_INPUT if status.startswith(BAD_INPUT) else status] += int(count)
         if part.evaluation:
             self._scores.add(part.evaluation)

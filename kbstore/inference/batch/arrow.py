@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kbstore.errors import InputError
+from kbstore.inference.batch.cells import without_attrs
 from kbstore.inference.network import Network
 from kbstore.rules import Kind, Policy, quote
 from kbstore.rules.boxes import plain
@@ -108,6 +109,7 @@ def answers_like(cases: Any, answers: pd.DataFrame, schema: "pa.Schema") -> Any:
 
 
 def answer_table(answers: pd.DataFrame, schema: "pa.Schema") -> "pa.Table":
+    answers = without_attrs(answers)
     return pa.table([_column(answers[field.name], field) for field in schema], schema=schema)
 
 

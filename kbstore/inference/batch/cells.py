@@ -73,3 +73,8 @@ def factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
     spellings = np.array([repr(cell) for cell in cells], object)
     codes, _ = pd.factorize(spellings)
     return codes, cells[np.unique(codes, return_index=True)[1]]
+
+
+def without_attrs(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each column that is taken from a frame gets a deep copy of its `attrs`, which may name every column."""
+    return pd.DataFrame(frame, copy=False)

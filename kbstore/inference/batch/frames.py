@@ -82,7 +82,7 @@ def status_column(status: NDArray[np.int8], faults: Mapping[int, str] = {}) -> "
 
 
 @cache
-def _status_type() -> pd.CategoricalDtype:
+def _status_type() -> Any:
     return pd.CategoricalDtype(list(map(str, STATUSES)))
 
 
