@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from kbstore import limits
 from kbstore.errors import InputError, not_found
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column, Table, folded
 from kbstore.rules import Attribute, Conclusion, Policy, Rule, RuleBase, equals
@@ -24,14 +25,14 @@ _SIDES = {
     **dict.fromkeys(("consequents", "consequent", "rhs"), "then"),
     **dict.fromkeys(("rules", "rule"), "both"),
 }
-_ROW_NUMBERS = re.compile(r"|unnamed: 0|index|x|\.\.\.1")
+_ROW_NUMBERS = lazy_regex(r"|unnamed: 0|index|x|\.\.\.1")
 _NO_FIGURE = frozenset({"", "-", "na", "nan", "n/a", "#n/a"})
 _SAMPLE = 20
-_ARROW = re.compile(r"(\{.*?\})\s*+=>\s*+(\{.*\})", re.DOTALL)
+_ARROW = lazy_regex(r"(\{.*?\})\s*+=>\s*+(\{.*\})", re.DOTALL)
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
-_PYTHON_ITEM = re.compile(rf"\s*+(?:np\.\w++\(|u)?({_STRING}|-?[0-9][0-9.]*+)\)?\s*+(?:,|$)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|.)", re.DOTALL)
-_PAIR = re.compile(r"([^=]*[^=<>!\s])\s*+=(?![=<>])\s*+(.+)", re.DOTALL)
+_PYTHON_ITEM = lazy_regex(rf"\s*+(?:np\.\w++\(|u)?({_STRING}|-?[0-9][0-9.]*+)\)?\s*+(?:,|$)", re.DOTALL)
+_ESCAPE = lazy_regex(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|.)", re.DOTALL)
+_PAIR = lazy_regex(r"([^=]*[^=<>!\s])\s*+=(?![=<>])\s*+(.+)", re.DOTALL)
 
 Item = tuple[str, str]
 

@@ -9,6 +9,7 @@ from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.refusals import LONGEST, refusal
 from kbstore.formats.decision_table.units import is_unit
 from kbstore.formats.decision_table.wording import NUMBER
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import folded
 
@@ -32,11 +33,11 @@ _TOKENS = (
     rf"|(?P<n>{NUMBER})(?!\w)|(?P<v>{_WORD}(?: {_WORD}){{0,2}}|x\b)|(?P<p>[(),;])|(?P<q>\S)"
 )
 """A token is a function, an operator, a number, a variable, punctuation or something queer."""
-_SIGN = re.compile(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times|then) |[0-9]x ", re.IGNORECASE)
-_SPREADSHEET = re.compile(r"=?(?:if|vlookup)\(.+\)|=.*\b\$?[A-Z]{1,2}\$?[0-9]+\b.*[*/+()].*")
-_INTENDED = re.compile(r"[\w)] ?[*×] ?[0-9(]|^[0-9.,]++% of |^if .*[<>=].* then .* else ")
+_SIGN = lazy_regex(r"[-*×÷^+/−(]| (?:x|of|plus|minus|times|then) |[0-9]x ", re.IGNORECASE)
+_SPREADSHEET = lazy_regex(r"=?(?:if|vlookup)\(.+\)|=.*\b\$?[A-Z]{1,2}\$?[0-9]+\b.*[*/+()].*")
+_INTENDED = lazy_regex(r"[\w)] ?[*×] ?[0-9(]|^[0-9.,]++% of |^if .*[<>=].* then .* else ")
 """Beside the name of a column, this was meant to compute, even if it cannot be read."""
-_RATE = re.compile(
+_RATE = lazy_regex(
     r"rate|prime|libor|sofr|sonia|euribor|\bapr\b|margin|interest|spread|percent|%|\bltv\b", re.IGNORECASE
 )
 
@@ -56,9 +57,9 @@ class Arithmetic:
         self.columns = frozenset(self._spellings)
         names = sorted((name for name in self.columns if name[:1].isalpha()), key=len, reverse=True)
         known = "|".join(re.escape(name).replace(r"\ ", "[ _]") for name in names) or "(?!)"
-        self._column = re.compile(rf"(?<!\w)(?:{known})(?!\w)", re.IGNORECASE)
+        self._column = lazy_regex(rf"(?<!\w)(?:{known})(?!\w)", re.IGNORECASE)
         # A name that only begins with a column's is another name.
-        self._token = re.compile(rf"(?P<c>{known})(?![\w(]| {_WORD})|{_TOKENS}", re.IGNORECASE)
+        self._token = lazy_regex(rf"(?P<c>{known})(?![\w(]| {_WORD})|{_TOKENS}", re.IGNORECASE)
 
     def mentions_column(self, text: str) -> bool:
         return len(text) <= LONGEST and bool(self._column.search(text))

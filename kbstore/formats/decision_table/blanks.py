@@ -1,17 +1,17 @@
 """Tells a rule whose output was left blank from a heading, a footnote or a wrongly chosen output column."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.layout import Layout, Role
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.table import Column
 
 _ROWS_FOR_EACH = 4
 """A column with more blanks than one in so many is more likely a remark than the output."""
 _NAMED = 10
-_FIGURES = re.compile(r"[\W\d_]*\d(?:[\W\d_]|to|and)*")
+_FIGURES = lazy_regex(r"[\W\d_]*\d(?:[\W\d_]|to|and)*")
 
 
 def admitted(layout: Layout, inputs: Sequence[Column], blank: Sequence[int]) -> str:

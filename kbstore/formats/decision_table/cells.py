@@ -12,46 +12,48 @@ from kbstore.errors import InputError
 from kbstore.formats.decision_table import wording
 from kbstore.formats.decision_table.refusals import AS_TEXT, refusal
 from kbstore.formats.decision_table.wording import NUMBER
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import FAILED_FORMULA
 from kbstore.rules import Interval, intervals
 from kbstore.rules.amounts import Amount
+from kbstore.rules.frozen import quickly_built
 from kbstore.rules.intervals import Intervals
 from kbstore.rules.values import Quoted, canonical, is_number
 
 ANY = frozenset({"", "-", "–", "—", "−"})
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"|[“„][^“”]*+[”“]'
-_WHOLLY_QUOTED = re.compile(_QUOTED, re.DOTALL)
-_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\bfnrt])+')
-_PIECE = re.compile(rf'{_QUOTED}|[^,;"“„()\[\]]++|.', re.DOTALL)
-_ENCLOSED = re.compile(rf"{_QUOTED}|\([^()]*+\)", re.DOTALL)
-_NEGATION = re.compile(r"not\s*+\((.*)\)|(?:!=|<>|≠)\s*+(.+)", re.IGNORECASE | re.DOTALL)
-_STATE = re.compile(
+_WHOLLY_QUOTED = lazy_regex(_QUOTED, re.DOTALL)
+_ESCAPES = lazy_regex(r'(?:\\u[0-9a-fA-F]{4}|\\["\\bfnrt])+')
+_PIECE = lazy_regex(rf'{_QUOTED}|[^,;"“„()\[\]]++|.', re.DOTALL)
+_ENCLOSED = lazy_regex(rf"{_QUOTED}|\([^()]*+\)", re.DOTALL)
+_NEGATION = lazy_regex(r"not\s*+\((.*)\)|(?:!=|<>|≠)\s*+(.+)", re.IGNORECASE | re.DOTALL)
+_STATE = lazy_regex(
     r"""(null | is\s++(?:missing|null) | \((?:blank|empty)\))
       | not\s*+\(\s*+null\s*+\) | is\s++known | (?:is\s++)?not\s++(?:null|blank)""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 _MISSING = r"(?:is\s++)?(?:missing|null|blank)"
-_OR_MISSING = re.compile(
+_OR_MISSING = lazy_regex(
     rf"(?:[,;]\s*+(?:or\s++)?|(?<!\s)\s++or\s++){_MISSING}(?=\s*+(?:[,;]|$)|\s++or\s)|^{_MISSING}(?:\s*+[,;]|\s++or\s)",
     re.IGNORECASE,
 )
 
 _N = rf"\s*+({NUMBER}|[+-]?inf)\s*+"
-_COMPARISON = re.compile(rf"(<\s*+=|>\s*+=|=<|=>|==|[<>=≤≥]){_N}", re.IGNORECASE)
+_COMPARISON = lazy_regex(rf"(<\s*+=|>\s*+=|=<|=>|==|[<>=≤≥]){_N}", re.IGNORECASE)
 _SIGNS = {"=<": "<=", "=>": ">=", "==": "=", "≤": "<=", "≥": ">="}
-_AND = re.compile(r"&&?|\band\b", re.IGNORECASE)
-_OR = re.compile(r"\|\|?|\bor\b", re.IGNORECASE)
+_AND = lazy_regex(r"&&?|\band\b", re.IGNORECASE)
+_OR = lazy_regex(r"\|\|?|\bor\b", re.IGNORECASE)
 _DOTS = r"\.\.(?!\.)"  # Or 0...5 would end at 0.5.
-_BRACKETED = re.compile(rf"([\[(\]]){_N}{_DOTS}{_N}([\])\[])", re.IGNORECASE)
-_SPAN = re.compile(rf"{_N}(?:{_DOTS}|to){_N}|between{_N}and{_N}", re.IGNORECASE)
-LOOSE = re.compile(rf"(?:from )?({NUMBER})\s*+(?:[-–—]|to|through)\s*+({NUMBER})", re.IGNORECASE)
-_JOINT = re.compile(r" (?:and |but )?", re.IGNORECASE)
-_SCALED = re.compile(wording.SCALED)
+_BRACKETED = lazy_regex(rf"([\[(\]]){_N}{_DOTS}{_N}([\])\[])", re.IGNORECASE)
+_SPAN = lazy_regex(rf"{_N}(?:{_DOTS}|to){_N}|between{_N}and{_N}", re.IGNORECASE)
+LOOSE = lazy_regex(rf"(?:from )?({NUMBER})\s*+(?:[-–—]|to|through)\s*+({NUMBER})", re.IGNORECASE)
+_JOINT = lazy_regex(r" (?:and |but )?", re.IGNORECASE)
+_SCALED = lazy_regex(wording.SCALED)
 _POWERS = {"k": 3, "m": 6, "b": 9}
-_LIKE_A_TEST = re.compile(
+_LIKE_A_TEST = lazy_regex(
     r"""[<>≤≥=≠]|!=|not\s*+\(                                    # <18 years, or a formula
       | [\[(\]]?\s*+[-+$£€]?[0-9][0-9.,]*?%?\s*+\.\.             # [5..8
       | [\[(\]]\s*+[-+]?[0-9][0-9.]*+\s*+[,;][-+0-9.,\s]++[\])\[]$ # (5, 8]
@@ -63,7 +65,8 @@ _LIKE_A_TEST = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@quickly_built
+@dataclass(frozen=True, slots=True)
 class Cell:
     """Any of some values and ranges, or none of them."""
 
@@ -77,6 +80,8 @@ class Cell:
 
 def literal(text: str) -> str:
     """Text that is one value whatever it holds. Quotes around it mark it as text, and are taken off."""
+    if text[:1] not in '#"“„':
+        return text
     if FAILED_FORMULA.fullmatch(text):
         raise InputError(f"{text} is a spreadsheet's error, not a value")
     if not _WHOLLY_QUOTED.fullmatch(text):

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table.units import amounts_in
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import WRITTEN, Numbers, is_written_number
 from kbstore.formats.sheets.sheet import NumberText
 from kbstore.formats.sheets.table import Column
 
-ONLY_NUMBERS = re.compile(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
-_COMPARES = re.compile(r"[<>≤≥+]|\.\.|\bto\b")
-_PAIR = re.compile(r"(-?[0-9]+),([0-9]+)")
+ONLY_NUMBERS = lazy_regex(r'(?:[^\w"]|[0-9]e?|to|and|or|between)++', re.IGNORECASE)
+_COMPARES = lazy_regex(r"[<>≤≥+]|\.\.|\bto\b")
+_PAIR = lazy_regex(r"(-?[0-9]+),([0-9]+)")
 
 
 def single_numbers(column: Column) -> Iterator[str]:
     """The numbers in a column that no one would take for a list, and so show the decimal mark."""
-    for text in set(column.cells):
+    for text in column.texts:
         if ("," not in text and "." not in text.replace("..", "")) or isinstance(text, NumberText):
             continue
         pair = _PAIR.fullmatch(text)

@@ -7,23 +7,24 @@ from dataclasses import replace
 from kbstore.formats.decision_table.layout import Layout, Role
 from kbstore.formats.decision_table.units import without_measure
 from kbstore.formats.decision_table.wording import NUMBER
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.dates import MOMENT, WHOLE_MONTH
 from kbstore.formats.sheets.table import Column, folded
 
-_LOW = re.compile(
+_LOW = lazy_regex(
     r"(?<![^\W_])(?:min|minimum|from|lower|low|start|since|effective(?=[ _]date$))(?![^\W_])\.?",
     re.IGNORECASE,
 )
-_HIGH = re.compile(
+_HIGH = lazy_regex(
     r"(?<![^\W_])(?:max|maximum|(?:up )?to|upper|high|end|until|till|through"
     r"|thru|expiry|expiration|expires)(?![^\W_])\.?",
     re.IGNORECASE,
 )
 _VALIDITY = ("effective", "effective date", "valid", "date", "")
 """Among dates, these are ends of the same thing, as in Effective from and Expiry date."""
-_FILLER = re.compile(r"\(\s*\)|\b(?:limit|bound|incl(?:usive|\.)?)(?!\w)", re.IGNORECASE)
-_EXCLUSIVE = re.compile(r"\(?\bexcl(?:usive|\.)?\)?", re.IGNORECASE)
-_LONE = re.compile(r"(?:(min)|max)(?:imum|\.)? .+|(?:effective|valid) (?:(from|since)|to|until|till|through)")
+_FILLER = lazy_regex(r"\(\s*\)|\b(?:limit|bound|incl(?:usive|\.)?)(?!\w)", re.IGNORECASE)
+_EXCLUSIVE = lazy_regex(r"\(?\bexcl(?:usive|\.)?\)?", re.IGNORECASE)
+_LONE = lazy_regex(r"(?:(min)|max)(?:imum|\.)? .+|(?:effective|valid) (?:(from|since)|to|until|till|through)")
 
 
 def may_be_an_end(name: str) -> bool:
@@ -81,7 +82,7 @@ def _words(name: str) -> str:
 
 
 def _holds_dates(column: Column) -> bool:
-    return any(MOMENT.fullmatch(text) or WHOLE_MONTH.fullmatch(text) for text in set(column.cells))
+    return any(MOMENT.fullmatch(text) or WHOLE_MONTH.fullmatch(text) for text in column.texts)
 
 
 def _subject(end: re.Pattern[str], column: Column) -> str:
@@ -91,6 +92,4 @@ def _subject(end: re.Pattern[str], column: Column) -> str:
 
 
 def _holds_bare_values(column: Column) -> bool:
-    return _holds_dates(column) or any(
-        re.fullmatch(NUMBER, without_measure(text)) for text in set(column.cells)
-    )
+    return _holds_dates(column) or any(re.fullmatch(NUMBER, without_measure(text)) for text in column.texts)

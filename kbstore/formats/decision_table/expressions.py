@@ -9,6 +9,7 @@ from kbstore.formats.decision_table import cells, patterns, wording
 from kbstore.formats.decision_table.arithmetic import Arithmetic
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.refusals import AS_TEXT, LONGEST
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, Table, folded
@@ -16,13 +17,13 @@ from kbstore.rules import Computed, Condition, Formula, Interval, Kind, equals, 
 from kbstore.rules.values import Quoted, is_number, quoted
 
 _SIGNS = {"=<": "<=", "=>": ">=", "==": "=", "≤": "<=", "≥": ">=", "<>": "!=", "≠": "!="}
-_COMPARED = re.compile(r"(<=|>=|=<|=>|==|!=|<>|[<>=≤≥≠])\s*+(.+)")
+_COMPARED = lazy_regex(r"(<=|>=|=<|=>|==|!=|<>|[<>=≤≥≠])\s*+(.+)")
 _IN_WORDS = [
-    (sign, re.compile(words.replace("#", "(.+)"), re.IGNORECASE)) for sign, words in wording.COMPARISONS
+    (sign, lazy_regex(words.replace("#", "(.+)"), re.IGNORECASE)) for sign, words in wording.COMPARISONS
 ]
-_RANGE = re.compile(r"([\[(\]])(.+?)\.\.(.+)([\])\[])|between (.+?) and (.+)", re.IGNORECASE)
-_AND = re.compile(r"(?:&&?|\band\b)(?=\s*+[<>≤≥])", re.IGNORECASE)
-_FEEL = re.compile(r'[a-z][a-z ]*+\(\s*+\?\s*+[,)].*|\?\s*+[-+*/<>=!].*|[<>]=?.*[a-z]\(".*', re.DOTALL)
+_RANGE = lazy_regex(r"([\[(\]])(.+?)\.\.(.+)([\])\[])|between (.+?) and (.+)", re.IGNORECASE)
+_AND = lazy_regex(r"(?:&&?|\band\b)(?=\s*+[<>≤≥])", re.IGNORECASE)
+_FEEL = lazy_regex(r'[a-z][a-z ]*+\(\s*+\?\s*+[,)].*|\?\s*+[-+*/<>=!].*|[<>]=?.*[a-z]\(".*', re.DOTALL)
 """Tests as DMN writes them, such as contains(?, "x")."""
 
 
@@ -66,7 +67,7 @@ class Expressions:
 
     def _tests_numbers(self, column: Column) -> bool:
         """Country / Region holds words, and Account / Branch holds codes."""
-        texts = [cells.without_missing(text)[0] for text in set(column.cells) - ANY]
+        texts = [cells.without_missing(text)[0] for text in set(column.texts) - ANY]
         return any(cells.is_band(t, self._numbers) or cells.is_amount(t) or _COMPARED.match(t) for t in texts)
 
     def test(self, text: str, column: Column) -> str | None:
@@ -109,7 +110,7 @@ class Expressions:
         if folded(operand) == folded(column.name):
             return None
         if not self._is_computed(operand) and operand.lower() not in ("today", "today()"):
-            words = (text for text in set(column.cells) if text.isalpha() and not wording.is_any(text))
+            words = (text for text in column.texts if text.isalpha() and not wording.is_any(text))
             if sign in ("=", "!=") or operand.isupper() or any(word != "missing" for word in words):
                 return None
         source = self.arithmetic.feel(operand.strip(), column.name)

@@ -1,28 +1,28 @@
 """What the name of an unmarked column says about it."""
 
-import re
 from collections.abc import Sequence
 
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.table import Column, Table, folded
 
-KEY = re.compile(r"#|id|key|no\.?|nr\.?|rule(?: ?(?:id|key|name|no\.?|nr\.?|number|#))?")
-REMARK = re.compile(r"(?:note|comment|remark|annotation|citation|rationale)s?")
+KEY = lazy_regex(r"#|id|key|no\.?|nr\.?|rule(?: ?(?:id|key|name|no\.?|nr\.?|number|#))?")
+REMARK = lazy_regex(r"(?:note|comment|remark|annotation|citation|rationale)s?")
 """Never a condition, wherever it stands."""
-NOTE = re.compile(rf"{REMARK.pattern}|(?:description|reference)s?")
-ABOUT = re.compile(
+NOTE = lazy_regex(rf"{REMARK.pattern}|(?:description|reference)s?")
+ABOUT = lazy_regex(
     r"(?:rule |business )?owner|author|reason|explanation|justification|(?:policy )?ref\.?"
     r"|(?:last )?(?:approved|reviewed|updated|modified|changed|created)(?: by| on)|last (?:reviewed|updated|modified)"
 )
 """Says something about a rule if it follows the outputs, but may be an input or an output elsewhere."""
 
-_ROW_NUMBER = re.compile(
+_ROW_NUMBER = lazy_regex(
     r"(?:row|line|rule|seq|sequence|serial|s[rl]?\.?)[ /.]?(?:#|id|n|no|nr|num|number)?\.?"
     r"|#|no\.?|nr\.?|num\.?|n[°º]|№|l\.?p\.?|index|idx|item ?(?:#|no\.?)|unnamed: 0"
 )
-_MAYBE_ROW_NUMBER = re.compile("order|step|case|scenario|item|number")
-_RULE_NAME = re.compile(r"rule ?[0-9]+|R[0-9]+")
-_BAND = re.compile(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–]|to|\.\.) ?\W?[0-9].*)")
+_MAYBE_ROW_NUMBER = lazy_regex("order|step|case|scenario|item|number")
+_RULE_NAME = lazy_regex(r"rule ?[0-9]+|R[0-9]+")
+_BAND = lazy_regex(r"[<>≤≥]=? ?\W?[0-9].*|\W?[0-9][0-9.,]*%? ?(?:\+|(?:[-–]|to|\.\.) ?\W?[0-9].*)")
 
 
 def numbers_the_rows(column: Column) -> bool:

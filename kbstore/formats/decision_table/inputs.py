@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from math import nan
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, expressions, periods, wording
@@ -12,6 +14,7 @@ from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.phrases import Phrases
 from kbstore.formats.decision_table.refusals import AS_TEXT
 from kbstore.formats.decision_table.units import amounts_in, require_one_unit, without_measure
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.dates import DATE, WHOLE_MONTH
 from kbstore.formats.sheets.numbers import AMOUNT, Numbers, narrowed
 from kbstore.formats.sheets.sheet import NumberText, cell_name
@@ -20,14 +23,16 @@ from kbstore.rules import Attribute, Condition, Interval, Kind, in_range, interv
 from kbstore.rules.conditions import among
 from kbstore.rules.values import Quoted, is_number
 
-_PLAIN = re.compile(r"[A-Za-z_]*+N|[<>]=?N|[\[(]N\.\.N[\])]".replace("N", r"[0-9]++(?:\.[0-9]++)?"))
+_N = r"[0-9]++(?:\.[0-9]++)?"
+_RANGE = lazy_regex(rf"([\[(])(-?{_N})\.\.(-?{_N})([\])])")
+_PLAIN = lazy_regex(rf"[A-Za-z_]*+{_N}|[<>]=?{_N}")
 """A code, a number or a simple test has no wording to look for. Most cells of a large table are such."""
-_GROUPED = re.compile(
+_GROUPED = lazy_regex(
     rf"(?<![0-9.,])(?:{AMOUNT})(?![0-9%])|(?<![\w.,])[0-9]{{1,3}}(?:,[0-9]{{3}})++(?![0-9])"
 )
 """Among words and signs, the commas of these separate nothing."""
 _MEASURE = r"[$£€]?[0-9][0-9.,:]*+(?: ?[%$£€]| ?(?!to\b)[a-z]{1,6}\b)?"
-_LIKE_A_RANGE = re.compile(
+_LIKE_A_RANGE = lazy_regex(
     rf"{_MEASURE} ?(?:(?:to|[-–—…]) ?<?{_MEASURE}|\+.*|(?:or|and) [a-z]+)|(?:under|over|up to) {_MEASURE}",
     re.IGNORECASE,
 )
@@ -53,26 +58,50 @@ class InputColumn:
         symbolic = (
             self._text or self._dates or not (self._attribute.inferred or self._attribute.kind.is_number)
         )
-        bare = {} if symbolic else self._without_measures()
-        parsed = self._table.parsed(self._column, lambda text: self._part(bare.get(text, text), text))
+        ranges = {} if self._text or self._dates else self._ranges()
+        rest = [text for text in self._column.texts if text not in ranges]
+        bare = {} if symbolic else self._without_measures(rest)
+        parsed = self._table.parsed(self._column, lambda text: self._part(bare.get(text, text), text), rest)
         found = list(filter(None, parsed.values()))
         values = (cells.truth(value) for cell in found for value in cell.values)
         self._holds_truths = not symbolic and all(value in ("true", "false") for value in values)
-        numeric = not (symbolic or self._has_patterns) and bool(bare or self._sign or self._is_numeric(found))
+        numeric = not (symbolic or self._has_patterns) and bool(
+            ranges or bare or self._sign or self._is_numeric(found)
+        )
         if numeric:
-            require_one_unit(
-                self._table, self._column, {text for text, cell in parsed.items() if cell and cell.tests}
-            )
-        return self._table.parsed(self._column, lambda text: self._condition(text, parsed[text], numeric))
+            computed = {text for text, cell in parsed.items() if cell and cell.tests}
+            require_one_unit(self._table, self._column, [text for text in rest if text not in computed])
+        others = self._table.parsed(self._column, lambda t: self._condition(t, parsed[t], numeric), rest)
+        ranges.update(others)
+        return ranges
+
+    def _ranges(self) -> dict[str, Condition | None]:
+        """Read the cells such as [5..8]. Few are equal, but their ends are, and no other cell bears on them."""
+
+        @cache
+        def end(text: str) -> float:
+            try:
+                return self._numbers.number(text)
+            except InputError:
+                return nan  # The cell is then read with the rest, which says what is wrong.
+
+        name, none = self._attribute.name, frozenset[str]()
+        found: dict[str, Condition | None] = {}
+        for match in filter(None, map(_RANGE.fullmatch, self._column.texts)):
+            opening, low, high, closing = match.groups()
+            if (first := end(low)) < (last := end(high)):
+                span = Interval(first, last, opening == "[", closing == "]")
+                found[match.string] = Condition(name, none, False, False, (span,))
+        return found
 
     def notes(self) -> Iterator[str]:
         for assumption, text in self._assumed.items():
             cell = cell_name(self._table.row_of(self._column, text), self._column.position)
             yield f"In {cell}, {text[:60]!r} was read as {assumption}."
 
-    def _without_measures(self) -> dict[str, str]:
+    def _without_measures(self, texts: list[str]) -> dict[str, str]:
         """What is left of each cell that has a unit, if the column holds bands such as 0-5 kg."""
-        texts = [text for text in dict.fromkeys(self._column.cells) if not _PLAIN.fullmatch(text)]
+        texts = [text for text in texts if not _PLAIN.fullmatch(text)]
         bare = {text: rest for text in texts if (rest := without_measure(text)) != text}
         bands = (text for text in bare if cells.is_band(cells.without_missing(bare[text])[0], self._numbers))
         band = next(iter(bare) if self._sign else bands, None)
@@ -115,7 +144,7 @@ class InputColumn:
         if self._sign and wording.OPEN_END.fullmatch(text):
             return None
         if not self._dates and (isinstance(text, NumberText) or _PLAIN.fullmatch(text)):
-            item = cells.item(text, self._numbers) if text[0] in "<>[(" else cells.value(text, self._numbers)
+            item = cells.item(text, self._numbers) if text[0] in "<>" else cells.value(text, self._numbers)
             return Cell((item,)) if isinstance(item, str) else Cell(ranges=item)
         if wording.is_any(text, self._column.name):
             if text[0].isalpha():

@@ -11,6 +11,7 @@ from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.expressions import Expressions
 from kbstore.formats.decision_table.titles import HIT_POLICIES, above, said, stated_policy
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.dates import Dates
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column, Table, folded, is_count, named_columns
@@ -36,8 +37,8 @@ LABELS = (Role.OWNER, Role.SOURCE, Role.TAGS)
 OWN_FIGURES = ("support", "confidence", "priority")
 
 _MARKS = {"input": Role.INPUT, "if": Role.INPUT, "output": Role.OUTPUT, "then": Role.OUTPUT}
-_MARKED = re.compile(r"(in|out|note|figure|input|output|if|then)\s*+:\s*+(.*)", re.IGNORECASE | re.DOTALL)
-_DECLARATION = re.compile(r"ATTRIBUTE\s", re.IGNORECASE)
+_MARKED = lazy_regex(r"(in|out|note|figure|input|output|if|then)\s*+:\s*+(.*)", re.IGNORECASE | re.DOTALL)
+_DECLARATION = lazy_regex(r"ATTRIBUTE\s", re.IGNORECASE)
 
 
 @dataclass

@@ -6,13 +6,14 @@ from kbstore.formats.decision_table import cells, expressions, periods, wording
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.units import require_one_unit
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import is_written_number, narrowed
 from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import Attribute, Conclusion, Formula
 from kbstore.rules.formulas import NULL
 from kbstore.rules.values import Quoted, check_text
 
-_SUPPORTED = re.compile(r'(".*"|\{.*\})\s*+\[([^\[\]"]++)\]', re.DOTALL)
+_SUPPORTED = lazy_regex(r'(".*"|\{.*\})\s*+\[([^\[\]"]++)\]', re.DOTALL)
 
 
 def conclusions_of(context: Context, column: Column, attribute: Attribute) -> dict[str, Conclusion | None]:
@@ -23,7 +24,7 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
             column, lambda cell: None if cell in ANY else Conclusion(column.name, Quoted(cells.literal(cell)))
         )
     dates = context.dates.get(column.name)
-    filled = set(column.cells) - ANY
+    filled = set(column.texts) - ANY
     words = {cell for cell in filled if not (is_written_number(narrowed(cell)) or cells.is_amount(cell))}
     no_amounts = {word for word in words if wording.NOTHING.fullmatch(word) or wording.ZERO.fullmatch(word)}
     formulas = _formulas(context, column, words - no_amounts, words != filled) if not dates else {}
@@ -33,7 +34,7 @@ def conclusions_of(context: Context, column: Column, attribute: Attribute) -> di
         words = set()
     numeric = not words if attribute.inferred else attribute.kind.is_number
     if numeric:
-        require_one_unit(table, column, computed)
+        require_one_unit(table, column, [text for text in column.texts if text not in computed])
 
     def conclusion(cell: str) -> Conclusion | None:
         if cell in ANY:

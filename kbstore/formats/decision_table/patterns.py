@@ -3,9 +3,10 @@
 import re
 
 from kbstore.formats.decision_table.refusals import LONGEST
+from kbstore.formats.regexes import lazy_regex
 from kbstore.rules.values import quoted
 
-_PATTERN = re.compile(
+_PATTERN = lazy_regex(
     r"""(?i:(?P<verb>starts?|starting|begins?|beginning|ends?|ending)\ with\b\s*+(?!\(\s*+\?)(?P<end>.+))
       | (?i:(?P<word>like|contains|matches)\s*+(?P<argument>["'“‘].+))
       | (?P<sign>[!=]~|~\s)\s*+(?P<searched>.+) | /(?P<slashed>.+)/
@@ -15,7 +16,7 @@ _PATTERN = re.compile(
       | (?P<like>%?[A-Z]+[0-9]*%)""",
     re.VERBOSE,
 )
-_SPECIAL = re.compile(r"[\\.^$|?*+()\[\]{}]")
+_SPECIAL = lazy_regex(r"[\\.^$|?*+()\[\]{}]")
 
 
 def is_pattern(text: str) -> bool:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from functools import reduce
-from itertools import chain
+from itertools import chain, filterfalse
 from math import inf
 
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, wording
 from kbstore.formats.decision_table.cells import ANY, Cell
 from kbstore.formats.decision_table.refusals import AS_TEXT, LONGEST, refusal
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.dates import (
     DATE,
     DAY,
@@ -25,23 +26,23 @@ from kbstore.formats.sheets.sheet import DateText, PartialDate
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute, Interval, Kind, intervals
 
-_MAY_HOLD_DATE = re.compile(rf"[0-9][-/.] ?[0-9]++[-/.] ?[0-9]|[0-9]{{4}}-[0-9]|{NAMED_MONTH}", re.IGNORECASE)
-_CODE = re.compile(r"[<>=\[(]*+[A-Za-z_]*+[0-9]*+")
+_MAY_HOLD_DATE = lazy_regex(rf"[0-9][-/.] ?[0-9]++[-/.] ?[0-9]|[0-9]{{4}}-[0-9]|{NAMED_MONTH}", re.IGNORECASE)
+_CODE = lazy_regex(r"[\[(][0-9]++\.\.[0-9]++[\])]|[<>=\[(]*+[A-Za-z_]*+[0-9]*+")
 """Most cells are such, and need no closer look."""
-_WRAPPED = re.compile(r'date\(\s*+"([-0-9]++)"\s*+\)|@"([-0-9]++)"')
-_MIDNIGHT = re.compile(r"(?<=[0-9])[T ]00?:00(?::00)?(?![0-9:.])")
-_FOREIGN_PERIOD = re.compile(
+_WRAPPED = lazy_regex(r'date\(\s*+"([-0-9]++)"\s*+\)|@"([-0-9]++)"')
+_MIDNIGHT = lazy_regex(r"(?<=[0-9])[T ]00?:00(?::00)?(?![0-9:.])")
+_FOREIGN_PERIOD = lazy_regex(
     r"[0-9]\.? [^\W\d]++\.? [0-9]{4} ?(?:[-–—]|\.\.) ?[0-9][0-9]?\.? [^\W\d]++\.? [0-9]{4}"
 )
 _TO = r"(?:\.\.++|[-–—…~/]|to|until|till|through|thru)"
-_SHARED_YEAR = re.compile(
+_SHARED_YEAR = lazy_regex(
     rf"((?:from |between )?)({DAY} ?{NAMED_MONTH}|{NAMED_MONTH}(?: {DAY})?|{DAY})( ?(?:{_TO}|and) ?)"
     rf"(?=(?:{DAY} ?({NAMED_MONTH})|{NAMED_MONTH}(?: {DAY})?),? ([0-9]{{4}})$)",
     re.IGNORECASE,
 )
 """The start of 1 Mar - 31 May 2027 or 1-15 June 2027, which leaves some of its date to the end."""
 _YEARLESS = rf"(?:{DAY}[ -]?{NAMED_MONTH}|{NAMED_MONTH} {DAY})"
-_UNREAD = re.compile(
+_UNREAD = lazy_regex(
     rf"(?:#|{_YEARLESS}|^{DAY})\s*+(?:{_TO}|and)\s*+(?:#|{_YEARLESS})|#\s*+\.\."
     rf"|(?:[<>≤≥]=?|\.\.|^(?:on or )?(?:before|after|from|since|until|till|up to|prior to))\s*+(?:#|{_YEARLESS})",
     re.IGNORECASE,
@@ -51,7 +52,7 @@ _UNREAD = re.compile(
 
 def _shape(pattern: str) -> re.Pattern[str]:
     """In a shape, # stands for a day or a month."""
-    return re.compile(pattern.replace(" ", r"\s*+").replace("#", "#([0-9]++)#"), re.IGNORECASE)
+    return lazy_regex(pattern.replace(" ", r"\s*+").replace("#", "#([0-9]++)#"), re.IGNORECASE)
 
 
 _ONE = _shape("(?:==?|on|in|during)? #")
@@ -68,8 +69,8 @@ _SIDES = {
         rf"|(?:from)? # (?:\.\.|\+|on(?:wards?)?|(?:or|and) (?:later|after)|{_TO} (?:present|now|open|ongoing))"
     ),
 }
-_AND = re.compile(r"&&?|\b(?:and|but)\b|(?<=#)\s++(?=until|before|through|up to)", re.IGNORECASE)
-_OR = re.compile(
+_AND = lazy_regex(r"&&?|\b(?:and|but)\b|(?<=#)\s++(?=until|before|through|up to)", re.IGNORECASE)
+_OR = lazy_regex(
     r"[,;]\s*+(?:or\b)?|(?<!on )\bor\b(?! (?:later|earlier|after|before)\s*+(?:$|[,;]))", re.IGNORECASE
 )
 _Period = tuple[int, int]
@@ -79,9 +80,9 @@ def dates_of(
     columns: Sequence[Column], attribute: Attribute, given: str | None, *, tested: bool, ends: bool
 ) -> Dates | None:
     """Learn how an attribute's columns write dates, or return None if they hold something else."""
-    texts = [text for text in dict.fromkeys(chain(*(c.cells for c in columns))) if text not in ANY]
+    texts = [text for text in dict.fromkeys(chain(*(c.texts for c in columns))) if text not in ANY]
     if attribute.inferred:
-        dated = [text for text in texts if not _CODE.fullmatch(text) and _MAY_HOLD_DATE.search(text)]
+        dated = list(filter(_MAY_HOLD_DATE.search, filterfalse(_CODE.fullmatch, texts)))
         found = (
             dated and are_dates(attribute.name, dated, given) and (ends or _are_dated(texts, dated, tested))
         )

@@ -7,6 +7,7 @@ from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells, patterns, periods, wording
 from kbstore.formats.decision_table.refusals import refusal
 from kbstore.formats.decision_table.units import without_measure
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.table import Column
 from kbstore.rules import Attribute
@@ -14,16 +15,16 @@ from kbstore.rules.values import Quoted, spell
 
 _SHORT_NAME_WORDS = 2
 _CHOICE_WORDS = 4
-_LAST_CHOICE = re.compile(r"(?:n?or|and/or)\s++(?=\S)", re.IGNORECASE)
-_NOT = re.compile(r"not\s++(?=\S)", re.IGNORECASE)
-_STARTS_WITH = re.compile(r"(?:start|begin|beginn|end)(?:s|ing)? with ", re.IGNORECASE)
+_LAST_CHOICE = lazy_regex(r"(?:n?or|and/or)\s++(?=\S)", re.IGNORECASE)
+_NOT = lazy_regex(r"not\s++(?=\S)", re.IGNORECASE)
+_STARTS_WITH = lazy_regex(r"(?:start|begin|beginn|end)(?:s|ing)? with ", re.IGNORECASE)
 """It holds for each item that follows, as in starts with SW or SE."""
-_COUNTED = re.compile(r"[0-9]+( (?!plus$)[^\W\d]+)")
-_BAND = re.compile(r".*\s\W?[0-9].*\s\W?[0-9]")
+_COUNTED = lazy_regex(r"[0-9]+( (?!plus$)[^\W\d]+)")
+_BAND = lazy_regex(r".*\s\W?[0-9].*\s\W?[0-9]")
 """Words around two numbers, as in "over 5 and under 9"."""
-_EITHER = re.compile(r"y ?/ ?n|yes ?/ ?no|true ?/ ?false|m ?/ ?f|male ?/ ?female", re.IGNORECASE)
-_MAY_CHOOSE = re.compile(r"[|/]|\s(?:n?or|and)\s", re.IGNORECASE)
-_GRADE = re.compile(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
+_EITHER = lazy_regex(r"y ?/ ?n|yes ?/ ?no|true ?/ ?false|m ?/ ?f|male ?/ ?female", re.IGNORECASE)
+_MAY_CHOOSE = lazy_regex(r"[|/]|\s(?:n?or|and)\s", re.IGNORECASE)
+_GRADE = lazy_regex(r"(?:[A-Za-z]+ )?(?:[A-Z]{1,3}[0-9]?[+-]?)|[A-Za-z]+ [0-9]")
 
 
 def is_plain(text: str) -> bool:
@@ -48,10 +49,15 @@ class Phrases:
     """One column's wording. A value that stands alone in another cell settles what a phrase leaves open."""
 
     def __init__(self, column: Column, attribute: Attribute, assumed: dict[str, str]) -> None:
-        texts = [text for text in dict.fromkeys(column.cells) if text not in cells.ANY]
-        self._alone = {*(text.strip('"') for text in texts), *map(spell, attribute.values)}
-        self._texts, self._declared = texts, attribute.values
-        self._assumed = assumed
+        self._column, self._declared, self._assumed = column, attribute.values, assumed
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [text for text in self._column.texts if text not in cells.ANY]
+
+    @cached_property
+    def _alone(self) -> set[str]:
+        return {*(text.strip('"') for text in self._texts), *map(spell, self._declared)}
 
     @cached_property
     def _named(self) -> set[str]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import chain, repeat
+from functools import cache, partial
+from itertools import chain, compress, repeat
 from math import inf
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.commas import single_numbers
 from kbstore.formats.decision_table.expressions import Expressions
 from kbstore.formats.decision_table.inputs import InputColumn
-from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Context, Layout, Role
+from kbstore.formats.decision_table.layout import OWN_FIGURES, Context, Layout, Role
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.rows import refuse_totals
 from kbstore.formats.format import ReadOptions
@@ -40,6 +40,8 @@ from kbstore.rules.values import Value, is_number
 _FEW_VALUES = 4
 """So few may well be labels, such as 1, 2, 3 and more."""
 _T = TypeVar("_T")
+_Joined = TypeVar("_Joined")
+_Figures = tuple[float | None, float | None, float | None, tuple[tuple[str, float], ...]]
 
 
 def _is_label(value: Value) -> bool:
@@ -74,7 +76,7 @@ class Reader:
         self.inputs, self._outputs = layout.columns(Role.INPUT), layout.columns(Role.OUTPUT)
         tested = (single_numbers(c) for c in self.inputs if c.position not in text | lists)
         results = (*self._outputs, *layout.columns(Role.FIGURE))
-        given = (set(column.cells) for column in results if column.position not in text)
+        given = (column.texts for column in results if column.position not in text)
         self._numbers = Numbers.of(chain(*tested, *given), self._table.sheet.separator, options.decimal)
         expressions = Expressions(self._table, names, self._numbers)
         literal = text | layout.quoted
@@ -105,9 +107,9 @@ class Reader:
         return {name: dates for name, dates in found.items() if dates}
 
     def rules(self, labels: set[str]) -> list[Rule]:
-        tests, results = [self._conditions(c, c.name in labels) for c in self.inputs], self._results
+        tests = [self._conditions(c, c.name in labels) for c in self.inputs]
         self.tests = [test for column in tests for test in column.values() if test]
-        rules, given = [], list(self._across(self._outputs, results))
+        given = self._shared(self._outputs, self._results, tuple)
         if blank := [index for index, conclusions in enumerate(given) if not conclusions]:
             self._notes.append(blanks.admitted(self._layout, self.inputs, blank))
         nothing = tuple([Conclusion(column.name, NULL) for column in self._outputs])
@@ -115,23 +117,39 @@ class Reader:
         rows = zip(
             self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False
         )
-        for row, key, conditions, conclusions, figures, note, about in rows:
-            conclusions = conclusions or nothing
-            named = dict(figures)
-            support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
-            extras = support, confidence, priority, note, tuple(named.items())
-            rules.append(Rule(key, conditions, conclusions, *extras, row, *about))
+        rules = [
+            Rule(key, premise, results or nothing, support, confidence, priority, note, others, row, *about)
+            for row, key, premise, results, (support, confidence, priority, others), note, about in rows
+        ]
         refuse_totals(self._table, self.inputs)
         return rules
 
     def notes(self, base: RuleBase) -> list[str]:
         return [*self._notes, *self._context.expressions.notes(), *self._words_among_numbers(base)]
 
-    @staticmethod
-    def _across(columns: list[Column], meanings: list[dict[str, _T | None]]) -> Iterator[tuple[_T, ...]]:
-        """For each row, what its cells in these columns mean, without the blanks."""
-        read = [map(meaning.__getitem__, c.cells) for c, meaning in zip(columns, meanings, strict=True)]
-        return (tuple(filter(None, row)) for row in zip(*read, strict=True)) if columns else repeat(())
+    def _across(
+        self, columns: list[Column], meanings: list[dict[str, _T | None]]
+    ) -> Iterator[tuple[_T, ...]]:
+        """For each row, what its cells in these columns mean. Most are blank, and cost next to nothing."""
+        rows: list[list[_T]] = [[] for _ in self._table.rows]
+        for column, meaning in zip(columns, meanings, strict=True):
+            for row, cell in zip(compress(rows, column.cells), filter(None, column.cells), strict=True):
+                if found := meaning[cell]:
+                    row.append(found)
+        return map(tuple, rows)
+
+    def _shared(
+        self, columns: list[Column], meanings: list[dict[str, _T | None]], join: Callable[[list[_T]], _Joined]
+    ) -> list[_Joined]:
+        """As `_across`, with the meanings joined, and one object for all rows that have the same cells."""
+
+        @cache
+        def joined(*texts: str) -> _Joined:
+            return join(list(filter(None, map(dict.__getitem__, meanings, texts))))
+
+        return (
+            list(map(joined, *(c.cells for c in columns))) if columns else [joined()] * len(self._table.rows)
+        )
 
     def _declare(self, stated: Mapping[str, Attribute]) -> None:
         layout, attributes = self._layout, self._attributes
@@ -143,7 +161,7 @@ class Reader:
             is_own = column in self._outputs or column.name not in stated
             if is_own and layout.allowed.get(column.position, "") not in ANY:
                 attributes[column.name] = self._allowing(attribute, column)
-            elif column.name in stated or set(column.cells) - ANY:
+            elif column.name in stated or not ANY.issuperset(column.texts):
                 attributes[column.name] = attribute
 
     def _allowing(self, attribute: Attribute, column: Column) -> Attribute:
@@ -177,29 +195,38 @@ class Reader:
     def _keys(self) -> Iterator[str]:
         for column in self._layout.columns(Role.KEY):
             keys = self._table.parsed(column, cells.literal)
-            first_rows: dict[str, int] = {}
-            for row, cell in zip(self._table.rows, column.cells, strict=True):
-                if cell and (first := first_rows.setdefault(cell, row)) != row:
-                    cause = f"row {first} has the key {cell[:60]!r} too; clear the key of a copied row"
-                    raise self._table.error(column, cause, row)
-            return (str(keys[cell]) for cell in column.cells)
+            if len(keys) < len(column.cells):
+                self._refuse_copied_key(column)
+            return map(str, map(keys.__getitem__, column.cells))
         return repeat("")
 
-    def _figures(self) -> Iterator[tuple[tuple[str, float], ...]]:
+    def _refuse_copied_key(self, column: Column) -> None:
+        first_rows: dict[str, int] = {}
+        for row, cell in zip(self._table.rows, column.cells, strict=True):
+            if cell and (first := first_rows.setdefault(cell, row)) != row:
+                cause = f"row {first} has the key {cell[:60]!r} too; clear the key of a copied row"
+                raise self._table.error(column, cause, row)
+
+    def _figures(self) -> list[_Figures]:
         def figure(name: str, text: str) -> tuple[str, float] | None:
             name = folded(name) if folded(name) in OWN_FIGURES else name
             return None if text in ANY else (name, self._numbers.number(text))
 
-        return self._read(Role.FIGURE, figure)
+        def parted(figures: list[tuple[str, float]]) -> _Figures:
+            named = dict(figures)
+            support, confidence, priority = (named.pop(name, None) for name in OWN_FIGURES)
+            return support, confidence, priority, tuple(named.items())
 
-    def _rule_notes(self) -> Iterator[str]:
+        return self._read(Role.FIGURE, figure, parted)
+
+    def _rule_notes(self) -> list[str]:
         several = len(self._layout.columns(Role.NOTE)) > 1
 
         def note(name: str, text: str) -> str | None:
             said = str(cells.literal(text)) if text[:1] == '"' else text
             return f"{name}: {said}" if several and said else said
 
-        return map("; ".join, self._read(Role.NOTE, note))
+        return self._read(Role.NOTE, note, "; ".join)
 
     def _labels(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         def label(name: str, text: str) -> str | None:
@@ -208,14 +235,14 @@ class Reader:
         def tags(name: str, text: str) -> tuple[str, ...]:
             return tuple(filter(None, (label(name, item) for item in cells.split(text))))
 
-        if not any(map(self._layout.columns, LABELS)):
-            return repeat(("", "", ()))
-        owners, sources = (map("".join, self._read(role, label)) for role in (Role.OWNER, Role.SOURCE))
-        return zip(owners, sources, (sum(row, ()) for row in self._read(Role.TAGS, tags)), strict=False)
+        owners, sources = (self._read(role, label, "".join) for role in (Role.OWNER, Role.SOURCE))
+        return zip(owners, sources, self._read(Role.TAGS, tags, lambda each: sum(each, ())), strict=True)
 
-    def _read(self, role: Role, parse: Callable[[str, str], _T | None]) -> Iterator[tuple[_T, ...]]:
+    def _read(
+        self, role: Role, parse: Callable[[str, str], _T | None], join: Callable[[list[_T]], _Joined]
+    ) -> list[_Joined]:
         columns = self._layout.columns(role)
-        return self._across(columns, [self._table.parsed(c, partial(parse, c.name)) for c in columns])
+        return self._shared(columns, [self._table.parsed(c, partial(parse, c.name)) for c in columns], join)
 
     def _words_among_numbers(self, base: RuleBase) -> Iterator[str]:
         """One n/a, or a row of units, keeps a whole column from being numeric."""
@@ -224,7 +251,7 @@ class Reader:
             symbolic = attribute and attribute.inferred and attribute.kind.is_text
             if not symbolic or column.position in self._context.text or column.name in base.read:
                 continue
-            texts = [text for text in dict.fromkeys(column.cells) if text not in ANY]
+            texts = [text for text in column.texts if text not in ANY]
             amounts = set(filter(cells.is_amount, texts))
             words = [text for text in texts if text not in amounts and not is_written_number(text)]
             if words and (amounts or (len(words) == 1 and len(texts) > _FEW_VALUES)):

@@ -10,6 +10,7 @@ from kbstore.formats.decision_table import wording
 from kbstore.formats.decision_table.cells import ANY
 from kbstore.formats.decision_table.layout import Role
 from kbstore.formats.decision_table.units import is_unit
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.sheet import Row
 from kbstore.formats.sheets.table import Column, Table, folded
@@ -17,14 +18,14 @@ from kbstore.rules.values import parse_number
 
 _NEAR = 100
 """So many rows are enough to show what a column holds."""
-_ABOUT = re.compile(r"[(\[][^0-9]+[)\]]|text|string|number|integer|code|y(?:es)?/no?", re.IGNORECASE)
-_NUMERIC = re.compile(
+_ABOUT = lazy_regex(r"[(\[][^0-9]+[)\]]|text|string|number|integer|code|y(?:es)?/no?", re.IGNORECASE)
+_NUMERIC = lazy_regex(
     r"[^A-Za-z]*[0-9].*|(?:[A-Z]{3}|under|over|up to|between|from) ?\W?[0-9].*", re.IGNORECASE
 )
-_NO_NUMBER = re.compile(r"unknown|missing|n/?a|none|null|others?|default|is .+", re.IGNORECASE)
-_NAME = re.compile(r"[^\W\d][^,;<>=*]{0,59}")
-_YES_OR_NO = re.compile(r"y|n|yes|no|true|false", re.IGNORECASE)
-_MARKED = re.compile(r"(?:in|out|note|input|output|if|then)\s*:.+", re.IGNORECASE)
+_NO_NUMBER = lazy_regex(r"unknown|missing|n/?a|none|null|others?|default|is .+", re.IGNORECASE)
+_NAME = lazy_regex(r"[^\W\d][^,;<>=*]{0,59}")
+_YES_OR_NO = lazy_regex(r"y|n|yes|no|true|false", re.IGNORECASE)
+_MARKED = lazy_regex(r"(?:in|out|note|input|output|if|then)\s*:.+", re.IGNORECASE)
 
 
 HEADINGS = {

@@ -1,6 +1,5 @@
 """This module spells and reads one cell at a time, for a table that is edited in place."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +12,7 @@ from kbstore.formats.decision_table.inputs import InputColumn
 from kbstore.formats.decision_table.layout import Context
 from kbstore.formats.decision_table.outputs import conclusions_of
 from kbstore.formats.decision_table.writing import spelt_result, spelt_test
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import Sheet
 from kbstore.formats.sheets.table import Column, Table
@@ -20,7 +20,7 @@ from kbstore.rules import Attribute, Computed, Conclusion, Condition, Formula, K
 from kbstore.rules.values import spell
 
 _NUMBERS = Numbers(".")
-_OF_A_FILE = re.compile(r"^cell A[12]: |(?:[;,] (?:or )?| or )(?:name|give|choose|say)\b[^;]* --[a-z]+[^;]*")
+_OF_A_FILE = lazy_regex(r"^cell A[12]: |(?:[;,] (?:or )?| or )(?:name|give|choose|say)\b[^;]* --[a-z]+[^;]*")
 """The reader names a cell of its file and advises options of the import, and here there are neither."""
 
 

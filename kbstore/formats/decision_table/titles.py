@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kbstore.errors import InputError, not_among
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.sheet import Row
 from kbstore.formats.sheets.table import Table, folded
 from kbstore.rules import Policy
@@ -29,10 +30,10 @@ HIT_POLICIES = {
 _NAMED = {policy.value.replace("-", " "): policy for policy in Policy}
 _NAMED |= {f"collect {policy}": policy for policy in Policy if policy.aggregates}
 _NAMED |= {spelling.lower(): policy for spelling, policy in HIT_POLICIES.items()}
-_STATED = re.compile(
+_STATED = lazy_regex(
     r"(?:(hit[ -]?policy)[ :=]++|(?:^|(?<=[(\[,;|–—-])) ?policy ?[:=] ?)([^)\]]+)[)\]]?$", re.I
 )
-_BRACKETED = re.compile(
+_BRACKETED = lazy_regex(
     r"[(\[]()(u|c[+<>#]|unique|first(?: match| hit)?|collect(?: \w+)?|(?:rule|output) order)[)\]]$", re.I
 )
 """Without the word policy, (A) or (max) may be part of a name."""

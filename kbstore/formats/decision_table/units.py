@@ -1,8 +1,10 @@
 """Knows units, and keeps the quantities in one column comparable, since their numbers lose the unit."""
 
 import re
+from collections.abc import Sequence
 
 from kbstore.formats.decision_table.refusals import AS_TEXT
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import AMOUNT
 from kbstore.formats.sheets.table import Column, Table
 from kbstore.rules.amounts import Amount
@@ -14,14 +16,14 @@ _MEASURE = (
     r"|s|h|(?:sec|second|min|minute|hr|hour|day|wk|week|mo|mth|month|yr|year|kilo|kilogram|gram|tonne|ton|mile"
     r"|metre|meter|litre|liter|dollar|euro|pound|cent|point|pt|unit|piece|pc|bp)s?|percent|pct|count|p\.?a\.?"
 )
-_UNIT = re.compile(_MEASURE, re.IGNORECASE)
-_AFTER_NUMBER = re.compile(
+_UNIT = lazy_regex(_MEASURE, re.IGNORECASE)
+_AFTER_NUMBER = lazy_regex(
     r"(?<=[0-9+])(?![a-fh-zA-Z]\b) ?(?!(?i:plus|less|\w*illions|thousands|hundreds|lakhs|crores)\b)"
     rf"((?i:(?:{_MEASURE}|[a-z]{{3,}}s)(?:/(?:{_MEASURE}))*))(?: old)?(?![\w/])"
 )
 """A measure, or what is counted. A letter that touches its number, as in 20s or 4G, is neither."""
-_AMOUNT = re.compile(rf"(?<![0-9])(?<![0-9][.,'’\u00a0\u202f]){AMOUNT}")
-_SIGN = re.compile(r"[^-+0-9.,<>=\[\]() ]")
+_AMOUNT = lazy_regex(rf"(?<![0-9])(?<![0-9][.,'’\u00a0\u202f]){AMOUNT}")
+_SIGN = lazy_regex(r"[^-+0-9.,<>=\[\]() ]")
 _CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "zł": "PLN", "Kč": "CZK", "₹": "INR", "kr.": "kr"}
 
 
@@ -41,9 +43,8 @@ def without_measure(text: str) -> str:
     return _AFTER_NUMBER.sub(lambda unit: "%" if unit[1].lower() in ("percent", "pct") else "", text)
 
 
-def require_one_unit(table: Table, column: Column, computed: set[str]) -> None:
-    """For a column that is read as numbers, apart from its computed cells."""
-    texts = [text for text in dict.fromkeys(column.cells) if text not in computed]
+def require_one_unit(table: Table, column: Column, texts: Sequence[str]) -> None:
+    """Check some texts of a column that is read as numbers."""
     units: dict[str, str] = {}
     for text in filter(_SIGN.search, texts):
         for measure in _AFTER_NUMBER.findall(text):

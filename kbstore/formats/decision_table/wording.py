@@ -2,6 +2,7 @@
 
 import re
 
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import AMOUNT, WRITTEN
 from kbstore.formats.sheets.table import folded
 
@@ -11,7 +12,7 @@ NUMBER = rf"(?:{SCALED}|{AMOUNT}|{WRITTEN})"
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern.replace(" ", r"\s++"), re.IGNORECASE | re.DOTALL)
+    return lazy_regex(pattern.replace(" ", r"\s++"), re.IGNORECASE | re.DOTALL)
 
 
 _ANY = _words(
@@ -58,8 +59,8 @@ COMPARISONS = (
     (">=", r"#\s*+(?:\+|plus)"),
 )
 """Comparisons in words, each with its sign. The # stands for what is compared with."""
-BOUNDS = [(sign, re.compile(words.replace("#", f"({NUMBER})"), re.IGNORECASE)) for sign, words in COMPARISONS]
-BOUND = re.compile("|".join(bound.pattern for _, bound in BOUNDS), re.IGNORECASE)
+BOUNDS = [(sign, lazy_regex(words.replace("#", f"({NUMBER})"), re.IGNORECASE)) for sign, words in COMPARISONS]
+BOUND = lazy_regex("|".join(bound.pattern for _, bound in BOUNDS), re.IGNORECASE)
 
 
 def is_any(text: str, column: str = "") -> bool:

@@ -14,6 +14,7 @@ from kbstore.formats.decision_table.cells import is_amount
 from kbstore.formats.decision_table.ends import may_be_an_end
 from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Role
 from kbstore.formats.decision_table.phrases import is_plain
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.dates import DATE
 from kbstore.formats.sheets.guard import is_fragile
 from kbstore.formats.sheets.numbers import Numbers
@@ -37,13 +38,13 @@ from kbstore.rules.values import Quoted, canonical, composed, in_order, quoted, 
 Cell = str | float | None
 Grid = tuple[list[str], list[list[Cell]]]
 
-_WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,10}")
-_RESERVED = re.compile(
+_WHOLE_NUMBER = lazy_regex("0|[1-9][0-9]{0,10}")
+_RESERVED = lazy_regex(
     r"true|false|null|any|all|(?:grand )?totals?:*|inf(?:inity)?|(?:is\s+)?missing|is\s+known|blank",
     re.IGNORECASE,
 )
-_OPERATOR = re.compile(r"[{*/+×÷^−]| (?:-|x|plus|minus|times) |[0-9]-|-[0-9]", re.IGNORECASE)
-_TEST_SYNTAX = re.compile(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*(?:to|\.\.)', re.IGNORECASE)
+_OPERATOR = lazy_regex(r"[{*/+×÷^−]| (?:-|x|plus|minus|times) |[0-9]-|-[0-9]", re.IGNORECASE)
+_TEST_SYNTAX = lazy_regex(r'[,;()\[\]<>≤≥"“„]|between\s*[-+.0-9i]|inf\s*(?:to|\.\.)', re.IGNORECASE)
 
 
 def declarations(base: RuleBase) -> list[Attribute]:

@@ -8,6 +8,7 @@ from datetime import date
 from typing import NamedTuple
 
 from kbstore.errors import InputError, one_of
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.guard import MONTH
 
 ORDERS = ("dmy", "mdy", "ymd", "text")
@@ -27,21 +28,21 @@ _WORDED = (
 )
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,? "
 _DATE = rf"(?:{_WEEKDAY})?({_FIGURES}|{_WORDED})"
-DATE = re.compile(rf"(?<!\w)(?<![0-9]\.){_DATE}(?![\w:]|\.[0-9])", re.IGNORECASE)
+DATE = lazy_regex(rf"(?<!\w)(?<![0-9]\.){_DATE}(?![\w:]|\.[0-9])", re.IGNORECASE)
 """One day, anywhere in a text."""
-WHOLE_MONTH = re.compile(
+WHOLE_MONTH = lazy_regex(
     rf"(?<![\w/.]){NAMED_MONTH},?[- ][0-9]{{4}}(?!\w)|(?<![\w/])[0-9]{{4}}-(?:0[1-9]|1[0-2])(?!\w|-[0-9])",
     re.IGNORECASE,
 )
-MOMENT = re.compile(
+MOMENT = lazy_regex(
     rf"{_DATE}(?:(?:,? |T)([0-9][0-9]?)(:[0-9][0-9](?::[0-9][0-9](?:\.[0-9]+)?)?) ?([ap]m)?(Z|[-+][0-9:]{{4,5}})?)?",
     re.IGNORECASE,
 )
 """A day, perhaps with a time."""
 
-_PART = re.compile(rf"[0-9]+|{MONTH}", re.IGNORECASE)
-_LIKE_A_CODE = re.compile(r"[0-9][0-9]?[-/.][0-9][0-9]?[-/.][0-9][0-9]")
-_NAMES_A_DATE = re.compile(
+_PART = lazy_regex(rf"[0-9]+|{MONTH}", re.IGNORECASE)
+_LIKE_A_CODE = lazy_regex(r"[0-9][0-9]?[-/.][0-9][0-9]?[-/.][0-9][0-9]")
+_NAMES_A_DATE = lazy_regex(
     r"date|(?:day|dob|birth|born|effective|valid|expir[a-z]+|since|until|due|signed|start|end|[_ ]on|[_ ]at)(?![a-z])",
     re.IGNORECASE,
 )

@@ -11,15 +11,25 @@ from itertools import islice
 from kbstore import limits
 from kbstore.errors import InputError, LimitError
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.guard import unguarded
-from kbstore.formats.sheets.sheet import CELLS, COLUMNS, ROWS, Row, RowLimit, Sheet, with_plain_spaces
+from kbstore.formats.sheets.sheet import (
+    CELLS,
+    COLUMNS,
+    ROWS,
+    TOP_ROWS,
+    Row,
+    RowLimit,
+    Sheet,
+    with_plain_spaces,
+)
 
 # Where two fit equally, the earlier wins: commas also stand inside cells, in lists and decimals.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
-_STATED = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
-_R_TABLE = re.compile(r'"[^"\n]*+"(?: "[^"\n]*+")++\r?\n')
-_ONE_COLUMN_OF_NUMBERS = re.compile(r"[^,;|\t\r\n]++(?:[\r\n]\s*+-?[0-9]++(?:,[0-9]*+)?)++\s*+")
-_MARKDOWN = re.compile(r"```\w*|\|?(?::?-{3,}:?\|)+(?::?-{3,}:?)?")
+_STATED = lazy_regex(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
+_R_TABLE = lazy_regex(r'"[^"\n]*+"(?: "[^"\n]*+")++\r?\n')
+_ONE_COLUMN_OF_NUMBERS = lazy_regex(r"[^,;|\t\r\n]++(?:[\r\n]\s*+-?[0-9]++(?:,[0-9]*+)?)++\s*+")
+_MARKDOWN = lazy_regex(r"```\w*|\|?(?::?-{3,}:?\|)+(?::?-{3,}:?)?")
 """A code fence, or the line under a table's header."""
 ROW_CHARACTERS = 10_000_000
 _SAMPLE_CHARACTERS = 200_000
@@ -31,10 +41,9 @@ def read_delimited(text: str, note: str, options: ReadOptions, limit: RowLimit) 
     text = text[start:]
     limits.require(max(text.count("\n"), text.count("\r")), ROWS, "rows in one table")
     limits.require(text.count(separator), CELLS, "cells in one table")
-    rows = []
-    for row in filled_rows(io.StringIO(with_plain_spaces(text), newline=None), separator):
-        rows.append(row)
-        limit.require(len(rows))
+    filled = filled_rows(io.StringIO(with_plain_spaces(text), newline=None), separator)
+    rows = list(islice(filled, limit.most + TOP_ROWS + 1))
+    limit.require(len(rows))
     return delimited_sheet(rows, separator, note)
 
 
@@ -49,14 +58,23 @@ def separator_of(text: str, options: ReadOptions) -> tuple[str, int]:
 
 
 def filled_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    for number, record in enumerate(_records(lines, separator), start=1):
-        limits.require(len(record), COLUMNS, "columns in one table")
-        cells = list(map(str.strip, record))
+    source = iter(lines)
+    quoted = _QuotedRecords(source, separator)
+    longest = 0 if separator == " " else csv.field_size_limit()
+    for number, line in enumerate(source, start=1):
+        if '"' in line or len(line) > longest:
+            cells = list(map(str.strip, quoted.record(line, number)))
+            line = "".join(cells)
+        else:
+            line = line.rstrip("\r\n")
+            cells = line.split(separator)
+            if " " in line or not line.isprintable():  # No other white space is printable.
+                cells = list(map(str.strip, cells))
+        if len(cells) > COLUMNS:
+            limits.require(len(cells), COLUMNS, "columns in one table")
         is_markdown = (len(cells) == 1 or separator == "|") and _MARKDOWN.fullmatch("|".join(cells))
-        if (joined := "".join(cells)) and not is_markdown:
-            yield Row(
-                number, [unguarded(c) if c[:1] == "'" else c for c in cells] if "'" in joined else cells
-            )
+        if any(cells) and not is_markdown:
+            yield Row(number, [unguarded(c) if c[:1] == "'" else c for c in cells] if "'" in line else cells)
 
 
 def delimited_sheet(rows: list[Row], separator: str, note: str) -> Sheet:
@@ -88,29 +106,37 @@ def _fit(sample: str, separator: str) -> tuple[float, bool]:
     return (widths.total() + max(widths.values()) / 2) / len(records), False
 
 
-def _records(source: Iterable[str], separator: str) -> Iterator[list[str]]:
-    taken: list[str] = []
+class _QuotedRecords:
+    """This reads the records that have quotation marks, and so may go on in further lines."""
 
-    def lines() -> Iterator[str]:
-        length = 0
-        for line in source:
-            length = len(line) + (length if taken else 0)
-            limits.require(length, ROW_CHARACTERS, "characters in one row")
-            taken.append(line)
-            yield line
+    def __init__(self, source: Iterator[str], separator: str) -> None:
+        self._source, self._separator = source, separator
+        self._reader = _reader(iter(self._next_line, ""), separator)
+        self._first, self._length = "", 0
+        self._taken: list[str] = []
+        self._further_lines = 0
 
-    first_line = 1
-    try:
-        for record in _reader(lines(), separator):
-            if len(taken) > 1 or taken[0].count('"') % 2:
+    def record(self, line: str, number: int) -> list[str]:
+        """Read the record of this number, which begins with this line."""
+        self._first, self._length, self._taken = line, 0, []
+        try:
+            record = next(self._reader, [])
+            if len(self._taken) > 1 or line.count('"') % 2:
                 # A stray quotation mark would swallow the rows after it, so this record must be well formed.
-                tidy = (re.sub(rf'" ++(?={re.escape(separator)}|$)', '"', line) for line in taken)
-                next(_reader(tidy, separator, strict=True))
-            yield record
-            first_line += len(taken)
-            taken.clear()
-    except csv.Error as error:
-        if "limit" in str(error):
-            cause = f"a cell has over {csv.field_size_limit():,} characters"
-            raise LimitError(f"{cause}, or a quotation mark is never closed", line=first_line) from error
-        raise InputError("a quotation mark is never closed", line=first_line) from error
+                tidy = (re.sub(rf'" ++(?={re.escape(self._separator)}|$)', '"', each) for each in self._taken)
+                next(_reader(tidy, self._separator, strict=True))
+        except csv.Error as error:
+            at = number + self._further_lines
+            if "limit" in str(error):
+                cause = f"a cell has over {csv.field_size_limit():,} characters"
+                raise LimitError(f"{cause}, or a quotation mark is never closed", line=at) from error
+            raise InputError("a quotation mark is never closed", line=at) from error
+        self._further_lines += len(self._taken) - 1
+        return record
+
+    def _next_line(self) -> str:
+        line = next(self._source, "") if self._taken else self._first
+        self._length += len(line)
+        limits.require(self._length, ROW_CHARACTERS, "characters in one row")
+        self._taken.append(line)
+        return line

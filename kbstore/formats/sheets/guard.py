@@ -2,16 +2,17 @@
 
 import re
 
+from kbstore.formats.regexes import lazy_regex
 from kbstore.rules.values import NUMBER
 
 MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_FORMULA = re.compile(r"\s*+[=+\-@＝＋－＠]|[\t\r\n]")
-_DATE = re.compile(rf"(?=\D*+\d)(?:\d++|{MONTH}|[-/:., ]|(?<=\d)t(?=\d)|[ap]m?$)++", re.IGNORECASE)
-_NUMBER = re.compile(NUMBER)
-_STEADY_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_FORMULA = lazy_regex(r"\s*+[=+\-@＝＋－＠]|[\t\r\n]")
+_DATE = lazy_regex(rf"(?=\D*+\d)(?:\d++|{MONTH}|[-/:., ]|(?<=\d)t(?=\d)|[ap]m?$)++", re.IGNORECASE)
+_NUMBER = lazy_regex(NUMBER)
+_STEADY_NUMBER = lazy_regex(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _SHOWN_CHARACTERS = 11
 """Excel rounds a longer number when it saves CSV."""
 

@@ -1,10 +1,10 @@
 """Numbers as people write them in tables: with a decimal point or comma, and with thousands grouped."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from kbstore.errors import InputError
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.sheet import NumberText
 from kbstore.rules.amounts import AMOUNT, WRITTEN, Amount, is_written_number, readings
 from kbstore.rules.values import parse_number
@@ -13,9 +13,9 @@ __all__ = ["AMOUNT", "WRITTEN", "Numbers", "is_written_number", "narrowed", "sho
 
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-<>=&[]()"}
 _INFINITE = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")}
-_WITH_POINT = re.compile(r"-?[0-9]++\.(?:[0-9]{1,2}|[0-9]{4,})")
+_WITH_POINT = lazy_regex(r"-?[0-9]++\.(?:[0-9]{1,2}|[0-9]{4,})")
 """The commonest fractions, whose point cannot group thousands."""
-_FIGURES = re.compile(r"[0-9.,+\-<>=&\[\]()\s]*+")
+_FIGURES = lazy_regex(r"[0-9.,+\-<>=&\[\]()\s]*+")
 
 
 def narrowed(text: str) -> str:

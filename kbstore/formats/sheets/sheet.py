@@ -90,6 +90,10 @@ class Sheet:
     fault: InputError | None = None
     """Why it cannot be used, which matters only if it is chosen."""
 
+    def has_gap(self, above: Row, below: Row) -> bool:
+        """Say whether an empty row lies between two that follow each other."""
+        return not self.struck.issuperset(range(above.number + 1, below.number))
+
 
 def with_plain_spaces(text: str) -> str:
     """Pasted text has no-break spaces that look like any other. Between digits they group thousands."""

@@ -1,12 +1,13 @@
 """Finds the table in a file: its sheet, its header under any title, and its columns."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeVar
 
 from kbstore import limits
+from kbstore.caching import cached_property
 from kbstore.errors import InputError
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
@@ -29,6 +30,11 @@ class Column:
     name: str
     cells: Sequence[str]
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """These are its distinct cells, in the order in which they first appear."""
+        return list(dict.fromkeys(self.cells))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -46,10 +52,12 @@ class Table:
             f"{cell_name(row, column.position)}: {cause}", line=row, column=column.position % COLUMNS + 1
         )
 
-    def parsed(self, column: Column, parse: Callable[[str], _T]) -> dict[str, _T]:
+    def parsed(
+        self, column: Column, parse: Callable[[str], _T], only: Iterable[str] | None = None
+    ) -> dict[str, _T]:
         """What each distinct text of a column means, with the cell named in any error."""
         meanings = {}
-        for cell in dict.fromkeys(column.cells):
+        for cell in column.texts if only is None else only:
             try:
                 meanings[cell] = parse(cell)
             except InputError as error:
@@ -146,7 +154,7 @@ def table_in(sheet: Sheet, header_row: int | None, recognise: Recogniser, notes:
 
 def refuse_second_table(sheet: Sheet, rows: list[Row], recognise: Recogniser) -> None:
     for above, row in pairwise(rows):
-        if not sheet.struck.issuperset(range(above.number + 1, row.number)) and recognise(row.cells) > 1:
+        if row.number - above.number > 1 and sheet.has_gap(above, row) and recognise(row.cells) > 1:
             raise InputError(
                 "a second table begins here; put an empty row above it, or give each a sheet of its own",
                 line=row.number,
@@ -154,12 +162,22 @@ def refuse_second_table(sheet: Sheet, rows: list[Row], recognise: Recogniser) ->
 
 
 def columns_of(names: Sequence[str], rows: list[Row]) -> Iterator[Column]:
-    width = max(len(names), max((len(row.cells) for row in rows), default=0))
+    grid = [row.cells for row in rows]
+    width = max(len(names), max(map(len, grid), default=0))
     limits.require(width * len(rows), CELLS, "cells in one table")
-    padded = [cells + [""] * (width - len(cells)) if len(cells) < width else cells for _, cells in rows]
-    for position, cells in enumerate(zip(*padded, strict=True) if rows else [()] * width):
+    padded = [cells + [""] * (width - len(cells)) if len(cells) < width else cells for cells in grid]
+    for position, cells in enumerate(_transposed(padded, width)):
         name = names[position] if position < len(names) else ""
         yield Column(position, " ".join(name.split()) if "\n" in name else str(name), cells)
+
+
+def _transposed(grid: list[list[str]], width: int) -> list[tuple[str, ...]]:
+    """Rows are turned a few at a time, which keeps them in the processor's cache."""
+    columns: list[list[str]] = [[] for _ in range(width)]
+    for start in range(0, len(grid), 256):
+        for column, cells in zip(columns, zip(*grid[start : start + 256], strict=True), strict=True):
+            column += cells
+    return list(map(tuple, columns))
 
 
 def is_count(cells: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from kbstore.formats.decision_table.reading import Reader
 from kbstore.rules import Attribute, Computed, Formula, Kind
@@ -11,9 +12,14 @@ from kbstore.rules.values import Value
 def declare_kinds(attributes: dict[str, Attribute], readers: Sequence[Reader]) -> None:
     """Declare the kinds that rule text would not imply: single dates, and truths in any letter case."""
     values: dict[str, list[Value]] = {}
-    formulas = set()
-    for test in (test for reader in readers for test in reader.tests):
-        formulas |= {test.attribute.formula} if isinstance(test.attribute, Computed) else set()
+    formulas, ranged = set(), set()
+    for test in chain.from_iterable(reader.tests for reader in readers):
+        if test.intervals and test.attribute in ranged:
+            continue
+        if test.intervals:
+            ranged.add(test.attribute)
+        if isinstance(test.attribute, Computed):
+            formulas.add(test.attribute.formula)
         values.setdefault(test.attribute, []).extend([0] if test.intervals else test.values)
     for conclusion in (conclusion for reader in readers for conclusion in reader.concluded):
         values.setdefault(conclusion.attribute, []).append(conclusion.value)

@@ -1,6 +1,5 @@
 """Names the tables of a file, and gives their attributes one spelling."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,12 +8,13 @@ from itertools import count
 from kbstore.formats.decision_table.expressions import is_braced
 from kbstore.formats.decision_table.layout import Layout, Role, likeness
 from kbstore.formats.decision_table.titles import title_of
+from kbstore.formats.regexes import lazy_regex
 
 TAG = "table:"
 """Each rule of a file with several tables has this tag, followed by its table's name."""
 
 _LONGEST = 31
-_NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f]")
+_NOT_IN_SHEET_NAMES = lazy_regex(r"[\[\]:*?/\\\x00-\x1f]")
 
 
 def sheet_name(text: str, taken: Iterable[str] = ()) -> str:

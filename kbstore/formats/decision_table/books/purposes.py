@@ -1,48 +1,48 @@
 """Tells the tables of rules from what else a workbook holds: covers, change logs, glossaries and test cases."""
 
-import re
 from collections.abc import Sequence
 
 from kbstore.formats.decision_table.books.stacks import Block
 from kbstore.formats.decision_table.layout import likeness
 from kbstore.formats.decision_table.titles import is_caption, row_text, said
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.sheet import TOP_ROWS
 from kbstore.formats.sheets.table import Recogniser, folded
 
-TEST = re.compile(
+TEST = lazy_regex(
     r"(?:[\w /.]{0,60}?(?:[<>]=?|[≤≥]|[!=]=)\s*+[-$€£]?\d|[\[(\]]\s*+-?[\d.]+\s*+\.\.|not\s*+\()"
     r"|\w[\w ]{0,40}= ?\S+ (?i:and|or) "
 )
 """This is how a cell begins that only a table of rules would have."""
 
-_TEST_CASES = re.compile(
+_TEST_CASES = lazy_regex(
     r"(?:.* )?(?:tests?|test ?(?:cases?|data)|examples?|scenarios|samples?|cases)(?: ?\d+)?|tests? .*"
 )
-_EXPECTED = re.compile(r"expect(?:ed|s)?\b.*|.*\bexpected\)?|test(?: ?case)?(?: (?:id|name|no\.?|#))?")
+_EXPECTED = lazy_regex(r"expect(?:ed|s)?\b.*|.*\bexpected\)?|test(?: ?case)?(?: (?:id|name|no\.?|#))?")
 _BY_NAME = {
-    "notes": re.compile(
+    "notes": lazy_regex(
         r"cover(?: page| sheet)?|title(?: page)?|read ?me|about|info(?:rmation)?|intro(?:duction)?|instructions?|help"
         r"|(?:release )?notes?|(?:table of )?contents?|toc|index|overview|metadata|document control|sign ?-?offs?"
     ),
-    "a change log": re.compile(
+    "a change log": lazy_regex(
         r"change ?-?log|changes|(?:(?:change|version|revision) )?history|revisions?|versions?"
     ),
-    "a glossary": re.compile(r"glossary.*|definitions?|(?:data )?dictionary|legend|terms|abbreviations"),
+    "a glossary": lazy_regex(r"glossary.*|definitions?|(?:data )?dictionary|legend|terms|abbreviations"),
 }
 _BY_HEADER = {
-    "a change log": re.compile(
+    "a change log": lazy_regex(
         r"version|ver\.?|rev(?:ision|\.)?|release|date|when|author|who|(?:\w+ )?by|what|changes?(?: \w+)?"
         r"|description(?: of changes?)?|summary|comments?|notes?|reason|details"
     ),
-    "a glossary": re.compile(
+    "a glossary": lazy_regex(
         r"term|word|abbreviation|field|variable|attribute|column|name|definition|meaning|description"
         r"|business concept|(?:data )?type|units?|examples?|(?:allowed )?values|notes?"
     ),
-    "a list of tables": re.compile(
+    "a list of tables": lazy_regex(
         r"decisions?|(?:execute )?(?:decision )?tables?|sheets?|tabs?|purpose|description"
     ),
 }
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     r".+:|title|author|owner|version|date|status|contact|purpose|scope|department|document.*|project|company"
     r"|(?:prepared|approved|reviewed|created|issued|updated|last|effective|valid)\b.*"
 )

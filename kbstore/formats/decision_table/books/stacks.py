@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from kbstore.formats.decision_table import rows as kinds
@@ -25,10 +26,11 @@ def blocks_of(sheet: Sheet, header_row: int | None, recognise: Recogniser) -> It
     """A later table begins after an empty row, with a header and perhaps a title."""
     rows, start = sheet.rows, 0
     header = None if header_row is None else row_index(sheet, header_row)
-    wide = 0
-    for at in range((header or 0) + 1, len(rows) - 1):
-        wide += wide < 2 and not is_caption(rows[at - 1])
-        if wide < 2 or (header is not None and at <= header + 1) or not _follows_gap(sheet, at):
+    first = (header or 0) + 1
+    wide = list(islice((at for at in range(first, len(rows)) if not is_caption(rows[at - 1])), 2))
+    for at in range(wide[1], len(rows) - 1) if wide[1:] else ():
+        is_next = rows[at].number == rows[at - 1].number + 1
+        if is_next or (header is not None and at <= header + 1) or not _follows_gap(sheet, at):
             continue
         own = header if header is not None else _header(sheet, at, recognise)
         if at > own + 1 and (following := _next_header(sheet, own, at, recognise)):
@@ -48,8 +50,7 @@ def _header(sheet: Sheet, end: int, recognise: Recogniser) -> int:
 
 
 def _follows_gap(sheet: Sheet, at: int) -> bool:
-    above, number = sheet.rows[at - 1].number, sheet.rows[at].number
-    return number > above + 1 and not sheet.struck.issuperset(range(above + 1, number))
+    return sheet.has_gap(sheet.rows[at - 1], sheet.rows[at])
 
 
 def _next_header(sheet: Sheet, header: int, start: int, recognise: Recogniser) -> int | None:

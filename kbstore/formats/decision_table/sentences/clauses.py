@@ -9,6 +9,7 @@ from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.formats.decision_table import cells
 from kbstore.formats.decision_table.layout import likeness
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.dates import DATE
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.rules.values import quoted
@@ -21,16 +22,16 @@ _WORDS = (
     r"(?:is )?(?:not )?(?:in|one of|between)|(?:is )?(?:(?:greater|less|more) than(?: or equal to)?|at (?:least|most))"
     r"|is not|is|equals|starts with|ends with|contains|like"
 )
-_SIGNED = re.compile(rf"({_NAME}) ?({_SIGN}) ?(.+)")
-_WORDED = re.compile(rf"({_NAME}) ({_WORDS})(?: |(?=[(\[]))(.+)", re.IGNORECASE)
-_BETWEEN = re.compile(rf"(\W?[0-9][^<>=≤≥]*?) ?(<=?|≤) ?({_NAME}) ?(<=?|≤) ?(.+)")
-_OPENING = re.compile(r"(?:if|when|then|set)\b:? ", re.IGNORECASE)
-_OR = re.compile(r" or | ?\|\|? ?", re.IGNORECASE)
-_AND = re.compile(rf",? and | ?&& ?| & |[,;] ?(?={_NAME} ?(?:{_SIGN}))", re.IGNORECASE)
-_GOES_ON = re.compile(
+_SIGNED = lazy_regex(rf"({_NAME}) ?({_SIGN}) ?(.+)")
+_WORDED = lazy_regex(rf"({_NAME}) ({_WORDS})(?: |(?=[(\[]))(.+)", re.IGNORECASE)
+_BETWEEN = lazy_regex(rf"(\W?[0-9][^<>=≤≥]*?) ?(<=?|≤) ?({_NAME}) ?(<=?|≤) ?(.+)")
+_OPENING = lazy_regex(r"(?:if|when|then|set)\b:? ", re.IGNORECASE)
+_OR = lazy_regex(r" or | ?\|\|? ?", re.IGNORECASE)
+_AND = lazy_regex(rf",? and | ?&& ?| & |[,;] ?(?={_NAME} ?(?:{_SIGN}))", re.IGNORECASE)
+_GOES_ON = lazy_regex(
     r"(?:more|less|over|under|above|below|older|younger|higher|lower|later|earlier|equal to)\b", re.I
 )
-_QUOTED = re.compile(
+_QUOTED = lazy_regex(
     r"""
     "(?:[^"\\]|\\.)*+" | [“„][^“”]*+[”“] | (?<!\w)'[^']*+'(?!\w) | `[^`]*+` | \{[^{}]*+\}
     | [\[(\]][^()\[\]"]*?\.\.[^()\[\]"]*+[\])\[]""",
@@ -151,7 +152,7 @@ class Conditions:
                 if value[0] + value[-1] in ("()", "[]", "{}") and sign in ("in", "one of")
                 else value
             )
-            items = [inner] if _is_figure(inner) and inner == value else _split(inner, re.compile("[,;]"))
+            items = [inner] if _is_figure(inner) and inner == value else _split(inner, lazy_regex("[,;]"))
             cell = ", ".join(map(_value, items))
         return f"not({cell})" if negated else cell
 

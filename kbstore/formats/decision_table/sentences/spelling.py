@@ -13,14 +13,15 @@ from kbstore.formats.decision_table.layout import LABELS, OWN_FIGURES, Layout, R
 from kbstore.formats.decision_table.sentences import clauses
 from kbstore.formats.decision_table.sentences.clauses import Clause
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS, TOP_ROWS
 from kbstore.formats.sheets.table import Column, folded
 from kbstore.rules import Policy
 
-_CONDITIONS = re.compile(
+_CONDITIONS = lazy_regex(
     r"(?:rule )?(?:conditions?|criteri(?:a|on)|if|when|premises?|antecedents?|logic|rule)"
 )
-_CONCLUSIONS = re.compile(
+_CONCLUSIONS = lazy_regex(
     r"conclusions?|then|actions?|results?|outcomes?|consequen(?:t|ce)s?|outputs?|decision"
 )
 _ALWAYS = ("true", "always", "if true")
