@@ -154,10 +154,7 @@ def _is_plain_range(raw: Condition) -> bool:
     """Say whether a test is one range of numbers in normal form, with nothing beside it."""
     if len(raw.intervals) != 1 or raw.missing or raw.negated or raw.values or raw.kind is not Kind.NUMERIC:
         return False
-    low, high, low_closed, high_closed = raw.intervals[0]
-    if low == -math.inf:
-        return low < high < math.inf and not low_closed
-    return low < high and (high < math.inf or not high_closed)
+    return raw.intervals[0].is_plain
 
 
 def _without_idle_missing(tests: tuple[Condition, ...]) -> Iterable[Condition]:

@@ -13,6 +13,8 @@ from kbstore.rules.intervals import Interval, Intervals
 from kbstore.rules.kinds import Kind
 from kbstore.rules.values import Value, canonical, in_order, quote
 
+_NO_VALUES = frozenset[Value]()
+
 
 @quickly_built
 @dataclass(frozen=True, slots=True)
@@ -25,7 +27,7 @@ class Condition:
     """
 
     attribute: str
-    values: frozenset[Value] = frozenset()
+    values: frozenset[Value] = _NO_VALUES
     negated: bool = False
     missing: bool = False
     intervals: Intervals = ()
@@ -132,7 +134,10 @@ def in_range(
     attribute: str, intervals: Iterable[Interval], missing: bool = False, kind: Kind = Kind.NUMERIC
 ) -> Condition:
     """The normal form of the test for some numbers: a set of points, or all but some, where it is that."""
-    inside = numbers.union(intervals)
+    inside = tuple(intervals)
+    if len(inside) == 1 and not kind.is_discrete and inside[0].is_plain:
+        return Condition(attribute, _NO_VALUES, False, missing, inside, kind)
+    inside = numbers.union(inside)
     if kind.is_discrete:
         inside = tuple(interval for interval in inside if not kind.is_empty(interval))
     if all(interval.is_point for interval in inside):

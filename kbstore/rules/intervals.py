@@ -31,6 +31,14 @@ class Interval(NamedTuple):
     def is_point(self) -> bool:
         return self.low == self.high
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is in canonical form, and neither a point nor everything."""
+        low, high, low_closed, high_closed = self
+        if low == -inf:
+            return low < high < inf and not low_closed
+        return low < high and (high < inf or not high_closed)
+
     def holds(self, number: float) -> bool:
         above = self.low < number or (self.low_closed and self.low == number)
         return above and (number < self.high or (self.high_closed and self.high == number))

@@ -9,7 +9,7 @@ from kbstore.errors import InputError
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
 from kbstore.formats.gorules.graph import Graph
-from kbstore.formats.json.reading import parse
+from kbstore.formats.json.parsing import parse
 from kbstore.formats.truths import truths, with_booleans
 from kbstore.rules import RuleBase, base_text, parse_base
 

@@ -1,16 +1,17 @@
 """Reads JSON, and refuses any member that it does not know rather than drop it."""
 
-import json
+import pickle
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
-from typing import NoReturn, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, repeat
+from sys import intern
+from typing import Any, TypeVar
 
 from kbstore import limits
-from kbstore.errors import InputError, LimitError, not_found
+from kbstore.errors import InputError, not_found
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
+from kbstore.formats.json.parsing import parse
 from kbstore.formats.json.shapes import NUMBER, TEXT, VALUE, checked, members_of
 from kbstore.formats.json.writing import VERSION
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
@@ -18,14 +19,14 @@ from kbstore.rules.conditions import in_range
 from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.origin import Origin
 from kbstore.rules.tokens import Range, empty_range, place_of, sole_kind
-from kbstore.rules.values import Quoted, canonical, parse_number
-
-ITEMS = 15_000_000
-"""Values, lists and objects in one document: enough for the most rules that a base may have."""
+from kbstore.rules.values import Quoted, Spelt, canonical
 
 _THEN = re.compile(r'"then"\s*+:')
 _Choice = TypeVar("_Choice", Kind, Policy)
-_Part = TypeVar("_Part", Condition, Conclusion)
+_Part = TypeVar("_Part")
+_NUMBERS = (int, float, Spelt)
+_NO_VALUES = frozenset[Value]()
+_CLOSED_ENDS = {(low, high): (low == ">=", high == "<=") for low in (">", ">=") for high in ("<", "<=")}
 
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:
@@ -45,9 +46,10 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
             raise
     reader = _RuleReader({attribute.name for attribute in attributes if attribute.inferred})
     rules = []
-    lines = _lines(text)
-    for number, item in enumerate(document["rules"], start=1):
-        line = lines[number - 1] if len(lines) == len(document["rules"]) else None
+    lines: Sequence[int | None] = _lines(text)
+    items = document["rules"]
+    for number, line in enumerate(lines if len(lines) == len(items) else [None] * len(items), start=1):
+        item, items[number - 1] = items[number - 1], None  # Its memory then serves the next rule.
         try:
             rules.append(reader.rule(item, line))
         except InputError as error:
@@ -64,42 +66,8 @@ def _origin(item: object) -> Origin:
 
 def _lines(text: str) -> list[int]:
     """The json module keeps no positions, so a rule's line is that of its "then"."""
-    starts = [0, *(match.start() for match in _THEN.finditer(text))]
-    return list(accumulate((text.count("\n", *span) for span in pairwise(starts)), initial=1))[1:]
-
-
-def parse(text: str) -> object:
-    """Read any JSON document, within the limits."""
-    limits.require(sum(map(text.count, ",[{")), ITEMS, "items in one JSON document")
-    try:
-        return json.loads(
-            text,
-            object_pairs_hook=_members,
-            parse_int=_number,
-            parse_float=_number,
-            parse_constant=_no_number,
-        )
-    except json.JSONDecodeError as error:
-        raise InputError(f"it is not JSON: {error.msg}", line=error.lineno, column=error.colno) from error
-    except RecursionError as error:
-        raise LimitError(f"too many levels of nesting: the limit is {limits.NESTING}") from error
-
-
-def _members(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
-        raise InputError(f"the member {name[:60]!r} is given twice in one object")
-    return members
-
-
-def _number(text: str) -> float:
-    number = parse_number(text)
-    return _no_number(text) if number is None else number
-
-
-def _no_number(text: str) -> NoReturn:
-    raise InputError(f"{text[:60]} is not a finite number")
+    starts = list(map(re.Match.start, _THEN.finditer(text)))
+    return list(accumulate(map(text.count, repeat("\n"), [0, *starts], starts), initial=1))[1:]
 
 
 def _value(item: object, inferred: bool) -> Value:
@@ -160,11 +128,11 @@ def _range(item: object) -> Range:
 
 def _once_each(read: Callable[[object], _Part]) -> Callable[[object], _Part]:
     """Large bases repeat their conditions and conclusions, so each distinct one is read once."""
-    known: dict[str, _Part] = {}
+    known: dict[bytes, _Part] = {}
 
     def shared(item: object) -> _Part:
         try:
-            spelling = repr(item)
+            spelling = pickle.dumps(item)  # Unlike the item, it is hashable and tells 1 from true and 1.0.
         except RecursionError:
             return read(item)
         return known.get(spelling) or known.setdefault(spelling, read(item))
@@ -176,21 +144,25 @@ class _RuleReader:
     def __init__(self, inferred: set[str]) -> None:
         self._inferred = inferred
         self._known_condition = _once_each(self._condition)
-        self._known_conclusion = _once_each(self._conclusion)
+        self._known_ending = _once_each(self._ending)
 
     def rule(self, item: object, line: int | None) -> Rule:
         members = members_of(item, "a rule", "if", "then")
-        tests, conclusions = members.pop("if"), tuple(map(self._known_conclusion, members.pop("then")))
-        limits.require(len(tests), limits.CONDITIONS, "conditions in one rule")
-        members["tags"] = tuple(checked(tag, TEXT, "a tag") for tag in members.get("tags", ()))
-        members["figures"] = tuple(_figures(members.get("figures", {})))
-        return Rule(
+        key, tests, conclusions = (
             members.pop("key", ""),
-            tuple(map(self._known_condition, tests)),
-            conclusions,
-            line=line,
-            **members,
+            members.pop("if"),
+            self._known_ending(members.pop("then")),
         )
+        limits.require(len(tests), limits.CONDITIONS, "conditions in one rule")
+        if "tags" in members:
+            members["tags"] = tuple(checked(tag, TEXT, "a tag") for tag in members["tags"])
+        if "figures" in members:
+            members["figures"] = tuple(_figures(members["figures"]))
+        conditions = tuple([_between(test) or self._known_condition(test) for test in tests])
+        return Rule(key, conditions, conclusions, line=line, **members)
+
+    def _ending(self, items: Any) -> tuple[Conclusion, ...]:
+        return tuple(map(self._conclusion, items))
 
     def _condition(self, item: object) -> Condition:
         tests = members_of(item, "a condition", "attribute")
@@ -214,6 +186,20 @@ class _RuleReader:
         members = members_of(item, "a conclusion", "attribute", "value")
         name = members["attribute"]
         return Conclusion(name, _value(members["value"], name in self._inferred), members.get("support"))
+
+
+def _between(item: Any) -> Condition | None:
+    """Read a condition that only puts an attribute between two numbers. Few such are equal."""
+    if type(item) is not dict or len(item) != 2 or type(spans := item.get("ranges")) is not list:
+        return None
+    name = item.get("attribute")
+    if type(name) is not str or len(spans) != 1 or type(ends := spans[0]) is not dict:
+        return None
+    if closed := _CLOSED_ENDS.get(tuple(ends)):
+        low, high = ends.values()
+        if type(low) in _NUMBERS and type(high) in _NUMBERS and low < high:
+            return Condition(intern(name), _NO_VALUES, False, False, (Interval(low, high, *closed),))
+    return None
 
 
 def _figures(members: dict[str, object]) -> Iterator[tuple[str, float]]:

@@ -5,6 +5,7 @@ from typing import Any
 from kbstore import limits
 from kbstore.errors import InputError
 from kbstore.rules import formula
+from kbstore.rules.values import Spelt
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "text": (str,),
@@ -57,6 +58,14 @@ _SHAPES = {
     "a conclusion": {"attribute": TEXT, "value": VALUE, "expression": TEXT, "support": NUMBER},
     "a range": dict.fromkeys((">", ">=", "<", "<="), END),
 }
+_READY = {
+    what: {
+        name: {*_TYPES[kind], Spelt} if float in _TYPES[kind] else set(_TYPES[kind])
+        for name, kind in shape.items()
+    }
+    for what, shape in _SHAPES.items()
+}
+"""By object and member, the exact types that a parser gives for what it may hold."""
 
 
 def checked(item: object, kind: str, what: str) -> Any:
@@ -69,14 +78,19 @@ def checked(item: object, kind: str, what: str) -> Any:
 
 def members_of(item: object, what: str, *required: str) -> dict[str, Any]:
     """An object's members, without those that are null. An expression stands in for the last required one."""
-    members = {name: value for name, value in checked(item, OBJECT, what).items() if value is not None}
-    shape = _SHAPES[what]
-    for name, value in members.items():
-        if name not in shape:
-            raise InputError(f"{what} has no member {name[:60]!r}; its members are {', '.join(shape)}")
+    members, ready = {}, _READY[what]
+    given: dict[str, Any] = item if type(item) is dict else checked(item, OBJECT, what)
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name not in ready:
+            raise InputError(f"{what} has no member {name[:60]!r}; its members are {', '.join(ready)}")
+        kind = type(value)
         # An expression has a length limit of its own.
-        if name != "expression" or not isinstance(value, str):
-            checked(value, shape[name], name)
+        is_long = kind is str and len(value) > limits.VALUE_CHARACTERS and name != "expression"
+        if is_long or kind not in ready[name]:
+            checked(value, _SHAPES[what][name], name)
+        members[name] = value
     if "expression" in members:
         member, found = required[-1], formula(members.pop("expression"))
         if member in members:

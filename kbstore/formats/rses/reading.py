@@ -24,6 +24,7 @@ _SECTION = re.compile(r"(RULE_SET|ATTRIBUTES|DECISION_VALUES|RULES)(?:\s+(.*))?"
 _DECLARATION = re.compile(rf"({_QUOTED}|.*?\S)\s++(symbolic|numeric)(?:\s++[0-9]+)?", re.IGNORECASE)
 _ORIGIN = re.compile(r"(.+)\.revision-([0-9]+)\.(\w+)")
 _EXAMPLE = "(a=x)&(b=y)=>(d=z[3]) 3"
+_Ending = tuple[tuple[Conclusion, ...], float | None]
 
 
 @dataclass
@@ -37,6 +38,7 @@ class _File:
     promised: dict[str, tuple[int, int]] = field(default_factory=dict)
     """The count that each section's heading gives, and its line."""
     conditions: dict[tuple[str, str], Condition] = field(default_factory=dict)
+    endings: dict[str, _Ending] = field(default_factory=dict)
 
     def take(self, line: str, number: int) -> None:
         limits.require(len(line), limits.LINE_CHARACTERS, "characters in one line")
@@ -82,13 +84,19 @@ class _File:
             conditions.append(self.conditions.get(parts) or self._condition(*parts))
             limits.require(len(conditions), limits.CONDITIONS, "conditions in one rule")
             at, more = match.end(), match["next"][0] == "&"
-        decision = _DECISION.fullmatch(line, at)
+        ending = line[at:]
+        conclusions, support = self.endings.get(ending) or self.endings.setdefault(
+            ending, self._ending(ending)
+        )
+        return Rule("", tuple(conditions), conclusions, support, line=number)
+
+    def _ending(self, text: str) -> _Ending:
+        decision = _DECISION.fullmatch(text)
         if not decision:
-            raise InputError(f"expected a decision such as (d=z[3]) 3, found {line[at : at + 60]!r}")
+            raise InputError(f"expected a decision such as (d=z[3]) 3, found {text[:60]!r}")
         conclusions = _conclusions(self._attribute(decision["name"]).name, decision["values"].strip())
         supports = [conclusion.support for conclusion in conclusions if conclusion.support is not None]
-        support = _support(decision["support"] or (str(sum(supports)) if supports else None))
-        return Rule("", tuple(conditions), conclusions, support, line=number)
+        return conclusions, _support(decision["support"] or (str(sum(supports)) if supports else None))
 
     def _attribute(self, spelling: str) -> Attribute:
         name = str(_text(spelling))

@@ -1,10 +1,11 @@
-"""Looks through a workbook's parts before a library does: for the limits, and what streaming leaves out."""
+"""Opens the zip archive of a workbook, and keeps whatever is read from it within the limits."""
 
 import io
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 from xml.parsers import expat
 
 from kbstore import limits
@@ -13,129 +14,109 @@ from kbstore.errors import InputError
 PARTS = 10_000
 ELEMENTS = 6_000_000
 HELD_ELEMENTS = 500_000
-"""openpyxl streams rows and shared strings one at a time, and holds all other XML in memory."""
+"""Rows and shared strings pass one at a time, and all other XML is held in memory."""
 
-_STREAMED = ("row", "si", "table-row")
-_YES = ("1", "true")
-_STAND_INS = ("", "0", "0.0")
-"""What a program that cannot compute formulas saves as their result."""
-_READ_FIRST = ("workbook.xml", "sharedstrings.xml")
-
-Strikes = set[bool | None]
-"""Whether each piece of a text is struck out. None stands for a piece in the font of its cell."""
+_CHUNK = 2**15
 
 
-@dataclass
-class Part:
-    merged: list[str] = field(default_factory=list)
-    """Ranges such as B2:C4."""
-    filled_rows: int = 0
-    uncomputed: str | None = None
-    """A cell with a formula that was never computed. Streaming would show it as blank, or as 0."""
-    runs: dict[str, Strikes] = field(default_factory=dict)
-    """By cell, for text whose pieces have fonts of their own."""
+class _Begun(Exception):
+    """The root element has begun, so no document type can follow."""
 
 
-def survey(data: bytes) -> dict[str, Part]:
-    """Each part by its path."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
+class Archive(zipfile.ZipFile):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(io.BytesIO(data))
+        members = self.infolist()
         limits.require(len(members), PARTS, "parts in one workbook")
         # zipfile never unpacks more than the size that a member states.
         limits.require(sum(m.file_size for m in members), limits.FILE_BYTES, "bytes in one unpacked workbook")
         if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
             raise InputError("it is compressed by a method that workbooks do not use")
-        surveyor = _Surveyor()
-        members.sort(key=lambda member: not member.filename.lower().endswith(_READ_FIRST))
-        return {member.filename: surveyor.part(archive.read(member)) for member in members}
+        self._elements = self._held = self._held_before = self._depth = self._streamed = 0
 
-
-class _Surveyor:
-    def __init__(self) -> None:
-        self._elements = self._held = 0
-        self._awaits_calculation = False
-        self._shared_runs: dict[str, Strikes] = {}
-
-    def part(self, content: bytes) -> Part:
-        self._part = Part()
-        self._depth = self._held_before = self._strings = 0
-        self._cell: dict[str, str] = {}
-        self._formula = self._filled = False
-        self._value: list[str] | None = None
-        self._runs: Strikes = set()
-        self._struck: bool | None = None
-        self._parser = parser = expat.ParserCreate()
+    def read(self, name: str | zipfile.ZipInfo, pwd: bytes | None = None) -> bytes:
+        """Look through a part before a library is given it whole."""
+        content, self._depth = super().read(name, pwd), 0
+        parser = expat.ParserCreate()
         parser.StartDoctypeDeclHandler = _refuse_doctype
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        with suppress(expat.ExpatError):  # A picture, say. openpyxl reports any part that it needs.
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        with suppress(expat.ExpatError):  # The library reports it.
             parser.Parse(content, True)
-        return self._part
+        return content
 
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
+    def stream(self, name: str, *tags: str) -> Iterator[Element]:
+        """Yield each element that has one of these tags and lies in the top three levels, and then drop it."""
+        content = super().read(name)
+        self._streamed += len(content)  # Several sheets may name one part.
+        limits.require(self._streamed, limits.FILE_BYTES, "bytes in one unpacked workbook")
+        _check_prolog(content)
+        self._elements += _elements_in(content)
+        self._require(0, 0)
+        builder = TreeBuilder()
+        top = builder.start("top", {})  # The document grows inside it, with no call to Python.
+        parser, unfinished = XMLParser(target=builder), 0
+        for start in range(0, len(content), _CHUNK):
+            parser.feed(chunk := content[start : start + _CHUNK])
+            path = _last_path(top)
+            finished = _taken(top, tags, keep=path[:4])
+            unfinished = 0 if finished else unfinished + _elements_in(chunk)
+            self._require(unfinished, len(path) - 1)
+            yield from finished
+        parser.close()
+        yield from _taken(top, tags, keep=[])
+
+    def _start(self, name: str, _: object) -> None:
+        if name.endswith("table-row"):
+            self._held_before = self._held
         self._elements += 1
         self._held += 1
         self._depth += 1
         if self._elements > ELEMENTS or self._held > HELD_ELEMENTS or self._depth > limits.NESTING:
-            limits.require(self._elements, ELEMENTS, "XML elements in one workbook")
-            limits.require(self._held, HELD_ELEMENTS, "XML elements in a workbook's styles and settings")
-            limits.require(self._depth, limits.NESTING, "levels of nesting")
-        tag = name.rpartition(":")[2]
-        self._filled |= tag in ("v", "is")
-        if tag == "c":
-            self._cell = attributes
-        elif tag in _STREAMED:
-            self._held_before = self._held - 1
-        elif tag == "f" and self._cell:
-            self._formula = True
-        elif tag == "v" and (self._formula or self._shared_runs):
-            self._value = []
-            self._parser.CharacterDataHandler = self._value.append
-        elif tag == "rPr":
-            self._struck = False
-        elif tag == "strike" and self._struck is not None:
-            self._struck = attributes.get("val", "1") in _YES
-        elif tag == "mergeCell":
-            self._part.merged.append(attributes["ref"])
-        elif tag == "calcPr":
-            self._awaits_calculation = _awaits_calculation(attributes)
-
-    def _end_cell(self) -> None:
-        name, kind = self._cell.get("r", ""), self._cell.get("t")
-        value = None if self._value is None else "".join(self._value).strip()
-        if self._formula and self._part.uncomputed is None:
-            lacking = value is None or (not value and kind != "str")
-            if (lacking and kind != "inlineStr") or (self._awaits_calculation and value in _STAND_INS):
-                self._part.uncomputed = name
-        if runs := self._shared_runs.get(value or "") if kind == "s" else self._runs:
-            self._part.runs[name], self._runs = runs, set()
-        self._cell, self._formula, self._value = {}, False, None
+            self._require(0, self._depth)
 
     def _end(self, name: str) -> None:
         self._depth -= 1
-        tag = name.rpartition(":")[2]
-        if tag == "si":
-            if self._runs:
-                self._shared_runs[str(self._strings)], self._runs = self._runs, set()
-            self._strings += 1
-        if tag == "c":
-            self._end_cell()
-        elif tag == "v":
-            self._parser.CharacterDataHandler = None
-        elif tag == "r":
-            self._runs.add(self._struck)
-            self._struck = None
-        elif tag in _STREAMED:
+        if name.endswith("table-row"):
             self._held = self._held_before
-            self._part.filled_rows += self._filled
-            self._filled = False
+
+    def _require(self, held: int, depth: int) -> None:
+        limits.require(self._elements, ELEMENTS, "XML elements in one workbook")
+        limits.require(self._held + held, HELD_ELEMENTS, "XML elements in a workbook's styles and settings")
+        limits.require(depth, limits.NESTING, "levels of nesting")
 
 
-def _awaits_calculation(settings: dict[str, str]) -> bool:
-    """Libraries ask whoever opens the workbook to compute it, and a spreadsheet that has done so stops asking."""
-    # XlsxWriter does not ask in manual mode, but it always gives this number of an Excel from 2007.
-    by_hand = settings.get("calcOnSave") == "0" and settings.get("calcId") == "124519"
-    return by_hand or settings.get("fullCalcOnLoad") in _YES
+def _elements_in(content: bytes) -> int:
+    return content.count(b"<") - content.count(b"</")
+
+
+def _last_path(top: Element) -> list[Element]:
+    """List the last child on each level. Only these may be unfinished."""
+    path = [top]
+    while len(path[-1]):
+        path.append(path[-1][-1])
+    return path
+
+
+def _taken(parent: Element, tags: tuple[str, ...], keep: list[Element], levels: int = 3) -> list[Element]:
+    """Empty a tree of all that is finished, and return what of it has one of the tags."""
+    found = []
+    for child in parent:
+        if child.tag not in tags:
+            found += _taken(child, tags, keep, levels - 1) if levels > 1 else ()
+        elif child not in keep:
+            found.append(child)
+    del parent[: -1 if parent in keep else None]
+    return found
+
+
+def _check_prolog(content: bytes) -> None:
+    def begin(*_: object) -> NoReturn:
+        raise _Begun
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler, parser.StartElementHandler = _refuse_doctype, begin
+    with suppress(_Begun):
+        parser.Parse(content, True)
 
 
 def _refuse_doctype(*_: object) -> NoReturn:

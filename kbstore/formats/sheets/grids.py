@@ -37,6 +37,8 @@ class Line(NamedTuple):
     strikes: dict[int, set[bool]]
     """By column, this says whether each piece of a cell is struck out. It may leave out cells with none."""
     double_lines: set[int]
+    uncomputed: str | None = None
+    """This names a cell whose formula has no saved result."""
 
 
 class Grids:
@@ -60,16 +62,23 @@ class Grids:
         limits.require(self._cells, CELLS, "cells in one workbook")
 
     def sheet(
-        self, at: int, lines: Iterable[Line], areas: Sequence[Area], *, hidden: bool, uncomputed: str | None
+        self,
+        at: int,
+        lines: Iterable[Line],
+        areas: Sequence[Area],
+        *,
+        hidden: bool,
+        uncomputed: str | None = None,
     ) -> Sheet:
-        """A hidden sheet is read only if it is asked for."""
+        """A hidden sheet is read only if it is asked for. The areas need not be known until the lines end."""
         name = self._names[at]
         if hidden and not self._wanted:
             return Sheet([], name, hidden=True)
         grid: dict[int, list[str]] = {}
         double_lines: dict[int, set[int]] = {}
         struck = StruckRows()
-        for number, texts, strikes, doubled in lines:
+        for number, texts, strikes, doubled, lacking in lines:
+            uncomputed = uncomputed or lacking
             limits.require(number, ROWS, "rows in one table")
             limits.require(len(texts), COLUMNS, "columns in one table")
             self.count(len(texts))

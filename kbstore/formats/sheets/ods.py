@@ -1,7 +1,6 @@
 """Reads the sheets of an OpenDocument workbook. Calamine gives the values, and the XML gives their marks."""
 
 import io
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +11,7 @@ from python_calamine import CalamineWorkbook
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.formats.sheets.archive import Archive
 from kbstore.formats.sheets.grids import Area, Grids, Line, shown
 from kbstore.formats.sheets.sheet import (
     CELLS,
@@ -34,12 +34,11 @@ _SHAPES = {f"{_NUMBER}year": "y", f"{_NUMBER}day": "d"}
 _PLAIN_SHAPES = {"percentage": "%", "date": "ymd"}
 
 
-def read_ods(data: bytes, wanted: Sequence[str], limit: RowLimit) -> list[Sheet]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise InputError("it is protected by a password; save it without one")
-        names = [name for name in ("styles.xml", "content.xml") if name in archive.namelist()]
-        roots = [fromstring(archive.read(name)) for name in names]
+def read_ods(data: bytes, archive: Archive, wanted: Sequence[str], limit: RowLimit) -> list[Sheet]:
+    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise InputError("it is protected by a password; save it without one")
+    names = [name for name in ("styles.xml", "content.xml") if name in archive.namelist()]
+    roots = [fromstring(archive.read(name)) for name in names]
     styles = _Styles(roots)
     tables = roots[-1].findall(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table")
     # Calamine spells out all that is repeated as it opens the file, so the limits come first.

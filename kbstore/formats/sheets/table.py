@@ -11,7 +11,6 @@ from kbstore.caching import cached_property
 from kbstore.errors import InputError
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
-from kbstore.formats.sheets.archive import survey
 from kbstore.formats.sheets.arff import is_arff, read_arff
 from kbstore.formats.sheets.delimited import read_delimited
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS, TOP_ROWS, Row, RowLimit, Sheet, cell_name
@@ -96,14 +95,16 @@ def read_sheets(data: bytes, options: ReadOptions, limit: RowLimit) -> list[Shee
             from kbstore.formats.sheets.xls import read_xls
 
             return read_xls(data, wanted, limit)
-        parts = survey(data)
-        if "content.xml" in parts:
-            from kbstore.formats.sheets.ods import read_ods
+        from kbstore.formats.sheets.archive import Archive
 
-            return read_ods(data, wanted, limit)
-        from kbstore.formats.sheets.xlsx import read_xlsx
+        with Archive(data) as archive:
+            if "content.xml" in archive.namelist():
+                from kbstore.formats.sheets.ods import read_ods
 
-        return read_xlsx(data, parts, wanted, limit)
+                return read_ods(data, archive, wanted, limit)
+            from kbstore.formats.sheets.xlsx import read_xlsx
+
+            return read_xlsx(data, archive, wanted, limit)
     except InputError:
         raise
     except Exception as error:  # In these libraries, damage surfaces as any built-in error.

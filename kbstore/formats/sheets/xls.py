@@ -30,7 +30,7 @@ def read_xls(data: bytes, wanted: Sequence[str], limit: RowLimit) -> list[Sheet]
             sheet = book.sheet_by_index(at)
             areas = [(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells]
             lines = _lines(book, sheet)
-            sheets.append(grids.sheet(at, lines, areas, hidden=bool(sheet.visibility), uncomputed=None))
+            sheets.append(grids.sheet(at, lines, areas, hidden=bool(sheet.visibility)))
             book.unload_sheet(at)
         return sheets
 

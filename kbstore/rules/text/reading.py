@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from sys import intern
 
 from kbstore import limits
 from kbstore.errors import InputError
@@ -85,6 +86,7 @@ class RuleParser:
 
     def __init__(self) -> None:
         self._known_condition = cache(self._condition)
+        self._known_test = cache(_whole_condition)
         self._known_ending = cache(self._ending)
 
     def parse(self, text: str, key: str) -> Rule:
@@ -105,11 +107,20 @@ class RuleParser:
         return then.reworked(key, conditions, then.conclusions, line)
 
     def _condition(self, text: str) -> Condition:
-        tokens = Tokens(text)
-        condition = statements.condition(tokens)
-        if not tokens.done:
-            tokens.fail("AND")
-        return condition
+        """Attributes share their tests, such as `>= 5`, so a plain name is taken off first."""
+        name, _, test = text.partition(" ")
+        if not (name.isidentifier() and name.upper() not in ("AND", "THEN")):
+            return _whole_condition(text)
+        c = self._known_test(f"x {test}")
+        return Condition(intern(name), c.values, c.negated, c.missing, c.intervals, c.kind, c.repeats)
 
     def _ending(self, text: str) -> Rule:
         return statements.rule(Tokens(f"IF TRUE THEN {text}"))
+
+
+def _whole_condition(text: str) -> Condition:
+    tokens = Tokens(text)
+    condition = statements.condition(tokens)
+    if not tokens.done:
+        tokens.fail("AND")
+    return condition
