@@ -56,11 +56,14 @@ class Archive(zipfile.ZipFile):
         top = builder.start("top", {})  # The document grows inside it, with no call to Python.
         parser, unfinished = XMLParser(target=builder), 0
         for start in range(0, len(content), _CHUNK):
-            parser.feed(chunk := content[start : start + _CHUNK])
-            path = _last_path(top)
+            try:
+                parser.feed(chunk := content[start : start + _CHUNK])
+            finally:  # Tags that are never closed are better explained by their depth.
+                path = _last_path(top)
+                self._require(0, len(path) - 1)
             finished = _taken(top, tags, keep=path[:4])
             unfinished = 0 if finished else unfinished + _elements_in(chunk)
-            self._require(unfinished, len(path) - 1)
+            self._require(unfinished, 0)
             yield from finished
         parser.close()
         yield from _taken(top, tags, keep=[])

@@ -60,7 +60,7 @@ def separator_of(text: str, options: ReadOptions) -> tuple[str, int]:
 def filled_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     source = iter(lines)
     quoted = _QuotedRecords(source, separator)
-    longest = 0 if separator == " " else csv.field_size_limit()
+    longest = 0 if separator == " " else min(csv.field_size_limit(), ROW_CHARACTERS)
     for number, line in enumerate(source, start=1):
         if '"' in line or len(line) > longest:
             cells = list(map(str.strip, quoted.record(line, number)))
