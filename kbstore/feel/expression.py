@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import datetime
-from decimal import Overflow
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from kbstore.errors import LimitError, not_found
+from kbstore.errors import InputError, not_found
 from kbstore.feel.compiler.lookups import FACTS, Code
 from kbstore.feel.compiler.nodes import Compiler
 from kbstore.feel.functions import BUILT_IN
@@ -16,7 +15,7 @@ from kbstore.feel.runtime import types as typed
 from kbstore.feel.runtime.python import CALLER, from_python, hand_over, to_python
 from kbstore.feel.runtime.run import SIZED, Run
 from kbstore.feel.runtime.types import CLASSES, Type, Types
-from kbstore.feel.runtime.values import out_of_time, too_large
+from kbstore.feel.runtime.values import FAULTS, explained
 from kbstore.feel.syntax.parser import Parser
 from kbstore.feel.syntax.printer import to_text
 from kbstore.feel.syntax.tree import INPUT, Node, UnaryTests
@@ -24,7 +23,6 @@ from kbstore.feel.syntax.tree import INPUT, Node, UnaryTests
 Facts = Mapping[str, Any]
 Root = TypeVar("Root", bound=Node)
 _NOTHING: Mapping[str, Any] = {}
-_FAULTS = Overflow, OverflowError, RecursionError
 
 
 class _Parsed(Generic[Root]):
@@ -83,14 +81,8 @@ class _Parsed(Generic[Root]):
             if type(value) is bool:
                 return value
             return hand_over(value, exact, run) if type(value) in SIZED else to_python(value, exact)
-        except _FAULTS as fault:
-            raise _explained(fault) from None
-
-
-def _explained(fault: Exception) -> LimitError:
-    if isinstance(fault, RecursionError):
-        return LimitError("too many calls inside one another: a function may call itself without end")
-    return too_large() if isinstance(fault, Overflow) else out_of_time()
+        except FAULTS as fault:
+            raise explained(fault) from None
 
 
 class Expression(_Parsed[Node]):
@@ -103,26 +95,16 @@ class Expression(_Parsed[Node]):
         """
         return self._run(facts, now, exact)
 
-    def over(self, names: Container[str]) -> Callable[[Facts, datetime | None], Any]:
+    def over(
+        self, names: Container[str], refusal: Callable[[InputError], Exception]
+    ) -> Callable[[Facts, datetime | None], Any]:
         """Return a function that evaluates for some facts and a clock, and converts and copies nothing.
 
         The facts are FEEL values, and null ones are left out. A path such as `a.b` is one fact if it is among `names`.
+        On an error, the function raises what `refusal` makes of it.
         """
-        code = Compiler(self._known, self._types, names).code(self.tree, ())
-
-        def evaluate(facts: Facts, now: datetime | None) -> Any:
-            run = CALLER.get() or Run()
-            if now is not None and run.clock is None:
-                run.clock = now
-            try:
-                value = code({FACTS: facts}, run)
-            except _FAULTS as fault:
-                raise _explained(fault) from None
-            if type(value) in SIZED:
-                run.weigh(value)
-            return value
-
-        return evaluate
+        compiler = Compiler(self._known, self._types, names)
+        return compiler.source.entry(compiler.term(self.tree, ()), refusal)
 
 
 class Tests(_Parsed[UnaryTests]):

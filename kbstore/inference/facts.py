@@ -38,7 +38,7 @@ class Vocabulary:
         self.name = name
         self._base = base
         self._named = named
-        self._is_exact = self.attribute.exact or (base.is_exact and not self.attribute.is_declared)
+        self.is_exact = self.attribute.exact or (base.is_exact and not self.attribute.is_declared)
         self._is_read = name in base.read
         self._compared = bool(base.usage.forms[name, "range"]) or (
             self._is_read and self.attribute.kind.is_ordered
@@ -55,7 +55,7 @@ class Vocabulary:
     @cached_property
     def familiar(self) -> dict[str, Values]:
         """Each word that the base knows has what it is read as, so that most facts need no reading."""
-        if self._is_exact or not self.attribute.kind.is_text or isinstance(self.name, Computed):
+        if self.is_exact or not self.attribute.kind.is_text or isinstance(self.name, Computed):
             return {}
         words = (word for word in self.known if type(word) is str and self.knows(word))
         return {word: (word,) for word in words if self.match(word) == word}
@@ -105,7 +105,7 @@ class Vocabulary:
         if getattr(given, "ndim", None) == 1:
             given = list(given)
         several = self.attribute.many or self.attribute.policy.collects
-        if (self._is_exact or self.attribute.kind is Kind.ANY) and not several:
+        if (self.is_exact or self.attribute.kind is Kind.ANY) and not several:
             # A list is one value here. Only a short tuple is a fact that has been read before.
             given = given if isinstance(given, tuple) and len(given) < 2 else [given]
         if isinstance(given, str) and several and not self.is_one(given):
@@ -126,7 +126,7 @@ class Vocabulary:
         return self.match(text) is not None
 
     def _one(self, given: Any) -> Value | None:
-        if self._is_exact:
+        if self.is_exact:
             return self._exactly(given)
         return self._anything(given) if self.attribute.kind is Kind.ANY else self._as_kind(given)
 
@@ -159,7 +159,7 @@ class Vocabulary:
             return given
         if isinstance(given, np.generic):
             given = _unboxed(given)
-        if isinstance(given, str) and self.attribute.inferred and not self._is_exact:
+        if isinstance(given, str) and self.attribute.inferred and not self.is_exact:
             given = understood(given) if given.strip() not in ("", UNKNOWN) else None
         try:
             value = None if type(given).__name__ == "NAType" else boxed(given).content

@@ -14,11 +14,12 @@ from kbstore.inference.bitsets import without
 from kbstore.inference.columns import SymbolColumn
 from kbstore.inference.expressions.computation import Computation
 from kbstore.inference.expressions.plan import Plan, clock
-from kbstore.inference.facts import Facts, Values, Vocabulary
+from kbstore.inference.facts import Facts, Values, Vocabulary, as_count
 from kbstore.inference.index import Index
 from kbstore.inference.policies import Decision
 from kbstore.inference.provenance import Provenance
 from kbstore.rules import Computed, Kind, Policy, Value, parse_rule, quote
+from kbstore.rules.boxes import plain
 from kbstore.rules.sources import read_links
 from kbstore.rules.values import fold, in_order
 
@@ -106,8 +107,8 @@ class Network:
         tested = {other for name in names for other in self.needs[name]}
         looped = tuple(name for name in names if name in tested)
         policy = decisions[0].policy
-        plain = len(names) == 1 and not looped and policy in (Policy.CONFLICT, Policy.COLLECT)
-        masks = (index.outcomes.get(names[0]) or {}) if plain else {}
+        is_plain = len(names) == 1 and not looped and policy in (Policy.CONFLICT, Policy.COLLECT)
+        masks = (index.outcomes.get(names[0]) or {}) if is_plain else {}
         outcomes = tuple((value, masks[value]) for value in in_order(set(masks)))
         computed = tuple(sorted(name for name in tested if isinstance(name, Computed)))
         rules, default = self.concluding(names), tuple(decisions[0].fallback.values())
@@ -122,11 +123,11 @@ class Network:
         network.now = moment
         return network
 
-    def for_case(self, facts: Facts) -> "Network":
+    def for_case(self, facts: Facts, now: datetime | None) -> "Network":
         """Make a copy whose decisions hold the values that their expressions have in one case."""
         assert self.plan
         network = copy(self)
-        network.now = clock(self.now) if self.plan.reads_clock else None
+        network.now = now
         network.computed = Computation(self.base, self.plan, self._unbound, facts, network.now)
         network.decision = network.computed.decisions
         return network
@@ -134,6 +135,10 @@ class Network:
     def decisions(self, stratum: Stratum) -> tuple[Decision, ...]:
         """Return the decisions of a stratum, as this network's case sees them."""
         return tuple([self.decision[next(iter(each.attributes))] for each in stratum.decisions])
+
+    def shown(self, name: str, values: Values) -> Values:
+        """Return an attribute's values as a caller gets them."""
+        return tuple(map(as_count if name in self.spelt_counts else plain, values))
 
     def using(self, name: str) -> int:
         """Return the rules that test an attribute, or name it in an expression."""

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from kbstore.caching import cached_property
 from kbstore.errors import UndecidedError, not_found
+from kbstore.inference.chaining import Outcome
+from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.decisions import Standing
 from kbstore.inference.explanations import Explanation, how, why_not
 from kbstore.inference.expressions.nesting import part_of
 from kbstore.inference.facts import Values
-from kbstore.inference.network import Goal
+from kbstore.inference.network import Goal, Network, Scope
 from kbstore.inference.policies import Row
 from kbstore.inference.provenance import Provenance
 from kbstore.inference.run import Run, Status
@@ -28,6 +31,13 @@ class Result(Run):
     def provenance(self) -> Provenance | None:
         """This is the base, revision and release that answered, if the rules came from a store."""
         return self.network.provenance
+
+    @classmethod
+    def _of_chain(cls, done: Chain, scope: Scope) -> "Result":
+        result = _Deferred.__new__(_Deferred)
+        result._chain, result.scope, result._case = done, scope, done.case
+        result.values, result.withheld = done.values, done.withheld
+        return result
 
     def __getitem__(self, name: str) -> Value:
         """Return the one value of an attribute, concluded or given."""
@@ -174,6 +184,39 @@ class Result(Run):
 
     def __repr__(self) -> str:
         return f"<Result {self.values}{', with conflicts' if self.outcome[1] else ''}>"
+
+
+class _Deferred(Result):
+    """A base with expressions gives this result, which has its values at once and works out all else on demand."""
+
+    _chain: Chain
+
+    @cached_property
+    def network(self) -> Network:  # type: ignore[override]
+        return self._chain.outcome()[0]
+
+    @cached_property
+    def outcome(self) -> Outcome:  # type: ignore[override]
+        return self._chain.outcome()[1]
+
+    @property
+    def fired(self) -> tuple[str, ...]:
+        return self._chain.network.index.keys_of(self._chain.fired)
+
+    def cut_short(self, order: Sequence[int]) -> Any:
+        whole = Result(self.network, self.scope, self._case, self.outcome)
+        whole.goal, whole.withheld = self.goal, self.withheld
+        return whole.cut_short(order)
+
+    def __getitem__(self, name: str) -> Value:
+        values = self.values.get(name, ())
+        return values[0] if len(values) == 1 and not self._chain.conflicts else super().__getitem__(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        is_undecided = (
+            name in self._chain.network.decision and name not in self.values and name not in self._case
+        )
+        return default if is_undecided else super().get(name, default)
 
 
 def _lists(mapping: Mapping[str, Values]) -> dict[str, list[Any]]:

@@ -10,15 +10,14 @@ from kbstore.inference.agenda import Agenda, meets
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.bounds import Bounds, Relevance
 from kbstore.inference.chaining import Outcome, chain, uncontested
-from kbstore.inference.computing.chaining import compute
+from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.computing.contests import Contests
 from kbstore.inference.expressions.computation import Causes, ComputedDecision
-from kbstore.inference.facts import Values, as_count
+from kbstore.inference.facts import Values
 from kbstore.inference.network import Goal, Network, Scope
 from kbstore.inference.requirements import Withheld, withheld
 from kbstore.inference.wording import listed
 from kbstore.rules import Computed, Policy, Value, quote
-from kbstore.rules.boxes import plain
 from kbstore.rules.values import jsonable
 
 
@@ -77,22 +76,27 @@ class Run:
         self.values: dict[str, Values] = outcome[0]
         """Rules and defaults concluded these values, which include contested ones and all sides of a conflict."""
         if network.spelt_counts or network.plan:
-            self.values = {name: self._shown(name, values) for name, values in outcome[0].items()}
+            self.values = {name: network.shown(name, values) for name, values in outcome[0].items()}
 
     @classmethod
     def of(cls, network: Network, facts: Mapping[str, Any], scope: Scope) -> Self:
+        if network.plan:
+            return cls._of_chain(Chain(network, scope, facts), scope)
         case, given, alive = network.admit(facts)
-        if not (network.base.required or network.plan):
+        if not network.base.required:
             return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
         lacking = [name for name in network.base.required if not network.read(name, case.get(name))]
         waiting = withheld(network, scope, lacking, given)
         alive &= network.concluding(n for n in scope.outputs if n not in waiting) if waiting else scope.rules
-        if network.plan:
-            network, outcome = compute(network, scope, case, alive, waiting)
-        else:
-            outcome = chain(network.index, scope.strata, alive, given, waiting)
-        run = cls(network, scope, case, outcome)
+        run = cls(network, scope, case, chain(network.index, scope.strata, alive, given, waiting))
         run.withheld = waiting
+        return run
+
+    @classmethod
+    def _of_chain(cls, done: Chain, scope: Scope) -> Self:
+        network, outcome = done.outcome()
+        run = cls(network, scope, done.case, outcome)
+        run.withheld = done.withheld
         return run
 
     def cut_short(self, order: Sequence[int]) -> Self:
@@ -145,9 +149,6 @@ class Run:
     def void(self) -> Mapping[str, str]:
         """These outputs are undecided, each because an exact attribute has a value outside those declared."""
         return self.network.computed.void if self.network.plan else {}
-
-    def _shown(self, name: str, values: Values) -> Values:
-        return tuple(map(as_count if name in self.network.spelt_counts else plain, values))
 
     @property
     def fired(self) -> tuple[str, ...]:
@@ -217,7 +218,7 @@ class Run:
             return {}
         firm = self.uncontested[0]
         return {
-            name: self._shown(name, weak)
+            name: self.network.shown(name, weak)
             for name, values in self.outcome[0].items()
             if (weak := tuple(value for value in values if value not in firm[name]))
         }

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from kbstore.errors import not_found
 from kbstore.feel.compiler import calls, loops, operators
-from kbstore.feel.compiler.lookups import ABSENT, Code, constant, fact_path, lookup, stored
+from kbstore.feel.compiler.lookups import ABSENT, Code, constant, fact_path, lookup
 from kbstore.feel.compiler.source import Source, Term
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.reads import path_of, unknown_types
@@ -80,9 +80,12 @@ class Compiler:
             if self.ready is None:
                 return source.running(fact_path(path) if path[1:] else lookup(path[0], scope))
             if ".".join(path) in self.ready:
-                return source.fact(".".join(path))
+                return Term(f"facts.get({source.bind('.'.join(path))})")
         if isinstance(node, tree.Path):
             return operators.member(source, self.term(node.target, scope), node.name)
+        slot = next((at for at in reversed(range(len(scope))) if scope[at] in (None, node.name)), None)
+        if slot is not None and scope[slot] == node.name:
+            return Term(f"frame[{slot}]")
         return source.running(lookup(node.name, scope, is_ready=self.ready is not None))
 
     def combine(self, node: Node, parts: list[Term]) -> Term:
@@ -152,7 +155,7 @@ class Compiler:
         return Term(f"({start}, {tests})[1]")
 
     def store(self, slot: int, value: Term) -> Term:
-        return Term(f"{self.source.constant(stored)}(frame, {slot}, {value})")
+        return Term(f"stored(frame, {slot}, {value})")
 
     def call(self, node: tree.Call, scope: Scope) -> Term:
         source = self.source

@@ -1,25 +1,39 @@
-"""The Python source of one function, made of fixed templates and numbered names alone.
+"""The Python source of one function that evaluates an expression, or a part of one."""
 
-Whatever an expression holds, be it a text, a number or a name, reaches the function as an object that is bound to
-such a name. So a user's text never becomes code, and expressions of one shape share their compiled form.
-"""
-
+import re
 from collections.abc import Callable
+from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from kbstore.feel.compiler.lookups import FACTS, Code, constant
+from kbstore.errors import InputError
+from kbstore.feel.compiler.lookups import FACTS, Code, constant, stored
 from kbstore.feel.runtime.arithmetic import calculate, minus
 from kbstore.feel.runtime.comparing import compare, satisfies
 from kbstore.feel.runtime.members import has_member, member
-from kbstore.feel.runtime.run import SIZED
-from kbstore.feel.runtime.values import Range, Value
+from kbstore.feel.runtime.python import CALLER
+from kbstore.feel.runtime.run import HOLDERS, SIZED, Run
+from kbstore.feel.runtime.values import FAULTS, Range, Value, explained
+from kbstore.generating import Script
 
 VARIES = object()
-_HELPERS = {each.__name__: each for each in (calculate, compare, has_member, member, minus, satisfies)}
-_GLOBALS = {"__builtins__": {"type": type, "len": len, "str": str, "dict": dict}, **_HELPERS}
-_GLOBALS |= {"Decimal": Decimal, "Range": Range, "SIZED": SIZED}
+
+
+def _begin(now: datetime) -> Run:
+    run = CALLER.get() or Run()
+    run.clock = run.clock or now
+    return run
+
+
+_HELPERS: dict[str, Any] = {
+    **{each.__name__: each for each in (calculate, compare, has_member, member, minus, satisfies, stored)},
+    **{each.__name__: each for each in (type, len, str, dict, Decimal, Range, Run, explained)},
+    "SIZED": SIZED,
+    "HOLDERS": HOLDERS,
+    "FAULTS": (*FAULTS, InputError),
+    "begin": _begin,
+    "caller": CALLER.get,
+}
 
 
 class Term(NamedTuple):
@@ -37,25 +51,18 @@ class Term(NamedTuple):
         return self.value is not VARIES
 
 
-class Source:
-    """A source gives out the names of one function, which takes a `frame` and a `run`."""
+class Source(Script):
+    """Its terms may use the `frame`, the `run`, and the `facts` that the frame holds."""
 
     def __init__(self) -> None:
-        self._objects: list[Any] = []
+        super().__init__(_HELPERS)
         self._variables = 0
-        self._reads_facts = False
 
     def constant(self, value: Any) -> Term:
-        self._objects.append(value)
-        return Term(f"k{len(self._objects) - 1}", value)
+        return Term(self.bind(value), value)
 
     def running(self, code: Code) -> Term:
-        return Term(f"{self.constant(code)}(frame, run)")
-
-    def fact(self, name: str) -> Term:
-        """Read a fact that is a FEEL value already."""
-        self._reads_facts = True
-        return Term(f"facts.get({self.constant(name)})")
+        return Term(f"{self.bind(code)}(frame, run)")
 
     def twice(self, term: Term) -> tuple[Term, Term]:
         """Return a term that works a value out, and one that repeats the value once the first has run."""
@@ -68,16 +75,22 @@ class Source:
         if result.is_constant:
             return constant(result.value)
         if result.text == "k0(frame, run)":
-            only: Code = self._objects[0]
+            only: Code = self.objects["k0"]
             return only
-        start = f"facts = frame[{FACTS}]; " * self._reads_facts
-        return _maker(len(self._objects), f"{start}return {result}")(*self._objects)
+        return self.define(
+            "frame, run", [f"facts = frame[{FACTS}]"] * ("facts" in result.text) + [f"return {result}"]
+        )
 
-
-@lru_cache(maxsize=2**12)
-def _maker(count: int, body: str) -> Callable[..., Code]:
-    names = ", ".join(f"k{number}" for number in range(count))
-    made: dict[str, Callable[..., Code]] = {}
-    text = f"def make({names}):\n def expression(frame, run): {body}\n return expression"
-    exec(compile(text, "<expression>", "exec"), _GLOBALS, made)
-    return made["make"]
+    def entry(self, result: Term, refusal: Callable[[InputError], Exception]) -> Callable[..., Value]:
+        """Return a function of the facts and the clock. Most evaluations spend nothing, and never start a run."""
+        run = "(run or (run := begin(now) if now else caller() or Run()))"
+        lines = [
+            "run = None",
+            *[f"frame = {{{FACTS}: facts}}"] * ("frame" in result.text),
+            "try:",
+            " value = " + re.sub(r"\brun\b", run, result.text),
+            f" if type(value) in HOLDERS: {run}.weigh(value)",
+            f"except FAULTS as fault: raise {self.bind(refusal)}(explained(fault)) from None",
+            "return value",
+        ]
+        return self.define("facts, now", lines)

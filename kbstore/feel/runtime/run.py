@@ -7,7 +7,8 @@ from kbstore.errors import LimitError
 from kbstore.feel.runtime.values import Function, Range, Value
 
 CHARACTERS_A_STEP = 32
-SIZED = frozenset({str, list, dict, Range})
+HOLDERS = frozenset({list, dict, Range})
+SIZED = HOLDERS | {str}
 _ZONED = frozenset({time, datetime})  # These are slow to compare.
 
 
@@ -42,8 +43,9 @@ class Run:
         if kind is str:
             if len(value) >= CHARACTERS_A_STEP:
                 self.spend(len(value) // CHARACTERS_A_STEP)
-        elif kind in SIZED:
-            limits.require(depth, limits.NESTING, "levels in a value")
+        elif kind in HOLDERS:
+            if depth > limits.NESTING:
+                limits.require(depth, limits.NESTING, "levels in a value")
             parts = (
                 value
                 if kind is list
@@ -51,12 +53,16 @@ class Run:
                 if kind is dict
                 else (value.start, value.end)
             )
-            self.spend(len(parts) + 1)
+            steps = len(parts) + 1
             for part in parts:
-                if type(part) in SIZED:
+                kind = type(part)
+                if kind is str:
+                    steps += len(part) // CHARACTERS_A_STEP
+                elif kind in HOLDERS:
                     self.weigh(part, depth + 1)
-                elif type(part) in _ZONED:
-                    self.spend(10)
+                elif kind in _ZONED:
+                    steps += 10
+            self.spend(steps)
 
     def call(self, function: Function, arguments: list[Value]) -> Value:
         if function.parameters is not None and len(arguments) != len(function.parameters):

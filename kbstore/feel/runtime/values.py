@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Context, Decimal, DivisionByZero, InvalidOperation, Overflow
 from typing import Any, TypeAlias
 
-from kbstore.errors import LimitError
+from kbstore.errors import InputError, LimitError
 
 Value: TypeAlias = Any
 
@@ -73,6 +73,19 @@ def out_of_time() -> LimitError:
     return OutOfRangeError(
         "a date or duration is out of range: years run from 1 to 9999, and days to 999,999,999"
     )
+
+
+FAULTS = Overflow, OverflowError, RecursionError
+"""Python raises these where an evaluation goes past a limit."""
+
+
+def explained(fault: Exception) -> InputError:
+    """Return the error that tells a user what went wrong in an evaluation."""
+    if isinstance(fault, InputError):
+        return fault
+    if isinstance(fault, RecursionError):
+        return LimitError("too many calls inside one another: a function may call itself without end")
+    return too_large() if isinstance(fault, Overflow) else out_of_time()
 
 
 def number_text(number: Decimal) -> str:

@@ -24,7 +24,7 @@ from kbstore.inference.batch.planes import (
 from kbstore.inference.batch.sweep import STATUSES, Settled, Sweep
 from kbstore.inference.batch.tables import DecisionTable, RuleTable
 from kbstore.inference.bitsets import mask_of, slots_of
-from kbstore.inference.computing.chaining import having_a_say
+from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.run import Run

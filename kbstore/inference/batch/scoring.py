@@ -13,7 +13,7 @@ from kbstore.inference.batch.planes import Bits, Planes, blank, pack, unions, wo
 from kbstore.inference.batch.sweep import DECIDED, STATUSES, UNSUPPORTED, Sweep
 from kbstore.inference.batch.tables import DecisionTable
 from kbstore.inference.bitsets import slots_of
-from kbstore.inference.computing.chaining import having_a_say
+from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.facts import Values, as_count
 from kbstore.inference.network import Network
 from kbstore.inference.run import Run

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.chaining import closure
-from kbstore.inference.computing.chaining import BY_VALUE, having_a_say
+from kbstore.inference.computing.doubts import BY_VALUE, having_a_say
 from kbstore.inference.computing.settled import Settled
 from kbstore.inference.expressions.computation import ComputedDecision, is_value
 from kbstore.inference.facts import Facts

@@ -1,147 +1,145 @@
-"""Forward chaining with expressions, in which a rule that hangs on an opaque one neither fires nor fails."""
+"""Forward chaining with expressions runs a program, and leaves to `doubts` the strata that it hands over."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import islice
 from typing import Any
 
-from kbstore.inference.bitsets import mask_of, slots_of, without
-from kbstore.inference.chaining import Outcome, closure
-from kbstore.inference.expressions.computation import Blocked, Causes, Computation, ComputedDecision
-from kbstore.inference.network import Network, Scope, Stratum
-from kbstore.inference.policies import Decision
-from kbstore.rules import Computed, Policy
-
-BY_VALUE = (Policy.VOTE, Policy.PREFERENCE, Policy.OUTPUT_ORDER)
-"""Under these policies, one output's value decides which row counts for all the others."""
-
-
-def compute(
-    network: Network, scope: Scope, case: Mapping[str, Any], alive: int, withheld: Container[str] = ()
-) -> tuple[Network, Outcome]:
-    """Run an admitted case on the rules that its inputs allow. Also return the network as that case sees it."""
-    network = network.for_case(
-        {name: values for name, each in case.items() if (values := network.read(name, each))}
-    )
-    index, run = network.index, network.computed
-    given = {name: values for name, values in run.facts.items() if name in network.decision}
-    doubts: dict[Causes, int] = {}
-    doubtful = 0
-
-    def doubt(name: str, causes: Causes) -> int:
-        doubts[causes] = doubts.get(causes, 0) | index.testing(name)
-        return index.testing(name)
-
-    for stratum in scope.strata:
-        if cause := _overstepped(network, stratum) if network.base.limited else None:
-            run.void |= {name: cause for name in stratum.names if name not in given}
-        for computed in () if cause else stratum.computed:
-            if alive & stratum.rules & index.testing(computed):
-                if causes := run.causes(computed.formula):
-                    doubtful |= doubt(computed, causes)
-                else:
-                    alive = network.allowing(alive, computed, run.known(computed))
-        # The rules of a void table stay alive, as they may conclude other attributes too.
-        sure, possible = (0, 0) if cause else (without(alive, doubtful), alive)
-        if stratum.looped:
-            sure, possible = (closure(index, stratum, rules, given) for rules in (sure, possible))
-            # A doubt about one rule of a cycle is a doubt about all that it may set off.
-            waiting = possible ^ sure
-            doubts.update({causes: rules | waiting for causes, rules in doubts.items() if rules & waiting})
-        run.fired |= sure & stratum.rules
-        for decision in (
-            () if stratum.names[0] in withheld or stratum.names[0] in run.void else network.decisions(stratum)
-        ):
-            _settle(run, decision, sure & decision.rules, possible & decision.rules, doubts)
-        for name in stratum.names:
-            if name in run.unsupported:
-                doubtful |= without(doubt(name, run.unsupported[name]), sure if stratum.looped else 0)
-            else:
-                alive = network.allowing(alive, name, run.values.get(name) or given.get(name, ()))
-    run.fired &= alive
-    return network, (run.values, run.conflicts, run.fired)
+from kbstore.inference.chaining import Outcome
+from kbstore.inference.computing.doubts import Doubts
+from kbstore.inference.computing.program import Program
+from kbstore.inference.expressions.computation import fitted
+from kbstore.inference.expressions.plan import clock
+from kbstore.inference.facts import Facts, Values
+from kbstore.inference.network import Network, Scope
+from kbstore.inference.requirements import Withheld, withheld
+from kbstore.rules.boxes import Boxed, Exact
+from kbstore.rules.values import Spelt
 
 
-def _overstepped(network: Network, stratum: Stratum) -> str | None:
-    """Find an attribute that a stratum needs, and whose value is not among those declared."""
-    run, base = network.computed, network.base
-    for name in (base.attributes[each].name for each in network.tested_by(stratum) if each in base.limited):
-        known = (
-            run.known(name) if isinstance(name, Computed) else run.values.get(name) or run.facts.get(name, ())
+class Chain:
+    """A chain is the run of one case. It works on FEEL values, and boxes them only if more than `values` is wanted."""
+
+    withheld: Withheld = {}  # noqa: RUF012
+    conflicts: Sequence[str] = ()
+    _now: datetime | None = None
+    _doubts: Doubts | None = None
+    _caught = 0
+    """The doubts know all that happened in so many strata."""
+
+    def __init__(
+        self, network: Network, scope: Scope, facts: Mapping[str, Any], requiring: bool = True
+    ) -> None:
+        plan = network.plan
+        assert plan
+        program = plan.programs.get(id(scope)) or plan.programs.setdefault(id(scope), Program(network, scope))
+        self.network, self.scope = network, scope
+        self.values: dict[str, Values] = {}
+        """These are the concluded values as a caller gets them."""
+        self.case: dict[str, Any] = {}
+        self._known: dict[Any, Any] = {}
+        if plan.reads_clock:
+            self._now = plan.from_python(clock(network.now))
+        alive: Any = None
+        if program.nested and type(facts) is dict and _has_plain_names(facts, program):
+            alive = scope.rules
+            for part in program.nested:
+                if (alive := part(facts, self.case, self._known, alive)) is None:
+                    break
+        given: Facts = {}
+        if alive is None:
+            given, alive = self._spread(program, facts)
+        if requiring and network.base.required:
+            alive = self._withhold(given, alive)
+        if given or self.withheld:
+            self.settle(0, alive, is_tested=False, to_the_end=True)
+            return
+        for part in program.steps:
+            if (alive := part(self, self._known, self.values, self._now, alive)) is None:
+                return
+        self.fired: int = self._fired_before(len(scope.strata), alive) & alive if self._doubts else alive
+
+    def _spread(self, program: Program, facts: Mapping[str, Any]) -> tuple[Facts, int]:
+        """Read a case by its attributes' names. Return the facts on concluded ones, and the rules that are alive."""
+        assert self.network.plan
+        case, given, alive = self.network.plan.spread(facts), {}, self.scope.rules
+        if not program.inputs.issuperset(case):
+            case, given, _ = self.network.admit(facts)
+        self.case, self._known = case, {}
+        for part in program.flat:
+            alive = part(case, case, self._known, alive)
+        return given, alive
+
+    def _withhold(self, given: Facts, alive: int) -> int:
+        network = self.network
+        lacking = [name for name in network.base.required if not network.read(name, self.case.get(name))]
+        self.withheld = waiting = withheld(network, self.scope, lacking, given)
+        return (
+            alive & network.concluding(n for n in self.scope.outputs if n not in waiting)
+            if waiting
+            else alive
         )
-        if not all(map(base.attributes[name].admits, known)):
-            return name
-    return None
+
+    def settle(self, position: int, alive: int, is_tested: bool, to_the_end: bool = False) -> int | None:
+        """Settle a stratum without its step, and return the rules that stay alive.
+
+        Once something is unknowable or void, the steps cannot go on. Then settle all the rest, and return None.
+        """
+        strata = self.scope.strata
+        for name in strata[position].names if strata else ():
+            self.values.pop(name, None)
+            self._known.pop(name, None)
+        fired = self._fired_before(position, alive)
+        doubts = self._caught_up(fired)
+        network, run = doubts.network, doubts.run
+        assert network.plan
+        for stratum in islice(strata, position, None):
+            alive = doubts.settle(stratum, alive, () if is_tested else stratum.computed, self.withheld)
+            names = [name for decision in stratum.decisions for name in decision.attributes]
+            self.values |= {
+                name: network.shown(name, run.values[name]) for name in names if name in run.values
+            }
+            self.conflicts, is_tested = run.conflicts, False
+            if not (to_the_end or run.unsupported or run.void):
+                read = {name: run.read_as(name) for name in names if name in network.base.read}
+                self._known |= {
+                    name: network.plan.from_python(v) for name, v in read.items() if v is not None
+                }
+                self._caught = position + 1
+                return alive
+        self.fired = run.fired & alive
+        return None
+
+    def _fired_before(self, position: int, alive: int) -> int:
+        fired = self._doubts.run.fired if self._doubts else 0
+        for stratum in self.scope.strata[self._caught : position]:
+            fired |= alive & stratum.rules
+        return fired
+
+    def _caught_up(self, fired: int) -> Doubts:
+        """Return the state in which values are held as rules test them, with all that the steps have done."""
+        network = self.network
+        if self._doubts is None:
+            facts = {name: values for name, each in self.case.items() if (values := network.read(name, each))}
+            self._doubts = Doubts(network.for_case(facts, self._now))
+        run = self._doubts.run
+        for name in reversed([*islice(reversed(self.values), len(self.values) - len(run.values))]):
+            values = self.values[name]
+            if name in self._known and not isinstance(values[0], Spelt):
+                held = fitted(self._known[name], network.base.attributes[name], network.base.is_nested)
+                values = (held,) if isinstance(held, Boxed | Exact) else values
+            run.values[name] = values
+        run.fired = fired
+        return self._doubts
+
+    def outcome(self) -> tuple[Network, Outcome]:
+        """Return the network as this case sees it, and the outcome in the engine's own values."""
+        doubts = self._caught_up(self.fired)
+        return doubts.network, (doubts.run.values, doubts.run.conflicts, self.fired)
 
 
-def having_a_say(decision: Decision, certain: int, possible: int) -> int:
-    """Return those of the possible rules that the certain ones do not outrank, whatever values they compute."""
-    if certain and decision.policy is Policy.FIRST:
-        return possible & ((certain & -certain) * 2 - 1)
-    if certain and decision.policy is Policy.PRIORITY:
-        best = min(map(decision.rank, Decision.hits(decision, certain)))
-        return mask_of({hit.slot for hit in Decision.hits(decision, possible) if decision.rank(hit) <= best})
-    return possible
-
-
-def _settle(
-    run: Computation, decision: Decision, sure: int, possible: int, doubts: Mapping[Causes, int]
-) -> None:
-    """Settle the outputs that come out the same whatever the opaque expressions give, and mark the others."""
-    if sure != possible or isinstance(decision, ComputedDecision):
-        possible = having_a_say(decision, sure, possible)
-        sure &= possible
-    values, conflicts = decision.settle(sure, run.facts)
-    blocked = _blocked(run, decision, sure) if isinstance(decision, ComputedDecision) else {}
-    if sure != possible:
-        usual = _answers(run, decision, sure)
-        for extra in _trials(decision, possible ^ sure):
-            causes = [cause for each, rules in doubts.items() if rules & extra for cause in each]
-            hidden = _blocked(run, decision, sure | extra)
-            for name, answer in _answers(run, decision, sure | extra).items():
-                # Several rules together are blamed only for what none of them does alone.
-                if (answer != usual[name] or name in hidden) and not (
-                    name in blocked and extra & (extra - 1)
-                ):
-                    blocked.setdefault(name, {}).update(dict.fromkeys(causes))
-    for name in decision.attributes:
-        if name in blocked:
-            run.unsupported[name] = tuple(blocked[name])
-            continue
-        if name in values:
-            run.values[name] = values[name]
-        if name in conflicts:
-            run.conflicts.append(name)
-
-
-def _blocked(run: Computation, decision: Decision, rules: int) -> dict[str, dict[Any, None]]:
-    """Find the outputs that an opaque conclusion among these rules has a say in, with the causes."""
-    policy = decision.policy
-    if policy is Policy.COUNT or (policy is Policy.UNIQUE and rules.bit_count() > 1):
-        return {}
-    blocked: dict[str, dict[Any, None]] = {}
-    for hit in decision.hits(having_a_say(decision, rules, rules)):
-        for name, value in hit.row.items():
-            if isinstance(value, Blocked):
-                decides = policy in BY_VALUE and rules.bit_count() > 1
-                for output in decision.attributes if decides else [name]:
-                    if not (decision.overridable and output in run.facts):
-                        blocked.setdefault(output, {}).update(dict.fromkeys(value.causes))
-    return blocked
-
-
-def _trials(decision: Decision, doubtful: int) -> Iterator[int]:
-    """Yield enough sets of rules to show any change: each alone, all that offer the same row, and all."""
-    yield from (1 << slot for slot in slots_of(doubtful))
-    alike: dict[object, int] = {}
-    for hit in decision.hits(doubtful):
-        row = tuple(hit.row.items())
-        alike[row] = alike.get(row, 0) | 1 << hit.slot
-    yield from (rules for rules in (*alike.values(), doubtful) if rules & (rules - 1))
-
-
-def _answers(run: Computation, decision: Decision, rules: int) -> dict[str, object]:
-    if decision.policy.collects:
-        hits = decision.winners(decision.hits(rules))
-        return {name: [hit.row[name] for hit in hits if name in hit.row] for name in decision.attributes}
-    values, conflicts = decision.settle(rules, run.facts)
-    # A conflict stands whatever else joins it.
-    return {name: name in conflicts or values.get(name, run.facts.get(name)) for name in decision.attributes}
+def _has_plain_names(facts: dict[str, Any], program: Program) -> bool:
+    try:
+        return "." not in "".join(facts) and facts.keys().isdisjoint(program.aliases)
+    except TypeError:
+        return False

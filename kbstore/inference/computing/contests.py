@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.chaining import Outcome, uncontested
-from kbstore.inference.computing.chaining import having_a_say
+from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Network, Scope

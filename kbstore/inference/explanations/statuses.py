@@ -1,6 +1,6 @@
 """This module says in a few words why an attribute has no value, where its status alone would mislead."""
 
-from kbstore.inference.computing.chaining import having_a_say
+from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.explanations.expressions import misfit
 from kbstore.inference.run import Run, Status
 from kbstore.inference.wording import listed

@@ -49,6 +49,8 @@ class Computation:
         self.unsupported: dict[str, Causes] = {}
         self.void: dict[str, str] = {}
         """These outputs are undecided, each because an attribute has a value outside those declared."""
+        self.has_blocked = False
+        """This says whether any expression so far could not be evaluated."""
         self.decisions = dict(decisions)
         for decision in {decisions[name] for name in plan.concluding}:
             self.decisions.update(dict.fromkeys(decision.attributes, ComputedDecision(decision, self)))
@@ -59,7 +61,7 @@ class Computation:
         """Evaluate an expression for an attribute. Null is `NOTHING`, and what cannot be known is `Blocked`."""
         result = self._result(formula)[0]
         try:
-            return result if isinstance(result, Blocked) else _fitted(result, attribute, self.base.is_nested)
+            return result if isinstance(result, Blocked) else fitted(result, attribute, self.base.is_nested)
         except InputError as error:
             error.cause = f"in {formula[:80]}: {error.cause}"
             raise
@@ -91,16 +93,19 @@ class Computation:
                 result = Blocked(formula)
                 result.causes = unsupported.args
             except InputError as error:
-                from kbstore import feel
-
                 # In DMN, one decision that cannot be worked out leaves the others standing.
-                if not (self.base.is_exact and isinstance(error, feel.OutOfRangeError)):
+                if not (self.base.is_exact and isinstance(error, self.plan.out_of_range)):
                     error.cause = f"in {formula[:80]}: {error.cause}"
                     raise
                 result = Blocked(formula)
                 result.causes = (formula,)
+            self.has_blocked |= isinstance(result, Blocked)
             self._results[formula] = result, tuple(self._reading)
         return self._results[formula]
+
+    def read_as(self, name: str) -> Any:
+        """Return what an expression gets for one attribute."""
+        return self.look_up(name, Source((name,)))
 
     def look_up(self, name: str, source: Source) -> Any:
         reading = self._reading
@@ -137,7 +142,7 @@ def is_value(value: Value) -> bool:
     return value is not NOTHING and not isinstance(value, Blocked)
 
 
-def _fitted(result: Any, attribute: Attribute, is_nested: bool) -> Value:
+def fitted(result: Any, attribute: Attribute, is_nested: bool) -> Value:
     """Hold a result as the attribute's kind does. As in DMN, one that does not fit a declared kind is null."""
     kind, is_loose = attribute.kind, attribute.inferred or is_nested
     if not (is_loose or kind is Kind.ANY) and isinstance(result, list) and len(result) == 1:

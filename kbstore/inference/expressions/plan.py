@@ -16,6 +16,12 @@ from kbstore.rules.sources import Sources, prefixes
 
 class Plan:
     def __init__(self, index: Index) -> None:
+        from kbstore import feel
+
+        self.from_python, self.to_python = feel.from_python, feel.to_python
+        self.out_of_range = feel.OutOfRangeError
+        self.programs: dict[int, Any] = {}
+        """Each scope that has answered a case has its program here, under its identity."""
         self._base = base = index.base
         self._sources = Sources(base.attributes)
         self.sources = {formula: self._sources.of(formula) for formula in base.reads}
@@ -34,6 +40,31 @@ class Plan:
             for formula, rules in users.items():
                 for name in base.reads[formula]:
                     self.reading[name] |= rules
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"programs": {}}
+
+    def names_read(self, formula: Formula) -> set[str] | None:
+        """Return the attributes that an expression reads, if each of its paths leads through just one of them.
+
+        Otherwise it needs a value to be put together, or it is opaque, or it makes a function that reads facts later.
+        """
+        from kbstore.feel import tree
+
+        expression, sources = formula.expression, self.sources[formula]
+        names = {name for source in sources.values() for name in source.attributes}
+        if (
+            formula.opaque
+            or any(source.is_group for source in sources.values())
+            or any(prefix in names for name in names for prefix in prefixes(name)[1:])
+            or any(isinstance(node, tree.Lambda) for node, _ in tree.walk(expression.tree))
+        ):
+            return None
+        for path in (*expression.reads.paths, *((name,) for name in expression.reads.filter_names)):
+            starts = (".".join(path[: length + 1]) for length in range(len(path)))
+            if path[0] in sources and (names.isdisjoint(starts) or any("." in name for name in path[1:])):
+                return None
+        return names
 
     def read_by(self, parts: Iterable[Condition | Conclusion]) -> set[str]:
         """Return the attributes that the expressions in these parts of a rule name."""

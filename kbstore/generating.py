@@ -1,0 +1,35 @@
+"""Functions that are written for one expression or one base, without a user's text ever becoming code.
+
+Their source is made of fixed templates and numbered names alone. Every text, number and mask reaches them as an object
+that is bound to such a name, so functions of one shape also share their compiled form.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+
+class Script:
+    """A script holds the objects of one function. `helpers` are all else that it can name, built-ins included."""
+
+    def __init__(self, helpers: Mapping[str, Any]) -> None:
+        self._helpers = helpers
+        self.objects: dict[str, Any] = {}
+
+    def bind(self, value: Any) -> str:
+        """Return a new name by which the source can use a value."""
+        name = f"k{len(self.objects)}"
+        self.objects[name] = value
+        return name
+
+    def define(self, parameters: str, lines: list[str]) -> Callable[..., Any]:
+        code = _compiled("\n ".join([f"def generated({parameters}):", *lines]))
+        # Python tunes code to the globals that it runs with, so each function gets a copy.
+        return FunctionType(code.replace(), {**self.objects, "__builtins__": self._helpers})
+
+
+@lru_cache(maxsize=2**11)
+def _compiled(source: str) -> CodeType:
+    module = compile(source, "<generated>", "exec")
+    return next(each for each in module.co_consts if isinstance(each, CodeType))

@@ -1,0 +1,94 @@
+"""A port is what one attribute needs to pass a value between expressions, rules and the caller."""
+
+import math
+from bisect import bisect_right
+from decimal import Decimal
+from typing import Any
+
+from kbstore.errors import InputError
+from kbstore.generating import Script
+from kbstore.inference.bitsets import without
+from kbstore.inference.columns import cuts_of
+from kbstore.inference.expressions.computation import fitted
+from kbstore.inference.facts import Values
+from kbstore.inference.network import Network
+from kbstore.rules import Kind, Value
+from kbstore.rules.boxes import NOTHING
+
+IS_ORDINARY = "-1e15 < value < 1e15"
+"""Such a number is the same as an int, a float and a decimal, and is within every limit."""
+FEW_TESTS = 256
+"""Up to so many values or rules, a port has the mask for each at hand. Past that it asks the index."""
+
+
+class Unforeseen(Exception):
+    """The case needs more than a step has worked out."""
+
+
+HELPERS: dict[str, Any] = {
+    each.__name__: each
+    for each in (
+        type,
+        len,
+        repr,
+        str,
+        int,
+        float,
+        bool,
+        list,
+        dict,
+        Decimal,
+        bisect_right,
+        Unforeseen,
+        InputError,
+    )
+}
+
+
+class Port:
+    def __init__(self, network: Network, name: str) -> None:
+        self._index, self._is_nested = network.index, network.base.is_nested
+        self.name, self.attribute = name, network.base.attributes[name]
+        self.is_read = name in network.base.read
+        self.is_tested = bool(network.index.testing(name))
+        self.is_several = self.attribute.many or self.attribute.policy.collects
+        self._tables: tuple[Any, Any] | None = None
+
+    def takes(self, kind: Kind) -> bool:
+        return self.attribute.kind in (kind, Kind.ANY)
+
+    @property
+    def takes_holders(self) -> bool:
+        """A list or a context passes as it is, unless rules test it, which they do in its box."""
+        return self.attribute.kind is Kind.ANY and not self.is_tested
+
+    def allowed(self, values: Values) -> int:
+        """Return the rules that the attribute does not fail, if it has exactly these values."""
+        return without(self._index.live, self._index.rejected(self.name, values, values))
+
+    def testing(self, script: Script) -> str:
+        """Write the statement that drops the rules that `value` fails, which is a text, a truth or a number."""
+        index, kind = self._index, self.attribute.kind
+        if not self.is_tested:
+            return "pass"
+        if kind is Kind.NUMERIC and (rules := index.testing(self.name)).bit_count() <= FEW_TESTS:
+            if not self._tables:
+                tests = [
+                    c for _, rule in index.rules(rules) for c in rule.conditions if c.attribute == self.name
+                ]
+                cuts = sorted({-math.inf, *(cut for test in tests for cut in cuts_of(test))})
+                self._tables = [self.allowed((cut,)) for cut in cuts], cuts[1:]
+            return "alive &= {}[bisect_right({}, value)]".format(*map(script.bind, self._tables))
+        if not kind.is_ordered and len(named := index.named.get(self.name, ())) <= FEW_TESTS:
+            if not self._tables:
+                self._tables = {value: self.allowed((value,)) for value in named}, self.allowed((NOTHING,))
+            return "alive &= {}.get(value, {})".format(*map(script.bind, self._tables))
+        return f"alive &= {script.bind(self.allowed)}((value,))"
+
+    def missing(self, script: Script) -> str:
+        """Write the statement that drops the rules that fail while the attribute has no value."""
+        return f"alive &= {script.bind(self.allowed(()))}" if self.is_tested else "pass"
+
+    def held(self, result: Any) -> Value:
+        """Return an expression's result as the attribute holds it."""
+        return fitted(result, self.attribute, self._is_nested)
