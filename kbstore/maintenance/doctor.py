@@ -73,7 +73,7 @@ def _analysis_faults(
     fresh = Analysis.build(base, settings, progress, (), known).assessments
 
     def as_rows(found: Mapping[str, Assessment], key: str) -> object:
-        return key in found and [rows_of(found[key]) for _, rows_of in assessments.PARTS.values()]
+        return key in found and [rows_of(0, [(key, found[key])]) for _, rows_of in assessments.PARTS.values()]
 
     if wrong := sorted(key for key in {*stored, *fresh} if as_rows(stored, key) != as_rows(fresh, key)):
         yield f"the stored findings of {len(wrong)} of its rules differ from a recomputation, such as {wrong[0]}"
