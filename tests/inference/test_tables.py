@@ -5,6 +5,8 @@ import pytest
 
 from kbstore import Engine, InputError, parse_base, read
 from kbstore.inference import changed_decisions, evaluate
+from kbstore.inference.batch import planes
+from tests import workloads
 from tests.support import data_file
 
 RULES = """
@@ -114,3 +116,18 @@ def test_tennis_works_against_weather(dtype):
         "no rule": 1,
         "facts missing": 1,
     }
+
+
+@pytest.mark.parametrize("policy", ["COLLECT", "FIRST"])
+def test_an_edited_base_of_many_blocks_answers_as_one_case_does(policy, monkeypatch):
+    monkeypatch.setattr(planes, "_BLOCK_WORDS", 20)
+    text = f"ATTRIBUTE class POLICY {policy}\n{workloads.base_text('ranges', 300)}IF TRUE THEN class = c1"
+    whole = parse_base(text)
+    base = whole.edited(remove=["r5", "r90"])
+    engine, cases = Engine(whole).updated(base), workloads.cases("ranges", 150)
+    assert len(engine.network.index.keys) > len(base)
+    expected = [engine.infer(case).values["class"] for case in cases]
+    for cells in int, str:  # A file gives its numbers as text.
+        frame = pd.DataFrame(cases).astype(dict.fromkeys(workloads.NUMERIC, cells))
+        answers = engine.infer_many(frame)["class"]
+        assert [each if policy == "COLLECT" else (each,) for each in answers] == expected
