@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from kbstore.errors import InputError
 from kbstore.formats.chunks import Chunk, Fault
@@ -41,10 +42,9 @@ class Records:
             notes |= dict.fromkeys(part.notes)
             totals.look(part)
             for column in part.columns:
-                distinct = dict.fromkeys(column.cells)
-                marks[column.position] |= shown_marks(distinct)
+                marks[column.position] |= shown_marks(column.texts)
                 if column.position in dated:
-                    dated[column.position].look(part, column, distinct)
+                    dated[column.position].look(part, column)
         numbers = Numbers.showing(set().union(*marks.values()), separator, layout.decimal)
         self._totals = totals.rows(self._named_parts, numbers)
         self.count -= len(self._totals)
@@ -61,6 +61,7 @@ class Records:
 
     def chunks(self) -> Iterator[Chunk]:
         """Give columns of strings. A cell that cannot be read stays as it is written, and has a fault."""
+        import numpy as np
         import pandas as pd
 
         for part in self._parts():
@@ -68,10 +69,12 @@ class Records:
             for column in part.columns:
                 name = self._names.get(column.position)
                 if name is None:
-                    causes = {cell: nameless(cell, part) for cell in set(column.cells) if cell}
+                    causes = {cell: nameless(cell, part) for cell in column.texts if cell}
                 else:
                     read, causes = self._read(part, column)
-                    values[name] = [read[cell] for cell in column.cells]
+                    code_of = dict(zip(read, count()))
+                    codes = np.fromiter(map(code_of.__getitem__, column.cells), np.intp, len(column.cells))
+                    values[name] = pd.array(list(read.values()), "string").take(codes)
                 faults += [
                     Fault(row, name, part.error(column, causes[cell], row))
                     for row, cell in (zip(part.rows, column.cells, strict=True) if causes else ())
@@ -85,7 +88,7 @@ class Records:
         """Return what each distinct cell means, and what is wrong with those that mean nothing."""
         causes = {
             cell: f"{cell} is a spreadsheet's error, not a value; correct the cell or clear it"
-            for cell in (column.cells if "#" in "".join(column.cells) else ())
+            for cell in (column.cells if "#" in "".join(column.texts) else ())
             # In delimited text, #N/A is also how data sets mark a gap.
             if isinstance(cell, ErrorText) or (cell != "#N/A" and FAILED_FORMULA.fullmatch(cell))
         }
@@ -93,7 +96,7 @@ class Records:
         if dates is None:
             numbers = self._numbers[column.position]
             return part.parsed(column, partial(_value, numbers, part.sheet.separator)), causes
-        read = {cell: str(cell) or None for cell in set(column.cells)}
+        read = {cell: str(cell) or None for cell in column.texts}
         for cell in filter(MOMENT.fullmatch, read):
             try:
                 read[cell] = dates.iso(cell)
@@ -110,13 +113,15 @@ class _Dated:
         self._sample: dict[str, None] = {}
         self._telling: dict[Traits, tuple[str, Callable[[str], InputError]]] = {}
 
-    def look(self, part: Table, column: Column, distinct: Iterable[str]) -> None:
+    def look(self, part: Table, column: Column) -> None:
+        for cell in column.texts:
+            if len(self._sample) == _SAMPLE:
+                break
+            if cell and cell.lower() not in GAPS:
+                self._sample[cell] = None
         if len(self._sample) == _SAMPLE and not self._holds_dates():
             return
-        for cell in distinct:
-            if len(self._sample) < _SAMPLE and cell and cell.lower() not in GAPS:
-                self._sample[cell] = None
-        for match in filter(None, map(MOMENT.fullmatch, distinct)):
+        for match in filter(None, map(MOMENT.fullmatch, column.texts)):
             if (kind := traits(match[1])) not in self._telling:
                 error = partial(part.error, column, row=part.row_of(column, match.string))
                 self._telling[kind] = match[1], error

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache, partial
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from kbstore.errors import InputError
 from kbstore.formats.sheets.numbers import Numbers
@@ -42,8 +42,8 @@ class Totals:
 
     def look(self, part: Table) -> None:
         for column in part.columns:
-            self._blanks[column.position] += column.cells.count("")
-            labels = set(filter(_LABEL.search, set(column.cells))) - self._values
+            self._blanks[column.position] += column.cells.count("") if "" in column.texts else 0
+            labels = set(filter(_LABEL.search, filterfalse(str.isdigit, column.texts))) - self._values
             for at, cell in enumerate(column.cells if labels else ()):
                 if cell in labels and cell not in self._values:
                     if _has_only_numbers(part, at, column):

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from kbstore import limits
+from kbstore.bulk import collector_paused
 from kbstore.errors import InputError
-from kbstore.formats.chunks import Chunk, Stream
+from kbstore.formats.chunks import Chunk, Stream, chunk_rows
 from kbstore.formats.files import FilePath, naming, opening, reading
 from kbstore.formats.sheets.arff import is_arff
 from kbstore.formats.sheets.layout import Layout
@@ -54,7 +55,7 @@ def read_table(
     import pandas as pd
 
     layout = Layout(sheet, encoding, header, columns, expected, header_row, separator, decimal, dates)
-    with open_cases(path, layout, whole=True) as stream, naming(stream.file):
+    with collector_paused(), open_cases(path, layout, whole=True) as stream, naming(stream.file):
         if stream.format != "csv":
             limits.require(stream.count, ROWS, "rows in one table")
             limits.require(stream.count * len(stream.columns), CELLS, "cells in one table")
@@ -125,12 +126,24 @@ def _stream(file: BinaryIO, ending: str, layout: Layout, report: Callable[[], No
         limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes in one file")
         sheet, notes = read_sheet(file.read(), layout.options, layout.recognise, RowLimit())
         table, names = layout.table(sheet, notes, strict=whole)
-        parts = [table].copy
+        parts = _divided(table).copy
     else:
         parts = text = TextParts(file, layout, report)
         names = text.names
     records = Records(parts, names, layout)
     return Stream(list(names.values()), records.count, records.chunks, notes=records.notes)
+
+
+def _divided(table: Table) -> list[Table]:
+    """Going down a column of a long table again and again would miss the processor's cache at every cell."""
+    height = chunk_rows(len(table.columns))
+    spans = (slice(start, start + height) for start in range(0, len(table.rows) or 1, height))
+    return [
+        replace(
+            table, columns=[replace(c, cells=c.cells[span]) for c in table.columns], rows=table.rows[span]
+        )
+        for span in spans
+    ]
 
 
 def _shown_format(start: bytes) -> str | None:
