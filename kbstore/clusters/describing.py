@@ -11,14 +11,46 @@ MOST_CHARACTERS = 2_000
 
 
 def describe(branches: Iterable[Branch], representer: Representer) -> None:
-    for branch in smallest_first(branches):
+    spare: dict[Branch, Tally] = {}  # The tally of a small branch grows into its parent's.
+    for branch in _children_first(branches):
         parts: list[str] = []
         if branch.children or branch.is_cluster:
-            conditions = representer.conditions(tally(branch, representer), MOST_CONDITIONS)
-            parts = [condition.signature for condition in conditions]
+            counts = _grown(branch, spare, representer)
+            parts = [condition.signature for condition in representer.conditions(counts, MOST_CONDITIONS)]
             while len(" AND ".join(parts)) > MOST_CHARACTERS:
                 parts.remove(max(parts, key=len))
         branch.representative = " AND ".join(parts)
+
+
+def _children_first(branches: Iterable[Branch]) -> list[Branch]:
+    """Order branches so that each comes soon after its children."""
+    given, order = set(branches), []
+    pending = [branch for branch in given if branch.parent not in given]
+    while pending:
+        order.append(branch := pending.pop())
+        pending += filter(given.__contains__, branch.children)
+    return order[::-1]
+
+
+def _grown(branch: Branch, spare: dict[Branch, Tally], representer: Representer) -> Tally:
+    """Return a branch's tally, using up the `spare` ones of its children."""
+    if branch.tally or not branch.children:
+        return tally(branch, representer)
+    counts, loose, rules = None, [], representer.base.by_key
+    for child in branch.children:
+        if child.rule is not None:
+            loose.append(rules[child.rule])
+        elif counts is None and child in spare:
+            counts = spare.pop(child)
+        else:
+            counts = counts or Tally()
+            counts.merge(spare.pop(child, None) or _counted(child, representer))
+    counts = representer.tally(loose, counts)
+    if branch.size >= _KEPT_FROM:
+        branch.tally = counts
+    else:
+        spare[branch] = counts
+    return counts
 
 
 def smallest_first(branches: Iterable[Branch]) -> list[Branch]:

@@ -96,26 +96,31 @@ def _best_attempt(distances: Floats, sizes: Floats) -> list[Merge]:
 
 def agglomerate(distances: Floats, sizes: Floats) -> list[Merge]:
     """This is the nearest-neighbour chain, in place. SciPy's cannot start from clusters of several rules."""
-    sizes = sizes.copy()
     np.fill_diagonal(distances, inf)
-    merged_away = np.zeros(len(sizes))  # Infinite where so: adding it beats clearing a column.
-    heights = [0.0] * len(sizes)
+    lines, weights = list(distances), sizes.tolist()
+    merged_away = np.zeros(len(lines))  # Infinite where so: adding it beats clearing a column.
+    row, heights = np.empty(len(lines)), [0.0] * len(lines)
     merges: list[Merge] = []
     chain: list[int] = []
-    while len(merges) < len(sizes) - 1:
-        chain = chain or [int(merged_away.argmin())]
-        row = distances[chain[-1]] + merged_away
-        nearest = int(row.argmin())
-        if len(chain) == 1 or row[nearest] < row[chain[-2]]:
+    for _ in lines[1:]:
+        chain = chain or [0]  # The lower of two is kept, so the first is never merged away.
+        while True:
+            nearest = int(np.add(lines[chain[-1]], merged_away, row).argmin())
+            if len(chain) > 1 and (nearest == chain[-2] or row[nearest] >= row[chain[-2]]):
+                break
             chain.append(nearest)
-            continue
         kept, gone = sorted([chain.pop(), chain.pop()])
+        mean, other = lines[kept], lines[gone]
         # Rounding must not put a merge below those inside it.
-        heights[kept] = max(float(distances[kept, gone]), heights[kept], heights[gone])
+        heights[kept] = max(mean.item(gone), heights[kept], heights[gone])
         merges.append((heights[kept], kept, gone))
-        mean = distances[kept] * sizes[kept] + distances[gone] * sizes[gone]
-        sizes[kept] += sizes[gone]
-        distances[kept] = distances[:, kept] = mean / sizes[kept]
+        for line, weight in (mean, weights[kept]), (other, weights[gone]):
+            if weight != 1:
+                line *= weight
+        weights[kept] += weights[gone]
+        mean += other
+        mean /= weights[kept]
+        distances[:, kept] = mean
         merged_away[gone] = inf
     return sorted(merges, key=itemgetter(0))
 
@@ -198,6 +203,7 @@ def _between(index: PremiseIndex, rules: Sequence[Rule], sizes: Floats, pieces: 
         probes = piece[:: -(-len(piece) // _PROBES)]
         for item, share in zip(probes, sizes[probes] / sizes[probes].sum(), strict=True):
             rows, distances = index.near(terms_of(rules[item]))
-            likeness[number] += share * np.bincount(labels[rows], (1 - distances) * sizes[rows], len(pieces))
+            weighed = np.subtract(1, distances, distances) * sizes.take(rows)
+            likeness[number] += share * np.bincount(labels.take(rows), weighed, len(pieces))
     likeness /= np.bincount(labels, sizes)
     return 1 - (likeness + likeness.T) / 2

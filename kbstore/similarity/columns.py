@@ -76,6 +76,19 @@ class Column:
         alike = np.flatnonzero(by_row)
         return self._matches.setdefault(term.signature, (self.rows[alike], by_row[alike]))
 
+    def table(self, terms: Sequence[Term], width: int) -> Whole:
+        """Return the likeness of each term to each of so many rows."""
+        lines: dict[str, int] = {}
+        chosen = [lines.setdefault(term.signature, len(lines)) for term in terms]
+        table = np.zeros((len(lines), width), np.int32)
+        self._fill(table, list(dict(zip(chosen, terms, strict=True)).values()))
+        return table if len(lines) == len(terms) else table[chosen]
+
+    def _fill(self, table: Whole, terms: Sequence[Term]) -> None:
+        for line, term in zip(table, terms, strict=True):
+            rows, alike = self.matches(term)
+            line[rows] = alike
+
     def weights(self, like: Whole) -> Whole:
         """Return the attribute's weight at each row that tests it, in an array like this one."""
         if self._dense is not None and len(self._dense) == len(like):
@@ -170,12 +183,21 @@ class NumericColumn(Column):
         most = np.where(extents[2], SAME // 2, SAME - 1)
         return np.ascontiguousarray(np.vstack([np.rint(shares * _END), most]), np.int32)
 
+    def _fill(self, table: Whole, terms: Sequence[Term]) -> None:
+        own = np.array([self._numbers.get(term.signature, -1) for term in terms])
+        placed = np.hstack([self._placing(term) for term in terms]) if own.min() < 0 else self.placed[:, own]
+        likeness = closeness(self.placed.take(self.terms, axis=1)[:, None], placed[..., None])
+        likeness[own[:, None] == self.terms] = SAME
+        table[:, self.rows] = likeness
+
     def _likeness(self, term: Term) -> Whole:
+        return closeness(self.placed, self._placing(term))
+
+    def _placing(self, term: Term) -> Whole:
         own = self._numbers.get(term.signature)
-        placed = (
-            self._place(np.array([extent(term)], np.float64).T)[:, 0] if own is None else self.placed[:, own]
+        return (
+            self._place(np.array([extent(term)], np.float64).T) if own is None else self.placed[:, own, None]
         )
-        return closeness(self.placed, placed[:, None])
 
 
 def jaccard(common: Whole, size: Any, is_negated: Any, sizes: Whole, negated: Any) -> Whole:

@@ -15,7 +15,10 @@ from kbstore.similarity.terms import Term, terms_of
 _HEAVIEST = 2**20
 _FEW = 16  # Picking out rows beats a pass over all of them, when fewer than one in so many are wanted.
 _CROWDED = 25_000
-_CELLS = 200_000  # A table is made in pieces that fit the processor's cache.
+_CELLS, _LINES = (
+    1_000_000,
+    16,
+)  # A table is summed, and then divided, in pieces that fit the processor's caches.
 _MARGIN = 1 - 1e-9  # Keeps a bound on likeness safe from rounding.
 
 
@@ -96,21 +99,22 @@ class PremiseIndex:
         table = np.empty((len(premises), len(self._totals)))
         step = 1 + _CELLS // (1 + len(self._totals))
         for start in range(0, len(premises), step):
-            table[start : start + step] = self._table(premises[start : start + step])
+            self._fill(table[start : start + step], premises[start : start + step])
         return table
 
-    def _table(self, premises: Sequence[Sequence[Term]]) -> Floats:
-        likeness = np.zeros((len(premises), len(self._totals)), self._sum_type)
+    def _fill(self, table: Floats, premises: Sequence[Sequence[Term]]) -> None:
+        likeness = np.zeros(table.shape, self._sum_type)
         either = self._totals + np.array([[self._total(premise)] for premise in premises], self._totals.dtype)
         for name, (lines, terms) in _by_attribute(enumerate(premises)).items():
             if column := self.columns.get(name):
-                either[lines] -= column.weights(self._totals)
-                rows, alike = zip(*map(column.matches, terms), strict=True)
-                cells = np.concatenate(rows) + np.repeat(lines, [*map(len, rows)]) * len(self._totals)
-                np.add.at(likeness.ravel(), cells, self._weighed(np.concatenate(alike), column))
+                testing = slice(None) if len(lines) == len(premises) else np.array(lines)
+                either[testing] -= column.weights(self._totals)
+                likeness[testing] += self._weighed(column.table(terms, len(self._totals)), column)
         if not all(premises):
             likeness[either == 0], either[either == 0] = SAME, 1
-        return distances_from(likeness, either)
+        for start in range(0, len(table), _LINES):
+            some = slice(start, start + _LINES)
+            table[some] = distances_from(likeness[some], either[some])
 
     def _weighed(self, alike: Whole, column: Column) -> Whole:
         return alike * np.int64(column.weight) if self._weights else alike

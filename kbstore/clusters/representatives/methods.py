@@ -5,7 +5,7 @@ from heapq import nsmallest
 from math import ceil
 from typing import NamedTuple
 
-from kbstore.clusters.representatives.tally import FORMS, Entry, Tally, averaged, mean
+from kbstore.clusters.representatives.tally import Entry, Tally, averaged, mean
 from kbstore.errors import InputError
 from kbstore.methods import REPRESENTATIVES
 from kbstore.rules import Condition, Rule, RuleBase, in_range
@@ -48,7 +48,10 @@ def _typical(tally: Tally, least: int) -> Iterable[Choice]:
     common: list[Choice] = []
     for name, count in usual:
         labels = tally.labels[name]
-        if (most := max(labels.values())) >= least:
+        if len(labels) == 1:
+            ((label, most),) = labels.items()
+            common.append((-most, name, label))
+        elif (most := max(labels.values())) >= least:
             tied = sorted([label for label, times in labels.items() if times == most])[:_MOST_VALUES]
             # Values that tie are alternatives, unless the same rules test for both.
             if most * len(tied) > count:
@@ -94,18 +97,19 @@ class Representer:
             self._entries.clear()
         self.base = base
 
-    def tally(self, rules: Iterable[Rule]) -> Tally:
-        tally, known = Tally(), self._entries
+    def tally(self, rules: Iterable[Rule], into: Tally | None = None) -> Tally:
+        """Count rules, in a new tally or `into` one of other rules."""
+        tally, known = into or Tally(), self._entries
         tested, labels = tally.tested, tally.labels
         counted: dict[str, int] = {}  # The last rule that counted for each attribute: it may test it twice.
-        size = 0
-        for size, rule in enumerate(rules, start=1):
+        size = tally.size
+        for size, rule in enumerate(rules, start=tally.size + 1):
             for condition in rule.conditions:
                 name, label, sums = known.get(condition.signature) or self._entry(condition)
                 if name not in tested:
                     tested[name], labels[name] = 1, {label: 1}
                 else:
-                    tested[name] += counted[name] != size
+                    tested[name] += counted.get(name) != size
                     labels[name][label] = labels[name].get(label, 0) + 1
                 counted[name] = size
                 if sums:
@@ -117,15 +121,14 @@ class Representer:
         # The allowance keeps 0.07 * 100, which is a hair over 7, from asking for 8.
         choices = self._method.choose(tally, ceil(self._threshold * tally.size - 1e-9))
         found: list[Condition] = []
-        for _, name, *labels in sorted(choices) if limit is None else nsmallest(limit, list(choices)):
-            kind = self.base.attributes[name].kind
+        for choice in sorted(choices)[:limit]:
+            name = choice[1]
             tests = [
-                mean(tally, name, label, self._method.rounds, kind)
-                if label in FORMS
-                else self._conditions[label]
-                for label in labels
+                self._conditions.get(label)
+                or mean(tally, name, label, self._method.rounds, self.base.attributes[name].kind)
+                for label in choice[2:]
             ]
-            found += self._any_of(name, tests) if tests[1:] else tests
+            found += self._any_of(name, tests) if len(tests) > 1 else tests
         return tuple(found)
 
     def _any_of(self, name: str, tests: list[Condition]) -> list[Condition]:

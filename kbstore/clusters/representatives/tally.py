@@ -61,12 +61,11 @@ class Tally:
         self.sums[form] = lows + sign * sums[0], highs + sign * sums[1], fractional + sign * sums[2]
 
 
-FORMS = frozenset(low + high for low in "[(<" for high in "])>")
-"""A form says how an interval ends: closed, open or, with an angle, not at all. No signature looks like one."""
-
-
 def averaged(condition: Condition) -> Entry | None:
-    """Return the entry of a numeric test for one number or one interval."""
+    """Return the entry of a numeric test for one number or one interval.
+
+    Its form says how the interval ends: closed, open or, with an angle, not at all. No signature looks like one.
+    """
     intervals = intervals_of(condition)
     if len(intervals) != 1 or len(condition.values) > 1 or condition.negated or condition.missing:
         return None
