@@ -1,6 +1,13 @@
 """How long work tells its caller where it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
+_STEP = 5_000
 
 Progress = Callable[[str, int, int], None]
 """Called with the stage's name, the steps done and the steps in all."""
@@ -22,3 +29,29 @@ def counting(progress: Progress, stage: str, total: int) -> Callable[[int], None
 
     progress(stage, 0, total)
     return advance
+
+
+_listener: ContextVar[Progress] = ContextVar("listener", default=silent)
+
+
+@contextmanager
+def listening(progress: Progress) -> Iterator[None]:
+    """Hear from readers and writers, which take no `progress` of their own."""
+    token = _listener.set(progress)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def tracked(items: Collection[T], stage: str) -> Iterable[T]:
+    """Go through items, and tell whoever is `listening` how far that has got, if they are many."""
+
+    def reported(progress: Progress) -> Iterator[T]:
+        rest = iter(items)
+        for done in range(0, len(items), _STEP):
+            progress(stage, done, len(items))
+            yield from islice(rest, _STEP)
+        progress(stage, len(items), len(items))
+
+    return reported(_listener.get()) if len(items) > _STEP else items

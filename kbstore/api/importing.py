@@ -13,7 +13,7 @@ from kbstore.errors import InputError, sheet_of
 from kbstore.formats.files import FilePath, read_bytes
 from kbstore.formats.format import FileColumn
 from kbstore.formats.registry import format_of, read_options
-from kbstore.progress import Progress, silent
+from kbstore.progress import Progress, listening, silent
 from kbstore.rules import Rule, RuleBase, printable, quote
 from kbstore.storage.bases import name_taken
 
@@ -95,7 +95,8 @@ def import_rules(
 
     if not isinstance(source, RuleBase):
         message = message or f"Import {printable(Path(source).name)}"
-    base = source if isinstance(source, RuleBase) else formats.read(source, **options)
+    with listening(progress):
+        base = source if isinstance(source, RuleBase) else formats.read(source, **options)
     if name in store:
         raise name_taken(name)
     kb = None if dry_run else store.create(name, base, message=message, deferred=deferred, progress=progress)

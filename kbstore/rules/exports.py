@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from hashlib import blake2b
 from typing import TypeVar
 
+from kbstore.progress import tracked
 from kbstore.rules.attributes import Attribute
 from kbstore.rules.base import RuleBase
 from kbstore.rules.merge import declarations
@@ -18,7 +19,7 @@ _Part = TypeVar("_Part", Rule, Attribute)
 
 def stamp(base: RuleBase) -> str:
     """The digest of a revision's rules, order and declarations that its exports carry."""
-    rules = (f"{rule.key} {rule.digest}" for rule in base)
+    rules = (f"{rule.key} {rule.digest}" for rule in tracked(base.rules, "Stamping the export"))
     lines = [*rules, *sorted(map(attribute_text, declarations(base).values()))]
     return blake2b("\n".join(lines).encode(), digest_size=6).hexdigest()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kbstore.cli.output.lines import console, is_terminal, safe
-from kbstore.progress import Progress, silent
+from kbstore.progress import Progress, listening, silent
 
 _PATIENCE_SECONDS = 0.6
 
@@ -20,7 +20,8 @@ def working(stage: str) -> Iterator[Progress]:
     bar = _Bar(stage)
     bar.start()
     try:
-        yield bar.report
+        with listening(bar.report):
+            yield bar.report
     finally:
         bar.finished.set()
         bar.join()

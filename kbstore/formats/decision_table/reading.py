@@ -23,6 +23,7 @@ from kbstore.formats.sheets.dates import Dates, checked_order
 from kbstore.formats.sheets.numbers import Numbers, is_written_number
 from kbstore.formats.sheets.sheet import cell_name
 from kbstore.formats.sheets.table import Column, folded
+from kbstore.progress import tracked
 from kbstore.rules import (
     Attribute,
     Conclusion,
@@ -114,9 +115,8 @@ class Reader:
             self._notes.append(blanks.admitted(self._layout, self.inputs, blank))
         nothing = tuple([Conclusion(column.name, NULL) for column in self._outputs])
         parts = self._keys(), self._across(self.inputs, tests), given
-        rows = zip(
-            self._table.rows, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False
-        )
+        numbers = tracked(self._table.rows, "Reading the rules")
+        rows = zip(numbers, *parts, self._figures(), self._rule_notes(), self._labels(), strict=False)
         rules = [
             Rule(key, premise, results or nothing, support, confidence, priority, note, others, row, *about)
             for row, key, premise, results, (support, confidence, priority, others), note, about in rows

@@ -20,6 +20,7 @@ from kbstore.formats.sheets.guard import is_fragile
 from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import CELLS, COLUMNS
 from kbstore.formats.sheets.writing import CELL_CHARACTERS
+from kbstore.progress import tracked
 from kbstore.rules import (
     Attribute,
     Computed,
@@ -94,7 +95,7 @@ def grid(base: RuleBase, rules: Sequence[Rule] = (), declared: Sequence[Attribut
         _fitting(max((cell for cell in cells if isinstance(cell, str)), key=len), f"rule {quote(rule.key)}")
         return cells + [None] * len(about)
 
-    return header, [row(rule) for rule in rules]
+    return header, [row(rule) for rule in tracked(rules, "Writing the rules")]
 
 
 def _fitting(cell: str, what: str) -> str:

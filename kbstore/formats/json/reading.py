@@ -14,6 +14,7 @@ from kbstore.formats.format import ReadOptions
 from kbstore.formats.json.parsing import parse
 from kbstore.formats.json.shapes import NUMBER, TEXT, VALUE, checked, members_of
 from kbstore.formats.json.writing import VERSION
+from kbstore.progress import tracked
 from kbstore.rules import Attribute, Conclusion, Condition, Interval, Kind, Policy, Rule, RuleBase, Value
 from kbstore.rules.conditions import in_range
 from kbstore.rules.formulas import Computed, Formula
@@ -48,7 +49,8 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
     rules = []
     lines: Sequence[int | None] = _lines(text)
     items = document["rules"]
-    for number, line in enumerate(lines if len(lines) == len(items) else [None] * len(items), start=1):
+    places: Sequence[int | None] = lines if len(lines) == len(items) else [None] * len(items)
+    for number, line in enumerate(tracked(places, "Reading the rules"), start=1):
         item, items[number - 1] = items[number - 1], None  # Its memory then serves the next rule.
         try:
             rules.append(reader.rule(item, line))

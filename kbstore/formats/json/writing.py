@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from math import isinf
 
+from kbstore.progress import tracked
 from kbstore.rules import (
     Attribute,
     Computed,
@@ -32,7 +33,7 @@ def write(base: RuleBase) -> bytes:
         "name": _dump(base.name),
         **({"origin": _dump(_origin(base.origin))} if base.origin else {}),
         "attributes": _lines(map(_attribute, base.attributes.values())),
-        "rules": _lines(map(_rule, base)),
+        "rules": _lines(map(_rule, tracked(base.rules, "Writing the rules"))),
     }
     body = ",\n".join(f'  "{name}": {text}' for name, text in members.items())
     return f"{{\n{body}\n}}\n".encode()

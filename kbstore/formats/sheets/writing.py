@@ -12,6 +12,7 @@ from kbstore import limits
 from kbstore.formats.format import Rows
 from kbstore.formats.sheets.guard import guarded
 from kbstore.formats.sheets.sheet import COLUMNS
+from kbstore.progress import tracked
 
 CELL_CHARACTERS = 32_767
 EXCEL_ROWS = 1_048_576
@@ -87,7 +88,7 @@ def _fill(sheet: Any, grid: list[list[str | float | None]]) -> None:
             cell.font = Font(bold=True)
         return cell
 
-    for number, row in enumerate(grid):
+    for number, row in enumerate(tracked(grid, "Writing the sheet")):
         sheet.append([text_cell(cell, not number) if isinstance(cell, str) else cell for cell in row])
 
 

@@ -7,6 +7,7 @@ from sys import intern
 
 from kbstore import limits
 from kbstore.errors import InputError
+from kbstore.progress import tracked
 from kbstore.rules.attributes import Attribute
 from kbstore.rules.base import RuleBase
 from kbstore.rules.conditions import Condition
@@ -56,8 +57,8 @@ def parse_base(text: str, name: str = "") -> RuleBase:
     rules: list[Rule] = []
     attributes: list[Attribute] = []
     origins: list[Origin] = []
-    for number, match in enumerate(_LINE.finditer(composed(text)), start=1):
-        line = match[1].strip()
+    for number, raw in enumerate(tracked(_LINE.findall(composed(text)), "Reading the rules"), start=1):
+        line = raw.strip()
         try:
             if line.startswith("#") and (origin := parse_origin(line[1:])):
                 origins.append(origin)

@@ -1,5 +1,6 @@
 """Writes rule text."""
 
+from kbstore.progress import tracked
 from kbstore.rules.attributes import Attribute, Policy
 from kbstore.rules.base import RuleBase
 from kbstore.rules.values import quote
@@ -27,6 +28,6 @@ def base_text(base: RuleBase) -> str:
     sections = [
         [f"BASE {quote(base.name)}"] * bool(base.name) + [f"# {base.origin}"] * bool(base.origin),
         [attribute_text(attribute) for attribute in base.attributes.values() if attribute.is_declared],
-        [str(rule) for rule in base.rules],
+        [str(rule) for rule in tracked(base.rules, "Writing the rules")],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
