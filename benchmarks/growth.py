@@ -38,7 +38,8 @@ def prepare(folder, shape, size):
         writer = csv.writer(file)
         writer.writerow([*rows[0].facts, rows[-1].output])
         # Where each rule adds an output, the answers to a case for each rule would themselves be quadratic.
-        for row in rows if rows[0].output == rows[-1].output else rows[-25:]:
+        last = [row for row in rows if row.output == rows[-1].output]
+        for row in last if last[1:] else last * 25:
             writer.writerow([*row.facts.values(), row.value if row.expected is None else row.expected])
     return {
         "check": [old],

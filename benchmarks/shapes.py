@@ -69,6 +69,14 @@ def ring(size):
         yield Row(f"s{n} = yes", {"start": "yes"}, "yes", f"s{n % (size - 1) + 1}")
 
 
+def stages(size):
+    """One lookup, whose answers a second looks up."""
+    for n in range(size // 2):
+        yield Row(f"town = t{n}", {"town": f"t{n}"}, f"z{n}", "zone")
+    for n in range(size // 2):
+        yield Row(f"zone = z{n}", {"town": f"t{n}"}, label(n))
+
+
 def wide(size):
     """Twenty-five rules, which grow in width."""
     rng = random.Random(0)
@@ -118,7 +126,7 @@ def flat(size):
 SHAPES = {
     shape.__name__: shape
     for shape in (
-        *(tiers, first_tiers, grid, lookup, chain, ring, wide),
+        *(tiers, first_tiers, grid, lookup, stages, chain, ring, wide),
         *(lists, twins, dates, expressions, prefixes, flat),
     )
 }

@@ -63,7 +63,7 @@ def highest(mask: int, limit: int | None = None) -> list[int]:
     """The slots from the highest down, and at most `limit` of them."""
     slots: list[int] = []
     while mask and len(slots) != limit:
-        if len(slots) == FEW:
+        if len(slots) == FEW and (limit is None or limit > 2 * FEW):
             rest = slot_array(mask)[::-1]
             slots += rest[: limit and limit - FEW].tolist()
             break

@@ -1,5 +1,7 @@
 """This module says where expressions bear on a base, without loading their language."""
 
+from collections import defaultdict
+
 from kbstore.rules import Computed, RuleBase, Value
 from kbstore.rules.sources import read_links
 
@@ -32,7 +34,10 @@ def through_expressions(base: RuleBase) -> set[str]:
     found = calculated(base) | {
         output for tested, output in links if isinstance(tested, Computed) or tested in base.limited
     }
+    fed = defaultdict(list)
+    for source, output in links:
+        fed[source].append(output)
     for stratum in base.strata:
         if not found.isdisjoint(stratum):
-            found.update(stratum, [output for source, output in links if source in stratum])
+            found.update(stratum, *(fed[name] for name in stratum))
     return found

@@ -21,3 +21,12 @@ def descend(explore: Callable[[Part], Generator[Part, Found, Found]], whole: Par
             stack.append(explore(wanted))
             found = None
     return found
+
+
+def halves(cells: int) -> tuple[int, int]:
+    """Split a set of several bits at a round number, which lets ranges share their parts."""
+    low, high = (cells & -cells).bit_length() - 1, cells.bit_length() - 1
+    shift = (low ^ high).bit_length() - 1
+    middle = high >> shift << shift
+    upper = cells >> middle << middle
+    return cells ^ upper, upper

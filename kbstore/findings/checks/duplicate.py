@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity
-from kbstore.findings.wording import NAMED, named
+from kbstore.findings.wording import MANY, NAMED, named
 from kbstore.rules import Policy
 
 _COUNTS_EVERY_RULE = (Policy.VOTE, Policy.SUM, Policy.COUNT, Policy.RULE_ORDER)
@@ -42,9 +42,8 @@ class Duplicate(Finding):
         if not equivalent:
             return
         # A twin that concludes more is no copy. The limit only matters among hundreds of such twins.
-        copies = [
-            other for other in index.rules(equivalent, 100) if len(other.conclusions) <= len(rule.conclusions)
-        ]
+        twins = index.rules(equivalent, 100 if equivalent & index.compound else MANY + 1)
+        copies = [other for other in twins if len(other.conclusions) <= len(rule.conclusions)]
         if not copies:
             return
         shown = copies[:NAMED]

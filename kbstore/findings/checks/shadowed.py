@@ -77,8 +77,10 @@ def _cover(context: RuleContext, name: str) -> list[Rule]:
     peers = index.concluding(name)
     if wider := _better(context, name, context.relations.wider & peers, 1):
         return wider
-    overlapping = index.overlapping(context.relations.tests) & peers
+    overlapping = index.meeting(rule) & peers
     overlapping = without(overlapping, context.relations.wider | index.bit(rule))
+    if not overlapping:
+        return []
     # A case may leave out what this rule does not test, unless it is required. Then only a test for "missing" holds.
     region = {
         optional: index.test(Condition(optional, negated=True))[2] + MISSING

@@ -32,9 +32,8 @@ class Subsumed(Finding):
         if not general or repeats_count(context):
             return
         if twins := general & context.relations.narrower:
-            fuller = [
-                r for r in context.index.rules(twins, 100) if len(r.conclusions) > len(rule.conclusions)
-            ]
+            compound = context.index.rules(twins & context.index.compound, 100)
+            fuller = [r for r in compound if len(r.conclusions) > len(rule.conclusions)]
             general = without(general, twins) | (context.index.bit(fuller[0]) if fuller else 0)
         # Where a policy picks, a rule that repeats a general one may be there to beat a third.
         if not general or (is_picked(context) and (context.relations.crowded or context.relations.opponents)):

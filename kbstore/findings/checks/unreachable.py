@@ -50,7 +50,7 @@ def _can_hold(context: RuleContext, condition: Condition) -> bool:
         return True
     if attribute.default is not None and condition.holds((attribute.default,)):
         return True
-    return any(
-        value != NULL if isinstance(value, Formula) else condition.holds((value,))
-        for value in context.index.conclusions(attribute.name)
+    offered = context.index.conclusions(attribute.name)
+    return (condition.is_finite and any(value in offered for value in condition.values)) or any(
+        value != NULL if isinstance(value, Formula) else condition.holds((value,)) for value in offered
     )

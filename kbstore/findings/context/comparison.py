@@ -103,7 +103,7 @@ class Comparison:
         peers = peers ^ own if index.possible & own else 0
         wider, narrower = index.wider(tests) & peers, index.narrower(tests) & peers
         crowded = self._crowded.intersection(alike)
-        overlapping = wider | narrower if crowded else index.overlapping(tests) & peers
+        overlapping = wider | narrower if crowded else index.meeting(rule) & peers
         if self._computed and not crowded and any(map(self.wants_one, alike)):
             overlapping ^= self._apart(rule, without(overlapping, wider | narrower))
         if self._chained and not crowded:
@@ -124,8 +124,7 @@ class Comparison:
 
         With `of_crowd`, each must have so many that to queue them all would bury it.
         """
-        count = relations.opponents.bit_count()
-        if relations.crowded or not 0 < count < _DEGREE_LIMIT:
+        if relations.crowded or not 0 < (count := relations.opponents.bit_count()) < _DEGREE_LIMIT:
             return False
         least = _DEGREE_LIMIT if of_crowd else count + 1
         return all(self._degree(rival) >= least for rival in self.index.rules(relations.opponents))
@@ -211,6 +210,8 @@ class Comparison:
     def _partners(self, reached: int, edits: int) -> int:
         """The partners of those reached rules whose degree is below the limit, or was before the edit."""
         counted = reached & self.index.everything
+        if counted == self.index.everything:
+            return 0
         for name in self._crowded:
             counted = without(counted, self.index.concluding(name))
         return self._reach(r for r in self.index.rules(counted) if self._degree(r) < _DEGREE_LIMIT + edits)
@@ -220,9 +221,9 @@ class Comparison:
         tests, found = index.tests(rule), 0
         for name in {conclusion.attribute for conclusion in rule.conclusions}:
             if name not in self._crowded:
-                near = index.overlapping(tests) | index.wider(tests) | index.narrower(tests)
+                near = index.meeting(rule) | index.wider(tests) | index.narrower(tests)
             elif self.base.attributes[name].policy.picks:
-                near = index.overlapping(tests)  # Several rules may shadow one between them.
+                near = index.meeting(rule)  # Several rules may shadow one between them.
             else:
                 near = index.wider(tests) | index.narrower(tests)
             found |= near & index.concluding(name)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.columns import Column
 from kbstore.inference.network import Network
+from kbstore.regions.descent import halves
 from kbstore.rules import Condition, Interval, Value
 
 REMEMBERED = 4096
@@ -111,13 +112,8 @@ class Cells:
         return strays
 
     def _work_out(self, column: Column, cells: int) -> int:
-        low, high = (cells & -cells).bit_length() - 1, cells.bit_length() - 1
-        if low == high:
-            return column.tested if (value := self.examples[low]) is None else column.failing(value)
-        # Splitting at a round number lets ranges share their parts.
-        shift = (low ^ high).bit_length() - 1
-        middle = high >> shift << shift
-        upper = cells >> middle << middle
-        return (failing := self._failing_in(column, cells ^ upper)) and failing & self._failing_in(
-            column, upper
-        )
+        if cells & (cells - 1):
+            lower, upper = halves(cells)
+            return (failing := self._failing_in(column, lower)) and failing & self._failing_in(column, upper)
+        value = self.examples[cells.bit_length() - 1]
+        return column.tested if value is None else column.failing(value)

@@ -14,7 +14,7 @@ from kbstore.inference.run import Conflict
 from kbstore.regions.cases.regions import Case, Region, Space
 from kbstore.regions.cases.search import BoundReachedError, Mend, Search
 from kbstore.regions.computed import calculated, through_expressions
-from kbstore.regions.solving import solver_for
+from kbstore.regions.solving import parted_by_affixes, solver_for
 from kbstore.rules import Policy, Rule, RuleBase
 
 _SOLVER_STEP = 2
@@ -55,6 +55,8 @@ class ConflictSearch:
             n for each in calculated(base) for n in self.engine.network.decision[each].attributes
         }
         self._solver = solver_for(base, lambda: self.engine.network) if self.computing else None
+        index = self.engine.network.index
+        self._parted = parted_by_affixes(base, index.rules(index.live) if self.computing else ())
         self.doubts: dict[str, tuple[Rule, Rule]] = {}
         """Where `find` found nothing through expressions, these two rules were not proved to be at peace."""
 
@@ -151,6 +153,7 @@ class ConflictSearch:
         for hit in hits:
             allies = 1 << hit.slot if is_unique else mask("value", hit.row[name])
             rivals = without(mask("rank", self._rank(name, hit)), without(allies, torn))
+            rivals = without(rivals, self._parted(hit.rule))
             if rivals and (region := space.narrowed(space.everything, space.claims(hit.slot), deep=False)):
                 yield hit, rivals & region.possible
 

@@ -5,11 +5,12 @@ lost and each part demands more than the whole, so the search ends with a case o
 """
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.bounds import contenders
-from kbstore.inference.network import Stratum
+from kbstore.inference.network import Scope, Stratum
 from kbstore.inference.result import Result
 from kbstore.regions.cases.regions import Case, Demand, Region, Space
 from kbstore.regions.cases.totals import Terms
@@ -41,9 +42,14 @@ class Search:
 
     def __init__(self, space: Space, attribute: str, steps: int) -> None:
         self._space, self._network = space, space.network
-        self._scope = space.network.scope(attribute)
+        self._attribute = attribute
         self._steps: float = steps
         self._terms: dict[str, Terms] = {}
+
+    @cached_property
+    def _scope(self) -> Scope:
+        """In a long chain this is dear, and most attributes have no pair of rules to try."""
+        return self._network.scope(self._attribute)
 
     def spend(self, steps: float = 1) -> None:
         self._steps -= steps

@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
+from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.facts import Vocabulary
 from kbstore.rules import Condition, Interval, Kind, Value, in_range
 from kbstore.rules.conditions import intervals_of
@@ -47,21 +48,22 @@ class Domain:
         ]
         self._numbers = {cell.example: number for number, cell in enumerate(self.cells)}
 
-    def accepted_by(self, test: Condition) -> frozenset[int]:
-        """Return the numbers of the cells that pass one of the tests that the domain was made from."""
-        near: Iterable[int] = range(len(self.cells))
+    def accepted_by(self, test: Condition) -> int:
+        """Return the cells, as bits, that pass one of the tests that the domain was made from."""
         if self.is_banded:
-            spans = [
-                (bisect_left(self._places, i.low), bisect_right(self._places, i.high))
-                for i in intervals_of(test)
-            ]
-            near = [
-                *(number for span in spans for number in range(*span)),
-                *range(len(self._places), len(self.cells)),
-            ]
-        elif test.is_finite:
-            near = [self._numbers[value] for value in (*test.values, None) if value in self._numbers]
-        return frozenset(number for number in near if test.holds(self.facts[number]))
+            passing, edges = 0, {self._numbers[None]} if None in self._numbers else set()
+            for span in intervals_of(test):
+                start, stop = bisect_left(self._places, span.low), bisect_right(self._places, span.high)
+                if start < stop:
+                    passing |= (1 << stop) - (1 << start)
+                    edges |= {start, stop - 1}
+        elif test.intervals:
+            passing, edges = 0, set(range(len(self.cells)))
+        else:
+            passing = (1 << len(self.cells)) - 1 if test.negated else 0
+            edges = {self._numbers[value] for value in (*test.values, None) if value in self._numbers}
+        passing = without(passing, mask_of(edges))
+        return passing | mask_of([n for n in edges if test.holds(self.facts[n])])
 
     @staticmethod
     def ranked(cells: Iterable[Cell]) -> list[Cell]:

@@ -1,15 +1,18 @@
 """A grid lays out one table: an axis for each attribute that it tests, with the rules that accept each cell."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import prod
 
-from kbstore.inference.bitsets import without
+from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.network import Network
+from kbstore.regions.descent import halves
 from kbstore.regions.gaps.domains import Domain
 from kbstore.rules import Condition, Rule
 
-Box = dict[str, frozenset[int]]
-"""A box gives some attributes the numbers of their cells, and leaves the others free."""
+Box = dict[str, int]
+"""A box gives some attributes a set of their cells, as bits, and leaves the others free."""
+_REMEMBERED = 4096
 
 
 class Grid:
@@ -24,12 +27,20 @@ class Grid:
             for test in rule.conditions:
                 tests.setdefault(test.attribute, set()).add(test)
         self.axes = {name: Domain(network.vocabulary[name], tests[name]) for name in sorted(tests)}
-        self.accepting = {
-            name: [network.allowing(self.live, name, values) for values in axis.facts]
-            for name, axis in self.axes.items()
-        }
-        self._cells: dict[Condition, frozenset[int]] = {}
-        self._meeting: dict[tuple[str, frozenset[int]], int] = {}
+        self._network = network
+        self.accepting = lru_cache(_REMEMBERED)(self._accepting)
+        self._cells = lru_cache(_REMEMBERED)(lambda test: self.axes[test.attribute].accepted_by(test))
+
+    def _accepting(self, name: str, cells: int) -> int:
+        """Return the rules that accept any of these cells."""
+        if cells & (cells - 1):
+            lower, upper = halves(cells)
+            self.steps -= 1
+            return self.accepting(name, lower) | self.accepting(name, upper)
+        return cells and self.at(name, cells.bit_length() - 1)
+
+    def at(self, name: str, cell: int) -> int:
+        return self._network.allowing(self.live, name, self.axes[name].facts[cell])
 
     def testing(self, name: str) -> int:
         return self.live & self._index.testing(name)
@@ -40,10 +51,7 @@ class Grid:
     def box(self, rule: Rule) -> Box:
         box: Box = {}
         for test in rule.conditions:
-            if test not in self._cells:
-                self._cells[test] = self.axes[test.attribute].accepted_by(test)
-                self.steps -= len(self._cells[test]) // 10
-            box[test.attribute] = box.get(test.attribute, self._cells[test]) & self._cells[test]
+            box[test.attribute] = box.get(test.attribute, -1) & self._cells(test)
         return box
 
     def meeting(self, box: Box, but: str = "") -> int:
@@ -51,19 +59,14 @@ class Grid:
         rules = self.live
         self.steps -= len(box)
         for name, cells in box.items():
-            if (name, cells) not in self._meeting:
-                self._meeting[name, cells] = 0
-                self.steps -= len(cells) // 10
-                for cell in cells:
-                    self._meeting[name, cells] |= self.accepting[name][cell]
             if name != but:
-                rules &= self._meeting[name, cells]
+                rules &= self.accepting(name, cells)
         return rules
 
     def spoken(self, name: str) -> list[int]:
         """Return the cells that a rule asks for, or that the attribute declares."""
         axis, testing = self.axes[name], self.testing(name)
-        return [n for n, rules in enumerate(self.accepting[name]) if rules & testing or axis.is_listed]
+        return [n for n in range(len(axis.cells)) if axis.is_listed or self.at(name, n) & testing]
 
     def empty_boxes(self) -> Iterator[tuple[Box, float]]:
         """Yield the boxes of spoken cells that no rule meets, each with its share of the grid."""
@@ -79,18 +82,18 @@ class Grid:
                 tested |= self.testing(name)
             self.steps -= len(names)
             if not rules:
-                yield box, prod(len(cells) / len(spoken[name]) for name, cells in box.items())
+                yield box, prod(cells.bit_count() / len(spoken[name]) for name, cells in box.items())
             elif not without(rules, tested):
                 name, alike = left[0], dict[int, list[int]]()
                 self.steps -= len(spoken[name])
                 for cell in spoken[name]:
-                    alike.setdefault(rules & self.accepting[name][cell], []).append(cell)
-                waiting += [(box | {name: frozenset(cells)}, kept) for kept, cells in alike.items()]
+                    alike.setdefault(rules & self.at(name, cell), []).append(cell)
+                waiting += [(box | {name: mask_of(cells)}, kept) for kept, cells in alike.items()]
 
     def conditions(self, box: Box) -> tuple[Condition, ...]:
         """Return tests for a box. Of a value and its absence, they keep the value."""
         tests = []
         for name, numbers in box.items():
-            cells = [self.axes[name].cells[number] for number in sorted(numbers)]
+            cells = [self.axes[name].cells[number] for number in slots_of(numbers)]
             tests.append(self.axes[name].condition([c for c in cells if c.example is not None] or cells))
         return tuple(tests)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kbstore.errors import InputError
 from kbstore.inference import Engine, Status
+from kbstore.inference.bitsets import slots_of
 from kbstore.inference.network import Network
 from kbstore.regions.gaps.domains import Domain
 from kbstore.regions.gaps.grid import Grid
@@ -110,7 +111,7 @@ class Holes:
         for attempt in range(_CASES):
             cells = {name: axis.ranked(axis.cells) for name, axis in {**inputs, **grid.axes}.items()}
             for name, numbers in suspect.box.items():
-                cells[name] = grid.axes[name].ranked([grid.axes[name].cells[n] for n in sorted(numbers)])
+                cells[name] = grid.axes[name].ranked([grid.axes[name].cells[n] for n in slots_of(numbers)])
             if not all(cells.values()) or any(cells[name][0].is_odd for name in suspect.box):
                 return None
             plain = {name: [cell for cell in each if not cell.is_odd] or each for name, each in cells.items()}

@@ -35,24 +35,28 @@ def _between_bands(grid: Grid) -> Iterator[Suspect]:
         box = grid.box(rule)
         for name in filter(box.get, banded):
             beside, cells = grid.meeting(box, but=name) & grid.testing(name), grid.axes[name].cells
-            ordered = [number for number in box[name] if cells[number].band]
-            for end, way in ((max(ordered), 1), (min(ordered), -1)) if ordered else ():
+            ordered = box[name] & (1 << len(cells) - (not cells[-1].band)) - 1
+            for end, way in zip(reversed(_ends(ordered)), (1, -1), strict=True) if ordered else ():
                 at = end + way
                 while (inside := 0 <= at < len(cells) and cells[at].band) and not (
-                    beside & grid.accepting[name][at]
+                    beside & grid.at(name, at)
                 ):
                     at += way
                 grid.steps -= abs(at - end) // 10
                 if not inside or at == end + way:
                     continue
-                stretch = frozenset(range(end + way, at, way))
-                for other in grid.among(beside & grid.accepting[name][at]):
+                stretch = (1 << max(end, at)) - (2 << min(end, at))
+                for other in grid.among(beside & grid.at(name, at)):
                     if (shared := _shared(box, grid.box(other), name)) is not None:
                         pair = (rule, other)[::way]
                         if (mark := (pair[0].key, pair[1].key, name)) not in seen:
                             seen.add(mark)
                             yield Suspect(shared | {name: stretch}, pair, name, _step(grid, name, stretch))
                         break
+
+
+def _ends(cells: int) -> tuple[int, int]:
+    return (cells & -cells).bit_length() - 1, cells.bit_length() - 1
 
 
 def _shared(first: Box, second: Box, but: str) -> Box | None:
@@ -65,9 +69,9 @@ def _shared(first: Box, second: Box, but: str) -> Box | None:
     return first | second | shared if is_nested else None
 
 
-def _step(grid: Grid, name: str, stretch: frozenset[int]) -> Decimal | None:
+def _step(grid: Grid, name: str, stretch: int) -> Decimal | None:
     axis = grid.axes[name]
-    first, last = axis.cells[min(stretch)].band, axis.cells[max(stretch)].band
+    first, last = (axis.cells[end].band for end in _ends(stretch))
     if axis.kind.is_discrete or not (first and last) or first.low_closed or last.high_closed:
         return None
     low, high = Decimal(str(first.low)), Decimal(str(last.high))
@@ -97,8 +101,12 @@ def _around(grid: Grid, box: Box) -> tuple[Rule, ...]:
     """Return the nearest rule along each axis, and on both sides if there is only one axis."""
     around: list[Rule] = []
     for name, cells in box.items():
-        beside, accepting = grid.meeting(box, but=name), grid.accepting[name]
-        nearest = sorted(range(len(accepting)), key=lambda cell: abs(cell - min(cells)))
-        rules = dict.fromkeys(beside & accepting[cell] for cell in nearest)
-        around += [grid.among(each)[0] for each in [*filter(None, rules)][: 1 + (len(box) == 1)]]
+        beside, start, count = grid.meeting(box, but=name), _ends(cells)[0], len(grid.axes[name].cells)
+        nearest = (cell for far in range(count) for cell in (start - far, start + far) if 0 <= cell < count)
+        found: dict[int, Rule] = {}
+        for rules in filter(None, (beside & grid.at(name, cell) for cell in nearest)):
+            found[rules] = grid.among(rules)[0]
+            if len(found) > (len(box) == 1):
+                break
+        around += found.values()
     return tuple(dict.fromkeys(around))

@@ -51,7 +51,7 @@ class Crowding:
 def _contenders(index: RuleIndex, rule: Rule, name: str) -> int:
     """Count the overlapping rules that the checks would have to look at one by one."""
     attribute = index.base.attributes[name]
-    found = index.overlapping(index.tests(rule)) & index.concluding(name)
+    found = index.meeting(rule) & index.concluding(name)
     if attribute.policy is Policy.CONFLICT and not attribute.many:
         for conclusion in rule.conclusions:
             if conclusion.attribute == name:

@@ -6,9 +6,11 @@ Every edit runs it, so it keeps its answers and redoes only what the edit reache
 `regions.cases` sets up a whole base afresh, which takes longer the larger the base.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from kbstore.regions.computed import calculated
 from kbstore.regions.overlaps.cases import Tests, joined
 from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.rules import Condition, Formula, Rule, Value, equals
@@ -30,6 +32,7 @@ class Derivations:
 
     def __init__(self, index: RuleIndex) -> None:
         self._index = index
+        self._calculated: set[str] = set()
         self._producers: dict[str, dict[Value, list[Rule]]] = {}
         self._strata = index.base.strata
         self._ways: dict[str, dict[Value, list[Tests]]] = {}
@@ -38,7 +41,7 @@ class Derivations:
 
     def refresh(self, index: RuleIndex, touched: Iterable[str]) -> set[str]:
         """Follow an edit to the rules that use these attributes. Returns those now derived otherwise."""
-        self._index = index
+        self._index, self._calculated = index, calculated(index.base)
         usage = index.base.usage
         producers = dict(self._producers)
         for name in touched:
@@ -55,9 +58,12 @@ class Derivations:
             return set()
         self._producers, self._strata = producers, index.base.strata
         rederived = {name for name in changed - producers.keys() if self._ways.pop(name)}
+        sources = defaultdict(list)
+        for tested, concluded, _ in usage.links:
+            sources[concluded].append(tested)
         for stratum in self._strata:
             names = [name for name in stratum if name in producers]
-            if changed.intersection(names) or (rederived and self._draws_on(names, rederived)):
+            if changed.intersection(names) or not all(rederived.isdisjoint(sources[n]) for n in names):
                 before = {name: self._ways.pop(name, {}) for name in names}
                 self._derive(names)
                 rederived |= {name for name in names if self._ways[name] != before[name]}
@@ -85,10 +91,6 @@ class Derivations:
         if known is None or known[0] is not ways[0] or known[1] is not ways[1]:
             known = self._meetings[first.key, second.key] = *ways, any(True for _ in self._combined(*ways))
         return known[2]
-
-    def _draws_on(self, names: list[str], sources: set[str]) -> bool:
-        links = self._index.base.usage.links
-        return any(links[s, name, negative] for s in sources for name in names for negative in (False, True))
 
     def _derive(self, names: list[str]) -> None:
         """Attributes in a cycle feed each other, so they go round until nothing new appears."""
@@ -130,8 +132,13 @@ class Derivations:
         ways: list[Tests] = []
         if condition.holds(() if attribute.default is None else (attribute.default,)):
             ways.append({})
-        for value in self._producers[name]:
-            if len(ways) < WAYS and (self._is_open(name, value) or condition.holds((value,))):
+        offered: Iterable[Value] = self._producers[name]
+        if condition.is_finite and not (attribute.policy.aggregates or name in self._calculated):
+            offered = in_order(value for value in condition.values if value in self._producers[name])
+        for value in offered:
+            if len(ways) >= WAYS:
+                break
+            if self._is_open(name, value) or condition.holds((value,)):
                 ways += self._ways.get(name, {}).get(value, ())
         return ways
 

@@ -1,7 +1,7 @@
 """This module finds the rules whose premises overlap, contain or lie within a rule's, without comparing pairs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -11,6 +11,7 @@ from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.column import Column
 from kbstore.regions.overlaps.ranks import Ranks, Standing
 from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
+from kbstore.regions.solving import parted_by_affixes
 from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
 from kbstore.rules.conditions import by_attribute
 from kbstore.rules.postings import Numbers, Postings
@@ -36,9 +37,12 @@ class RuleIndex:
         self._premises: dict[str, dict[tuple[bool, int], Column]] = defaultdict(dict)
         self._conclusions: dict[str, Column] = defaultdict(Column)
         self._concluded: dict[str, Counter[Value]] = defaultdict(Counter)
-        self._sizes: dict[int, int] = defaultdict(int)
+        self._sizes: dict[int, int] = {}
         self._size_digits: list[int] = []
         self._ranks: dict[str, Ranks] = {}
+        self._parted: Callable[[Rule], int] | None = None
+        self.compound = 0
+        """These rules have several conclusions."""
         self._add(base.postings)
         self._sorted = len(self._rules)
 
@@ -97,6 +101,8 @@ class RuleIndex:
             slot for group in groups.values() for spans, slots in group if not spans for slot in slots
         ]
         self.everything |= added
+        self.compound |= pack(places[postings.conclusions.sizes > 1], len(self._rules))
+        self._parted = None
         self.possible |= without(added, pack(impossible, len(self._rules)))
 
     def _file(
@@ -115,16 +121,20 @@ class RuleIndex:
             self._conclusions[name].extend(group)
         for size, sized in sizes.items():
             bits = pack(sized, len(self._rules))
-            self._sizes[size] |= bits
+            self._sizes[size] = self._sizes.get(size, 0) | bits
             self._size_digits += [0] * (size.bit_length() - len(self._size_digits))
             self._size_digits = [d | bits if size >> n & 1 else d for n, d in enumerate(self._size_digits)]
+        self._sizes = dict(sorted(self._sizes.items()))
 
     def remove(self, rule: Rule) -> None:
         bit = 1 << self._slots.pop(rule.key)
         self.everything ^= bit
         self.possible = without(self.possible, bit)
         for conclusion in rule.conclusions:
-            self._concluded[conclusion.attribute] -= Counter([conclusion.value])
+            counts = self._concluded[conclusion.attribute]
+            counts[conclusion.value] -= 1
+            if not counts[conclusion.value]:
+                del counts[conclusion.value]
 
     def forget(self, name: str) -> None:
         """Drop an attribute that no rule uses any more: it may come back as another kind."""
@@ -142,16 +152,19 @@ class RuleIndex:
 
     def rules(self, bits: int, limit: int | None = None) -> list[Rule]:
         """Return the rules in a set, in the order of their content."""
-        recent = bits >> self._sorted << self._sorted
-        if not recent:
+        if bits.bit_length() <= self._sorted:
             return [self._rules[slot] for slot in highest(bits, limit)]
+        recent = bits >> self._sorted << self._sorted
         slots = highest(recent) + highest(bits ^ recent, limit)
         return sorted([self._rules[slot] for slot in slots], key=self.order)[:limit]
 
     def shortest(self, bits: int) -> Rule:
         """Return the rule with the fewest tests in a set that is not empty."""
-        fewest = next(found for size in sorted(self._sizes) if (found := bits & self._sizes[size]))
-        return self.rules(fewest, 1)[0]
+        for sized in self._sizes.values():
+            if fewest := bits & sized:
+                break
+        slot = fewest.bit_length() - 1
+        return self._rules[slot] if slot < self._sorted else self.rules(fewest, 1)[0]
 
     # Single attributes.
 
@@ -219,6 +232,13 @@ class RuleIndex:
                 elif spans[-1:] != MISSING:
                     apart |= column.narrower(MISSING)
         return without(self.possible, apart)
+
+    def meeting(self, rule: Rule) -> int:
+        """Return the rules that overlap this one, less those that need a text to begin or end otherwise."""
+        if self._parted is None:
+            live = ((slot, self._rules[slot]) for slot in self._slots.values())
+            self._parted = parted_by_affixes(self.base, live)
+        return without(self.overlapping(self.tests(rule)), self._parted(rule))
 
     def wider(self, tests: Iterable[Test]) -> int:
         """Return the rules that hold wherever these tests do."""

@@ -27,9 +27,10 @@ class Chains:
         for rule in self._base if follows else ():
             for conclusion in rule.conclusions:
                 self._offers[conclusion.attribute].append((rule, conclusion.value))
+        orders = {rule.key: (rule.signature, rule.key) for rule in self._base if follows}
         for name, offers in self._offers.items():
             if self._base.attributes[name].policy is not Policy.FIRST:
-                offers.sort(key=lambda offer: (offer[0].signature, offer[0].key))
+                offers.sort(key=lambda offer: orders[offer[0].key])
         self.subjects, self.goals = cache(self._subjects), cache(self._goals)
 
     def unbeaten(self, rule: Rule, name: str) -> Goals:
