@@ -10,7 +10,7 @@ from kbstore.errors import StoreError
 from kbstore.progress import Progress, counting
 from kbstore.similarity.columns import Floats, Rows
 from kbstore.similarity.rule_space import RuleSpace
-from kbstore.similarity.search import Search
+from kbstore.similarity.search import nearest_of_all
 
 NEIGHBOURS = 10
 _SCAN = 8  # One pass over all lists takes about as long as measuring so many rows against all others.
@@ -90,18 +90,9 @@ class NeighbourLists:
         if not length:
             return
         advance = counting(progress, "Finding neighbours", len(order))
-        search = Search(self._space.columns(), order, length)
-        search.run(advance)
-        nearest = search.nearest
-        # Unrelated premises all tie, so the first of them fill a short list.
-        short = np.flatnonzero(nearest[:, -1] < 0)
-        for rank in range(min(length + 1, len(order))):
-            lists = nearest[short]
-            takes = (lists[:, -1] < 0) & (short != rank) & (lists != rank).all(axis=1)
-            nearest[short[takes], lists[takes].argmin(axis=1)] = rank
-        self.nearest[order], self.distances[order] = order[nearest], search.distances
-        self.radii[order] = search.distances[:, -1]
-        for row in order[search.is_left].tolist():
+        self.nearest[order], self.distances[order], left = nearest_of_all(self._space, length, advance)
+        self.radii[order] = self.distances[order, -1]
+        for row in left.tolist():
             self.search(row)
             advance(1)
 

@@ -1,7 +1,7 @@
 """Premises are held here as arrays of numbered terms, so that many chosen pairs can be measured at once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ from kbstore.similarity.index import distances_from
 
 Hashes = NDArray[np.uint64]
 
+_FAMILY = 32  # A family of more symbolic terms tells too little about its members.
+
 
 class Premises(NamedTuple):
     """These are all premises with one number of terms. Each array has a column for each of them."""
@@ -34,54 +36,65 @@ class Premises(NamedTuple):
 
 
 class Terms:
-    """The terms of all columns are numbered from 1. Only those of one family have any likeness."""
+    """The terms of all columns are numbered from 1. Only those of one family have any likeness.
+
+    One negation or long list can be like every other term of its column. Such a term is left out as broad, with
+    the premises that have it, rather than make one family of them all.
+    """
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        self._columns = columns
         counts = [1, *(column.learnt() for column in columns)]
-        self._firsts = np.cumsum(counts)[:-1].tolist()
+        numbered = list(zip(np.cumsum(counts).tolist(), columns, strict=False))
+        self._rows = np.concatenate([column.rows for column in columns])
+        self._uses = np.concatenate([column.terms + first for first, column in numbered])
         self.attributes: Whole = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
         self.families: Rows = np.arange(len(self.attributes))
-        self.is_numeric = np.zeros(len(self.families), np.bool_)
+        self.is_numeric, self._is_negated, self._is_broad = np.zeros((3, len(self.families)), np.bool_)
         self.placed: Whole = np.zeros((3, len(self.families)), np.int32)
-        overlapping = []
-        for first, column in zip(self._firsts, columns, strict=True):
+        naming: list[Rows] = []
+        for first, column in numbered:
             own = slice(first, first + column.learnt())
             if isinstance(column, NumericColumn):
                 self.families[own], self.is_numeric[own], self.placed[:, own] = first, True, column.placed
             elif isinstance(column, SymbolicColumn) and column.has_overlaps():
-                overlapping.append((first, column))
-        self._is_negated = np.zeros_like(self.is_numeric)
-        self.has_overlaps = bool(overlapping)
-        self._values: Any = self._relate(overlapping) if overlapping else None
+                naming += [np.asarray(terms) + first for terms in column.naming.values()]
+                self._is_negated[column.negated + first] = True
+        self.has_overlaps = False
+        if naming or self._is_negated.any():
+            self._relate(naming)
 
-    def _relate(self, columns: list[tuple[int, SymbolicColumn]]) -> Any:
-        """Put terms that share values in one family, and return the sparse matrix of terms by values."""
+    def _relate(self, naming: list[Rows]) -> None:
+        """Find the families of symbolic terms, given the terms that name each value."""
         from scipy.sparse import csgraph, csr_array
 
-        naming = [np.asarray(terms) + first for first, column in columns for terms in column.naming.values()]
-        terms, counts = np.concatenate([np.empty(0, np.intp), *naming]), [*map(len, naming)]
-        values = np.repeat(np.arange(len(naming)), counts)
-        count, ones = len(self.families), np.ones(len(terms), np.int32)
-        links = csr_array((ones, (terms, values + count)), shape=(count + len(naming),) * 2)
-        self.families = csgraph.connected_components(links, directed=False)[1][self.families]
-        for first, column in columns:
-            if len(column.negated):
-                self._is_negated[column.negated + first] = True
-                self.families[first : first + column.learnt()] = self.families[first]
-        return csr_array((ones, (terms, values)), shape=(count, len(naming) + 1))
+        count, terms = len(self.families), np.concatenate([np.empty(0, np.intp), *naming])
+        values = np.repeat(np.arange(len(naming)), [*map(len, naming)])
+        self._values = csr_array((np.ones(len(terms), np.int32), (terms, values)), shape=(count, len(naming)))
 
-    def premises(self, order: Rows) -> dict[int, Premises]:
-        """Return the premises by their number of terms, but not the empty one. `order` lists the rows by rank."""
-        rank_of = np.zeros(order.max() + 1, np.intp)
-        rank_of[order] = np.arange(len(order))
-        ranks = rank_of[np.concatenate([column.rows for column in self._columns])]
-        terms = np.concatenate(
-            [c.terms + first for first, c in zip(self._firsts, self._columns, strict=True)]
-        )
-        terms = terms[np.argsort(ranks, kind="stable")].astype(np.int32)
+        def families() -> Rows:
+            """A term is linked to its values or, in a column with a negation, to the column's first term."""
+            kept = ~self._is_broad
+            joined = np.flatnonzero(np.isin(self.attributes, self.attributes[self._is_negated & kept]))
+            firsts = np.searchsorted(self.attributes, self.attributes[joined])
+            ends = np.append(terms[kept[terms]], joined), np.append(values[kept[terms]] + count, firsts)
+            links = csr_array((np.ones(len(ends[0])), ends), shape=(count + len(naming),) * 2)
+            found: Rows = csgraph.connected_components(links, directed=False)[1][self.families]
+            return found
+
+        whole, is_plural = families(), self._is_negated | (np.diff(self._values.indptr) > 1)
+        sizes = np.bincount(whole)[whole]
+        plurals = np.bincount(whole[self._uses], is_plural[self._uses], whole.max() + 1)[whole]
+        self._is_broad = is_plural & (sizes > 1) & ((sizes > _FAMILY) | (plurals**2 < len(self._uses)))
+        self.families = families()
+        self.has_overlaps = bool((np.bincount(self.families)[self.families[~self.is_numeric]] > 1).any())
+
+    def premises(self, rank_of: Rows) -> tuple[dict[int, Premises], Rows]:
+        """Return the premises by their number of terms, but not the empty one, and the ranks of those left out."""
+        ranks = rank_of[self._rows]
+        terms = self._uses[np.argsort(ranks, kind="stable")].astype(np.int32)
         sizes = np.bincount(ranks)
-        starts = sizes.cumsum() - sizes
+        starts, broad = sizes.cumsum() - sizes, np.unique(ranks[self._is_broad[self._uses]])
+        sizes[broad] = 0
         found = {}
         for size in np.unique(sizes[sizes > 0]).tolist():
             own = np.flatnonzero(sizes == size)
@@ -89,7 +102,7 @@ class Terms:
             attributes = self.attributes[held]
             bits = np.uint64(1) << (attributes % 64).astype(np.uint64)
             found[size] = Premises(own, held, attributes, np.bitwise_or.reduce(bits))
-        return found
+        return found, broad
 
     def distances(self, ours: Premises, these: Rows, theirs: Premises, those: Rows) -> Floats:
         """Return the distance from each of these premises to the one of those that is beside it."""

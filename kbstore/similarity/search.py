@@ -4,7 +4,7 @@ Premises of s and t terms that share m families have a similarity, which is 1 le
 m / max(s, t). So a premise looks in buckets from the highest such bound down, until its list beats the bound.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from heapq import merge
 from itertools import pairwise
 from math import comb
@@ -13,8 +13,9 @@ import numpy as np
 
 from kbstore.rules.postings import ranges
 from kbstore.similarity.buckets import Buckets
-from kbstore.similarity.columns import Column, Floats, Rows
+from kbstore.similarity.columns import Floats, Rows
 from kbstore.similarity.pairs import Premises, Terms
+from kbstore.similarity.rule_space import RuleSpace
 
 _MARGIN = 1e-9  # Keeps a bound safe from rounding.
 _PIECE = 2**16  # So many entries or pairs are worked on at once, which fits the processor's cache.
@@ -28,19 +29,38 @@ _SCAN, _SCANNED_ROW = 60_000, 4
 _STEP, _ENTRY, _POINT, _PAIR, _OVERLAPPING_PAIR = 1_000_000, 400, 1_000, 40, 300
 
 
-class Search:
+def nearest_of_all(
+    space: RuleSpace, length: int, advance: Callable[[int], None]
+) -> tuple[Rows, Floats, Rows]:
+    """Return the nearest rows and their distances for each row `in_order`, and the rows that are left to a scan."""
+    order = space.in_order()
+    search = _Search(space, length)
+    search.run(advance)
+    # Unrelated premises all tie, so the first of them fill a short list.
+    short = np.flatnonzero(search.nearest[:, -1] < 0)
+    for rank in range(length + 1):
+        lists = search.nearest[short]
+        takes = (lists[:, -1] < 0) & (short != rank) & (lists != rank).all(axis=1)
+        search.nearest[short[takes], lists[takes].argmin(axis=1)] = rank
+    return order[search.nearest], search.distances, order[search.is_left]
+
+
+class _Search:
     """Premises are known by their rank, and ties go to the lowest. Places that no related premise takes hold -1."""
 
-    def __init__(self, columns: Sequence[Column], order: Rows, length: int) -> None:
-        self._terms = Terms(columns)
-        self._by_size = self._terms.premises(order) if columns else {}
+    def __init__(self, space: RuleSpace, length: int) -> None:
+        self._space, order = space, space.in_order()
+        self._rank_of = np.zeros(len(space.groups), np.intp)
+        self._rank_of[order] = np.arange(len(order))
+        self._terms = Terms(space.columns())
+        self._by_size, self._broad = self._terms.premises(self._rank_of)
         self._buckets: dict[tuple[int, int], Buckets] = {}
         self._scan = _SCAN + _SCANNED_ROW * len(order)
         self._pair = _OVERLAPPING_PAIR if self._terms.has_overlaps else _PAIR
         self.nearest: Rows = np.full((len(order), length), -1)
         self.distances: Floats = np.ones((len(order), length))
         self.is_left = np.zeros(len(order), np.bool_)
-        """These premises are left to a scan, and their lists here mean nothing."""
+        self.is_left[self._broad] = True
 
     def run(self, advance: Callable[[int], None]) -> None:
         """Fill the lists, and say how many more are done each time that some are."""
@@ -49,6 +69,16 @@ class Search:
                 asking = np.arange(start, min(start + _ASKING, len(ours.ranks)))
                 self._settle(ours, asking, size)
                 advance(int(np.count_nonzero(~self.is_left[ours.ranks[asking]])))
+        if not self.is_left.all():
+            self._offer_broad()
+
+    def _offer_broad(self) -> None:
+        """Measure each premise that is in no bucket against all, for the sake of their lists."""
+        space, order = self._space, self._space.in_order()
+        radii = np.zeros(len(self._rank_of))
+        radii[order] = np.where(self.is_left, 0, self.distances[:, -1])
+        for rank, (rows, distances) in zip(self._broad, space.within(order[self._broad], radii), strict=True):
+            self._enter(self._rank_of[rows], np.full(len(rows), rank), distances)
 
     def _settle(self, ours: Premises, asking: Rows, size: int) -> None:
         def steps(other: int) -> Iterator[tuple[float, int, int]]:
@@ -108,9 +138,10 @@ class Search:
             self._offer(ours, own.repeat(count)[hopeful], theirs, buckets.members[places[hopeful]])
 
     def _offer(self, ours: Premises, these: Rows, theirs: Premises, those: Rows) -> None:
-        """Measure pairs, and put the second of each in the list of the first if it belongs there."""
-        distances = self._terms.distances(ours, these, theirs, those)
-        owners, others = ours.ranks[these], theirs.ranks[those]
+        self._enter(ours.ranks[these], theirs.ranks[those], self._terms.distances(ours, these, theirs, those))
+
+    def _enter(self, owners: Rows, others: Rows, distances: Floats) -> None:
+        """Put the second of each pair in the list of the first, if it belongs there."""
         last = self.distances[owners, -1]
         wins = (distances < last) | (distances == last) & (others < self.nearest[owners, -1])
         wins = np.flatnonzero(wins & (owners != others))

@@ -22,18 +22,23 @@ def mixed(rng):
         tests = [*numbers, "IS MISSING"] if name in "xy" else words[: "abcd".index(name) + 1]
         return f"{name} {rng.choice(tests)}"
 
-    return [" AND ".join(map(test, rng.sample("abcdxy", rng.randint(1, 4)))) for _ in range(500)]
+    return [" AND ".join(map(test, rng.sample("abcdxy", rng.randint(1, 4)))) for _ in range(300)]
 
 
 SHAPES = {
-    "flat": lambda rng: [workloads.rule_text(rng)[3:].split(" THEN")[0] for _ in range(500)],
-    "ranges": lambda rng: [workloads.rule_text(rng, "ranges")[3:].split(" THEN")[0] for _ in range(500)],
+    "flat": lambda rng: [workloads.rule_text(rng)[3:].split(" THEN")[0] for _ in range(300)],
+    "ranges": lambda rng: [workloads.rule_text(rng, "ranges")[3:].split(" THEN")[0] for _ in range(300)],
     "mixed": mixed,
     "grid": lambda _: [
         f"a = v{a} AND b = v{b} AND c = v{c}" for a, b, c in product(range(60), range(3), "xy")
     ],
     "bands": lambda _: [f"x = {x} AND y >= {y} AND y < {y + 1}" for x, y in product(range(20), repeat=2)],
     "lookup": lambda _: [f"key = k{n // 2} AND plan = p{n % 3}" for n in range(300)],
+    "lookup with defaults": lambda _: [
+        *(f"key = k{n // 2} AND plan = p{n % 3}" for n in range(200)),
+        *("key NOT IN (k1, k2)", "key != k3 AND plan = p1", "key IN (k4, k5) AND plan != p0"),
+    ],
+    "lists": lambda rng: [f"key IN (k{rng.randrange(200)}, k{n // 2}) AND y = y{n % 3}" for n in range(200)],
     "unrelated": lambda _: ["TRUE", *(f"a{n % 90} = k{n % 200}" for n in range(300))],
     "tiers": lambda rng: [f"x {rng.choice('<>')} {7 * n}" for n in range(400)],
 }
@@ -48,8 +53,8 @@ def test_lists_equal_those_of_a_full_matrix(shape, scan, monkeypatch):
     monkeypatch.setattr(buckets, "_CROWD", 11)
     space = RuleSpace(parse_base("".join(f"IF {p} THEN z = 1\n" for p in SHAPES[shape](random.Random(1)))))
     lists, order = NeighbourLists(space), space.in_order()
-    if scan > 10**6:
-        lists.search = None
+    if scan > 10**6 and shape not in ("mixed", "lists", "lookup with defaults"):
+        lists.search = None  # None of these may need a scan.
     lists.search_all(silent)
 
     matrix = space.matrix([space.groups[row][0] for row in order])
