@@ -24,5 +24,5 @@ def data_file(name):
     return DATA / name
 
 
-def radii(assessments):
-    return {key: one.neighbours[-1].distance if one.neighbours else 0 for key, one in assessments.items()}
+def radii(assessments, base):
+    return [assessments[rule.key].radius for rule in base if rule.key in assessments]

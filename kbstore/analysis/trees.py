@@ -52,7 +52,7 @@ class TreeQuality:
         return {
             "indices": quality(self._distances, labels, self._merges, tree.settings),
             "clusters": len(cut),
-            "rules": len(tree.topology.leaves),
+            "rules": len(tree.space.base),
             "measured": len(labels),
         }
 

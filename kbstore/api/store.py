@@ -154,7 +154,7 @@ class Store:
             with self._database.read() as connection:
                 found = examine(connection, head.id, progress)
             if repair and any(fault.derived for fault in found):
-                self._handle(head.id).maintainer.rebuild(progress, keep_ids=False)
+                self._handle(head.id).maintainer.repair(progress)
                 found = [replace(fault, repaired=fault.derived) for fault in found]
             faults += found
         return faults

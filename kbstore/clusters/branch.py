@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.representatives import Tally
+from kbstore.rules.postings import Numbers, Postings
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -60,6 +61,10 @@ class Branch:
 
     def members(self) -> list[str]:
         return [branch.rule for branch in self.walk() if branch.rule is not None]
+
+    def folded(self) -> tuple[Postings, Numbers] | None:
+        """Return the rules of a stored fork whose children have not been made, as numbers among a base's."""
+        return None
 
     def sample(self, count: int) -> list[str]:
         """Return the keys of up to so many rules, spread evenly, in an order that a restored tree gives too."""

@@ -10,8 +10,9 @@ from kbstore.clusters.growing import MOST_CLUSTERS, assign_ids, grow
 from kbstore.clusters.nodes import Node, TreeChanges
 from kbstore.clusters.placing import place
 from kbstore.clusters.representatives import Representer
+from kbstore.clusters.stored import NodeTable, StoredTree
 from kbstore.clusters.topology import Topology
-from kbstore.errors import InputError, NotFoundError, StoreError
+from kbstore.errors import InputError, NotFoundError
 from kbstore.inference import hierarchy
 from kbstore.progress import Progress, silent
 from kbstore.rules import Condition, Difference, Rule, RuleBase
@@ -55,15 +56,13 @@ class ClusterTree:
         cls,
         neighbourhood: Neighbourhood,
         settings: Settings,
-        nodes: Iterable[Node],
+        nodes: NodeTable,
         summary: Mapping[str, Any],
     ) -> Self:
         """Restore a tree from its `summary` and `nodes`, in any order. It goes on exactly as the original would."""
         self = cls(neighbourhood, settings)
-        self.topology = Topology.of(nodes, summary["next_id"])
+        self.topology = Topology.resumed(StoredTree(nodes, self.space.base.postings), summary["next_id"])
         self.drift, self.linkage = summary["drift"], summary["linkage"]
-        if self.topology.leaves.keys() != self.space.row_of.keys():
-            raise StoreError("the stored cluster tree does not fit the rules; rebuild the analysis")
         return self
 
     def summary(self) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from kbstore.clusters.branch import Branch
 from kbstore.clusters.representatives import Representer, Tally
 
@@ -69,8 +71,18 @@ def tally(branch: Branch, representer: Representer) -> Tally:
 def _counted(branch: Branch, representer: Representer) -> Tally:
     if branch.tally:
         return branch.tally
-    rules = representer.base.by_key
-    counts = representer.tally([rules[key] for key in branch.members()])
+    rules, below = representer.base.by_key, [branch]
+    folded = []
+    for each in below:
+        if each.size >= _KEPT_FROM and (stored := each.folded()):
+            folded.append(stored)
+        else:
+            below += each.children
+    counts = representer.tally([rules[each.rule] for each in below if each.rule is not None])
+    if folded:
+        counts.merge(
+            representer.tally_among(folded[0][0], np.concatenate([numbers for _, numbers in folded]))
+        )
     if branch.size >= _KEPT_FROM:
         branch.tally = counts
     return counts

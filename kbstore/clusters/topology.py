@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from kbstore.clusters.branch import Branch
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.representatives import Tally
+from kbstore.clusters.stored import StoredTree
 from kbstore.errors import StoreError
 
 
@@ -22,7 +23,7 @@ class Topology:
         """This holds each id that an edit has touched, with what it stood for. The caller clears it."""
 
     @classmethod
-    def of(cls, nodes: Iterable[Node], next_id: int = 1) -> "Topology":
+    def of(cls, nodes: Iterable[Node]) -> "Topology":
         branches = []
         children: dict[int | None, list[Branch]] = defaultdict(list)
         for id, parent, height, size, rule, is_cluster, representative in nodes:
@@ -34,14 +35,27 @@ class Topology:
                 branch.adopt(children.pop(branch.id, []))
         if children or len(roots) != bool(branches):
             raise StoreError("the stored cluster tree is broken; rebuild the analysis")
-        return cls(branches, next_id)
+        return cls(branches)
+
+    @classmethod
+    def resumed(cls, stored: StoredTree, next_id: int) -> "Topology":
+        """Its `by_id` and `leaves` find any branch, but list only those that have been made."""
+        self = cls([], max(next_id, stored.last_id + 1))
+        self.by_id, self.leaves, self.clusters, self.root = (
+            stored.by_id,
+            stored.leaves,
+            stored.clusters,
+            stored.root,
+        )
+        return self
 
     def walk(self) -> list[Branch]:
         """Return every branch, parents first."""
         return self.root.walk() if self.root else []
 
     def remove(self, key: str, counts: Tally) -> None:
-        leaf = self.leaves.pop(key)
+        leaf = self.leaves[key]
+        del self.leaves[key]
         self._resize(leaf, counts, -1)
         self._discard(leaf)
         fork = leaf.parent

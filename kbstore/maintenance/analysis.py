@@ -1,6 +1,6 @@
 """An analysis is all that is derived from one revision of a base, held in memory so that an edit can move it on."""
 
-from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +8,6 @@ from kbstore.bulk import collector_paused
 from kbstore.cases.case import Case
 from kbstore.clusters import ClusterTree
 from kbstore.clusters.nodes import Node
-from kbstore.errors import StoreError
 from kbstore.findings.ledger import Ledger
 from kbstore.findings.ranking import Assessor, with_reason
 from kbstore.findings.reasons import Assessment, Reason, Severity
@@ -17,7 +16,8 @@ from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase, difference
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
-from kbstore.storage.assessments import DAMAGED, StoredAssessments
+from kbstore.storage.assessments import NeighbourLists, StoredAssessments
+from kbstore.storage.checkpoints.outlines import Outline
 
 if TYPE_CHECKING:
     from kbstore.analysis.trees import TreeQuality
@@ -37,6 +37,8 @@ class Analysis:
     tree: ClusterTree
     assessments: MutableMapping[str, Assessment]
     evidence: Evidence
+    expect: Callable[[Iterable[str]], object] = iter
+    """This fetches stored assessments together, before they are read one by one."""
     _quality: "TreeQuality | None" = None
 
     @classmethod
@@ -64,25 +66,28 @@ class Analysis:
     @collector_paused()
     def restore(
         cls,
-        base: RuleBase,
+        outline: Outline,
         settings: Settings,
         assessments: StoredAssessments,
-        nodes: list[Node],
         summary: Mapping[str, Any],
+        earlier: "Analysis | None" = None,
     ) -> "Analysis":
-        lists, digests = assessments.neighbour_lists(), assessments.tiebreaks()
-        if len(digests) != len(base):
-            raise StoreError(DAMAGED)
-        neighbourhood = Neighbourhood.restore(base, lists, lists.radii(), digests)
+        """Go on from what is stored. An `earlier` analysis of the base spares running all its cases again."""
+        base = outline.base
+        digests = dict(zip(base.postings.keys, outline.tiebreaks, strict=True))
+        lists = NeighbourLists(assessments)
+        neighbourhood = Neighbourhood.restore(base, lists, outline.radii, digests, assessments.expect)
         if settings.detector:  # Its flags are mixed into what was stored.
             assessor = Assessor.build(base, neighbourhood, silent)
         else:
             assessor = Assessor.restore(
                 base, neighbourhood, WithoutCases(assessments), summary["queue"], digests
             )
-        tree = _tree_type(base, settings).restore(neighbourhood, settings, nodes, summary["tree"])
-        evidence = Evidence(summary.get("accused", ()))
-        return cls(base, settings, neighbourhood, assessor, tree, Ledger(assessments), evidence)
+        tree = _tree_type(base, settings).restore(neighbourhood, settings, outline.nodes, summary["tree"])
+        evidence = Evidence(summary.get("accused", ()), earlier and earlier.evidence)
+        return cls(
+            base, settings, neighbourhood, assessor, tree, Ledger(assessments), evidence, assessments.expect
+        )
 
     def summary(self) -> dict[str, Any]:
         accused = sorted(self.evidence.reasons)
@@ -101,6 +106,7 @@ class Analysis:
         """Move all but the tree to another state of the base and its cases. This is exact, so it can also move back."""
         changes = difference(self.base, base)
         moved = self.neighbourhood.update(base, changes)
+        self.expect(moved)
         fresh = self.assessor.update(base, changes, moved)
         if self.settings.detector:
             fresh = _with(self.assessor, _detected(base, self.settings))

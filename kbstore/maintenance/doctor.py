@@ -17,8 +17,9 @@ from kbstore.progress import Progress
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
 from kbstore.storage import analyses, assessments, bases, cases, integrity
+from kbstore.storage.checkpoints import outlines
 from kbstore.storage.database import Connection
-from kbstore.storage.snapshots import DamagedError, Snapshots
+from kbstore.storage.snapshots import DamagedError, Snapshots, from_text
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,18 @@ class Fault:
 def examine(connection: Connection, base_id: int, progress: Progress) -> list[Fault]:
     """Find a base's faults, reading all afresh and trusting nothing in memory. Analysis that lags is no fault."""
     head = bases.head(connection, base_id)
-    snapshots = Snapshots(base_id)
     try:
-        analysed = snapshots.at(connection, head.analysed or head.revision)
-        newest = snapshots.at(connection, head.revision)
+        newest = from_text(connection, base_id, head.revision)
+        lags = head.analysed not in (None, head.revision)
+        analysed = from_text(connection, base_id, head.analysed or 0) if lags else newest
         found = chain(integrity.base_faults(connection, head, newest), cases.faults(connection, base_id))
         faults = [Fault(head.name, message, derived=False) for message in found]
     except InputError as error:
         return [Fault(head.name, f"its rules cannot be read: {error}", derived=False)]
     except DamagedError as error:
         return [Fault(head.name, error.fault, derived=False)]
+    if _as_text(Snapshots(base_id).at(connection, head.revision)) != _as_text(newest):
+        faults.append(Fault(head.name, "its checkpoint differs from its rules", derived=True))
     if is_usable(head):
         derived = _analysis_faults(connection, head, analysed, progress)
         faults += [Fault(head.name, message, derived=True) for message in derived]
@@ -53,6 +56,10 @@ def examine(connection: Connection, base_id: int, progress: Progress) -> list[Fa
         except InputError as error:
             faults.append(Fault(head.name, f"its settings keep its analysis behind: {error}", derived=False))
     return faults
+
+
+def _as_text(base: RuleBase) -> list[str]:
+    return list(map(str, base))
 
 
 def _analysis_faults(
@@ -80,6 +87,8 @@ def _analysis_faults(
     elif head.flagged != flagged:
         yield "its count of flagged rules is wrong"
     yield from _tree_faults(nodes, base, settings)
+    if not wrong and not outlines.agrees(connection, head.id, base, head.analysed or 0):
+        yield "its checkpoint differs from its stored analysis"
 
 
 def _tree_faults(nodes: list[Node], base: RuleBase, settings: Settings) -> Iterator[str]:

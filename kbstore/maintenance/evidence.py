@@ -19,10 +19,10 @@ _OWN_SCORE = "score without cases"
 class Evidence:
     """Evidence keeps the cases' traces between edits. A new process runs the cases when it first needs them."""
 
-    def __init__(self, accused: Sequence[str] = ()) -> None:
+    def __init__(self, accused: Sequence[str] = (), earlier: "Evidence | None" = None) -> None:
         self.reasons: dict[str, Reason | None] = dict.fromkeys(accused)
         """Each accused rule has its reason, or None while that is known only to the store."""
-        self._spectrum: Spectrum | None = None
+        self._spectrum: Spectrum | None = earlier._spectrum if earlier else None
 
     def update(self, base: RuleBase, cases: Sequence[Case], progress: Progress = silent) -> set[str]:
         """Move to other rules or cases, and return the keys of the rules whose reason may have changed."""
@@ -53,6 +53,9 @@ class WithoutCases(Mapping[str, Assessment]):
         evidence = dict(joined.evidence)
         reasons = tuple(reason for reason in joined.reasons if reason.kind != FailingCases.name)
         return replace(joined, score=evidence.pop(_OWN_SCORE), reasons=reasons, evidence=evidence)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._stored
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._stored)

@@ -2,12 +2,14 @@
 
 import json
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import TypeVar
 
 from kbstore.bulk import collector_paused
 from kbstore.cases.case import Case
+from kbstore.errors import KBStoreError, StaleError
 from kbstore.maintenance.analysis import Analysis, Shift
 from kbstore.maintenance.recipe import analysed_cases, is_usable, recipe, settings_of
 from kbstore.progress import Progress, counting, silent
@@ -17,9 +19,13 @@ from kbstore.storage import analyses, assessments, bases, rows
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head
 from kbstore.storage.cases import Loaded
+from kbstore.storage.checkpoints import outlines, parts
+from kbstore.storage.checkpoints.outlines import Outline
 from kbstore.storage.database import Connection, Database
 from kbstore.storage.forks import forks
 from kbstore.storage.snapshots import Snapshots
+
+T = TypeVar("T")
 
 
 class Maintainer:
@@ -34,6 +40,8 @@ class Maintainer:
         self._analysis: Analysis | None = None
         self._token: str | None = None
         """This is the stored analysis that the one in memory equals, if any."""
+        self._unsaved: Outline | None = None
+        """This is the outline of that analysis, if it may need a checkpoint."""
         forks.notify(self)
 
     def after_fork(self) -> None:
@@ -58,15 +66,17 @@ class Maintainer:
                         and analysed_cases(head) >= wanted.cases
                     ):
                         return {}
-                    analysis = self._resume(connection, head) if usable else None
+                    resume = self._resumer(connection, head) if usable else None
                     base = self._snapshots.at(connection, head.revision)
                     cases = self._known(connection, head)
-                if analysis is None:
+                if resume is None:
                     self._replace(
                         head, Analysis.build(base, settings_of(head), progress, (), cases), progress
                     )
-                elif (shift := self._advance(head, analysis, base, cases, progress)) is not None:
-                    return shift
+                    continue
+                with self._unless_overtaken(head):
+                    if (shift := self._advance(head, resume(), base, cases, progress)) is not None:
+                        return shift
 
     def rebuild(
         self, progress: Progress = silent, settings: Settings | None = None, keep_ids: bool = True
@@ -88,25 +98,29 @@ class Maintainer:
                     head = head._replace(token=bases.head(connection, self._id).token)
             self.catch_up(progress)
 
+    def repair(self, progress: Progress = silent) -> None:
+        """Analyse from scratch, trusting nothing that was derived."""
+        with self._database.write() as connection:
+            bases.lock(connection, self._id)
+            parts.write(connection, self._id, None)
+        self._snapshots.forget()
+        self.rebuild(progress, keep_ids=False)
+
     @contextmanager
     def stored(self) -> Iterator[Analysis]:
         """Yield the stored analysis, even if it lags, for the caller's sole use."""
+
+        def whole(analysis: Analysis, _: Head, __: Sequence[Case]) -> Analysis:
+            analysis.expect(analysis.assessments)
+            return analysis
+
         with self._lock:
-            while True:
-                with self._guarded(), self._database.read() as connection:
-                    head = bases.head(connection, self._id)
-                    if is_usable(head):
-                        analysis = self._resume(connection, head)
-                        break
-                self.catch_up()
-            yield analysis
+            yield self._with_stored(whole)
 
     def preview(self, before: RuleBase, after: RuleBase) -> Shift:
         """Return what an edit would change, with nothing written."""
-        with self.stored() as analysis, self._guarded():
-            with self._database.read() as connection:
-                head = bases.head(connection, self._id)
-                cases = self._known(connection, head)
+
+        def there_and_back(analysis: Analysis, head: Head, cases: Sequence[Case]) -> Shift:
             stored = analysis.base
             analysis.reassess(before, cases)
             shift, _ = analysis.reassess(after, cases)
@@ -114,6 +128,8 @@ class Maintainer:
             if analysed_cases(head) != head.cases:  # The cases that were analysed cannot be had again.
                 self._analysis = self._token = None
             return shift
+
+        return self._with_stored(there_and_back)
 
     def clusters_of(self, keys: Iterable[str]) -> dict[str, int]:
         """Return the cluster of each rule from memory, and so only of those that this process has analysed."""
@@ -135,32 +151,60 @@ class Maintainer:
     def _known(self, connection: Connection, head: Head) -> Sequence[Case]:
         return self._cases.all(connection) if head.cases else ()
 
-    def _resume(self, connection: Connection, head: Head) -> Analysis:
-        if self._analysis and self._token == head.token:
-            return self._analysis
+    def _with_stored(self, work: Callable[[Analysis, Head, Sequence[Case]], T]) -> T:
+        with self._guarded():
+            while True:
+                with self._database.read() as connection:
+                    head = bases.head(connection, self._id)
+                    resume = self._resumer(connection, head) if is_usable(head) else None
+                    cases = self._known(connection, head)
+                if resume is None:
+                    self.catch_up()
+                    continue
+                with self._unless_overtaken(head):
+                    return work(resume(), head, cases)
+
+    @contextmanager
+    def _unless_overtaken(self, head: Head) -> Iterator[None]:
+        """Work that fetches stored rows fails once someone else has written over them, and is then done again."""
+        try:
+            yield
+        except KBStoreError:
+            with self._database.read() as connection:
+                if analyses.token(connection, self._id) == head.token:
+                    raise
+            self._token = None
+
+    def _resumer(self, connection: Connection, head: Head) -> Callable[[], Analysis]:
+        """Read what it takes to go on from the stored analysis. The rest is for after the transaction."""
+        if (known := self._analysis) and self._token == head.token:
+            return lambda: known
         assert head.analysed is not None
-        base, settings = self._snapshots.at(connection, head.analysed), settings_of(head)
-        nodes, summary = analyses.nodes(connection, self._id), analyses.summary(connection, self._id)
-        if self._analysis and self._analysis.settings == settings and analysed_cases(head) == head.cases:
-            # Someone else moved it on. Assessments are exact, so only the tree, with its history, is read.
-            self._analysis.reassess(base, self._known(connection, head))
-            self._analysis.tree = self._analysis.tree.restore(
-                self._analysis.neighbourhood, settings, nodes, summary["tree"]
-            )
-        else:
-            self._analysis = Analysis.restore(
-                base, settings, assessments.load(connection, self._id), nodes, summary
-            )
-        self._token = head.token
-        return self._analysis
+        base, summary = self._snapshots.at(connection, head.analysed), analyses.summary(connection, self._id)
+        outline = outlines.load(connection, self._id, base, head.analysed)
+
+        def resume() -> Analysis:
+            self._token, self._unsaved = head.token, None if outline.is_saved else outline
+            stored = assessments.StoredAssessments(base.by_key, self._fetch)
+            self._analysis = Analysis.restore(outline, settings_of(head), stored, summary, known)
+            return self._analysis
+
+        return resume
+
+    def _fetch(self, keys: Collection[str] | None) -> assessments.Fetched:
+        with self._database.read() as connection:
+            if analyses.token(connection, self._id) != self._token:
+                raise StaleError("someone else has moved the analysis on")
+            return assessments.fetch(connection, self._id, keys)
 
     def _advance(
         self, head: Head, analysis: Analysis, base: RuleBase, cases: Sequence[Case], progress: Progress
     ) -> Shift | None:
-        self._token = None
         shift, changes = analysis.reassess(base, cases, progress)
         repair = analysis.tree.update(base, changes)
-        patch = analyses.Patch(self._id, whole=False)
+        # Only a process that had to read much renews the checkpoint, so no later edit of its own waits for that.
+        checkpoint = self._unsaved and self._unsaved.checkpoint(head.analysed or 0)
+        patch = analyses.Patch(self._id, len(base), whole=False, checkpoint=checkpoint or None)
         flagged = head.flagged or 0
         for key, (old, new) in shift.items():
             patch.put_assessment(key, old, new)
@@ -173,11 +217,13 @@ class Maintainer:
         self, head: Head, analysis: Analysis, progress: Progress, save_settings: bool = False
     ) -> bool:
         advance = counting(progress, "Preparing to save", len(analysis.assessments))
-        patch = analyses.Patch(self._id, whole=True)
+        base, nodes = analysis.base, list(analysis.tree.nodes())
+        checkpoint = Outline.of(base, analysis.assessments, nodes).checkpoint(head.revision)
+        patch = analyses.Patch(self._id, len(base), whole=True, checkpoint=checkpoint)
         for keys in rows.chunks(sorted(analysis.assessments), rows.BATCH):
             patch.put_assessments([(key, analysis.assessments[key]) for key in keys])
             advance(len(keys))
-        patch.put_nodes(analysis.tree.nodes())
+        patch.put_nodes(nodes)
         flagged = sum(map(is_flagged, analysis.assessments.values()))
         return self._write(head, analysis, patch, flagged, save_settings, progress)
 
@@ -201,5 +247,5 @@ class Maintainer:
             token = patch.apply(connection, head.token, progress, summary=analysis.summary(), **header)
             if token and save_settings:
                 bases.update(connection, self._id, settings=json.dumps(asdict(analysis.settings)))
-        self._analysis, self._token = analysis, token
+        self._analysis, self._token, self._unsaved = analysis, token, None
         return token is not None

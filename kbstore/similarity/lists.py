@@ -1,6 +1,6 @@
 """Each premise's nearest others are held in arrays, with a line for each row of the space."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +16,9 @@ NEIGHBOURS = 10
 _SCAN = 8  # One pass over all lists takes about as long as measuring so many rows against all others.
 _TIED = 100
 _MISFIT = "the stored neighbours do not fit the rules; rebuild the analysis"
+
+Expect = Callable[[list[str]], object]
+"""This is told which stored lists are about to be read, so that it can fetch them together."""
 
 
 class StoredNeighbours(Protocol):
@@ -34,6 +37,7 @@ class NeighbourLists:
     def __init__(self, space: RuleSpace) -> None:
         self._space = space
         self._stored: Mapping[str, StoredNeighbours] = {}
+        self._expect: Expect = len
         self.length = self.wanted_length()
         rows = len(space.groups)
         self._unread: NDArray[np.bool_] = np.zeros(rows, np.bool_)
@@ -46,13 +50,12 @@ class NeighbourLists:
     def wanted_length(self) -> int:
         return max(0, min(NEIGHBOURS, len(self._space) - 1))
 
-    def resume(self, stored: Mapping[str, StoredNeighbours], radii: Mapping[str, float]) -> None:
+    def resume(self, stored: Mapping[str, StoredNeighbours], radii: Floats, expect: Expect) -> None:
         row_of = self._space.row_of
-        rows = [row_of.get(key, -1) for key in radii]
-        if len(rows) != len(row_of) or -1 in rows:
+        if len(radii) != len(row_of):
             raise StoreError(_MISFIT)
-        self.radii[rows] = list(radii.values())
-        self._stored, self._unread = stored, self._space.in_use.copy()
+        self.radii[np.fromiter(row_of.values(), np.intp, len(row_of))] = radii
+        self._stored, self._expect, self._unread = stored, expect, self._space.in_use.copy()
 
     def read(self, rows: Rows) -> None:
         """Read stored lists. They name rules by key, so do this before an edit changes them or any rule on them."""
@@ -60,8 +63,9 @@ class NeighbourLists:
         if not len(rows):
             return
         groups, row_of, shape = self._space.groups, self._space.row_of, (len(rows), self.length)
+        self._expect(keys := [groups[row][0].key for row in rows.tolist()])
         try:
-            found = [self._stored[groups[row][0].key] for row in rows.tolist()]
+            found = [self._stored[key] for key in keys]
             listed = [pair for one in found for pair in one.neighbours if pair[1]]
             self.nearest[rows] = np.reshape([row_of[key] for key, _ in listed], shape)
             self.distances[rows] = np.reshape([distance for _, distance in listed], shape)

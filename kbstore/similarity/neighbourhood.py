@@ -7,7 +7,7 @@ import numpy as np
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase
 from kbstore.similarity.columns import Floats, Rows
-from kbstore.similarity.lists import NeighbourLists, StoredNeighbours
+from kbstore.similarity.lists import Expect, NeighbourLists, StoredNeighbours
 from kbstore.similarity.lof import mean_reachability, outlier_factor
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.rule_space import Moves, RuleSpace
@@ -39,15 +39,17 @@ class Neighbourhood:
         cls,
         base: RuleBase,
         stored: Mapping[str, StoredNeighbours],
-        radii: Mapping[str, float],
+        radii: Floats,
         digests: Mapping[str, str] | None = None,
+        expect: Expect = len,
     ) -> "Neighbourhood":
         """Restore a neighbourhood from what `neighbours` and `lof` gave for this base.
 
-        The `radii` are the distances of each rule's last neighbour, and spare it reading most of `stored`.
+        The `radii` are the distances of each rule's last neighbour, in the base's order, and spare it reading most of
+        `stored`.
         """
         self = cls(base, digests)
-        self._lists.resume(stored, radii)
+        self._lists.resume(stored, radii, expect)
         return self
 
     def neighbours(self, key: str) -> tuple[Neighbour, ...]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -13,11 +13,13 @@ from kbstore.findings.reasons import Assessment
 from kbstore.progress import Progress, counting, silent
 from kbstore.storage import bases, rows
 from kbstore.storage.assessments import PARTS, Listed
+from kbstore.storage.checkpoints import parts
 from kbstore.storage.schema import analyses, cluster_nodes, representatives
 
 _BY_NODE = cluster_nodes, representatives
 _OWN = analyses.c.base_id == sa.bindparam("base")
-_LOCK = sa.select(analyses.c.token).where(_OWN).with_for_update()
+_TOKEN = sa.select(analyses.c.token).where(_OWN)
+_LOCK = _TOKEN.with_for_update()
 _UPDATE = analyses.update().where(_OWN)
 _DELETE = {
     table: table.delete().where(table.c.base_id == sa.bindparam("base"), table.c[1] == sa.bindparam("item"))
@@ -28,8 +30,10 @@ _DELETE = {
 class Patch:
     """A patch is the rows that update a stored analysis. They are made beforehand, so that the lock is held briefly."""
 
-    def __init__(self, base_id: int, *, whole: bool) -> None:
-        self._id = base_id
+    def __init__(self, base_id: int, rules: int, *, whole: bool, checkpoint: parts.Checkpoint | None) -> None:
+        """The `checkpoint` is of the analysis that a `whole` patch writes, or else of the one that it changes."""
+        self._id, self._rules, self._is_whole, self._checkpoint = base_id, rules, whole, checkpoint
+        self._outlined: set[str] = set()
         self._emptied = set(_DELETE) if whole else set()
         self._outdated: dict[sa.Table, list[str | int]] = defaultdict(list)
         self._fresh: dict[sa.Table, list[rows.Row]] = defaultdict(list)
@@ -40,6 +44,8 @@ class Patch:
             self._fresh[table] += rows_of(self._id, listed)
 
     def put_assessment(self, key: str, old: Assessment | None, new: Assessment | None) -> None:
+        if not (old and new and (old.tiebreak, old.radius) == (new.tiebreak, new.radius)):
+            self._outlined.add(key)
         for table, (part, rows_of) in PARTS.items():
             if not (old and new and part(old) == part(new)):
                 self._outdated[table] += [key] if old else []
@@ -80,7 +86,23 @@ class Patch:
             for some in rows.chunks(self._fresh[table], rows.BATCH):
                 rows.insert(connection, table, some)
                 advance(len(some))
+        self._keep_checkpoint(connection, header["token"])
         return str(header["token"])
+
+    def _keep_checkpoint(self, connection: sa.Connection, token: str) -> None:
+        if self._is_whole or self._checkpoint:
+            parts.write(connection, self._id, self._checkpoint)
+        if self._is_whole:
+            return
+        nodes = set(map(int, self._outdated[cluster_nodes]))
+        if self._emptied or len(self._outlined) + len(nodes) > parts.most_changes(self._rules):
+            parts.drop_outline(connection, self._id)
+        else:
+            parts.note_changes(connection, self._id, token, self._outlined, nodes)
+
+
+def token(connection: sa.Connection, base_id: int) -> str | None:
+    return connection.scalar(_TOKEN, {"base": base_id})
 
 
 def summary(connection: sa.Connection, base_id: int) -> Mapping[str, Any]:
@@ -90,9 +112,11 @@ def summary(connection: sa.Connection, base_id: int) -> Mapping[str, Any]:
     return stored
 
 
-def nodes(connection: sa.Connection, base_id: int) -> list[Node]:
-    described: dict[int, str] = dict(rows.select(connection, representatives, base_id))
+def nodes(connection: sa.Connection, base_id: int, ids: Collection[int] | None = None) -> list[Node]:
+    described: dict[int, str] = dict(rows.select(connection, representatives, base_id, ids))
     return [
         Node(node, parent, height, size, rule, bool(is_cluster), described.get(node, ""))
-        for node, parent, height, size, rule, is_cluster in rows.select(connection, cluster_nodes, base_id)
+        for node, parent, height, size, rule, is_cluster in rows.select(
+            connection, cluster_nodes, base_id, ids
+        )
     ]

@@ -1,9 +1,8 @@
 """This module turns assessments into rows of three tables, and back."""
 
 import json
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping
-from operator import attrgetter, itemgetter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -17,6 +16,12 @@ from kbstore.storage.rows import Row, to_json
 from kbstore.storage.schema import assessments, findings, neighbours
 
 DAMAGED = "the stored analysis is damaged; run `kbstore doctor --repair`"
+_FETCHES = 20
+_ROWS_FOR_A_FETCH = 100
+"""Going to the database takes about as long as reading the rows of so many rules."""
+
+Fetched = dict[str, list[Row]]
+"""Each rule has its row of `assessments`, its row of `neighbours`, and then its rows of `findings`."""
 
 Listed = list[tuple[str, Assessment]]
 
@@ -75,68 +80,96 @@ class ListedNeighbours(NamedTuple):
     lof: float
 
 
-class NeighbourLists(Mapping[str, ListedNeighbours]):
-    """These are the rules' neighbours as plain pairs, which decode several times quicker than assessments."""
-
-    def __init__(self, found: Mapping[str, Row]) -> None:
-        self._rows = found
-
-    def radii(self) -> dict[str, float]:
-        """Return the distance of each rule's last neighbour, read from the end of the JSON alone."""
-        try:
-            return {
-                key: float(text[text.rfind(",") + 1 :].strip("[]") or 0)
-                for key, _, text in self._rows.values()
-            }
-        except ValueError as error:
-            raise StoreError(DAMAGED) from error
-
-    def __getitem__(self, key: str) -> ListedNeighbours:
-        _, lof, text = self._rows[key]
-        return ListedNeighbours(json.loads(text), lof)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-
 class StoredAssessments(Mapping[str, Assessment]):
-    """These are assessments as they were read, each decoded when it is asked for: an edit needs few of them."""
+    """These are the assessments of some keys. Each is fetched and decoded when it is wanted: an edit needs few.
 
-    def __init__(self, read: Callable[[sa.Table], list[Row]]) -> None:
-        self._ranks = {row[0]: row for row in read(assessments)}
-        self._nearest = {row[0]: row for row in read(neighbours)}
-        self._findings = sorted(read(findings))
+    Rows stay as they were when they were first fetched, whatever is written over them.
+    """
+
+    def __init__(self, keys: Collection[str], fetch: Callable[[Collection[str] | None], Fetched]) -> None:
+        self._keys, self._fetch = keys, fetch
+        self._rows: Fetched = {}
+        self._fetches_left = _FETCHES + len(keys) // _ROWS_FOR_A_FETCH
+
+    def expect(self, keys: Iterable[str]) -> None:
+        """Fetch together those that are about to be read, or else all, if that has become the cheaper way."""
+        if wanted := {key for key in keys if key not in self._rows and key in self._keys}:
+            self._fetches_left -= 1
+            is_many = self._fetches_left < 0 or 2 * len(wanted) > len(self)
+            for key, found in self._fetch(None if is_many else wanted).items():
+                self._rows.setdefault(key, found)
+            if not wanted <= self._rows.keys():
+                raise StoreError(DAMAGED)
 
     def __getitem__(self, key: str) -> Assessment:
-        _, _, score, tiebreak, evidence = self._ranks[key]
-        start, end = (find(self._findings, key, key=itemgetter(0)) for find in (bisect_left, bisect_right))
+        (_, _, score, tiebreak, evidence), (_, lof, nearest), *found = self._rows_of(key)
         try:
-            _, lof, nearest = self._nearest[key]
-            reasons = tuple(_reason(*row[2:]) for row in self._findings[start:end])
+            reasons = tuple(_reason(*row[2:]) for row in found)
             near = tuple(map(Neighbour._make, json.loads(nearest)))
             return Assessment(key, score, tiebreak, reasons, near, lof, json.loads(evidence))
         except (ValueError, KeyError, TypeError) as error:
             raise StoreError(DAMAGED) from error
 
-    def tiebreaks(self) -> dict[str, str]:
-        return {key: row[3] for key, row in self._ranks.items()}
-
-    def neighbour_lists(self) -> "NeighbourLists":
-        return NeighbourLists(self._nearest)
+    def _rows_of(self, key: str) -> list[Row]:
+        self.expect([key])
+        return self._rows[key]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._ranks
+        return key in self._keys
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._ranks)
+        return iter(self._keys)
 
     def __len__(self) -> int:
-        return len(self._ranks)
+        return len(self._keys)
+
+
+class NeighbourLists(Mapping[str, ListedNeighbours]):
+    """These are the rules' neighbours as plain pairs, which decode several times quicker than assessments."""
+
+    def __init__(self, stored: StoredAssessments) -> None:
+        self._stored = stored
+
+    def __getitem__(self, key: str) -> ListedNeighbours:
+        _, lof, text = self._stored._rows_of(key)[1]
+        return ListedNeighbours(json.loads(text), lof)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+
+def fetch(connection: sa.Connection, base_id: int, keys: Collection[str] | None) -> Fetched:
+    """Read the rows of the keys' rules, or of all."""
+    nearest = {row[0]: row for row in rows.select(connection, neighbours, base_id, keys)}
+    try:
+        found = {
+            row[0]: [row, nearest[row[0]]] for row in rows.select(connection, assessments, base_id, keys)
+        }
+        for row in sorted(rows.select(connection, findings, base_id, keys)):
+            found[row[0]].append(row)
+    except KeyError as error:
+        raise StoreError(DAMAGED) from error
+    return found
 
 
 def load(connection: sa.Connection, base_id: int, keys: Collection[str] | None = None) -> StoredAssessments:
     """Read the assessments of the keys' rules, or of all."""
-    return StoredAssessments(lambda table: rows.select(connection, table, base_id, keys))
+    found = fetch(connection, base_id, keys)
+    return StoredAssessments(found, lambda wanted: {key: found[key] for key in wanted or found})
+
+
+def outlined(
+    connection: sa.Connection, base_id: int, keys: Collection[str] | None
+) -> list[tuple[str, str, float]]:
+    """Read the key, tiebreak and radius of the keys' rules, or of all. A radius is at the end of its JSON."""
+    nearest = rows.select(connection, neighbours, base_id, keys)
+    try:
+        radii = {key: float(text[text.rfind(",") + 1 :].strip("[]") or 0) for key, _, text in nearest}
+        return [
+            (row[0], row[3], radii[row[0]]) for row in rows.select(connection, assessments, base_id, keys)
+        ]
+    except (ValueError, KeyError) as error:
+        raise StoreError(DAMAGED) from error

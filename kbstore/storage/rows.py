@@ -52,7 +52,7 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> N
 
 
 def select(
-    connection: sa.Connection, table: sa.Table, base_id: int, keys: Iterable[str] | None = None
+    connection: sa.Connection, table: sa.Table, base_id: int, keys: Iterable[str | int] | None = None
 ) -> list[Row]:
     """Read a base's rows without their `base_id`, or those of some keys. Plain tuples are twice as quick."""
     mark = "?" if connection.dialect.name == "sqlite" else "%s"
@@ -61,7 +61,7 @@ def select(
     with closing(connection.connection.cursor()) as cursor:
         found: list[Row] = []
         for chunk in [[]] if keys is None else chunks(keys):
-            listed = f" AND rule_key IN ({', '.join([mark] * len(chunk))})" if chunk else ""
+            listed = f" AND {table.c[1].name} IN ({', '.join([mark] * len(chunk))})" if chunk else ""
             cursor.execute(query + listed, [base_id, *chunk])
             found += cursor.fetchall()
         return found

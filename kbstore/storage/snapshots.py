@@ -1,7 +1,7 @@
 """This module reads a base as it was at any revision."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from operator import itemgetter
@@ -16,6 +16,8 @@ from kbstore.rules.labels import Label
 from kbstore.rules.text.canonical import CanonicalParser
 from kbstore.rules.text.reading import RuleParser
 from kbstore.storage import labels, rows
+from kbstore.storage.checkpoints import parts
+from kbstore.storage.checkpoints.rules import unpacked
 from kbstore.storage.schema import attributes, revisions, rule_versions, valid
 
 _KEPT = 3
@@ -57,6 +59,9 @@ class Snapshots:
         self.keep(revision, base)
         return base
 
+    def forget(self) -> None:
+        self._kept = {}
+
     def keep(self, revision: int, base: RuleBase) -> None:
         """Remember a committed revision. The newest always stays, and the rest go by last use.
 
@@ -91,15 +96,19 @@ def typed_attributes(connection: sa.Connection, base_id: int, revision: int) -> 
     return {attribute.name: attribute for attribute in typed}
 
 
-def _rules(
-    connection: sa.Connection, base_id: int, revision: int, *where: sa.ColumnElement[bool]
-) -> list[Rule]:
+def _parser(connection: sa.Connection, base_id: int, revision: int) -> CanonicalParser:
     shapes = sa.select(attributes.c.declaration, attributes.c.kind, attributes.c.holds_one)
     stored = connection.execute(shapes.where(valid(attributes, base_id, revision))).all()
     with _parsing():  # Only its declaration tells a computed attribute from a name that looks like one.
         shaped = [Attribute(_declared(text).name, Kind(kind), many=not one) for text, kind, one in stored]
     known = _StoredAttributes({attribute.name: attribute for attribute in shaped})
-    parser = CanonicalParser(Binder(known, ()))
+    return CanonicalParser(Binder(known, ()))
+
+
+def _rules(
+    connection: sa.Connection, base_id: int, revision: int, *where: sa.ColumnElement[bool]
+) -> list[Rule]:
+    parser = _parser(connection, base_id, revision)
     query = sa.select(rule_versions.c.position, rule_versions.c.rule_key, rule_versions.c.text)
     found = connection.execute(query.where(valid(rule_versions, base_id, revision), *where)).all()
     with _parsing():
@@ -108,6 +117,19 @@ def _rules(
 
 @collector_paused()
 def _load(connection: sa.Connection, base_id: int, revision: int) -> RuleBase:
+    if found := parts.read(connection, base_id, parts.RULES, revision):
+        start, fields = found
+        with suppress(InputError, DamagedError, ValueError, TypeError, LookupError):
+            base = unpacked(
+                fields, _parser(connection, base_id, start), _attributes(connection, base_id, start)
+            )
+            return base if start == revision else _advance(connection, base_id, base, start, revision)
+    return from_text(connection, base_id, revision)
+
+
+@collector_paused()
+def from_text(connection: sa.Connection, base_id: int, revision: int) -> RuleBase:
+    """Read a revision from the record of its rules alone."""
     rules = _rules(connection, base_id, revision)
     return RuleBase.of_canonical(rules, _attributes(connection, base_id, revision))
 

@@ -9,7 +9,7 @@ from kbstore.errors import StoreError
 from kbstore.storage.schema import metadata
 
 _SCRIPTS = "kbstore.migrations"
-_NOT_FOR_READING = {"0002", "0003", "0004"}
+_NOT_FOR_READING = {"0002", "0003", "0004", "0005"}
 """These are the migrations that a store can be read without: they add only indexes and tables that start empty."""
 
 

@@ -16,6 +16,7 @@ from kbstore.clusters import ClusterTree
 from kbstore.clusters import linkage as blocked
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.representatives import representative
+from kbstore.clusters.stored import NodeTable
 from kbstore.errors import InputError, StoreError
 from kbstore.formats import read
 from kbstore.rules import RuleBase, difference, parse_base, parse_rule
@@ -65,7 +66,12 @@ class Stored:
     def restore(self):
         summary = json.loads(json.dumps(self.tree.summary()))
         nodes = sorted(self.rows.values(), reverse=True)
-        self.tree = self.tree.restore(self.neighbourhood, self.tree.settings, nodes, summary)
+        self.tree = self.tree.restore(
+            self.neighbourhood,
+            self.tree.settings,
+            NodeTable.of(nodes, self.neighbourhood.space.base.postings.numbers),
+            summary,
+        )
 
 
 def depth(tree):
@@ -289,7 +295,12 @@ def test_bad_requests():
         with pytest.raises(InputError):
             request()
     with pytest.raises(StoreError, match="rebuild"):
-        ClusterTree.restore(stored.neighbourhood, DEFAULT, list(tree.nodes())[1:], tree.summary())
+        ClusterTree.restore(
+            stored.neighbourhood,
+            DEFAULT,
+            NodeTable.of(list(tree.nodes())[1:], tree.space.base.postings.numbers),
+            tree.summary(),
+        )
 
 
 def test_the_default_analysis_needs_neither_scipy_nor_scikit_learn():

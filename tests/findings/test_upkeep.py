@@ -41,7 +41,7 @@ class History:
             key: replace(each, evidence=json.loads(json.dumps(each.evidence)))
             for key, each in self.assessor.assessments.items()
         }
-        self.neighbourhood = Neighbourhood.restore(self.base, stored, radii(stored))
+        self.neighbourhood = Neighbourhood.restore(self.base, stored, radii(stored, self.base))
         summary = json.loads(json.dumps(self.assessor.summary()))
         tiebreaks = {key: each.tiebreak for key, each in stored.items()}
         self.assessor = Assessor.restore(self.base, self.neighbourhood, stored, summary, tiebreaks)

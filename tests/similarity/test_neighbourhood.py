@@ -88,7 +88,7 @@ def test_edits_and_restores_equal_a_fresh_build(seed, size):
     stored = assessments(found)
     for _ in range(50):
         if rng.random() < 0.1:
-            found = Neighbourhood.restore(base, stored, radii(stored))
+            found = Neighbourhood.restore(base, stored, radii(stored, base))
         old, base = base, random_edit(rng, base)
         reached = found.update(base, difference(old, base))
         before, stored = stored, assessments(found)
@@ -111,7 +111,7 @@ def test_identical_rules(copies):
 def test_lists_of_another_base_are_refused():
     stored = assessments(Neighbourhood.build(workloads.base("flat", 5)))
     with pytest.raises(StoreError, match="rebuild"):
-        Neighbourhood.restore(workloads.base("flat", 30), stored, radii(stored))
+        Neighbourhood.restore(workloads.base("flat", 30), stored, [0.5] * 5)
 
 
 @pytest.mark.parametrize("workload", ["flat", "ranges", "mixed"])
@@ -125,7 +125,7 @@ def test_a_restored_neighbourhood_reads_lists_on_demand_and_stays_exact(workload
     base = random_base(rng, 300) if workload == "mixed" else workloads.base(workload, 600)
     live = Neighbourhood.build(base)
     stored = assessments(live)
-    restored = Neighbourhood.restore(base, Counting(stored), radii(stored))
+    restored = Neighbourhood.restore(base, Counting(stored), radii(stored, base))
     restored.lof("r1")
     assert len(read) == 1
     for _ in range(8):

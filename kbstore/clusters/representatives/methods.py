@@ -5,11 +5,14 @@ from heapq import nsmallest
 from math import ceil
 from typing import NamedTuple
 
+import numpy as np
+
 from kbstore.clusters.representatives.tally import Entry, Tally, averaged, mean
 from kbstore.errors import InputError
 from kbstore.methods import REPRESENTATIVES
 from kbstore.rules import Condition, Rule, RuleBase, in_range
 from kbstore.rules.conditions import intervals_of
+from kbstore.rules.postings import Numbers, Postings
 
 _MOST_VALUES = 8
 
@@ -115,6 +118,23 @@ class Representer:
                 if sums:
                     tally.add_ends((name, label), sums)
         tally.size = size
+        return tally
+
+    def tally_among(self, postings: Postings, numbers: Numbers) -> Tally:
+        """Tally many rules at once, looking at each distinct condition only once."""
+        repeats = np.isin(numbers, postings.conditions.repeating)
+        tests, tally = postings.conditions.among(numbers[~repeats]), Tally()
+        for test, times in zip(tests.distinct, np.bincount(tests.uses).tolist(), strict=True):
+            name, label, sums = self._entries.get(test.signature) or self._entry(test)
+            labels = tally.labels.setdefault(name, {})
+            tally.tested[name], labels[label] = (
+                tally.tested.get(name, 0) + times,
+                labels.get(label, 0) + times,
+            )
+            if sums:
+                tally.add_ends((name, label), sums, times)
+        tally.size = len(tests.sizes)
+        tally.merge(self.tally([postings.rules[number] for number in numbers[repeats].tolist()]))
         return tally
 
     def conditions(self, tally: Tally, limit: int | None = None) -> tuple[Condition, ...]:

@@ -6,6 +6,8 @@ An index that is partial on SQLite is so on Postgres too. To say that here would
 from kbstore.storage.schema.derived import (
     analyses,
     assessments,
+    checkpoint_changes,
+    checkpoints,
     cluster_nodes,
     findings,
     neighbours,
@@ -41,6 +43,8 @@ __all__ = [
     "broken_tests",
     "case_sets",
     "cases",
+    "checkpoint_changes",
+    "checkpoints",
     "cluster_nodes",
     "conclusions",
     "conditions",

@@ -1,8 +1,8 @@
 """These tables hold derived data, which can always be rebuilt."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
-from kbstore.storage.schema.parts import base_table, key, part_of, required
+from kbstore.storage.schema.parts import base_table, key, metadata, part_of, required
 
 analyses = base_table(
     "analyses",
@@ -62,5 +62,24 @@ representatives = base_table(
     "representatives",
     key("node", Integer),
     required("conditions", Text),
+    part_of("analyses"),
+)
+
+# Without row ids, SQLite would read the megabytes of each row that it passes in a search.
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    key("base_id", Integer),
+    key("part", Text),
+    required("revision", Integer),
+    required("arrays", LargeBinary),
+    part_of("analyses"),
+)
+
+checkpoint_changes = base_table(
+    "checkpoint_changes",
+    key("token", Text),
+    required("rule_keys", Text),
+    required("nodes", Text),
     part_of("analyses"),
 )

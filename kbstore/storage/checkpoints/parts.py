@@ -1,0 +1,99 @@
+"""This module stores the parts of a checkpoint, and the lists of what has changed since."""
+
+import json
+from collections.abc import Collection, Mapping
+from io import BytesIO
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+import sqlalchemy as sa
+
+from kbstore.storage import rows
+from kbstore.storage.schema import checkpoint_changes, checkpoints
+
+RULES, OUTLINE = "rules", "outline"
+LEAST_RULES = 2_000
+"""A smaller base is read quickly enough without one."""
+
+_OWN = checkpoints.c.base_id == sa.bindparam("base")
+_PART = sa.select(checkpoints.c.revision, checkpoints.c.arrays).where(
+    _OWN, checkpoints.c.part == sa.bindparam("part"), checkpoints.c.revision <= sa.bindparam("newest")
+)
+_NOTE = checkpoint_changes.insert().from_select(
+    checkpoint_changes.columns,
+    sa.select(
+        checkpoints.c.base_id, *(sa.bindparam(name, type_=sa.Text) for name in ("mark", "keys", "ids"))
+    ).where(_OWN, checkpoints.c.part == OUTLINE),
+)
+
+
+class Checkpoint(NamedTuple):
+    revision: int
+    packed: Mapping[str, bytes]
+    """These are its parts, by name."""
+
+
+def most_changes(rules: int) -> int:
+    """Return how many changed rules and nodes make a new checkpoint worth its cost."""
+    return 1_000 + rules // 25
+
+
+def pack(**fields: Any) -> bytes:
+    """Pack arrays, and anything else as JSON, in NumPy's archive, which has a checksum."""
+    arrays: dict[str, Any] = {name: each for name, each in fields.items() if isinstance(each, np.ndarray)}
+    rest = rows.to_json({name: each for name, each in fields.items() if name not in arrays})
+    np.savez(file := BytesIO(), json=np.frombuffer(rest.encode(), np.uint8), **arrays)
+    return file.getvalue()
+
+
+def read(
+    connection: sa.Connection, base_id: int, part: str, newest: int
+) -> tuple[int, dict[str, Any]] | None:
+    """Return the revision and the fields of a part, unless that is later than the `newest` that is of use."""
+    if not rows.has_table(connection, checkpoints):
+        return None
+    found = connection.execute(_PART, {"base": base_id, "part": part, "newest": newest}).first()
+    if found is None:
+        return None
+    try:
+        with np.lib.npyio.NpzFile(BytesIO(found.arrays), allow_pickle=False) as archive:
+            fields: dict[str, Any] = dict(archive)
+        return found.revision, json.loads(fields.pop("json").tobytes()) | fields
+    except (BadZipFile, ValueError, KeyError, TypeError, EOFError, RuntimeError):
+        return None
+
+
+def write(connection: sa.Connection, base_id: int, checkpoint: Checkpoint | None) -> None:
+    """Replace a base's checkpoint, or remove it."""
+    if not rows.has_table(connection, checkpoints):
+        return
+    drop_outline(connection, base_id)
+    connection.execute(checkpoints.delete().where(_OWN), {"base": base_id})
+    if checkpoint:
+        revision, packed = checkpoint
+        rows.insert(
+            connection, checkpoints, [(base_id, name, revision, data) for name, data in packed.items()]
+        )
+
+
+def drop_outline(connection: sa.Connection, base_id: int) -> None:
+    if rows.has_table(connection, checkpoints):
+        connection.execute(checkpoints.delete().where(_OWN, checkpoints.c.part == OUTLINE), {"base": base_id})
+        connection.execute(checkpoint_changes.delete().where(checkpoint_changes.c.base_id == base_id))
+
+
+def note_changes(
+    connection: sa.Connection, base_id: int, token: str, keys: Collection[str], nodes: Collection[int]
+) -> None:
+    """Note the rules and nodes for which the outline, if there is one, no longer holds."""
+    if (keys or nodes) and rows.has_table(connection, checkpoints):
+        lists = {"keys": rows.to_json(sorted(keys)), "ids": rows.to_json(sorted(nodes))}
+        connection.execute(_NOTE, {"base": base_id, "mark": token, **lists})
+
+
+def changes(connection: sa.Connection, base_id: int) -> tuple[set[str], set[int]]:
+    """Return the keys and the nodes that were noted."""
+    noted = rows.select(connection, checkpoint_changes, base_id)
+    keys = {key for _, listed, _ in noted for key in json.loads(listed)}
+    return keys, {node for _, _, listed in noted for node in json.loads(listed)}
