@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from kbstore.similarity.stored import StoredLists
+
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 PUBLISHED = {
     "weather": 5,
@@ -24,5 +26,7 @@ def data_file(name):
     return DATA / name
 
 
-def radii(assessments, base):
-    return [assessments[rule.key].radius for rule in base if rule.key in assessments]
+def stored_lists(assessments, base):
+    return StoredLists.of(
+        [(one.neighbours, one.lof) for one in map(assessments.get, base.by_key) if one], base.postings.numbers
+    )

@@ -67,8 +67,3 @@ class Assessment:
     lof: float = 1.0
     evidence: Mapping[str, Any] = field(default_factory=dict)
     """Bounded JSON from which another process can go on after an edit, without analysing anew."""
-
-    @property
-    def radius(self) -> float:
-        """The distance of the last neighbour."""
-        return self.neighbours[-1][1] if self.neighbours else 0.0

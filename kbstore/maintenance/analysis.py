@@ -16,7 +16,7 @@ from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase, difference
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
-from kbstore.storage.assessments import NeighbourLists, StoredAssessments
+from kbstore.storage.assessments import StoredAssessments
 from kbstore.storage.checkpoints.outlines import Outline
 
 if TYPE_CHECKING:
@@ -75,8 +75,7 @@ class Analysis:
         """Go on from what is stored. An `earlier` analysis of the base spares running all its cases again."""
         base = outline.base
         digests = dict(zip(base.postings.keys, outline.tiebreaks, strict=True))
-        lists = NeighbourLists(assessments)
-        neighbourhood = Neighbourhood.restore(base, lists, outline.radii, digests, assessments.expect)
+        neighbourhood = Neighbourhood.restore(base, outline.lists, digests)
         if settings.detector:  # Its flags are mixed into what was stored.
             assessor = Assessor.build(base, neighbourhood, silent)
         else:

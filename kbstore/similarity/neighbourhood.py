@@ -7,10 +7,11 @@ import numpy as np
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase
 from kbstore.similarity.columns import Floats, Rows
-from kbstore.similarity.lists import Expect, NeighbourLists, StoredNeighbours
+from kbstore.similarity.lists import NeighbourLists
 from kbstore.similarity.lof import mean_reachability, outlier_factor
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.rule_space import Moves, RuleSpace
+from kbstore.similarity.stored import StoredLists
 
 TWINS_LISTED = 3
 LOF_DIGITS = 1
@@ -36,33 +37,24 @@ class Neighbourhood:
 
     @classmethod
     def restore(
-        cls,
-        base: RuleBase,
-        stored: Mapping[str, StoredNeighbours],
-        radii: Floats,
-        digests: Mapping[str, str] | None = None,
-        expect: Expect = len,
+        cls, base: RuleBase, stored: StoredLists, digests: Mapping[str, str] | None = None
     ) -> "Neighbourhood":
-        """Restore a neighbourhood from what `neighbours` and `lof` gave for this base.
-
-        The `radii` are the distances of each rule's last neighbour, in the base's order, and spare it reading most of
-        `stored`.
-        """
+        """Restore a neighbourhood from what `neighbours` and `lof` gave for this base."""
         self = cls(base, digests)
-        self._lists.resume(stored, radii, expect)
+        self._lists.resume(stored)
         return self
 
     def neighbours(self, key: str) -> tuple[Neighbour, ...]:
         """Return up to three twins at distance 0, then one rule for each of the ten nearest other premises."""
         groups, lists = self.space.groups, self._lists
-        row = lists.read_one(key)
+        row = self.space.row_of[key]
         twins = [Neighbour(rule.key, 0.0) for rule in groups[row][: TWINS_LISTED + 1] if rule.key != key]
         keys = [groups[other][0].key for other in lists.nearest[row].tolist()]
         return *twins[:TWINS_LISTED], *map(Neighbour, keys, lists.distances[row].tolist())
 
     def lof(self, key: str) -> float:
         """The factor is about 1 where a rule is as close to its neighbours as they are to theirs, and else higher."""
-        return float(self._lists.lof[self._lists.read_one(key)])
+        return float(self._lists.lof[self.space.row_of[key]])
 
     def update(self, base: RuleBase, difference: Difference) -> set[str]:
         """Follow an edit, and return the keys of the rules that it reached.
@@ -71,7 +63,6 @@ class Neighbourhood:
         that list a premise whose rules changed.
         """
         lists, touched = self._lists, self.space.rows_touched(difference)
-        lists.read(np.array(touched, np.intp))
         listing = lists.listing(touched)
         moves = self.space.update(base, difference)
         lists.widen()
@@ -93,7 +84,7 @@ class Neighbourhood:
         progress("Finding neighbours", len(rows), len(rows))
 
     def _search_again(self) -> Rows:
-        """Search every row, and return those whose list or factor changed, with any that had not been read."""
+        """Search every row, and return those whose list or factor changed."""
         old = self._lists
         self._lists = new = NeighbourLists(self.space)
         self._search_all()
@@ -126,7 +117,6 @@ class Neighbourhood:
     def _find_reachability(self, rows: Rows) -> None:
         lists = self._lists
         if lists.length:
-            lists.read(rows)
             self._reachability[rows] = mean_reachability(
                 lists.distances[rows], lists.radii[lists.nearest[rows]]
             )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.rules import Difference, Rule, RuleBase
-from kbstore.rules.digests import PREMISE_DIGITS, premise_digest
+from kbstore.rules.digests import premise_digest, premise_numbers
 from kbstore.rules.postings import Postings
 from kbstore.similarity.columns import Column, Floats, NumericColumn, Rows
 from kbstore.similarity.index import PremiseIndex
@@ -161,8 +161,7 @@ class RuleSpace:
         """Return the rows of the premises that are new."""
         rules, groups = postings.rules, self.groups
         texts = list(map(digests.__getitem__, postings.keys) if digests else map(premise_digest, rules))
-        octets = bytes.fromhex(np.array(texts, f"S{PREMISE_DIGITS}").tobytes().decode())
-        premises = np.frombuffer(octets, ">u8").astype(np.uint64)
+        premises = premise_numbers(texts)
         rows = np.fromiter(map(self._by_premise.get, premises.tolist(), repeat(-1)), np.intp, len(rules))
         # The first rule with a new premise takes a row, and the others join their twins.
         strangers = np.flatnonzero(rows < 0)

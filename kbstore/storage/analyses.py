@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 from uuid import uuid4
 
@@ -16,6 +17,7 @@ from kbstore.storage.assessments import PARTS, Listed
 from kbstore.storage.checkpoints import parts
 from kbstore.storage.schema import analyses, cluster_nodes, representatives
 
+_OUTLINED = attrgetter("tiebreak", "neighbours", "lof")
 _BY_NODE = cluster_nodes, representatives
 _OWN = analyses.c.base_id == sa.bindparam("base")
 _TOKEN = sa.select(analyses.c.token).where(_OWN)
@@ -44,7 +46,7 @@ class Patch:
             self._fresh[table] += rows_of(self._id, listed)
 
     def put_assessment(self, key: str, old: Assessment | None, new: Assessment | None) -> None:
-        if not (old and new and (old.tiebreak, old.radius) == (new.tiebreak, new.radius)):
+        if not (old and new and _OUTLINED(old) == _OUTLINED(new)):
             self._outlined.add(key)
         for table, (part, rows_of) in PARTS.items():
             if not (old and new and part(old) == part(new)):

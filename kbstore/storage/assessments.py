@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -75,11 +75,6 @@ def _reason(kind: str, severity: str, strength: float, message: str, text: str) 
     return Reason(kind, message, Severity(severity), strength, marked, others, details.get("example"), fix)
 
 
-class ListedNeighbours(NamedTuple):
-    neighbours: list[tuple[str, float]]
-    lof: float
-
-
 class StoredAssessments(Mapping[str, Assessment]):
     """These are the assessments of some keys. Each is fetched and decoded when it is wanted: an edit needs few.
 
@@ -102,17 +97,14 @@ class StoredAssessments(Mapping[str, Assessment]):
                 raise StoreError(DAMAGED)
 
     def __getitem__(self, key: str) -> Assessment:
-        (_, _, score, tiebreak, evidence), (_, lof, nearest), *found = self._rows_of(key)
+        self.expect([key])
+        (_, _, score, tiebreak, evidence), (_, lof, nearest), *found = self._rows[key]
         try:
             reasons = tuple(_reason(*row[2:]) for row in found)
             near = tuple(map(Neighbour._make, json.loads(nearest)))
             return Assessment(key, score, tiebreak, reasons, near, lof, json.loads(evidence))
         except (ValueError, KeyError, TypeError) as error:
             raise StoreError(DAMAGED) from error
-
-    def _rows_of(self, key: str) -> list[Row]:
-        self.expect([key])
-        return self._rows[key]
 
     def __contains__(self, key: object) -> bool:
         return key in self._keys
@@ -122,23 +114,6 @@ class StoredAssessments(Mapping[str, Assessment]):
 
     def __len__(self) -> int:
         return len(self._keys)
-
-
-class NeighbourLists(Mapping[str, ListedNeighbours]):
-    """These are the rules' neighbours as plain pairs, which decode several times quicker than assessments."""
-
-    def __init__(self, stored: StoredAssessments) -> None:
-        self._stored = stored
-
-    def __getitem__(self, key: str) -> ListedNeighbours:
-        _, lof, text = self._stored._rows_of(key)[1]
-        return ListedNeighbours(json.loads(text), lof)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._stored)
-
-    def __len__(self) -> int:
-        return len(self._stored)
 
 
 def fetch(connection: sa.Connection, base_id: int, keys: Collection[str] | None) -> Fetched:
@@ -159,17 +134,3 @@ def load(connection: sa.Connection, base_id: int, keys: Collection[str] | None =
     """Read the assessments of the keys' rules, or of all."""
     found = fetch(connection, base_id, keys)
     return StoredAssessments(found, lambda wanted: {key: found[key] for key in wanted or found})
-
-
-def outlined(
-    connection: sa.Connection, base_id: int, keys: Collection[str] | None
-) -> list[tuple[str, str, float]]:
-    """Read the key, tiebreak and radius of the keys' rules, or of all. A radius is at the end of its JSON."""
-    nearest = rows.select(connection, neighbours, base_id, keys)
-    try:
-        radii = {key: float(text[text.rfind(",") + 1 :].strip("[]") or 0) for key, _, text in nearest}
-        return [
-            (row[0], row[3], radii[row[0]]) for row in rows.select(connection, assessments, base_id, keys)
-        ]
-    except (ValueError, KeyError) as error:
-        raise StoreError(DAMAGED) from error

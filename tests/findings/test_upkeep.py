@@ -16,7 +16,7 @@ from kbstore.similarity.neighbourhood import Neighbourhood
 from tests import workloads
 from tests.findings.faults import plant
 from tests.findings.support import assess, numeric_test, premise, symbolic_test
-from tests.support import data_file, radii
+from tests.support import data_file, stored_lists
 
 SPELLINGS = ["north"] * 9 + ["south"] * 9 + ["North", "nort", "suoth"]
 
@@ -41,7 +41,7 @@ class History:
             key: replace(each, evidence=json.loads(json.dumps(each.evidence)))
             for key, each in self.assessor.assessments.items()
         }
-        self.neighbourhood = Neighbourhood.restore(self.base, stored, radii(stored, self.base))
+        self.neighbourhood = Neighbourhood.restore(self.base, stored_lists(stored, self.base))
         summary = json.loads(json.dumps(self.assessor.summary()))
         tiebreaks = {key: each.tiebreak for key, each in stored.items()}
         self.assessor = Assessor.restore(self.base, self.neighbourhood, stored, summary, tiebreaks)

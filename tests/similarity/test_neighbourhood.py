@@ -1,5 +1,4 @@
 import random
-from collections import UserDict
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from kbstore.similarity import index, neighbourhood
 from kbstore.similarity.neighbourhood import Neighbourhood
 from tests import workloads
 from tests.clusters.random_rules import random_base, random_edit, shuffled
-from tests.support import radii
+from tests.support import stored_lists
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +87,7 @@ def test_edits_and_restores_equal_a_fresh_build(seed, size):
     stored = assessments(found)
     for _ in range(50):
         if rng.random() < 0.1:
-            found = Neighbourhood.restore(base, stored, radii(stored, base))
+            found = Neighbourhood.restore(base, stored_lists(stored, base))
         old, base = base, random_edit(rng, base)
         reached = found.update(base, difference(old, base))
         before, stored = stored, assessments(found)
@@ -111,25 +110,17 @@ def test_identical_rules(copies):
 def test_lists_of_another_base_are_refused():
     stored = assessments(Neighbourhood.build(workloads.base("flat", 5)))
     with pytest.raises(StoreError, match="rebuild"):
-        Neighbourhood.restore(workloads.base("flat", 30), stored, [0.5] * 5)
+        Neighbourhood.restore(base := workloads.base("flat", 30), stored_lists(stored, base))
 
 
 @pytest.mark.parametrize("workload", ["flat", "ranges", "mixed"])
-def test_a_restored_neighbourhood_reads_lists_on_demand_and_stays_exact(workload):
-    class Counting(UserDict):
-        def __getitem__(self, key):
-            read.add(key)
-            return super().__getitem__(key)
-
-    rng, read = random.Random(7), set()
+def test_a_restored_neighbourhood_stays_exact(workload):
+    rng = random.Random(7)
     base = random_base(rng, 300) if workload == "mixed" else workloads.base(workload, 600)
     live = Neighbourhood.build(base)
     stored = assessments(live)
-    restored = Neighbourhood.restore(base, Counting(stored), radii(stored, base))
-    restored.lof("r1")
-    assert len(read) == 1
+    restored = Neighbourhood.restore(base, stored_lists(stored, base))
     for _ in range(8):
-        # Only what an edit reports is looked at, so that most lists are still unread at the next one.
         rule = replace(parse_rule(workloads.rule_text(rng, workload)), key=rng.choice(base.rules).key)
         old, base = base, random_edit(rng, base) if workload == "mixed" else base.edited([rule])
         changes = difference(old, base)

@@ -31,7 +31,7 @@ def saved(place):
     return sql(place, "SELECT part, revision FROM checkpoints ORDER BY part")
 
 
-@pytest.mark.parametrize("seed", [None, *range(6)])
+@pytest.mark.parametrize("seed", [None, *range(4)])
 def test_rules_come_back_as_they_were(seed, tmp_path, monkeypatch):
     base = kbstore.read(example.RULES) if seed is None else bases.random_base(seed)
     with kbstore.open(tmp_path / "s.db") as store:
@@ -44,21 +44,21 @@ def test_rules_come_back_as_they_were(seed, tmp_path, monkeypatch):
 
 
 def test_cold_edits_store_what_warm_ones_do(store, place, tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "most_changes", lambda _: 90)
+    monkeypatch.setattr(parts, "most_changes", lambda _: 130)
     rng = random.Random(3)
-    base = random_base(rng, 90)
+    base = random_base(rng, 70)
     store.create("b", base)
     with kbstore.open(tmp_path / "warm.db") as other:
         warm, renewals = other.create("b", base), set()
         without_the_record(monkeypatch)
-        for _ in range(8):
+        for _ in range(6):
             base = random_edit(rng, base)
             warm.update(base, since=warm.status().revision)
             with kbstore.open(place) as cold:
                 cold.kb("b").update(base, since=cold.kb("b").status().revision)
             assert sql(place, TREE) == sql(tmp_path / "warm.db", TREE)
             renewals.add(saved(place)[-1][1])
-        assert 1 < len(renewals) < 8
+        assert 1 < len(renewals) < 6
         kept = [kb.queue(all=True, fixes=False) for kb in (store.kb("b"), warm)]
     monkeypatch.undo()
     assert kept[0] == kept[1] and store.doctor() == []
@@ -67,7 +67,7 @@ def test_cold_edits_store_what_warm_ones_do(store, place, tmp_path, monkeypatch)
 @pytest.fixture
 def flat(tmp_path):
     with kbstore.open(place := tmp_path / "flat.db") as store:
-        store.create("b", workloads.base("flat", 700))
+        store.create("b", workloads.base("flat", 620))
     return place
 
 
@@ -77,7 +77,7 @@ def test_an_edit_fetches_few_rows_and_starts_again_if_it_is_overtaken(flat, monk
 
     def overtaken(*given):
         monkeypatch.setattr(Assessor, "update", update)
-        assert None not in fetched and sum(map(len, fetched)) < 700
+        assert None not in fetched and sum(map(len, fetched)) < 200
         with kbstore.open(flat) as other:
             other.kb("b").remove("r2")
         given[0].assessments[

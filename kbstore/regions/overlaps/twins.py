@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+import numpy as np
+
 from kbstore.rules import Formula, Rule, RuleBase, Value
-from kbstore.rules.digests import PREMISE_DIGITS
+from kbstore.rules.digests import PREMISE_DIGITS, premise_numbers
 
 
 class Twins:
@@ -12,16 +14,17 @@ class Twins:
         self._digests = digests
         self.divided: Counter[str] = Counter()
         """For each attribute, this counts the rules whose premise leads to several of its values."""
-        premises = [digests[key][:PREMISE_DIGITS] for key in base.by_key]
-        self._waiting = waiting = dict(zip(premises, base.rules, strict=True))
-        """One rule of each premise is counted only once it may divide something, as most never do."""
         self._values: dict[tuple[str, str], Counter[Value]] = defaultdict(Counter)
         self._rules: Counter[tuple[str, str]] = Counter()
-        twins = [rule for p, rule in zip(premises, base.rules, strict=True) if waiting[p] is not rule]
-        for rule in twins:
-            self.add(rule)
-        for premise in [p for p, rule in waiting.items() if len(rule.conclusions) > 1]:
-            self._count(premise, waiting.pop(premise), 1)
+        self._first, keys = base.rules, base.postings.keys
+        premises = premise_numbers(list(map(digests.__getitem__, keys)))
+        self._order = premises.argsort()
+        self._premises = premises[self._order]
+        self._counted: set[str] = set()
+        """The first rules of a premise are counted only once it may divide something, as most never do."""
+        twins = self._order[1:][self._premises[1:] == self._premises[:-1]]
+        for number in *twins.tolist(), *base.postings.conclusions.repeating.tolist():
+            self._start(digests[keys[number]][:PREMISE_DIGITS])
 
     def add(self, rule: Rule) -> None:
         self._count(self._digests[rule.key][:PREMISE_DIGITS], rule, 1)
@@ -29,9 +32,15 @@ class Twins:
     def remove(self, rule: Rule) -> None:
         self._count(self._digests[rule.key][:PREMISE_DIGITS], rule, -1)
 
+    def _start(self, premise: str) -> None:
+        if premise not in self._counted:
+            self._counted.add(premise)
+            wanted, find = np.uint64(int(premise, 16)), self._premises.searchsorted
+            for number in self._order[find(wanted) : find(wanted, "right")].tolist():
+                self._count(premise, self._first[number], 1)
+
     def _count(self, premise: str, rule: Rule, change: int) -> None:
-        if first := self._waiting.pop(premise, None):
-            self._count(premise, first, 1)
+        self._start(premise)
         # Conclusions with supports of their own are the sides of a vote.
         # Expressions that differ in text may agree in value.
         firm = [c for c in rule.conclusions if c.support is None and not isinstance(c.value, Formula)]

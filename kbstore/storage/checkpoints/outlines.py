@@ -1,5 +1,6 @@
 """An outline is all of a stored analysis that an edit needs of every rule. The rest is read as it is reached."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from itertools import repeat
@@ -7,16 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
-from numpy.typing import NDArray
 
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.stored import NodeTable
 from kbstore.errors import StoreError
 from kbstore.findings.reasons import Assessment
 from kbstore.rules import RuleBase
-from kbstore.storage import analyses, assessments
+from kbstore.similarity.stored import NEIGHBOURS, StoredLists
+from kbstore.storage import analyses, rows
+from kbstore.storage.assessments import DAMAGED
 from kbstore.storage.checkpoints import parts, rules
-from kbstore.storage.schema import rule_versions
+from kbstore.storage.schema import assessments, neighbours, rule_versions
 
 
 class Outline(NamedTuple):
@@ -24,24 +26,27 @@ class Outline(NamedTuple):
 
     base: RuleBase
     tiebreaks: list[str]
-    radii: NDArray[np.float64]
-    """These are the distances of each rule's last neighbour."""
+    lists: StoredLists
     nodes: NodeTable
     is_saved: bool = False
     """This says whether it came from a checkpoint that is recent enough."""
 
     @classmethod
     def of(cls, base: RuleBase, assessed: Mapping[str, Assessment], nodes: Iterable[Node]) -> "Outline":
-        found = list(map(assessed.__getitem__, base.postings.keys))
-        radii = np.array([one.radius for one in found], np.float64)
-        return cls(base, [one.tiebreak for one in found], radii, NodeTable.of(nodes, base.postings.numbers))
+        found, numbers = list(map(assessed.__getitem__, base.postings.keys)), base.postings.numbers
+        lists = StoredLists.of([(one.neighbours, one.lof) for one in found], numbers)
+        return cls(base, [one.tiebreak for one in found], lists, NodeTable.of(nodes, numbers))
 
     def checkpoint(self, revision: int) -> parts.Checkpoint | None:
         """Return a checkpoint of it, if it needs a new one."""
         if self.is_saved or len(self.base) < parts.LEAST_RULES:
             return None
+        nearest, distances, lof = self.lists
+        levels = np.unique(distances)  # Most bases have only a few.
+        steps = levels.searchsorted(distances).astype(np.min_scalar_type(len(levels)))
+        lists = {"nearest": nearest, "levels": levels, "steps": steps, "lof": lof}
         own = parts.pack(
-            keys=self.base.postings.keys, tiebreaks=self.tiebreaks, radii=self.radii, **self.nodes._asdict()
+            keys=self.base.postings.keys, tiebreaks=self.tiebreaks, **lists, **self.nodes._asdict()
         )
         return parts.Checkpoint(revision, {parts.RULES: rules.packed(self.base), parts.OUTLINE: own})
 
@@ -66,12 +71,16 @@ def agrees(connection: sa.Connection, base_id: int, base: RuleBase, revision: in
         outlines = load(connection, base_id, base, revision), _from_tables(connection, base_id, base)
     except StoreError:
         return False
-    quick, sure = ((each.tiebreaks, each.radii.tolist(), each.nodes.rows()) for each in outlines)
+    quick, sure = (
+        (each.tiebreaks, [array.tolist() for array in each.lists], each.nodes.rows()) for each in outlines
+    )
     return quick == sure
 
 
 def _from_tables(connection: sa.Connection, base_id: int, base: RuleBase) -> Outline:
-    blank = Outline(base, [""] * len(base), np.full(len(base), np.nan), NodeTable.of((), {}))
+    shape = len(base), NEIGHBOURS
+    lists = StoredLists(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(len(base)))
+    blank = Outline(base, [""] * len(base), lists, NodeTable.of((), {}))
     return _patched(connection, base_id, blank, None, None)
 
 
@@ -82,12 +91,18 @@ def _versions_since(connection: sa.Connection, base_id: int, revision: int) -> i
 
 def _aligned(base: RuleBase, fields: Mapping[str, Any]) -> Outline:
     """Put what a checkpoint says in the order of a later base. A rule that has gone gets the number -1."""
-    numbers = np.fromiter(map(base.postings.numbers.get, fields["keys"], repeat(-1)), np.intp)
-    tiebreaks, radii = np.full(len(base) + 1, "", object), np.full(len(base) + 1, np.nan)
-    tiebreaks[numbers], radii[numbers] = np.fromiter(fields["tiebreaks"], object), fields["radii"]
+    keys = fields["keys"]
     nodes = NodeTable(*(fields[name] for name in NodeTable._fields))
-    nodes = nodes._replace(rules=np.append(numbers, -1)[nodes.rules])
-    return Outline(base, tiebreaks[:-1].tolist(), radii[:-1], nodes)
+    tiebreaks, nearest, steps, lof = (fields[name] for name in ("tiebreaks", "nearest", "steps", "lof"))
+    if keys != base.postings.keys:
+        numbers = np.fromiter(map(base.postings.numbers.get, [*keys, None], repeat(-1)), np.int32)
+        sources = np.full(len(base) + 1, -1)
+        sources[numbers[:-1]] = np.arange(len(keys))
+        sources = sources[:-1]
+        tiebreaks = np.fromiter([*tiebreaks, ""], object)[sources].tolist()
+        nearest, steps, lof = numbers.take(nearest.take(sources, 0)), steps.take(sources, 0), lof[sources]
+        nodes = nodes._replace(rules=numbers[nodes.rules])
+    return Outline(base, tiebreaks, StoredLists(nearest, fields["levels"].take(steps), lof), nodes)
 
 
 def _patched(
@@ -99,11 +114,17 @@ def _patched(
 ) -> Outline:
     """Read some rules and nodes from the tables, or all, in place of what the outline says of them."""
     numbers = outline.base.postings.numbers
-    for key, tiebreak, radius in assessments.outlined(connection, base_id, keys):
-        if key not in numbers:
-            raise StoreError(assessments.DAMAGED)
-        outline.tiebreaks[numbers[key]], outline.radii[numbers[key]] = tiebreak, radius
-    if np.isnan(outline.radii).any():
-        raise StoreError(assessments.DAMAGED)
+    try:
+        for key, _, _, tiebreak, _ in rows.select(connection, assessments, base_id, keys):
+            outline.tiebreaks[numbers[key]] = tiebreak
+        found = rows.select(connection, neighbours, base_id, keys)
+        if "" in outline.tiebreaks or len(found) != len(numbers if keys is None else numbers.keys() & keys):
+            raise StoreError(DAMAGED)
+        for some in rows.chunks(found):
+            lists = StoredLists.of([(json.loads(text), lof) for _, lof, text in some], numbers)
+            for array, lines in zip(outline.lists, lists, strict=True):
+                array[[numbers[row[0]] for row in some]] = lines
+    except (ValueError, TypeError, LookupError) as error:
+        raise StoreError(DAMAGED) from error
     fresh = NodeTable.of(analyses.nodes(connection, base_id, nodes), numbers)
     return outline._replace(nodes=outline.nodes.replaced(nodes or (), fresh))
