@@ -27,7 +27,12 @@ def to_json(value: object) -> str:
 def _encoder() -> "Encoder":
     from msgspec.json import Encoder  # Reading a queue need not wait for it.
 
-    return Encoder(enc_hook=str.__str__, order="deterministic")  # The hook takes the subclasses of text.
+    return Encoder(enc_hook=_plain, order="deterministic")
+
+
+def _plain(value: Any) -> str | float:
+    """Some texts and numbers are of subclasses, which keep how they were written."""
+    return float.__float__(value) if isinstance(value, float) else str.__str__(value)
 
 
 def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:

@@ -12,7 +12,7 @@ from kbstore.storage.checkpoints import parts
 from tests import workloads
 from tests.clusters.random_rules import random_base, random_edit
 from tests.formats import bases
-from tests.storage.support import ranking, sql
+from tests.storage.support import sql
 
 TREE = "SELECT node, parent, height, size, rule_key, is_cluster, conditions FROM cluster_nodes"
 TREE += " LEFT JOIN representatives USING (base_id, node) ORDER BY node"
@@ -105,8 +105,8 @@ def test_a_damaged_checkpoint_is_passed_over_and_replaced(damage, tmp_path):
 
 def test_the_doctor_repairs_a_checkpoint_of_other_rules(tmp_path):
     with kbstore.open(place := tmp_path / "s.db") as store:
-        expected = ranking(store.create("b", workloads.base("flat", 20)))
-        store.create("c", workloads.base("flat", 20, seed=1))
+        expected = store.create("b", workloads.base("flat", 40)).queue(all=True, fixes=False)
+        store.create("c", workloads.base("flat", 40, seed=1))
     theirs = "SELECT arrays FROM checkpoints other WHERE base_id = 2 AND other.part = checkpoints.part"
     sql(place, f"UPDATE checkpoints SET arrays = ({theirs})")
     with kbstore.open(place) as store:
@@ -114,4 +114,4 @@ def test_the_doctor_repairs_a_checkpoint_of_other_rules(tmp_path):
         assert [(fault.base, "checkpoint" in fault.message, fault.repaired) for fault in faults] == [
             ("b", True, True)
         ] * 2
-        assert store.doctor() == [] and ranking(store.kb("b")) == expected
+        assert store.doctor() == [] and store.kb("b").queue(all=True, fixes=False) == expected
