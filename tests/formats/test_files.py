@@ -88,6 +88,8 @@ def test_utf_8_that_looks_untidy_is_still_utf_8():
         ("cp1250", "Wrocław Białystok Częstochowa"),
         ("cp1250", "Plzeň Třebíč Děčín Přerov Kroměříž Litoměřice"),
         ("cp1251", "Москва Казань"),
+        ("cp932", "東京都 大阪府 さいたま市 札幌市"),
+        ("cp949", "서울특별시 부산광역시 대구광역시"),
         ("cp1253", "Αθήνα Πάτρα"),
         ("cp1254", "İstanbul Muğla Eskişehir"),
         ("cp1252", "España Logroño Coruña Málaga"),
@@ -97,7 +99,7 @@ def test_utf_8_that_looks_untidy_is_still_utf_8():
 def test_a_code_page_is_told_from_the_words(encoding, words):
     text = "town;zone\n" + "".join(f"{word};2\n" for word in words.split())
     read = decode(text.encode(encoding))
-    assert read.text == text and encoding[-1] in read.note
+    assert read.text == text and (encoding[-1] in read.note or "Shift JIS" in read.note)
 
 
 def test_utf_8_is_found_however_late_its_first_accent_comes():

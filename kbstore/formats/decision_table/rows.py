@@ -92,7 +92,8 @@ def refuse_second_table(table: Table) -> None:
         names = is_new and (
             is_word or last.cells[index] == last.name or (apart and not goes_on(table, index))
         )
-        if len(filled) > 1 and (marked or names):
+        is_whole = len(filled) > 1 or (apart and sum(any(c.texts) for c in table.columns) == 1)
+        if is_whole and (marked or names):
             fix = "delete the empty row above it" if apart else 'put this cell in "quotes"'
             cause = "a second table seems to begin here; put an empty row and a title above it"
             raise table.error(filled[0], f"{cause}, or {fix} if the row is a rule", row)
