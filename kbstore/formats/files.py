@@ -18,9 +18,15 @@ LINES = 2_000_000
 """Of rule text or RSES."""
 
 _ENCODINGS = {
-    "ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16",
+    "ascii": "UTF-8",
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "utf-16": "UTF-16",
     **{f"cp{page}": f"Windows-{page}" for page in range(1250, 1258)},
-    "cp932": "Shift JIS", "gb18030": "GB 18030", "cp949": "Windows-949", "big5hkscs": "Big5",
+    "cp932": "Shift JIS",
+    "gb18030": "GB 18030",
+    "cp949": "Windows-949",
+    "big5hkscs": "Big5",
 }
 _ACCENT = re.compile(r"[^\W\x00-\x7f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")

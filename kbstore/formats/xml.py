@@ -4,10 +4,8 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from xml.parsers.expat import ErrorString
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
+from typing import NoReturn
+from xml.parsers import expat
 
 from kbstore import limits
 from kbstore.errors import InputError
@@ -46,7 +44,7 @@ class Element:
         return self.attributes.get(f"{{{EXTENSION}}}{name}", "") if self.attributes else ""
 
     def all(self, tag: str) -> list["Element"]:
-        return [child for child in self if child.tag == tag]
+        return [child for child in self.children or () if child.tag == tag]
 
     def child(self, tag: str) -> "Element":
         """The first with this tag, or an empty stand-in."""
@@ -70,15 +68,10 @@ def parse(source: bytes, encoding: str | None, namespaces: re.Pattern[str], skip
     limits.require((source.count(b"<") - source.count(b"</")) // 2, MOST_ELEMENTS, "XML elements")
     builder = _Builder(encoding, namespaces, skipped)
     try:
-        builder.parser.feed(source)
-        builder.parser.close()
-    except DefusedXmlException as error:
-        raise InputError(
-            "it has a DOCTYPE, whose entities are unsafe; a model needs none, so delete it"
-        ) from error
-    except ParseError as error:
-        cause = f"it is not well-formed XML: {ErrorString(error.code)}"
-        raise InputError(cause, line=error.position[0], column=error.position[1] + 1) from error
+        builder.parser.Parse(source, True)
+    except expat.ExpatError as error:
+        cause = f"it is not well-formed XML: {expat.ErrorString(error.code)}"
+        raise InputError(cause, line=error.lineno, column=error.offset + 1) from error
     except (LookupError, ValueError) as error:
         raise InputError(
             f"its declared encoding cannot be read ({error}); name one with --encoding"
@@ -91,45 +84,61 @@ class _Builder:
 
     def __init__(self, encoding: str | None, namespaces: re.Pattern[str], skipped: str) -> None:
         self._namespaces, self._skipped = namespaces, skipped
-        self.parser = DefusedXMLParser(target=self, encoding=encoding, forbid_dtd=True)
+        self._names: dict[str, str] = {}
+        self.parser = parser = expat.ParserCreate(encoding, "}", self._names)
+        parser.buffer_text = True
+        parser.StartDoctypeDeclHandler, parser.StartNamespaceDeclHandler = _refuse_doctype, _check_namespace
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self._data
         self.document = Element("", None, 0)
-        self._expat = self.parser.parser
+        self._tags: dict[str, str] = {}
         self._open: list[tuple[Element | None, list[str]]] = [(self.document, [])]
         self._namespace = ""
         """The root's. Some tools put the model's elements in a namespace of its own."""
         self._count = self._attributes = 0
 
-    def start_ns(self, prefix: str, namespace: str) -> None:
-        # The parser repeats it in every name.
-        limits.require(len(namespace), limits.NAME_CHARACTERS, "characters in one XML namespace")
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        namespace, _, name = tag.rpartition("}")
+    def _tag(self, full: str) -> str:
+        """Give an element's own name, or nothing if it is not of the model."""
+        namespace, _, name = full.rpartition("}")
         if len(self._open) == 1:
             self._namespace = namespace
-        name = (
-            sys.intern(name) if namespace == self._namespace or self._namespaces.match(namespace, 1) else ""
-        )
+        return name if namespace == self._namespace or self._namespaces.match(namespace) else ""
+
+    def _start(self, full: str, attributes: dict[str, str]) -> None:
+        name = self._tags.get(full) or self._tags.setdefault(full, self._tag(full))
         parent, element = self._open[-1][0], None
         self._count += name != "text"
-        self._attributes += len(attributes)
-        limits.require(self._count, MOST_ELEMENTS, "XML elements")
-        limits.require(self._attributes, 2 * MOST_ELEMENTS, "XML attributes")
-        limits.require(len(self._expat.intern), _MOST_NAMES, "different names of XML elements and attributes")
-        limits.require(len(self._open), limits.NESTING, "levels of XML")
+        if attributes:
+            self._attributes += len(attributes)
+            limits.require(self._attributes, 2 * MOST_ELEMENTS, "XML attributes")
+            if "}" in "".join(attributes):
+                attributes = {sys.intern("{" * ("}" in key) + key): text for key, text in attributes.items()}
+        if self._count > MOST_ELEMENTS or len(self._names) > _MOST_NAMES or len(self._open) > limits.NESTING:
+            limits.require(self._count, MOST_ELEMENTS, "XML elements")
+            limits.require(len(self._names), _MOST_NAMES, "different names of XML elements and attributes")
+            limits.require(len(self._open), limits.NESTING, "levels of XML")
         if parent and name == "text":
             element = parent
         elif parent and name and name != self._skipped:
-            element = Element(name, attributes or None, self._expat.CurrentLineNumber)
-            element.offset = self._expat.CurrentByteIndex
+            line, offset = self.parser.CurrentLineNumber, self.parser.CurrentByteIndex
+            element = Element(name, attributes or None, line, "", None, offset)
             parent.children = parent.children or []
             parent.children.append(element)
         self._open.append((element, []))
 
-    def data(self, text: str) -> None:
+    def _data(self, text: str) -> None:
         self._open[-1][1].append(text)
 
-    def end(self, tag: str) -> None:
+    def _end(self, _: str) -> None:
         element, parts = self._open.pop()
         if element and parts:
             element.text = element.text or "".join(parts).strip()
+
+
+def _check_namespace(_: str | None, namespace: str | None) -> None:
+    """The parser repeats a namespace in every name."""
+    limits.require(len(namespace or ""), limits.NAME_CHARACTERS, "characters in one XML namespace")
+
+
+def _refuse_doctype(*_: object) -> NoReturn:
+    raise InputError("it has a DOCTYPE, whose entities are unsafe; a model needs none, so delete it")

@@ -102,7 +102,7 @@ def _last_path(top: Element) -> list[Element]:
 
 def _taken(parent: Element, tags: tuple[str, ...], keep: list[Element], levels: int = 3) -> list[Element]:
     """Empty a tree of all that is finished, and return what of it has one of the tags."""
-    found = []
+    found: list[Element] = []
     for child in parent:
         if child.tag not in tags:
             found += _taken(child, tags, keep, levels - 1) if levels > 1 else ()

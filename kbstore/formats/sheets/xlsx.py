@@ -119,7 +119,7 @@ class _Cells:
             return shown(unescape(value) if "_x" in value else value, "")
         shape, index = self._styled(style).number_format, int(style or 0)
         if kind in ("b", "d"):
-            return shown(bool(int(value)) if kind == "b" else from_ISO8601(value), shape)
+            return shown(bool(int(value)) if kind == "b" else from_ISO8601(value) or value, shape)
         number = float(value) if "." in value or "e" in value.lower() else int(value)
         if index not in self._book._date_formats:
             return shown(number, shape)
