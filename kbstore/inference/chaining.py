@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from kbstore.inference.bitsets import without
+from kbstore.inference.bitsets import FEW, without
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.index import Index
 from kbstore.inference.network import Stratum
@@ -44,27 +44,34 @@ def closure(index: Index, stratum: Stratum, alive: int, given: Facts, closed: Co
 
     Attributes that are `closed` keep their given values, whatever fires.
     """
-    unsatisfied = {
-        name: [column.rejected(given.get(name, ()), ()) for column in index.columns[name]]
-        for name in stratum.looped
-    }
+    columns = [(name, column) for name in stratum.looped for column in index.columns[name]]
+    # The leaves of this tree hold the rules that each column blocks, and every other node the union of its two
+    # children. So a round costs in proportion to what it concludes, however long the cycle is.
+    blocked = [0] * len(columns) + [column.rejected(given.get(name, ()), ()) for name, column in columns]
+    leaves: dict[str, list[int]] = {}
+    for leaf, (name, _) in enumerate(columns, len(columns)):
+        if name not in closed:
+            leaves.setdefault(name, []).append(leaf)
+    for node in reversed(range(1, len(columns))):
+        blocked[node] = blocked[2 * node] | blocked[2 * node + 1]
     waiting = alive & stratum.rules
-    fired = 0
-    while True:
-        blocked = 0
-        for masks in unsatisfied.values():
-            for mask in masks:
-                blocked |= mask
-        ready = without(waiting, blocked)
-        if not ready:
-            return fired
-        fired |= ready
+    while ready := without(waiting, blocked[1] if columns else 0):
         waiting ^= ready
-        for name, masks in unsatisfied.items():
-            if name not in closed and ready & index.concluding.get(name, 0):
-                offered = index.offered(name, ready)
-                for layer, column in enumerate(index.columns[name]):
-                    masks[layer] &= column.rejected(offered, ())
+        for name in _concluded(index, ready, leaves):
+            offered = index.offered(name, ready)
+            for node in leaves[name]:
+                mask = blocked[node] & columns[node - len(columns)][1].rejected(offered, ())
+                while node and mask != blocked[node]:
+                    blocked[node], mask, node = mask, mask | blocked[node ^ 1], node // 2
+    return alive & stratum.rules ^ waiting
+
+
+def _concluded(index: Index, rules: int, names: Collection[str]) -> Iterable[str]:
+    """Find those of the attributes that these rules conclude, by going through whichever are far fewer."""
+    if FEW * rules.bit_count() > len(names):
+        return [name for name in names if rules & index.concluding.get(name, 0)]
+    concluded = (each.attribute for _, rule in index.rules(rules) for each in rule.conclusions)
+    return {name for name in concluded if name in names}
 
 
 def uncontested(

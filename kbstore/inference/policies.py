@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from kbstore.inference.bitsets import mask_of
 from kbstore.inference.facts import Facts, Values
+from kbstore.inference.ranks import Ranks
 from kbstore.rules import Attribute, Conclusion, Policy, Rule, Value
 from kbstore.rules.values import canonical, in_order
 
@@ -47,6 +49,9 @@ class Decision:
         self._is_first, self._is_unique = policy is Policy.FIRST, policy is Policy.UNIQUE
         self._aggregates = policy.aggregates
         self._lists_hits = policy.collects or self._is_unique
+        self._ranks: Ranks | None = None
+        self._unread: float = rules.bit_count()
+        """Making `Ranks` reads every rule, so it waits until as many have been read. An edit thus stays cheap."""
 
     def hits(self, rules: int) -> list[Hit]:
         """Return what these rules offer to this decision, in the order of the base."""
@@ -80,6 +85,23 @@ class Decision:
         # In DMN, the earlier of two rows that rank alike wins.
         return (*places, hit.slot) if self._is_exact else places
 
+    def _ranked(self, rules: int) -> list[tuple[int, Any]]:
+        return [(hit.slot, self.rank(hit)) for hit in self.hits(rules)]
+
+    def unbeaten(self, certain: int, possible: int) -> int:
+        """Return those of the decision's possible rules that the certain ones, if any, do not outrank."""
+        if not (certain and self.is_ranked):
+            return possible
+        if self._is_first:
+            return possible & (certain & -certain) * 2 - 1
+        self._unread -= possible.bit_count()
+        if self._unread < 0:
+            self._ranks = self._ranks or Ranks(self._ranked(self.rules))
+            return self._ranks.unbeaten(certain, possible)
+        rivals = self._ranked(possible)
+        best = min(rank for _, rank in (rivals if certain == possible else self._ranked(certain)))
+        return mask_of({slot for slot, rank in rivals if rank <= best})
+
     def _preference(self, attribute: Attribute, value: Value | None) -> int:
         order = self._preferred[attribute.name]
         if value is None:
@@ -103,8 +125,8 @@ class Decision:
     def settle(self, rules: int, given: Facts) -> tuple[dict[str, Values], list[str]]:
         """Return the values of the outputs that these rules or a default conclude, and those in conflict."""
         rules &= self.rules
-        if self._is_first:
-            rules &= -rules
+        if self.is_ranked and rules & (rules - 1):
+            rules = self.unbeaten(rules, rules)
         winners = self.winners(self.hits(rules)) if rules else []
         overlap = self._is_unique and rules.bit_count() > 1
         settled, conflicts = {}, []

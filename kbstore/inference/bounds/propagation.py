@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from kbstore.inference.bitsets import mask_of, without
+from kbstore.inference.bitsets import without
 from kbstore.inference.chaining import closure
 from kbstore.inference.computing.doubts import BY_VALUE, having_a_say
 from kbstore.inference.computing.settled import Settled
@@ -199,11 +199,8 @@ def contenders(decision: Decision, certain: int, possible: int) -> int:
     """Return those of the possible rules that the certain ones leave a say in the decision."""
     if not certain or certain == possible:
         return possible
-    if decision.policy is Policy.FIRST:
-        return possible & ((certain & -certain) * 2 - 1)
     if decision.is_ranked:
-        best = min(map(decision.rank, decision.hits(certain)))
-        return mask_of({hit.slot for hit in decision.hits(possible) if decision.rank(hit) <= best})
+        return decision.unbeaten(certain, possible)
     if decision.policy is Policy.VOTE:
         votes, most = tally(decision.hits(certain)), tally(decision.hits(possible))
         leader = max(votes, key=votes.__getitem__)

@@ -174,6 +174,7 @@ class ComputedDecision(Decision):
         self._computation = computation
         if self.policy.aggregates:
             self.is_ranked = False  # A null has no rank.
+        self._unread = float("inf")  # Ranks may depend on the case, so none are kept.
 
     def hits(self, rules: int) -> list[Hit]:
         hits = super().hits(rules)

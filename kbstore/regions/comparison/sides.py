@@ -1,12 +1,9 @@
 """A side is what one of the two bases makes of one attribute, over a set of cases."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Mapping
-from itertools import accumulate, groupby
-from operator import or_
 from typing import NamedTuple
 
-from kbstore.inference.bitsets import mask_of, without
+from kbstore.inference.bitsets import without
 from kbstore.inference.bounds import contenders
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Scope
@@ -60,25 +57,14 @@ class Side:
         self.differing = 0
         for rules in self.unmatched.values():
             self.differing |= rules
-        self._ladders: dict[Decision, list[int]] = {}
 
     def contenders(self, decision: Decision, certain: int, possible: int) -> int:
-        """Return those of the possible rules that the certain ones leave a say, without looking at each."""
+        """Return those of the possible rules that the certain ones leave a say."""
         certain, possible, policy = certain & decision.rules, possible & decision.rules, decision.policy
         by_value = policy not in (Policy.FIRST, Policy.PRIORITY)
         if not certain or (by_value and self.is_symbolic and self.goal in decision.attributes):
             return possible
-        if policy is Policy.FIRST:
-            return possible & (certain & -certain) * 2 - 1
-        if not decision.is_ranked:
-            return contenders(decision, certain, possible)
-        if decision not in self._ladders:
-            ranks = groupby(sorted(decision.hits(decision.rules), key=decision.rank), key=decision.rank)
-            self._ladders[decision] = list(
-                accumulate((mask_of({h.slot for h in hits}) for _, hits in ranks), or_)
-            )
-        ladder = self._ladders[decision]
-        return possible & ladder[bisect_left(ladder, True, key=lambda rules: bool(rules & certain))]
+        return contenders(decision, certain, possible)
 
 
 class State(NamedTuple):
