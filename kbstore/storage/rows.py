@@ -15,6 +15,7 @@ T = TypeVar("T")
 Row = tuple[Any, ...]
 
 _VARIABLES = 900  # Any build of either database takes so many in one statement.
+_MANY = 500
 BATCH = 10_000
 """So many rows, or rules, are written between two reports of progress."""
 
@@ -50,6 +51,9 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> N
                 statement = f"INSERT INTO {table.name} ({columns}) VALUES {values}"
                 writer.execute(statement, [*chain.from_iterable(some)])
         return
+    if len(rows) > _MANY:
+        # A plan for checking foreign keys that was made while a table was small would read all of it for each row.
+        connection.exec_driver_sql("DISCARD PLANS")
     cursor: Any = connection.connection.cursor()
     with cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
         for row in rows:
