@@ -19,12 +19,13 @@ def silent(stage: str, done: int, total: int) -> None:
 
 def counting(progress: Progress, stage: str, total: int) -> Callable[[int], None]:
     """Begin a stage, and return a function to call with each number of further steps. It reports each hundredth."""
-    done = 0
+    done = due = 0
 
     def advance(steps: int) -> None:
-        nonlocal done
-        before, done = done, done + steps
-        if steps and done * 100 // total > before * 100 // total:
+        nonlocal done, due
+        done += steps
+        if done >= due:
+            due = min(done + total // 100, total)
             progress(stage, done, total)
 
     progress(stage, 0, total)

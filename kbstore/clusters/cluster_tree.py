@@ -183,10 +183,8 @@ class ClusterTree:
             branches, {key: cluster.id for cluster in self.topology.clusters for key in cluster.members()}
         )
         self.topology, self.drift = Topology(branches), 0.0
-        progress("Finding representatives", 0, 1)
         self._representer = Representer(self.space.base, settings.representative, settings.threshold)
-        describe(branches, self._representer)
-        progress("Finding representatives", 1, 1)
+        describe(branches, self._representer, progress)
 
     def _grow(self, progress: Progress, usual: int) -> list[Branch]:
         assert self.settings.is_repairable, "other settings need a DendrogramTree"

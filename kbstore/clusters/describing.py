@@ -6,15 +6,19 @@ import numpy as np
 
 from kbstore.clusters.branch import Branch
 from kbstore.clusters.representatives import Representer, Tally
+from kbstore.progress import Progress, counting, silent
 
 _KEPT_FROM = 32  # Smaller branches are counted afresh, which saves most of the memory.
 MOST_CONDITIONS = 20
 MOST_CHARACTERS = 2_000
 
 
-def describe(branches: Iterable[Branch], representer: Representer) -> None:
+def describe(branches: Iterable[Branch], representer: Representer, progress: Progress = silent) -> None:
     spare: dict[Branch, Tally] = {}  # The tally of a small branch grows into its parent's.
-    for branch in _children_first(branches):
+    order = _children_first(branches)
+    advance = counting(progress, "Finding representatives", len(order))
+    for branch in order:
+        advance(1)
         parts: list[str] = []
         if branch.children or branch.is_cluster:
             counts = _grown(branch, spare, representer)

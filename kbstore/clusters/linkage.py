@@ -57,7 +57,7 @@ def average_linkage(
         return _balanced(_best_attempt(space.matrix(rules), sizes), len(rules))
     index = space.index_of(rules)
     merges: list[Merge] = []
-    blocks = _blocks(space, index, rules)
+    blocks = _blocks(space, index, rules, progress)
     for done, block in enumerate(blocks):
         progress("Clustering", done, len(blocks))
         local = agglomerate(space.matrix([rules[item] for item in block]), sizes[block])
@@ -67,7 +67,7 @@ def average_linkage(
     pieces = _components(merges, len(rules))
     piece_sizes = np.array([sizes[piece].sum() for piece in pieces])
     floor = merges[-1][0]
-    for height, first, second in agglomerate(_between(index, rules, sizes, pieces), piece_sizes):
+    for height, first, second in agglomerate(_between(index, rules, sizes, pieces, progress), piece_sizes):
         merges.append((max(height, floor), pieces[first][0], pieces[second][0]))
     return _balanced(merges, len(rules))
 
@@ -153,7 +153,9 @@ def _balanced(merges: list[Merge], count: int) -> list[Merge]:
     return balanced
 
 
-def _blocks(space: RuleSpace, index: PremiseIndex, rules: Sequence[Rule]) -> list[list[int]]:
+def _blocks(
+    space: RuleSpace, index: PremiseIndex, rules: Sequence[Rule], progress: Progress
+) -> list[list[int]]:
     """Return groups of at most BLOCK like premises. Each premise goes with the nearest cluster of a sample."""
     sample = rules[: min(2 * BLOCK, max(BLOCK, len(rules) // 20))]
     merges = agglomerate(space.matrix(sample), np.ones(len(sample)))
@@ -164,6 +166,7 @@ def _blocks(space: RuleSpace, index: PremiseIndex, rules: Sequence[Rule]) -> lis
 
     best, labels = np.zeros(len(rules)), np.full(len(rules), len(seeds))
     for number, seed in enumerate(seeds):
+        progress("Grouping like rules", number, len(seeds))
         likeness = np.zeros(len(rules))
         for item in seed:
             rows, distances = index.near(terms_of(sample[item]))
@@ -193,13 +196,16 @@ def _below_size(merges: list[Merge], most: float) -> list[Merge]:
     return small
 
 
-def _between(index: PremiseIndex, rules: Sequence[Rule], sizes: Floats, pieces: list[list[int]]) -> Floats:
+def _between(
+    index: PremiseIndex, rules: Sequence[Rule], sizes: Floats, pieces: list[list[int]], progress: Progress
+) -> Floats:
     """Return the mean distance between each two pieces, from a few members of either to all of the other."""
     labels: Rows = np.empty(len(rules), np.intp)
     for number, piece in enumerate(pieces):
         labels[piece] = number
     likeness = np.zeros((len(pieces), len(pieces)))
     for number, piece in enumerate(pieces):
+        progress("Joining clusters", number, len(pieces))
         probes = piece[:: -(-len(piece) // _PROBES)]
         for item, share in zip(probes, sizes[probes] / sizes[probes].sum(), strict=True):
             rows, distances = index.near(terms_of(rules[item]))

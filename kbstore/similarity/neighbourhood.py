@@ -1,6 +1,6 @@
 """A neighbourhood keeps each premise's nearest others and its local outlier factor exact through edits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -48,9 +48,28 @@ class Neighbourhood:
         """Return up to three twins at distance 0, then one rule for each of the ten nearest other premises."""
         groups, lists = self.space.groups, self._lists
         row = self.space.row_of[key]
-        twins = [Neighbour(rule.key, 0.0) for rule in groups[row][: TWINS_LISTED + 1] if rule.key != key]
         keys = [groups[other][0].key for other in lists.nearest[row].tolist()]
-        return *twins[:TWINS_LISTED], *map(Neighbour, keys, lists.distances[row].tolist())
+        return *self._twins(key, row), *map(Neighbour, keys, lists.distances[row].tolist())
+
+    def neighbours_of(self, keys: Sequence[str]) -> list[tuple[Neighbour, ...]]:
+        """Return the `neighbours` of many rules. Equal ones are one object, which saves time and memory."""
+        groups, lists = self.space.groups, self._lists
+        rows = list(map(self.space.row_of.__getitem__, keys))
+        levels, level = np.unique(lists.distances[rows].ravel(), return_inverse=True)
+        pairs, pair = np.unique(lists.nearest[rows].ravel() * len(levels) + level, return_inverse=True)
+        others, level = np.divmod(pairs, len(levels))
+        named = [groups[other][0].key for other in others.tolist()]
+        distinct = np.fromiter(map(Neighbour, named, levels.astype(object)[level]), object, len(named))
+        listed = distinct[pair].reshape(len(rows), lists.length).tolist()
+        return [(*self._twins(key, row), *near) for key, row, near in zip(keys, rows, listed, strict=True)]
+
+    def _twins(self, key: str, row: int) -> Sequence[Neighbour]:
+        group = self.space.groups[row]
+        if len(group) == 1:
+            return ()
+        return [Neighbour(rule.key, 0.0) for rule in group[: TWINS_LISTED + 1] if rule.key != key][
+            :TWINS_LISTED
+        ]
 
     def lof(self, key: str) -> float:
         """The factor is about 1 where a rule is as close to its neighbours as they are to theirs, and else higher."""

@@ -10,6 +10,7 @@ from kbstore.progress import silent
 from kbstore.rules import parse_base
 from kbstore.similarity import buckets, search
 from kbstore.similarity.lists import NeighbourLists
+from kbstore.similarity.neighbourhood import Neighbourhood
 from kbstore.similarity.rule_space import RuleSpace
 from tests import workloads
 
@@ -62,3 +63,10 @@ def test_lists_equal_those_of_a_full_matrix(shape, scan, monkeypatch):
     nearest = np.argsort(matrix, kind="stable")[:, :10]
     assert np.array_equal(lists.nearest[order], order[nearest])
     assert np.array_equal(lists.distances[order], np.take_along_axis(matrix, nearest, axis=1))
+
+
+@pytest.mark.parametrize("size", [1, 4, 60])
+def test_many_rules_have_the_neighbours_that_each_has_alone(size):
+    base = parse_base("".join(f"IF a = v{n % 4} AND x > {n % 3} THEN z = {n}\n" for n in range(size)))
+    neighbourhood, keys = Neighbourhood.build(base), list(base.by_key)
+    assert neighbourhood.neighbours_of(keys) == [neighbourhood.neighbours(key) for key in keys]

@@ -14,7 +14,8 @@ def test_postgres_does_not_scan_the_rules_for_each_condition_of_an_import(new_po
         store.create("large", workloads.base("flat", 600), deferred=True)
 
     def counted(column):
-        return sql(place, f"SELECT {column} FROM pg_stat_user_tables WHERE relname = 'rule_versions'")[0][0]
+        query = f"SELECT {column} FROM pg_stat_user_tables WHERE relid = 'rule_versions'::regclass"
+        return sql(place, query)[0][0]
 
     wait_until(lambda: counted("n_tup_ins") == 640)
     assert counted("seq_tup_read") < 100_000
