@@ -81,7 +81,7 @@ def _over(context: RuleContext, name: str) -> _Clash | None:
     rule = context.rule
     if (rivals := _rivals(context, name)) is None:
         return None
-    for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED):
+    for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED) if rivals else ():
         if (case := _example(context, other, name)) is not None:
             return _between(context, other, name, case, _confirmed(context, rivals, name) - 1)
     torn = len(rule.conclusions) > 1 and len({c.value for c in rule.conclusions if c.attribute == name}) > 1
@@ -94,12 +94,8 @@ def _over(context: RuleContext, name: str) -> _Clash | None:
 
 
 def _plainest_first(context: RuleContext, rivals: int) -> Iterator[Rule]:
-    for group in (
-        context.relations.wider & context.relations.narrower,
-        context.relations.wider,
-        context.relations.narrower,
-        rivals,
-    ):
+    wider, narrower = context.relations.wider & rivals, context.relations.narrower & rivals
+    for group in wider & narrower, wider, narrower, rivals:
         while group := group & rivals:
             yield (other := context.index.shortest(group))
             rivals = without(rivals, context.index.bit(other))

@@ -49,15 +49,13 @@ class Relations:
     """They conclude all that it does, overlapping or not."""
     rivals: dict[str, int]
     """The overlapping rules that conclude another value, for each attribute that should have one."""
+    opponents: int
+    """The rivals for any attribute."""
     crowded: set[str]
     """Those of its attributes that have too many overlaps to search."""
     ran_engine: bool = False
     """Set by a check that had to try a case, since then an edit to any rule may change its finding."""
 
-    @property
-    def opponents(self) -> int:
-        """The rivals for any attribute."""
-        return reduce(or_, self.rivals.values(), 0)
 
 
 class Comparison:
@@ -94,26 +92,33 @@ class Comparison:
     def relations(self, rule: Rule) -> Relations:
         index = self.index
         tests, own = index.tests(rule), index.bit(rule)
-        peers, agreeing, alike = 0, index.possible, dict[str, int]()
+        peers, agreeing = 0, index.possible
+        differing: dict[str, int] = {}
         for conclusion in rule.conclusions:
             name, same = conclusion.attribute, index.concluding(conclusion.attribute, conclusion.value)
+            if name not in differing:
+                differing[name] = index.concluding(name)
+                peers |= differing[name]
+            differing[name] = without(differing[name], same)
             agreeing &= same
-            alike[name] = alike.get(name, 0) | same
-            peers |= index.concluding(name)
         peers = peers ^ own if index.possible & own else 0
-        wider, narrower = index.wider(tests) & peers, index.narrower(tests) & peers
-        crowded = self._crowded.intersection(alike)
-        overlapping = wider | narrower if crowded else index.meeting(rule) & peers
-        if self._computed and not crowded and any(map(self.wants_one, alike)):
+        crowded = self._crowded.intersection(differing)
+        overlapping = peers if crowded or not peers else index.meeting(rule) & peers
+        # Through a chain or an expression, a rule that no case fires may lie inside one that it does not meet.
+        near = peers if self._chained or self._computed else overlapping
+        wider, narrower = (index.wider(tests) & near, index.narrower(tests, near)) if near else (0, 0)
+        overlapping = wider | narrower if crowded else overlapping
+        if self._computed and not crowded and any(map(self.wants_one, differing)):
             overlapping ^= self._apart(rule, without(overlapping, wider | narrower))
         if self._chained and not crowded:
             overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
-        rivals = {
-            name: without(overlapping & index.concluding(name), alike[name])
-            for name in sorted(alike)
-            if self.wants_one(name)
-        }
-        return Relations(rule, tests, peers, wider, narrower, overlapping, agreeing & peers, rivals, crowded)
+        rivals, opponents = {}, 0
+        for name in sorted(differing):
+            if self.wants_one(name):
+                rivals[name] = overlapping & differing[name]
+                opponents |= rivals[name]
+        agreeing &= peers
+        return Relations(rule, tests, peers, wider, narrower, overlapping, agreeing, rivals, opponents, crowded)
 
     def wants_one(self, name: str) -> bool:
         attribute = self.base.attributes[name]

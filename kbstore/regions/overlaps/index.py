@@ -207,7 +207,7 @@ class RuleIndex:
         bits = 0
         for (other, _), column in self._premises[name].items():
             if other or not excludes:
-                bits |= column.narrower(spans)
+                bits = bits | column.narrower(spans) if bits else column.narrower(spans)
             elif spans[-1:] == MISSING:
                 bits |= column.narrower(MISSING)
         return bits
@@ -250,11 +250,11 @@ class RuleIndex:
                     implied[column] = implied[column] | bits if column in implied else bits
         return self._complete(implied.values())
 
-    def narrower(self, tests: Iterable[Test]) -> int:
-        """Return the rules that hold only where these tests do."""
-        bits = self.possible
+    def narrower(self, tests: Iterable[Test], among: int = -1) -> int:
+        """Return those of some rules that hold only where these tests do."""
+        bits = self.possible if among < 0 else self.possible & among
         for test in tests:
-            bits &= self.requiring(test)
+            bits = bits and bits & self.requiring(test)
         return bits
 
     def confined(self, names: Iterable[str]) -> int:
