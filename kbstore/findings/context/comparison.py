@@ -57,7 +57,6 @@ class Relations:
     """Set by a check that had to try a case, since then an edit to any rule may change its finding."""
 
 
-
 class Comparison:
     """The logical relations among the rules of a base, kept up through edits."""
 
@@ -118,7 +117,9 @@ class Comparison:
                 rivals[name] = overlapping & differing[name]
                 opponents |= rivals[name]
         agreeing &= peers
-        return Relations(rule, tests, peers, wider, narrower, overlapping, agreeing, rivals, opponents, crowded)
+        return Relations(
+            rule, tests, peers, wider, narrower, overlapping, agreeing, rivals, opponents, crowded
+        )
 
     def wants_one(self, name: str) -> bool:
         attribute = self.base.attributes[name]

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from math import inf, nextafter
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from kbstore.inference.bitsets import mask_of, of_flags
+from kbstore.inference.bitsets import mask_of
 from kbstore.inference.policies import Decision
+from kbstore.regions.overlaps.column import Column
 from kbstore.rules import Attribute, Formula, Policy, Rule
 
 
@@ -31,28 +30,29 @@ class Ranks:
         self.group = group
         """These attributes are decided together."""
         self._by_priority = group[0].policy is Policy.PRIORITY
-        self._places: list[NDArray[np.float64]] = []
-        """A rank is a tuple, and the lowest wins. This holds each of its members, by slot."""
+        self._rank: dict[int, tuple[float, ...]] = {}
+        self._columns: list[Column] = []
+        """A rank is a tuple, and the lowest wins. Each of its members has a column."""
         self.size = 0
         self._unranked = 0
 
     def extend(self, rules: Mapping[int, Rule], size: int) -> None:
         """Grow to so many slots, given those of the new ones whose rules conclude the attribute."""
-        members = list(zip(*self._ranks(list(rules.values())), strict=True))
-        self._places = self._places or [np.zeros(0) for _ in members]
-        self._places = [np.pad(places, (0, size - len(places))) for places in self._places]
-        for places, member in zip(self._places, members, strict=False):
-            places[list(rules)] = member
+        ranks = self._ranks(list(rules.values()))
+        self._rank.update(zip(rules, ranks, strict=True))
+        for number, places in enumerate(zip(*ranks, strict=True)):
+            self._columns += [Column()] * (number == len(self._columns))
+            self._columns[number].extend((((p, p),), [slot]) for slot, p in zip(rules, places, strict=True))
         self.size = size
         if not self._by_priority:
             self._unranked |= mask_of([slot for slot, rule in rules.items() if _computes(rule)])
 
     def standing(self, slot: int) -> Standing:
-        better, level = np.zeros(self.size, np.bool_), np.ones(self.size, np.bool_)
-        for places in self._places:
-            better |= level & (places < places[slot])
-            level &= places == places[slot]
-        return Standing(of_flags(better), of_flags(level), self._unranked)
+        better, level = 0, (1 << self.size) - 1
+        for column, place in zip(self._columns, self._rank[slot], strict=True):
+            better |= level & column.meeting(((-inf, nextafter(place, -inf)),))
+            level &= column.meeting(((place, place),))
+        return Standing(better, level, self._unranked)
 
     def _ranks(self, rules: Sequence[Rule]) -> list[tuple[float, ...]]:
         if self._by_priority:
