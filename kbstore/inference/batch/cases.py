@@ -49,7 +49,7 @@ class Cases:
         """A nested base may read the path that it concludes. Such a column is that fact, unless it is `labelled`."""
         self._network, frame = network, as_typed(frame, network.base)
         self.faults = faults or Faults(frame.index, strict=True)
-        labels = [str(label) for label in frame.columns]
+        labels = [str(label) for label in frame.columns.tolist()]
         positions = matched_columns(labels, network)
         self._labels = {name: labels[position] for name, position in positions.items()}
         columns = [column.array for _, column in frame.items()]
@@ -73,7 +73,7 @@ class Cases:
         self._columns |= parts
         self.unmatched = [label for label, _ in others if label not in nested]
         # One part of a table may lack the nested facts that the others have.
-        paths = (network.base.attributes[name].path or name for name in network.base.inputs)
+        paths = (network.base.attributes[name].path or name for name in network.base.inputs if others)
         wholes = {whole for path in paths for whole in prefixes(path)}
         self._may_nest = any(
             label in wholes and not any(isinstance(cell, str) for cell in cells) for label, cells in others

@@ -18,19 +18,19 @@ from kbstore.rules.values import parse_number
 
 
 def reader(network: Network, name: str) -> Callable[[Any], Values]:
-    """A column of numbers may have as many distinct cells as cases, so plain ones skip the general reading."""
+    """Plain numbers and the words that the base knows skip the general reading, as most cells are such."""
     vocabulary = network.vocabulary[name]
-    kind = vocabulary.attribute.kind
-    if not kind.is_number or vocabulary.attribute.exact or network.base.is_exact:
-        return vocabulary.read
+    kind, familiar = vocabulary.attribute.kind, vocabulary.familiar
 
-    def read(cell: Any) -> Values:
+    def read_word(cell: Any) -> Values:
+        return (type(cell) is str and familiar.get(cell)) or vocabulary.read(cell)
+
+    def read_number(cell: Any) -> Values:
         number: Any = parse_number(cell) if type(cell) is str else cell
-        return (
-            (number,) if type(number) in kind.ready_types and abs(number) < 2**53 else vocabulary.read(cell)
-        )
+        is_plain = type(number) in kind.ready_types and abs(number) < 2**53
+        return (number,) if is_plain else vocabulary.read(cell)
 
-    return read
+    return read_number if kind.is_number and not vocabulary.is_exact else read_word
 
 
 def moments(cell: Any) -> tuple[datetime | None, ...]:
@@ -58,7 +58,7 @@ def factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
         # On a chunk, pandas' wrapping of this call takes as long as the call.
         text = cells.__arrow_array__().dictionary_encode().combine_chunks()
         indices = text.indices.fill_null(-1) if text.null_count else text.indices
-        return indices.to_numpy().astype(np.intp), text.dictionary.to_pylist()
+        return indices.to_numpy(), text.dictionary.to_pylist()
     if isinstance(cells, pd.arrays.NumpyExtensionArray):
         cells = np.asarray(cells)  # Its text is hashed several times faster without the wrapper.
     try:

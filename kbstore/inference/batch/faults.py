@@ -68,4 +68,6 @@ class Rows(NamedTuple):
         )
 
     def of(self, cells: Any) -> Any:
+        if self.size == len(cells):
+            return cells
         return cells[self.span] if self.kept is None else cells[self.span][self.kept]

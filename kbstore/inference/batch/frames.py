@@ -45,7 +45,7 @@ class Answers(NamedTuple):
             options = [each[0] if each else None for each in options]
         if name in network.spelt_counts:
             options = list(map(as_count, options))
-        return cls([None, *options], (np.cumsum(occurs) - 1)[codes], status)
+        return cls([None, *options], (occurs.cumsum() - 1).take(codes), status)
 
     @property
     def values(self) -> NDArray[np.object_]:
@@ -58,7 +58,8 @@ def answers(network: Network, scope: Scope, sweeps: Iterable[Swept], count: int)
         at = rows.span if rows.kept is None else rows.positions
         for name, whole in found.items():
             options, codes, whole.status[at] = Answers.of(network, sweep, name)
-            whole.codes[at] = np.append(0, np.arange(len(options) - 1) + len(whole.options))[codes]
+            earlier = len(whole.options) - 1
+            whole.codes[at] = np.where(codes, codes + earlier, 0) if earlier else codes
             is_boxed = _is_computed(network, name) or network.base.attributes[name].kind is Kind.ANY
             whole.options.extend(map(_plain, options[1:]) if is_boxed else options[1:])
     return found

@@ -28,6 +28,8 @@ def spread(network: Network, columns: Mapping[str, Any], faults: Faults) -> tupl
         return bool(network.plan and owner and owner.name != name and owner.kind is Kind.ANY)
 
     nested = set(filter(is_nested, columns))
+    if not nested:
+        return {}, nested
     roots = {prefixes(name)[-1] for name in nested}
     names = [n for n in columns if n in nested or (n in attributes and prefixes(n)[-1] in roots)]
     found = {

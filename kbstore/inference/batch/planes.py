@@ -18,7 +18,7 @@ CLOCK = ""
 
 _FEW = 32
 """Up to so many values, comparing every case with each is quicker than setting the bits one by one."""
-_BLOCK_WORDS = 2**15
+_BLOCK_WORDS = 2**14
 """Work on so many words at a time stays in the processor's cache."""
 
 
@@ -112,9 +112,9 @@ class Planes(NamedTuple):
     @classmethod
     def coded(cls, codes: Positions, readings: Sequence[Values]) -> "Planes":
         """Build them from each case's position among the readings, or -1 for none."""
-        if len(readings) <= _FEW and all(len(values) < 2 for values in readings):
+        if len(readings) <= _FEW:
             code_of = {values[0]: code for code, values in enumerate(readings) if values}
-            if len(code_of) == sum(map(len, readings)):
+            if len(code_of) == sum(map(len, readings)):  # No reading has two values, and no two share one.
                 each_code = np.fromiter(code_of.values(), np.int8)[:, None]
                 return cls(list(code_of), pack(codes.astype(np.int8) == each_code))
         rows: dict[Value, int] = {}

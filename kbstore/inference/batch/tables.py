@@ -16,7 +16,7 @@ from kbstore.inference.columns import cuts_of
 from kbstore.inference.network import Network, Stratum
 from kbstore.inference.policies import Decision, Hit, Row
 from kbstore.rules import Condition, Kind, Rule, Value
-from kbstore.rules.postings import ranges
+from kbstore.rules.postings import ranges, sorted_by
 from kbstore.rules.values import in_order
 
 
@@ -50,7 +50,7 @@ class ConditionTable:
             return values
         if self._kind.is_ordered:
             return _exact([math.inf if place is None else place for place in map(self._kind.place, values)])
-        return _exact([self._symbols.get(value, -1) for value in values])
+        return np.array([self._symbols.get(value, -1) for value in values], float)
 
     def passing(self, planes: Planes) -> Bits:
         """For each test, the cases that pass it."""
@@ -101,7 +101,8 @@ class DecisionTable:
             ranks = [decision.rank(Hit(slot, rules[at], outputs[given], 1)) for slot, at, given in hits]
             level_of = {rank: level for level, rank in enumerate(sorted(set(ranks)))}
             levels = _positions([level_of[rank] for rank in ranks])
-            order, self.level_starts = _runs(levels, len(level_of))
+            order, bounds = sorted_by(levels, len(level_of))
+            self.level_starts = _positions(bounds[:-1])
             self.levels, givers, gives = levels[order], givers[order], gives[order]
         self.hits = row_of[givers]
         self.offers: dict[str, tuple[list[Value], Positions, Positions]] = {}
@@ -111,8 +112,8 @@ class DecisionTable:
             code_of: dict[Value | None, int] = {value: code for code, value in enumerate(values)}
             codes = _positions([code_of.get(row.get(name), -1) for row in outputs])[gives]
             giving = np.flatnonzero(codes >= 0)
-            order, starts = _runs(codes[giving], len(values))
-            self.offers[name] = values, giving[order], starts
+            order, bounds = sorted_by(codes[giving], len(values))
+            self.offers[name] = values, giving[order], _positions(bounds[:-1])
 
     def unbeaten(self, firing: Bits) -> Bits:
         """For each hit, the cases on which it fires and none of a better rank does."""
@@ -138,12 +139,6 @@ def _hits(decision: Decision, slots: list[int], rules: list[Rule]) -> tuple[list
         np.arange(len(rules)).repeat(stops - starts),
         ranges(starts, stops - starts),
     )
-
-
-def _runs(codes: Positions, count: int) -> tuple[Positions, Positions]:
-    """Return the order that sorts the codes, and where each code's run then starts."""
-    order = np.argsort(codes, kind="stable")
-    return order, np.searchsorted(codes[order], np.arange(count))
 
 
 class RuleTable:
