@@ -111,10 +111,13 @@ class Terms:
         facing = np.array(
             [(terms * (attributes == one)).max(axis=0) for one in ours.attributes.take(these, axis=1)]
         )
-        likeness: Whole = np.where(own == facing, SAME, 0)
-        partly = np.flatnonzero((self.families.take(own) == self.families.take(facing)) & (own != facing))
+        is_same, is_shared = own == facing, facing > 0
+        likeness: Whole = is_same * np.int32(SAME)
+        partly = np.flatnonzero(is_shared & ~is_same)
+        partly = partly[self.families.take(own.take(partly)) == self.families.take(facing.take(partly))]
         likeness.ravel()[partly] = self._likeness(own.take(partly), facing.take(partly))
-        return distances_from(likeness.sum(axis=0), len(own) + len(terms) - (facing > 0).sum(axis=0))
+        either = len(own) + len(terms) - is_shared.sum(axis=0, dtype=np.int32)
+        return distances_from(likeness.sum(axis=0, dtype=np.int32), either)
 
     def _likeness(self, these: Whole, those: Whole) -> Whole:
         """Return the likeness of pairs of different terms, each pair from one family."""

@@ -150,7 +150,9 @@ class _Search:
             return
         ranks, length = self.nearest.shape
         lines = np.append(lines, np.arange(len(owners)).repeat(length))
-        levels, level = np.unique(np.append(distances[wins], self.distances[owners]), return_inverse=True)
+        distances = np.append(distances[wins], self.distances[owners])
+        levels = np.unique(distances)
+        level = levels.searchsorted(distances)
         # One number for line, distance and rank sorts many times quicker than the three do.
         keys = np.sort(
             (lines * len(levels) + level) * (ranks + 1) + np.append(others[wins], self.nearest[owners]) + 1
