@@ -4,17 +4,17 @@ Their source is made of fixed templates and numbered names alone. Every text, nu
 that is bound to such a name, so functions of one shape also share their compiled form.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
 
 class Script:
-    """A script holds the objects of one function. `helpers` are all else that it can name, built-ins included."""
+    """A script holds all that one function can name, which includes no built-in unless it is among the helpers."""
 
     def __init__(self, helpers: Mapping[str, Any]) -> None:
-        self._helpers = helpers
+        self.helpers = helpers
         self.objects: dict[str, Any] = {}
 
     def bind(self, value: Any) -> str:
@@ -23,10 +23,10 @@ class Script:
         self.objects[name] = value
         return name
 
-    def define(self, parameters: str, lines: list[str]) -> Callable[..., Any]:
+    def define(self, parameters: str, lines: Iterable[str]) -> Callable[..., Any]:
         code = _compiled("\n ".join([f"def generated({parameters}):", *lines]))
         # Python tunes code to the globals that it runs with, so each function gets a copy.
-        return FunctionType(code.replace(), {**self.objects, "__builtins__": self._helpers})
+        return FunctionType(code.replace(), {**self.objects, "__builtins__": self.helpers})
 
 
 @lru_cache(maxsize=2**11)

@@ -4,6 +4,7 @@
 |---|---|
 | Read text | `parse`, `parse_tests`, `parse_type`; `closing_brace` finds the end of `{...}` in other text |
 | Evaluate | `Expression.evaluate`, `Tests.matches`; `function` passes in Python code |
+| Evaluate inside generated code | `Expression.statements`, `HELPERS` |
 | Look inside | `.tree` (its nodes are in `tree`), `.text`, `.reads`, `.check()`, `guess_types` |
 | Build | `Expression(node)`, `as_condition`, `to_text` |
 | Convert values | `from_python`, `to_python`, `literal`, `as_text` |
@@ -13,9 +14,10 @@ Values are plain Python ones, and `Months`, `Range` and `Function`. An operation
 standard says. Everything that is raised is a KBStoreError, apart from what a function that was passed in raises.
 
 `syntax/` reads and writes text, `runtime/` holds the values and operators, `functions/` the built-in functions, and
-`compiler/` joins them into closures.
+`compiler/` joins them into Python functions.
 """
 
+from kbstore.feel.compiler.source import HELPERS
 from kbstore.feel.expression import Expression, Tests, coerce, conforms, parse, parse_tests, parse_type
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.guessing import Guess, guess_types
@@ -33,6 +35,7 @@ FUNCTION_NAMES = tuple(sorted(BUILT_IN))
 
 __all__ = [
     "FUNCTION_NAMES",
+    "HELPERS",
     "Expression",
     "ExpressionError",
     "Function",

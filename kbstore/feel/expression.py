@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from kbstore.errors import InputError, not_found
 from kbstore.feel.compiler.lookups import FACTS, Code
 from kbstore.feel.compiler.nodes import Compiler
+from kbstore.feel.compiler.source import Source
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.reads import Reads, reads
 from kbstore.feel.rewriting import as_condition, pass_functions
@@ -19,6 +20,7 @@ from kbstore.feel.runtime.values import FAULTS, explained
 from kbstore.feel.syntax.parser import Parser
 from kbstore.feel.syntax.printer import to_text
 from kbstore.feel.syntax.tree import INPUT, Node, UnaryTests
+from kbstore.generating import Script
 
 Facts = Mapping[str, Any]
 Root = TypeVar("Root", bound=Node)
@@ -95,16 +97,17 @@ class Expression(_Parsed[Node]):
         """
         return self._run(facts, now, exact)
 
-    def over(
-        self, names: Container[str], refusal: Callable[[InputError], Exception]
-    ) -> Callable[[Facts, datetime | None], Any]:
-        """Return a function that evaluates for some facts and a clock, and converts and copies nothing.
+    def statements(
+        self, script: Script, names: Container[str], refusal: Callable[[InputError], Exception]
+    ) -> list[str]:
+        """Write the lines that evaluate it inside a larger function, whose helpers must include `HELPERS`.
 
-        The facts are FEEL values, and null ones are left out. A path such as `a.b` is one fact if it is among `names`.
-        On an error, the function raises what `refusal` makes of it.
+        They set `result` from the facts in `known` and the clock in `now`, and convert and copy nothing. The facts
+        are FEEL values, and null ones are left out. A path such as `a.b` is one fact if it is among `names`.
+        On an error, the lines raise what `refusal` makes of it.
         """
-        compiler = Compiler(self._known, self._types, names)
-        return compiler.source.entry(compiler.term(self.tree, ()), refusal)
+        compiler = Compiler(self._known, self._types, names, Source(script))
+        return list(compiler.source.statements(compiler.term(self.tree, ()), refusal))
 
 
 class Tests(_Parsed[UnaryTests]):

@@ -1,6 +1,7 @@
 """The result is what `Engine.infer` returns."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from kbstore.caching import cached_property
@@ -11,7 +12,7 @@ from kbstore.inference.decisions import Standing
 from kbstore.inference.explanations import Explanation, how, why_not
 from kbstore.inference.expressions.nesting import part_of
 from kbstore.inference.facts import Values
-from kbstore.inference.network import Goal, Network, Scope
+from kbstore.inference.network import Goal, Network
 from kbstore.inference.policies import Row
 from kbstore.inference.provenance import Provenance
 from kbstore.inference.run import Run, Status
@@ -33,11 +34,8 @@ class Result(Run):
         return self.network.provenance
 
     @classmethod
-    def _of_chain(cls, done: Chain, scope: Scope) -> "Result":
-        result = _Deferred.__new__(_Deferred)
-        result._chain, result.scope, result._case = done, scope, done.case
-        result.values, result.withheld = done.values, done.withheld
-        return result
+    def of_chain(cls, done: Chain) -> "Result":
+        return Deferred(done)
 
     def __getitem__(self, name: str) -> Value:
         """Return the one value of an attribute, concluded or given."""
@@ -186,10 +184,15 @@ class Result(Run):
         return f"<Result {self.values}{', with conflicts' if self.outcome[1] else ''}>"
 
 
-class _Deferred(Result):
+class Deferred(Result):
     """A base with expressions gives this result, which has its values at once and works out all else on demand."""
 
-    _chain: Chain
+    def __init__(self, done: Chain) -> None:
+        self._chain, self.values = done, done.values
+
+    scope = property(attrgetter("_chain.scope"))  # type: ignore[assignment]
+    withheld = property(attrgetter("_chain.withheld"))  # type: ignore[assignment]
+    _case = property(attrgetter("_chain.case"))  # type: ignore[assignment]
 
     @cached_property
     def network(self) -> Network:  # type: ignore[override]

@@ -12,6 +12,7 @@ from kbstore.inference.bounds import Bounds, Relevance
 from kbstore.inference.chaining import Outcome, chain, uncontested
 from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.computing.contests import Contests
+from kbstore.inference.computing.program import Program
 from kbstore.inference.expressions.computation import Causes, ComputedDecision
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Goal, Network, Scope
@@ -81,7 +82,7 @@ class Run:
     @classmethod
     def of(cls, network: Network, facts: Mapping[str, Any], scope: Scope) -> Self:
         if network.plan:
-            return cls._of_chain(Chain(network, scope, facts), scope)
+            return cls.of_chain(Chain(network, Program.of(network, scope), facts))
         case, given, alive = network.admit(facts)
         if not network.base.required:
             return cls(network, scope, case, chain(network.index, scope.strata, alive & scope.rules, given))
@@ -93,9 +94,9 @@ class Run:
         return run
 
     @classmethod
-    def _of_chain(cls, done: Chain, scope: Scope) -> Self:
+    def of_chain(cls, done: Chain) -> Self:
         network, outcome = done.outcome()
-        run = cls(network, scope, done.case, outcome)
+        run = cls(network, done.scope, done.case, outcome)
         run.withheld = done.withheld
         return run
 

@@ -11,8 +11,10 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from kbstore.inference.chaining import chain
+from kbstore.inference.computing.chaining import Chain
+from kbstore.inference.computing.program import Program
 from kbstore.inference.network import Network, Stratum
-from kbstore.inference.result import Result
+from kbstore.inference.result import Deferred, Result
 
 Answer = Callable[[Mapping[str, Any]], Result]
 
@@ -27,8 +29,11 @@ PAIRED_BITS = 2**26
 def unrolled(network: Network) -> Answer:
     """Return a function that answers as `Result.of` does, and leaves to it any case whose facts need reading."""
     whole, lookups = network.whole, network.lookups
+    if network.plan:
+        program = Program.of(network, whole)
+        return lambda facts: Deferred(Chain(network, program, facts))
     looping = partial(Result.of, network, scope=whole)
-    if network.plan or network.base.required or not 0 < len(lookups) <= MOST_STEPS:
+    if network.base.required or not 0 < len(lookups) <= MOST_STEPS:
         return looping
     # A case that gives an input with no look-up is left to the loops, so here each of those is unknown.
     unread = [mask for name, mask in network.absent.items() if name not in lookups]

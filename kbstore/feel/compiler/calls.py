@@ -5,11 +5,11 @@ from typing import NoReturn
 
 from kbstore.errors import InputError, not_found
 from kbstore.feel.compiler.lookups import ABSENT, FACTS, Code, Frame
-from kbstore.feel.compiler.operators import is_simple
+from kbstore.feel.compiler.operators import SHORT, is_simple
 from kbstore.feel.compiler.source import Source, Term
 from kbstore.feel.functions import BUILT_IN, resolve
-from kbstore.feel.runtime.run import Run
-from kbstore.feel.runtime.types import Type, Types, coerce
+from kbstore.feel.runtime.run import HOLDERS, Run
+from kbstore.feel.runtime.types import CLASSES, Type, Types, coerce
 from kbstore.feel.runtime.values import Function, Value
 from kbstore.feel.syntax.tree import Lambda
 
@@ -47,16 +47,58 @@ def external(frame: Frame, run: Run) -> NoReturn:
 
 
 def built_in(source: Source, name: str, arguments: Sequence[Term], names: Sequence[str]) -> Term:
-    """Write the call of a built-in function. The commonest that cost no steps need no call at all."""
-    match name, () if names else arguments:
+    """Write the call of a built-in function. The commonest uses, which cost no steps, need no run."""
+    pairs = [source.twice(argument) for argument in arguments]
+    firsts, values = [first for first, _ in pairs], [again for _, again in pairs]
+    function, form = resolve(name, len(arguments), tuple(names))
+    call = source.bind(function)
+    general = f"{call}({', '.join(['run', *map(str, values)])})"
+    match name, () if names else firsts:
         case "is", [value, other] if is_simple(other):
-            first, again = source.twice(value)
-            return Term(f"(type({first}) is {source.constant(type(other.value))} and {again} == {other})")
+            return Term(
+                f"(type({value}) is {source.bind(type(other.value))} and {values[0]} == {other})", likely=bool
+            )
         case "get or else", [value, default] if default.is_constant:
-            first, again = source.twice(value)
-            return Term(f"({default} if {first} is None else {again})")
-    listed = "".join(f", {argument}" for argument in arguments)
-    return Term(f"{source.constant(resolve(name, len(arguments), tuple(names)))}(run{listed})")
+            return Term(
+                f"({default} if {value} is None else {values[0]})", likely=value.likely and default.likely
+            )
+        case "string", [value]:
+            return Term(f"({values[0]} if type({value}) is str else {general})", likely=str)
+        case "list contains", [items, value] if type(items.value) is list and {*map(type, items.value)} == {
+            str
+        }:
+            among = f"{values[1]} in {source.bind(frozenset(items.value))}"
+            return Term(
+                f"({among} if type({value}) is str and len({values[1]}) < {SHORT} else {general})",
+                likely=bool,
+            )
+    if not (form and form.is_total):
+        return Term(f"{call}({', '.join(['run', *map(str, firsts)])})")
+    tests = [f"({', '.join(map(str, firsts))},)"] * (
+        len(firsts) > 1
+    )  # All are worked out before any is tested.
+    for parameter, first, value in zip(form.parameters, firsts, values, strict=False):
+        if parameter.kind and type(value.value) is not parameter.kind:
+            tests.append(f"type({value if tests else first}) is {source.bind(parameter.kind)}")
+        if parameter.kind is str and form.steps is not None:
+            tests.append(f"len({value}) < {SHORT}")
+    direct = f"{source.bind(form.body)}({', '.join(map(str, values if tests else firsts))})"
+    likely = CLASSES.get(form.result)
+    return Term(
+        f"({direct} if {' and '.join(tests) or True} else {general})",
+        likely=None if likely in HOLDERS else likely,
+    )
+
+
+def extreme(source: Source, name: str, items: Sequence[Term]) -> Term:
+    """Write `min` or `max` of some items, which Python's own finds if they are numbers."""
+    pairs = [source.twice(item) for item in items]
+    firsts, values = (", ".join(map(str, each)) for each in zip(*pairs, strict=True))
+    numbers = " is ".join(f"type({value})" for _, value in pairs)
+    general = f"{source.bind(resolve(name, 1)[0])}(run, [{values}])"
+    return Term(
+        f"({'min' if name == 'min' else 'max'}({values}) if ({firsts}) and {numbers} is Decimal else {general})"
+    )
 
 
 def unknown(name: str, known: frozenset[str]) -> Code:

@@ -70,7 +70,18 @@ def loop(
             return None
         return results
 
-    return collect
+    def each(frame: Frame, run: Run) -> Value:
+        """This is the usual `for`, through one list."""
+        results = []
+        try:
+            for frame[slot] in _values(domains[0], frame, run):
+                run.spend(steps)
+                results.append(body(frame, run))
+        except _NoDomainError:
+            return None
+        return results
+
+    return each if keyword == "for" and len(domains) == 1 and not reads_partial else collect
 
 
 def select(target: Code, condition: Code, slot: int, steps: int) -> Code:

@@ -27,6 +27,12 @@ def _size(node: Node) -> int:
     return sum(1 for _ in tree.walk(node))
 
 
+def _items(arguments: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Return the two or more items that are written out as a function's arguments, or in its one list."""
+    items = arguments[0].items if len(arguments) == 1 and isinstance(arguments[0], tree.List) else arguments
+    return items if items[1:] else ()
+
+
 @dataclass
 class Compiler:
     """A compiler writes one function. The parts of a tree that need their own get a compiler each."""
@@ -80,12 +86,17 @@ class Compiler:
             if self.ready is None:
                 return source.running(fact_path(path) if path[1:] else lookup(path[0], scope))
             if ".".join(path) in self.ready:
-                return Term(f"facts.get({source.bind('.'.join(path))})")
+                return Term(f"known.get({source.bind('.'.join(path))})")
         if isinstance(node, tree.Path):
             return operators.member(source, self.term(node.target, scope), node.name)
         slot = next((at for at in reversed(range(len(scope))) if scope[at] in (None, node.name)), None)
         if slot is not None and scope[slot] == node.name:
             return Term(f"frame[{slot}]")
+        if (
+            slot is not None and node.name == "item"
+        ):  # It is the item's own entry of that name, or else the item.
+            first, item = source.twice(Term(f"frame[{slot}]"))
+            return Term(f"({item}.get('item', {item}) if type({first}) is dict else {item})")
         return source.running(lookup(node.name, scope, is_ready=self.ready is not None))
 
     def combine(self, node: Node, parts: list[Term]) -> Term:
@@ -101,7 +112,8 @@ class Compiler:
             case tree.Negation(), [operand]:
                 return Term(f"minus({operand})")
             case tree.If(), [condition, then, otherwise]:
-                return Term(f"({then} if {condition} is True else {otherwise})")
+                likely = then.likely and otherwise.likely
+                return Term(f"({then} if {condition} is True else {otherwise})", likely=likely)
             case tree.List(), _ if all(part.is_constant for part in parts):
                 return source.constant([part.value for part in parts])
             case tree.List(), _:
@@ -152,7 +164,7 @@ class Compiler:
 
         tests = operators.logic(source, "or", list(map(passes, node.tests, asking)))
         start = self.store(len(scope), first) if any(asking) or INPUT in node.tests else first
-        return Term(f"({start}, {tests})[1]")
+        return Term(f"({start}, {tests})[1]", likely=bool)
 
     def store(self, slot: int, value: Term) -> Term:
         return Term(f"stored(frame, {slot}, {value})")
@@ -169,6 +181,8 @@ class Compiler:
                     return Term(f"({self.term(whole, scope)} is not None)")
                 return Term(f"has_member({self.term(target, scope)}, {source.constant(name)})")
             case tree.Call(tree.Name(name)) if name in BUILT_IN and not (name in scope or name in self.known):
+                if name in ("min", "max") and not node.names and (items := _items(node.arguments)):
+                    return calls.extreme(source, name, [self.term(item, scope) for item in items])
                 terms = [self.term(argument, scope) for argument in node.arguments]
                 return calls.built_in(source, name, terms, node.names)
         return source.running(self.call_value(node, scope))

@@ -9,13 +9,13 @@ from kbstore.feel.runtime.arithmetic import OPERATIONS
 from kbstore.feel.runtime.run import CHARACTERS_A_STEP
 
 _TESTS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "=": "==", "!=": "!="}
-_SHORT = 10 * CHARACTERS_A_STEP  # Comparing a text shorter than this costs no steps.
+SHORT = 10 * CHARACTERS_A_STEP  # Comparing, joining or searching a text shorter than this costs no steps.
 
 
 def is_simple(term: Term) -> bool:
     """Say whether a term is a constant that Python compares as FEEL does, and in no time."""
     kind = type(term.value)
-    return kind in (Decimal, bool) or (kind is str and len(term.value) < _SHORT)
+    return kind in (Decimal, bool) or (kind is str and len(term.value) < SHORT)
 
 
 def binary(source: Source, symbol: str, left: Term, right: Term) -> Term:
@@ -27,14 +27,14 @@ def _comparison(source: Source, symbol: str, left: Term, right: Term) -> Term:
     is_equality = symbol in ("=", "!=")
     if is_equality and right.value is None:
         is_null = f"({first} is None or type({a}) in SIZED and compare('=', {a}, None, run))"
-        return Term(is_null if symbol == "=" else f"(not {is_null})")
+        return Term(is_null if symbol == "=" else f"(not {is_null})", likely=bool)
     if is_simple(right) and (is_equality or type(right.value) is not bool):
         alike = f"type({first}) is {source.constant(type(right.value))}"
     else:
-        is_quick = f"type({a}) is Decimal or type({a}) is str and len({a}) < {_SHORT}"
+        is_quick = f"type({a}) is Decimal or type({a}) is str and len({a}) < {SHORT}"
         alike = f"type({first}) is type({second}) and ({is_quick})"
     general = f"compare({source.constant(symbol)}, {a}, {b}, run)"
-    return Term(f"({a} {_TESTS[symbol]} {b} if {alike} else {general})")
+    return Term(f"({a} {_TESTS[symbol]} {b} if {alike} else {general})", likely=bool)
 
 
 def _arithmetic(source: Source, symbol: str, left: Term, right: Term) -> Term:
@@ -46,10 +46,13 @@ def _arithmetic(source: Source, symbol: str, left: Term, right: Term) -> Term:
     if is_fixed or symbol == "**":
         return Term(f"calculate({source.constant(symbol)}, {left}, {right}, run)")
     (first, a), (second, b) = source.twice(left), source.twice(right)
+    general = f"calculate({source.constant(symbol)}, {a}, {b}, run)"
+    if symbol == "+" and str in (left.likely, right.likely):
+        fit = f"type({first}) is type({second}) is str and len({a}) + len({b}) < {SHORT}"
+        return Term(f"({a} + {b} if {fit} else {general})", likely=str)
     unsure = [f"type({each})" for each in (first, second) if type(each.value) is not Decimal]
     fit = " is ".join([*unsure, "Decimal"]) + f" and {b}" * (symbol == "/")
-    general = f"calculate({source.constant(symbol)}, {a}, {b}, run)"
-    return Term(f"({source.constant(operation)}({a}, {b}) if {fit} else {general})")
+    return Term(f"({source.constant(operation)}({a}, {b}) if {fit} else {general})", likely=Decimal)
 
 
 def logic(source: Source, symbol: str, operands: Sequence[Term]) -> Term:
@@ -58,7 +61,7 @@ def logic(source: Source, symbol: str, operands: Sequence[Term]) -> Term:
     pairs = [source.twice(operand) for operand in operands]
     decided = " or ".join(f"{first} is {decisive}" for first, _ in pairs)
     known = " and ".join(f"{again} is {not decisive}" for _, again in pairs)
-    return Term(f"({decisive} if {decided} else {not decisive} if {known} else None)")
+    return Term(f"({decisive} if {decided} else {not decisive} if {known} else None)", likely=bool)
 
 
 def both_known(source: Source, left: Term, right: Term) -> Term:

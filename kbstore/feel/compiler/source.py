@@ -1,7 +1,7 @@
 """The Python source of one function that evaluates an expression, or a part of one."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -25,15 +25,21 @@ def _begin(now: datetime) -> Run:
     return run
 
 
-_HELPERS: dict[str, Any] = {
-    **{each.__name__: each for each in (calculate, compare, has_member, member, minus, satisfies, stored)},
-    **{each.__name__: each for each in (type, len, str, dict, Decimal, Range, Run, explained)},
+HELPERS: dict[str, Any] = {
+    each.__name__: each
+    for each in (
+        *(type, len, min, max, str, bool, list, dict, Decimal, Range, Run),
+        *(calculate, compare, explained, has_member, member, minus, satisfies, stored),
+    )
+}
+HELPERS |= {
     "SIZED": SIZED,
     "HOLDERS": HOLDERS,
     "FAULTS": (*FAULTS, InputError),
     "begin": _begin,
     "caller": CALLER.get,
 }
+"""The source of an expression uses these names."""
 
 
 class Term(NamedTuple):
@@ -42,6 +48,8 @@ class Term(NamedTuple):
     text: str
     value: Value = VARIES
     """This is its value, if that is known before it runs."""
+    likely: type | None = None
+    """This is the type that it most likely has. If there is one, the value is surely no list, context or range."""
 
     def __str__(self) -> str:
         return self.text
@@ -51,15 +59,16 @@ class Term(NamedTuple):
         return self.value is not VARIES
 
 
-class Source(Script):
-    """Its terms may use the `frame`, the `run`, and the `facts` that the frame holds."""
+class Source:
+    """Its terms may use the `frame`, the `run`, and the facts that are `known` as FEEL values."""
 
-    def __init__(self) -> None:
-        super().__init__(_HELPERS)
+    def __init__(self, script: Script | None = None) -> None:
+        self._script = script or Script(HELPERS)
+        self.bind = self._script.bind
         self._variables = 0
 
     def constant(self, value: Any) -> Term:
-        return Term(self.bind(value), value)
+        return Term(self.bind(value), value, None if type(value) in HOLDERS else type(value))
 
     def running(self, code: Code) -> Term:
         return Term(f"{self.bind(code)}(frame, run)")
@@ -69,28 +78,26 @@ class Source(Script):
         if term.text.isidentifier():
             return term, term
         self._variables += 1
-        return Term(f"(v{self._variables} := {term})"), Term(f"v{self._variables}")
+        name = f"v{self._variables}"
+        return term._replace(text=f"({name} := {term})"), term._replace(text=name)
 
     def function(self, result: Term) -> Code:
         if result.is_constant:
             return constant(result.value)
         if result.text == "k0(frame, run)":
-            only: Code = self.objects["k0"]
+            only: Code = self._script.objects["k0"]
             return only
-        return self.define(
-            "frame, run", [f"facts = frame[{FACTS}]"] * ("facts" in result.text) + [f"return {result}"]
-        )
+        start = [f"known = frame[{FACTS}]"] * ("known" in result.text)
+        return self._script.define("frame, run", [*start, f"return {result}"])
 
-    def entry(self, result: Term, refusal: Callable[[InputError], Exception]) -> Callable[..., Value]:
-        """Return a function of the facts and the clock. Most evaluations spend nothing, and never start a run."""
+    def statements(self, term: Term, refusal: Callable[[InputError], Exception]) -> Iterator[str]:
+        """Write what sets `result` from `known` and `now`. Most evaluations spend nothing, and never start a run."""
+        if term.is_constant:
+            yield f"result = {term}"
+            return
         run = "(run or (run := begin(now) if now else caller() or Run()))"
-        lines = [
-            "run = None",
-            *[f"frame = {{{FACTS}: facts}}"] * ("frame" in result.text),
-            "try:",
-            " value = " + re.sub(r"\brun\b", run, result.text),
-            f" if type(value) in HOLDERS: {run}.weigh(value)",
-            f"except FAULTS as fault: raise {self.bind(refusal)}(explained(fault)) from None",
-            "return value",
-        ]
-        return self.define("facts, now", lines)
+        yield "try:"
+        yield " run = None" + f"; frame = {{{FACTS}: known}}" * ("frame" in term.text)
+        yield " result = " + re.sub(r"\brun\b", run, term.text)
+        yield from [f" if type(result) in HOLDERS: {run}.weigh(result)"] * (not term.likely)
+        yield f"except FAULTS as fault: raise {self.bind(refusal)}(explained(fault)) from None"

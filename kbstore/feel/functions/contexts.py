@@ -11,6 +11,7 @@ declare(
         "get value(context: context, key: string) -> Any": dict.get,
     },
     steps=None,
+    total=True,
 )
 declare(
     {

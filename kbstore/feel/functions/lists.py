@@ -117,6 +117,7 @@ declare(
         "is empty(list: list) -> boolean": lambda items: not items,
     },
     steps=None,
+    total=True,
 )
 
 

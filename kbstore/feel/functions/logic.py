@@ -31,4 +31,5 @@ declare(
         "is defined(value) -> boolean": lambda value: value is not None,
     },
     steps=None,
+    total=True,
 )

@@ -12,7 +12,7 @@ from kbstore.feel.runtime.arithmetic import SLOW_STEPS
 from kbstore.feel.runtime.members import clamped
 from kbstore.feel.runtime.values import DECIMAL, Months, Value, number_text
 
-ZERO = Decimal(0)
+ZERO, _ONE = Decimal(0), Decimal(1)
 _WIDE = DECIMAL.copy()
 _WIDE.prec = 12_400  # Enough digits for the whole quotient of any two numbers.
 _ROUNDINGS = {
@@ -27,16 +27,18 @@ _ROUNDINGS = {
 
 
 def _round(rounding: str, number: Decimal, scale: Decimal = ZERO) -> Decimal | None:
+    if not scale:
+        return DECIMAL.plus(number.to_integral_value(rounding, DECIMAL))
     places = clamped(scale)
     if not -6111 <= places <= 6176:
         return None
     if number.adjusted() + places >= DECIMAL.prec - 1:  # It has no digits beyond that place.
         return number
-    return DECIMAL.plus(number.quantize(Decimal((0, (1,), -places)), rounding, DECIMAL))
+    return DECIMAL.plus(number.quantize(_ONE.scaleb(-places, DECIMAL), rounding, DECIMAL))
 
 
 for _name, _rounding in _ROUNDINGS.items():
-    builtin(f"{_name}(n: number, scale?: number) -> number")(partial(_round, _rounding))
+    builtin(f"{_name}(n: number, scale?: number) -> number", total=True)(partial(_round, _rounding))
 
 
 @builtin("modulo(dividend: number, divisor: number) -> number", steps=10)

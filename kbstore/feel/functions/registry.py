@@ -11,10 +11,12 @@ from kbstore.feel.runtime.run import SIZED, Run
 from kbstore.feel.runtime.temporal import midnight
 from kbstore.feel.runtime.types import CLASSES
 from kbstore.feel.runtime.values import Value
+from kbstore.generating import Script
 
 Body = TypeVar("Body", bound=Callable[..., Value])
 MISMATCH = object()
 _UNDEFINED = ValueError, DivisionByZero, InvalidOperation
+_HELPERS = {"type": type, "SIZED": SIZED, "UNDEFINED": _UNDEFINED}
 
 
 class Parameter(NamedTuple):
@@ -47,6 +49,7 @@ class Form:
     gathers: bool  # The last parameter, a list, may also be given as its items.
     takes_run: bool
     steps: int | None
+    is_total: bool
 
     def bind(self, count: int, names: Sequence[str]) -> Callable[[Run, list[Value]], Value] | None:
         """What to call with so many arguments, named or not; None if this form cannot take them."""
@@ -84,51 +87,38 @@ class Form:
             return None
 
     def unconverted(self, count: int, general: Callable[..., Value]) -> Callable[..., Value]:
-        """Return a call that takes one or two arguments of just the right types, and leaves others to `general`."""
-        body, steps, weighs = self.body, self.steps, self.steps is not None
-        kinds = [parameter.kind for parameter in self.parameters[:count]]
-
-        def one(run: Run, a: Value) -> Value:
-            if first and type(a) is not first:
-                return general(run, a)
-            if weighs and type(a) in SIZED:
-                run.weigh(a)
-            if steps:
-                run.spend(steps)
-            try:
-                return body(a)
-            except _UNDEFINED:
-                return None
-
-        def two(run: Run, a: Value, b: Value) -> Value:
-            if (first and type(a) is not first) or (last and type(b) is not last):
-                return general(run, a, b)
-            if weighs and type(a) in SIZED:
-                run.weigh(a)
-            if weighs and type(b) in SIZED:
-                run.weigh(b)
-            if steps:
-                run.spend(steps)
-            try:
-                return body(a, b)
-            except _UNDEFINED:
-                return None
-
-        if count not in (1, 2):
-            return general
-        first, last = kinds[0], kinds[-1]
-        return one if count == 1 else two
+        """Write `call` out for so many arguments of just the right types. It leaves any others to `general`."""
+        script, names = Script(_HELPERS), [f"a{place}" for place in range(count)]
+        everything = ", ".join(["run", *names])
+        lines = [
+            f"if type({name}) is not {script.bind(one.kind)}: return {script.bind(general)}({everything})"
+            for name, one in zip(names, self.parameters, strict=False)
+            if one.kind
+        ]
+        if self.steps is not None:
+            lines += [f"if type({name}) in SIZED: run.weigh({name})" for name in names]
+            lines += [f"run.spend({self.steps})"] * bool(self.steps)
+        if self.takes_run:
+            return script.define(everything, [*lines, f"return {script.bind(self.body)}({everything})"])
+        ending = [
+            f"try: return {script.bind(self.body)}({', '.join(names)})",
+            "except UNDEFINED: return None",
+        ]
+        return script.define(everything, lines + ending)
 
 
 BUILT_IN: dict[str, list[Form]] = {}
 
 
-def builtin(signature: str, *, run: bool = False, steps: int | None = 0) -> Callable[[Body], Body]:
+def builtin(
+    signature: str, *, run: bool = False, steps: int | None = 0, total: bool = False
+) -> Callable[[Body], Body]:
     """Declare a function by a signature such as `round up|other name(n: number, scale?: number) -> number`.
 
     A `?` after a name makes the parameter optional, and after a type lets it be null. `*` before the last name
     gathers the arguments into a list. A wrong argument, or a ValueError in a body without `run`, gives null.
     A call costs its `steps` and the size of its arguments; with None, their size is free.
+    A `total` body raises no ValueError and costs nothing but the size of its texts, so it is called directly.
     """
     head, result = signature.split(") -> ")
     names, listed = head.split("(")
@@ -141,21 +131,26 @@ def builtin(signature: str, *, run: bool = False, steps: int | None = 0) -> Call
     def declare(body: Body) -> Body:
         for name in names.split("|"):
             BUILT_IN.setdefault(name, []).append(
-                Form(tuple(parameters), result, body, "*" in listed, run, steps)
+                Form(tuple(parameters), result, body, "*" in listed, run, steps, total)
             )
         return body
 
     return declare
 
 
-def declare(table: dict[str, Callable[..., Value]], *, run: bool = False, steps: int | None = 0) -> None:
+def declare(
+    table: dict[str, Callable[..., Value]], *, run: bool = False, steps: int | None = 0, total: bool = False
+) -> None:
     for signature, body in table.items():
-        builtin(signature, run=run, steps=steps)(body)
+        builtin(signature, run=run, steps=steps, total=total)(body)
 
 
 @lru_cache(maxsize=2**10)
-def resolve(name: str, count: int, names: tuple[str, ...] = ()) -> Callable[..., Value]:
-    """Return what a call of a built-in function runs on the run and the arguments: the first form that takes them."""
+def resolve(name: str, count: int, names: tuple[str, ...] = ()) -> tuple[Callable[..., Value], Form | None]:
+    """Return what a call of a built-in function runs on the run and the arguments: the first form that takes them.
+
+    Also return the form that is tried first, if it takes the arguments in their places.
+    """
     forms = [(form, bound) for form in BUILT_IN[name] if (bound := form.bind(count, names))]
 
     def call(run: Run, *values: Value) -> Value:
@@ -164,5 +159,6 @@ def resolve(name: str, count: int, names: tuple[str, ...] = ()) -> Callable[...,
                 return result
         return None
 
-    first, bound = forms[0] if forms else (None, None)
-    return first.unconverted(count, call) if first and bound == first.call and not first.takes_run else call
+    if forms and forms[0][1] == (first := forms[0][0]).call:
+        return first.unconverted(count, call), first
+    return call, None

@@ -43,7 +43,7 @@ def _shown(value: Value) -> str:
 def _string(run: Run, value: Value) -> str | None:
     if value is None or type(value) is str:
         return value
-    text = _shown(value)
+    text = number_text(value) if type(value) is Decimal else _shown(value)
     run.make_text(len(text))
     run.spend(len(text) // 2)  # Spelling is far slower than copying.
     return text
@@ -87,10 +87,11 @@ declare(
         "ends with(string: string, match: string) -> boolean": str.endswith,
         "trim(string: string) -> string": str.strip,
         "is blank(string: string) -> boolean": lambda text: not text.strip(),
-        "from base64(value: string) -> string": lambda text: b64decode(text, validate=True).decode(),
-    }
+    },
+    total=True,
 )
-declare({"string length(string: string) -> number": lambda text: Decimal(len(text))}, steps=None)
+declare({"from base64(value: string) -> string": lambda text: b64decode(text, validate=True).decode()})
+declare({"string length(string: string) -> number": lambda text: Decimal(len(text))}, steps=None, total=True)
 declare(
     {
         "upper case(string: string) -> string": partial(_growing, str.upper),

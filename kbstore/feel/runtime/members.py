@@ -60,7 +60,7 @@ def member(value: Value, name: str, run: Run) -> Value:
         return value.get(name)
     if kind is list:
         run.spend(len(value) + 1)
-        return [member(item, name, run) for item in value]
+        return [item.get(name) if type(item) is dict else member(item, name, run) for item in value]
     read = PROPERTIES.get(kind, {}).get(name)
     return read(value) if read else None
 

@@ -136,6 +136,8 @@ def add_span(moment: datetime, span: timedelta) -> datetime:
 
 def between(later: datetime, earlier: datetime) -> timedelta | None:
     """The elapsed time, which is unknown when only one of the two has a zone."""
+    if type(later.tzinfo) is type(earlier.tzinfo) is timezone:
+        return later - earlier
     first, second = later.utcoffset(), earlier.utcoffset()
     if first is None or second is None:
         return later - earlier if first is second else None

@@ -11,7 +11,7 @@ from kbstore.inference.computing.program import Program
 from kbstore.inference.expressions.computation import fitted
 from kbstore.inference.expressions.plan import clock
 from kbstore.inference.facts import Facts, Values
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
 from kbstore.inference.requirements import Withheld, withheld
 from kbstore.rules.boxes import Boxed, Exact
 from kbstore.rules.values import Spelt
@@ -28,36 +28,39 @@ class Chain:
     """The doubts know all that happened in so many strata."""
 
     def __init__(
-        self, network: Network, scope: Scope, facts: Mapping[str, Any], requiring: bool = True
+        self, network: Network, program: Program, facts: Mapping[str, Any], requiring: bool = True
     ) -> None:
-        plan = network.plan
-        assert plan
-        program = plan.programs.get(id(scope)) or plan.programs.setdefault(id(scope), Program(network, scope))
-        self.network, self.scope = network, scope
-        self.values: dict[str, Values] = {}
-        """These are the concluded values as a caller gets them."""
-        self.case: dict[str, Any] = {}
-        self._known: dict[Any, Any] = {}
-        if plan.reads_clock:
-            self._now = plan.from_python(clock(network.now))
+        self.network, self.scope = network, program.scope
+        case: dict[str, Any] = {}
+        known: dict[Any, Any] = {}
+        values: dict[str, Values] = {}
+        self.values, self.case, self._known = values, case, known
+        """`values` holds the concluded values as a caller gets them."""
+        now = None
+        if program.reads_clock:
+            assert network.plan
+            now = self._now = network.plan.from_python(network.now) if network.now else clock(None)
         alive: Any = None
-        if program.nested and type(facts) is dict and _has_plain_names(facts, program):
-            alive = scope.rules
-            for part in program.nested:
-                if (alive := part(facts, self.case, self._known, alive)) is None:
-                    break
-        given: Facts = {}
-        if alive is None:
+        try:
+            if program.nested and type(facts) is dict and "." not in "".join(facts):
+                alive = self.scope.rules if program.aliases.isdisjoint(facts) else None
+        except TypeError:  # A name is no text.
+            pass
+        for part in program.nested:
+            if alive is not None:
+                alive = part(facts, case, known, alive)
+        if alive is None or program.has_required:
             given, alive = self._spread(program, facts)
-        if requiring and network.base.required:
-            alive = self._withhold(given, alive)
-        if given or self.withheld:
-            self.settle(0, alive, is_tested=False, to_the_end=True)
-            return
-        for part in program.steps:
-            if (alive := part(self, self._known, self.values, self._now, alive)) is None:
+            known = self._known
+            if requiring and program.has_required:
+                alive = self._withhold(given, alive)
+            if given or self.withheld:
+                self.settle(0, alive, is_tested=False, to_the_end=True)
                 return
-        self.fired: int = self._fired_before(len(scope.strata), alive) & alive if self._doubts else alive
+        for part in program.steps:
+            if (alive := part(self, known, values, now, alive)) is None:
+                return
+        self.fired: int = self._fired_before(len(self.scope.strata), alive) & alive if self._doubts else alive
 
     def _spread(self, program: Program, facts: Mapping[str, Any]) -> tuple[Facts, int]:
         """Read a case by its attributes' names. Return the facts on concluded ones, and the rules that are alive."""
@@ -136,10 +139,3 @@ class Chain:
         """Return the network as this case sees it, and the outcome in the engine's own values."""
         doubts = self._caught_up(self.fired)
         return doubts.network, (doubts.run.values, doubts.run.conflicts, self.fired)
-
-
-def _has_plain_names(facts: dict[str, Any], program: Program) -> bool:
-    try:
-        return "." not in "".join(facts) and facts.keys().isdisjoint(program.aliases)
-    except TypeError:
-        return False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from kbstore.inference.bitsets import without
 from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.computing.doubts import having_a_say
+from kbstore.inference.computing.program import Program
 from kbstore.inference.facts import Facts
 from kbstore.inference.network import Network, Scope
 from kbstore.inference.policies import Decision
@@ -15,7 +16,7 @@ class Settled:
     """This tells bounds which expressions have their final value, which is then that of a run on the facts."""
 
     def __init__(self, network: Network, scope: Scope, facts: Facts, is_final: Callable[[str], bool]) -> None:
-        self.network = Chain(network, scope, facts, requiring=False).outcome()[0]
+        self.network = Chain(network, Program.of(network, scope), facts, requiring=False).outcome()[0]
         self.run = self.network.computed
         self.is_final = is_final
         self._awaited: dict[Formula, tuple[str, ...]] = {}

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from kbstore.generating import Script
 from kbstore.inference.computing.program.inputs import Inputs
-from kbstore.inference.computing.program.ports import HELPERS
+from kbstore.inference.computing.program.ports import new_script
 from kbstore.inference.computing.program.steps import Steps
 from kbstore.inference.network import Network, Scope
 
@@ -22,17 +22,26 @@ class Program:
     """Each part takes the rules that are alive and returns those that stay so, or None to end the program."""
 
     def __init__(self, network: Network, scope: Scope) -> None:
-        base, self.scope = network.base, scope
+        assert network.plan
+        self.network, self.scope, base = network, scope, network.base
+        self.reads_clock, self.has_required = network.plan.reads_clock, bool(base.required)
         self.inputs = frozenset(base.inputs)
         self.aliases = frozenset(
             name for name in base.inputs if base.attributes[name].path not in ("", None, name)
         )
         """A fact may come under one of these names instead of at its path."""
-        self._network = network
         self.nested = self._reading(is_nested=True) if base.is_nested else []
         self._flat: list[Callable[..., Any]] | None = None
         strata = range(len(scope.strata))
         self.steps = _parts("chain, known, values, now, alive", strata, Steps(network, scope.strata).lines)
+
+    @staticmethod
+    def of(network: Network, scope: Scope) -> "Program":
+        """Return the program of a scope, which all copies of a network share."""
+        assert network.plan
+        programs = network.plan.programs
+        program: Program = programs.get(id(scope)) or programs.setdefault(id(scope), Program(network, scope))
+        return program
 
     @property
     def flat(self) -> list[Callable[..., Any]]:
@@ -42,8 +51,8 @@ class Program:
         return self._flat
 
     def _reading(self, is_nested: bool) -> list[Callable[..., Any]]:
-        inputs = Inputs(self._network, is_nested)
-        return _parts("facts, case, known, alive", self._network.base.inputs, inputs.lines)
+        inputs = Inputs(self.network, is_nested)
+        return _parts("facts, case, known, alive", self.network.base.inputs, inputs.lines)
 
 
 def _parts(
@@ -51,6 +60,6 @@ def _parts(
 ) -> list[Callable[..., Any]]:
     parts = []
     for start in range(0, len(items), PART):
-        script = Script(HELPERS)
+        script = new_script()
         parts.append(script.define(parameters, [*write(script, items[start : start + PART]), "return alive"]))
     return parts

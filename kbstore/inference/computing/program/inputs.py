@@ -6,7 +6,7 @@ from typing import Any
 
 from kbstore import limits
 from kbstore.generating import Script
-from kbstore.inference.computing.program.ports import IS_ORDINARY, Port
+from kbstore.inference.computing.program.ports import Port
 from kbstore.inference.network import Network
 from kbstore.rules import Kind
 from kbstore.rules.boxes import opened
@@ -48,12 +48,12 @@ class Inputs:
             forms.append((f"type(value) is str and {is_sound}", "value"))
         elif port.attribute.kind is Kind.SYMBOLIC:
             forms.append((f"type(value) is str and value in {script.bind(words.familiar)}", "value"))
+        # A number below 1e15 is the same as an int, a float and a decimal, and is within every limit.
         if port.takes(Kind.NUMERIC) or port.takes(Kind.INTEGER):
-            forms.append(
-                (f"type(value) is int and {IS_ORDINARY.replace('1e15', '10**15')}", "Decimal(value)")
-            )
+            forms += [("type(value) is int and 0 <= value <= 1000", "DECIMALS[value]")] * port.is_read
+            forms.append(("type(value) is int and -(10**15) < value < 10**15", "Decimal(value)"))
         if port.takes(Kind.NUMERIC):
-            forms.append((f"type(value) is float and {IS_ORDINARY}", "Decimal(repr(value))"))
+            forms.append(("type(value) is float and -1e15 < value < 1e15", "Decimal(repr(value))"))
         if port.takes(Kind.BOOLEAN):
             forms.append(("type(value) is bool", "value"))
         yield f"if value is None: {port.missing(script)}"

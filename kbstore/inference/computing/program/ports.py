@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Any
 
 from kbstore.errors import InputError
@@ -15,8 +15,6 @@ from kbstore.inference.network import Network
 from kbstore.rules import Kind, Value
 from kbstore.rules.boxes import NOTHING
 
-IS_ORDINARY = "-1e15 < value < 1e15"
-"""Such a number is the same as an int, a float and a decimal, and is within every limit."""
 FEW_TESTS = 256
 """Up to so many values or rules, a port has the mask for each at hand. Past that it asks the index."""
 
@@ -25,7 +23,12 @@ class Unforeseen(Exception):
     """The case needs more than a step has worked out."""
 
 
-HELPERS: dict[str, Any] = {
+_WHOLE = range(1001)
+_HELPERS: dict[str, Any] = {
+    "DECIMALS": [*map(Decimal, _WHOLE)],
+    "WHOLE": {str(number): number for number in _WHOLE},
+    "spelt": Context(capitals=1).to_sci_string,
+} | {
     each.__name__: each
     for each in (
         type,
@@ -43,6 +46,12 @@ HELPERS: dict[str, Any] = {
         InputError,
     )
 }
+
+
+def new_script() -> Script:
+    from kbstore import feel
+
+    return Script(feel.HELPERS | _HELPERS)
 
 
 class Port:

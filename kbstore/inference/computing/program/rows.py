@@ -1,12 +1,14 @@
 """A row is what follows from the rules that win a decision. It is worked out when they first do."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
-from typing import Any, NoReturn
+from typing import Any
 
 from kbstore.errors import InputError
+from kbstore.generating import Script
 from kbstore.inference.bitsets import slots_of
-from kbstore.inference.computing.program.ports import Port, Unforeseen
+from kbstore.inference.computing.program.ports import Port, Unforeseen, new_script
 from kbstore.inference.expressions.plan import Plan
 from kbstore.inference.facts import Values
 from kbstore.inference.policies import Decision
@@ -20,7 +22,7 @@ MOST_ROWS = 4096
 
 
 class Task:
-    """A task evaluates an expression, which is compiled when a case first needs it."""
+    """A task evaluates an expression, in a step's own lines or in a function that is compiled when first needed."""
 
     __slots__ = ("_formula", "_plan", "evaluate")
 
@@ -28,9 +30,18 @@ class Task:
         self._plan, self._formula = plan, formula
         self.evaluate: Callable[[Mapping[str, Any], datetime | None], Any] = self._compile
 
+    def lines(self, script: Script) -> list[str]:
+        """Write what sets `result`."""
+        if (names := self._plan.names_read(self._formula)) is not None:
+            with suppress(
+                InputError, OverflowError, RecursionError
+            ):  # The chain reports it, if a case gets here.
+                return self._formula.expression.statements(script, names, self._refusal)
+        return ["raise Unforeseen"]
+
     def _compile(self, known: Mapping[str, Any], now: datetime | None) -> Any:
-        names = self._plan.names_read(self._formula)
-        self.evaluate = _decline if names is None else self._formula.expression.over(names, self._refusal)
+        script = new_script()
+        self.evaluate = script.define("known, now", [*self.lines(script), "return result"])
         return self.evaluate(known, now)
 
     def _refusal(self, error: InputError) -> Exception:
@@ -38,10 +49,6 @@ class Task:
             return Unforeseen()  # It may leave the other decisions standing.
         error.cause = f"in {self._formula[:80]}: {error.cause}"
         return error
-
-
-def _decline(known: Mapping[str, Any], now: datetime | None) -> NoReturn:
-    raise Unforeseen
 
 
 class Rows:
