@@ -58,7 +58,7 @@ def built_in(source: Source, name: str, arguments: Sequence[Term], names: Sequen
             return Term(
                 f"(type({value}) is {source.bind(type(other.value))} and {values[0]} == {other})", likely=bool
             )
-        case "get or else", [value, default] if default.is_constant:
+        case "get or else", [value, default] if "run" not in default.text:  # It can neither fail nor cost.
             return Term(
                 f"({default} if {value} is None else {values[0]})", likely=value.likely and default.likely
             )

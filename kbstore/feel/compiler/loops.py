@@ -74,8 +74,9 @@ def loop(
         """This is the usual `for`, through one list."""
         results = []
         try:
-            for frame[slot] in _values(domains[0], frame, run):
+            for value in _values(domains[0], frame, run):
                 run.spend(steps)
+                frame[slot] = value
                 results.append(body(frame, run))
         except _NoDomainError:
             return None

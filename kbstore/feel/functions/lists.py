@@ -42,6 +42,11 @@ def _concatenate(lists: Items) -> Items | None:
     return [item for one in lists for item in (one if type(one) is list else [one])]
 
 
+@builtin("list contains(list: list, element) -> boolean")
+def _contains(items: Items, one: Value) -> bool:
+    return one in items if type(one) is str else any(equal(item, one) for item in items)
+
+
 @builtin("distinct values(list: list) -> list")
 def _distinct(items: Items) -> Items:
     firsts: dict[object, Value] = {}
@@ -90,9 +95,6 @@ def _sort(run: Run, items: Items, precedes: Function | None = None) -> Items | N
 
 declare(
     {
-        "list contains(list: list, element) -> boolean": lambda items, one: any(
-            equal(item, one) for item in items
-        ),
         "index of(list: list, match) -> list": lambda items, one: [
             Decimal(at) for at, item in enumerate(items, 1) if equal(item, one)
         ],

@@ -6,7 +6,7 @@ from typing import Any
 
 from kbstore import limits
 from kbstore.generating import Script
-from kbstore.inference.computing.program.ports import Port
+from kbstore.inference.computing.program.ports import SMALL, Port
 from kbstore.inference.network import Network
 from kbstore.rules import Kind
 from kbstore.rules.boxes import opened
@@ -50,7 +50,7 @@ class Inputs:
             forms.append((f"type(value) is str and value in {script.bind(words.familiar)}", "value"))
         # A number below 1e15 is the same as an int, a float and a decimal, and is within every limit.
         if port.takes(Kind.NUMERIC) or port.takes(Kind.INTEGER):
-            forms += [("type(value) is int and 0 <= value <= 1000", "DECIMALS[value]")] * port.is_read
+            forms += [(f"type(value) is int and 0 <= value < {len(SMALL)}", "DECIMALS[value]")] * port.is_read
             forms.append(("type(value) is int and -(10**15) < value < 10**15", "Decimal(value)"))
         if port.takes(Kind.NUMERIC):
             forms.append(("type(value) is float and -1e15 < value < 1e15", "Decimal(repr(value))"))
@@ -60,7 +60,8 @@ class Inputs:
         for test, exact in () if port.is_several else forms:
             yield f"elif {test}:"
             yield (
-                f" case[{name}] = value; {port.testing(script)}" + f"; known[{name}] = {exact}" * port.is_read
+                f" case[{name}] = value; {port.testing(script, 'value')}"
+                + f"; known[{name}] = {exact}" * port.is_read
             )
         if port.takes_holders and not port.is_several:
             yield "elif type(value) is list or type(value) is dict:"

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from decimal import Context, Decimal
 from typing import Any
 
+from kbstore.caching import cached_property
 from kbstore.errors import InputError
 from kbstore.generating import Script
 from kbstore.inference.bitsets import without
@@ -23,29 +24,13 @@ class Unforeseen(Exception):
     """The case needs more than a step has worked out."""
 
 
-_WHOLE = range(1001)
+SMALL = range(256)
+"""These whole numbers are converted by looking them up."""
+spelt = Context(capitals=1).to_sci_string
 _HELPERS: dict[str, Any] = {
-    "DECIMALS": [*map(Decimal, _WHOLE)],
-    "WHOLE": {str(number): number for number in _WHOLE},
-    "spelt": Context(capitals=1).to_sci_string,
-} | {
-    each.__name__: each
-    for each in (
-        type,
-        len,
-        repr,
-        str,
-        int,
-        float,
-        bool,
-        list,
-        dict,
-        Decimal,
-        bisect_right,
-        Unforeseen,
-        InputError,
-    )
+    each.__name__: each for each in (repr, int, float, bisect_right, Unforeseen, InputError)
 }
+_HELPERS |= {"DECIMALS": [*map(Decimal, SMALL)], "spelt": spelt}
 
 
 def new_script() -> Script:
@@ -61,7 +46,6 @@ class Port:
         self.is_read = name in network.base.read
         self.is_tested = bool(network.index.testing(name))
         self.is_several = self.attribute.many or self.attribute.policy.collects
-        self._tables: tuple[Any, Any] | None = None
 
     def takes(self, kind: Kind) -> bool:
         return self.attribute.kind in (kind, Kind.ANY)
@@ -75,24 +59,37 @@ class Port:
         """Return the rules that the attribute does not fail, if it has exactly these values."""
         return without(self._index.live, self._index.rejected(self.name, values, values))
 
-    def testing(self, script: Script) -> str:
-        """Write the statement that drops the rules that `value` fails, which is a text, a truth or a number."""
-        index, kind = self._index, self.attribute.kind
+    def testing(self, script: Script, value: str) -> str:
+        """Write the statement that drops the rules that a text, a truth or a number fails, given its source."""
         if not self.is_tested:
             return "pass"
+        match self._masks:
+            case [only], _:
+                return f"alive &= {script.bind(only)}"
+            case list(masks), cuts:
+                return f"alive &= {script.bind(masks)}[bisect_right({script.bind(cuts)}, {value})]"
+            case dict(masks), other if set(masks.values()) <= {other}:
+                return f"alive &= {script.bind(other)}"
+            case dict(masks), other:
+                return f"alive &= {script.bind(masks)}.get({value}, {script.bind(other)})"
+        return f"alive &= {script.bind(self.allowed)}(({value},))"
+
+    @cached_property
+    def _masks(self) -> tuple[Any, Any]:
+        """These are the rules that each stretch between some cuts allows, or each named value and any other."""
+        index, kind = self._index, self.attribute.kind
         if kind is Kind.NUMERIC and (rules := index.testing(self.name)).bit_count() <= FEW_TESTS:
-            if not self._tables:
-                tests = [
-                    c for _, rule in index.rules(rules) for c in rule.conditions if c.attribute == self.name
-                ]
-                cuts = sorted({-math.inf, *(cut for test in tests for cut in cuts_of(test))})
-                self._tables = [self.allowed((cut,)) for cut in cuts], cuts[1:]
-            return "alive &= {}[bisect_right({}, value)]".format(*map(script.bind, self._tables))
+            tests = (
+                test
+                for _, rule in index.rules(rules)
+                for test in rule.conditions
+                if test.attribute == self.name
+            )
+            cuts = sorted({-math.inf, *(cut for test in tests for cut in cuts_of(test))})
+            return [self.allowed((cut,)) for cut in cuts], cuts[1:]
         if not kind.is_ordered and len(named := index.named.get(self.name, ())) <= FEW_TESTS:
-            if not self._tables:
-                self._tables = {value: self.allowed((value,)) for value in named}, self.allowed((NOTHING,))
-            return "alive &= {}.get(value, {})".format(*map(script.bind, self._tables))
-        return f"alive &= {script.bind(self.allowed)}((value,))"
+            return {value: self.allowed((value,)) for value in named}, self.allowed((NOTHING,))
+        return None, None
 
     def missing(self, script: Script) -> str:
         """Write the statement that drops the rules that fail while the attribute has no value."""

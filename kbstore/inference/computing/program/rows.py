@@ -24,19 +24,19 @@ MOST_ROWS = 4096
 class Task:
     """A task evaluates an expression, in a step's own lines or in a function that is compiled when first needed."""
 
-    __slots__ = ("_formula", "_plan", "evaluate")
+    __slots__ = ("_plan", "evaluate", "formula")
 
     def __init__(self, plan: Plan, formula: Formula) -> None:
-        self._plan, self._formula = plan, formula
+        self._plan, self.formula = plan, formula
         self.evaluate: Callable[[Mapping[str, Any], datetime | None], Any] = self._compile
 
     def lines(self, script: Script) -> list[str]:
         """Write what sets `result`."""
-        if (names := self._plan.names_read(self._formula)) is not None:
+        if (names := self._plan.names_read(self.formula)) is not None:
             with suppress(
                 InputError, OverflowError, RecursionError
             ):  # The chain reports it, if a case gets here.
-                return self._formula.expression.statements(script, names, self._refusal)
+                return self.formula.expression.statements(script, names, self._refusal)
         return ["raise Unforeseen"]
 
     def _compile(self, known: Mapping[str, Any], now: datetime | None) -> Any:
@@ -47,7 +47,7 @@ class Task:
     def _refusal(self, error: InputError) -> Exception:
         if isinstance(error, self._plan.out_of_range):
             return Unforeseen()  # It may leave the other decisions standing.
-        error.cause = f"in {self._formula[:80]}: {error.cause}"
+        error.cause = f"in {self.formula[:80]}: {error.cause}"
         return error
 
 

@@ -4,16 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any
 
-from kbstore.errors import InputError
 from kbstore.generating import Script
 from kbstore.inference.computing.program.ports import Port, Unforeseen
+from kbstore.inference.computing.program.results import concluded, numbers_of, tested
 from kbstore.inference.computing.program.rows import Rows, Task
-from kbstore.inference.facts import Values
 from kbstore.inference.network import Network, Stratum
-from kbstore.rules import Computed, Kind, Policy
-from kbstore.rules.boxes import NOTHING, opened, plain
+from kbstore.rules import Computed, Formula, Policy
 
 SMALL_BASE = 100
 """Up to so many rules, all expressions are compiled at once, into the steps themselves."""
@@ -25,61 +22,71 @@ def _indented(lines: Iterable[str]) -> Iterator[str]:
     return (f" {line}" for line in lines)
 
 
+def _key(formula: Formula) -> bytes:
+    """Return the key of a tested expression in `known`, which no attribute's name can equal."""
+    return formula.encode(errors="backslashreplace")
+
+
 class Steps:
     def __init__(self, network: Network, strata: Sequence[Stratum]) -> None:
         assert network.plan
         self._network, self._plan, self._strata = network, network.plan, strata
         self._port = cache(partial(Port, network))
         self._is_small = len(network.base) <= SMALL_BASE
+        self._concluded = {formula for each in self._plan.concluding.values() for formula in each}
         self._uses = Counter(name for stratum in strata for name in stratum.computed)
 
     def lines(self, script: Script, positions: Sequence[int]) -> Iterator[str]:
         for position in positions:
             yield from self._step(script, position)
+        script.objects["NUMBERS"] = numbers_of(script)
 
-    def _step(self, script: Script, position: int) -> Iterator[str]:
-        stratum, limited = self._strata[position], self._network.base.limited
-
-        def handing_over(is_tested: bool) -> str:
-            return f"if (alive := chain.settle({script.bind(position)}, alive, {is_tested})) is None: return None"
-
+    def _step(self, script: Script, position: int) -> list[str]:
+        stratum, network = self._strata[position], self._network
+        handing_all, handing_rows = (
+            f"if (alive := chain.settle({script.bind(position)}, alive, {each})) is None: return None"
+            for each in (False, True)
+        )
         if (
             stratum.looped
             or stratum.decisions[1:]
-            or not limited.isdisjoint(self._network.tested_by(stratum))
+            or not network.base.limited.isdisjoint(network.tested_by(stratum))
         ):
-            yield handing_over(False)
-            return
-        tests = [line for name in stratum.computed for line in self._test(script, stratum, name)]
-        yield from [
+            return [handing_all]
+        ports = list(map(self._port, stratum.decisions[0].attributes))
+        if stratum.decisions[0].policy.aggregates or any(port.is_several and port.is_read for port in ports):
+            lines = [handing_rows]
+        else:
+            rows = Rows(self._plan, stratum.decisions[0], ports, network.index.live)
+            lines = [
+                "try:",
+                *_indented(self._deciding(script, stratum, rows)),
+                "except Unforeseen:",
+                f" {handing_rows}",
+            ]
+            if rows.computed and any(port.is_tested for port in ports):
+                # A task may give up when other outputs have already dropped some rules.
+                lines = ["before = alive", *lines[:-1], " alive = before", lines[-1]]
+        if not stratum.computed:
+            return lines
+        tests = (line for name in stratum.computed for line in self._test(script, stratum, name))
+        return [
             "try:",
             *_indented(tests),
             "except Unforeseen:",
-            " " + handing_over(False),
+            f" {handing_all}",
             "else:",
-        ] * bool(tests)
-        ports = list(map(self._port, stratum.decisions[0].attributes))
-        if stratum.decisions[0].policy.aggregates or any(port.is_several and port.is_read for port in ports):
-            lines = [handing_over(True)]
-        else:
-            rows = Rows(self._plan, stratum.decisions[0], ports, self._network.index.live)
-            # A task may give up when the outputs before it have already dropped some rules.
-            is_partial = bool(rows.computed) and any(port.is_tested for port in ports)
-            lines = ["before = alive"] * is_partial + [
-                "try:",
-                *_indented(self._deciding(script, stratum, rows)),
-            ]
-            lines += ["except Unforeseen:", *[" alive = before"] * is_partial, " " + handing_over(True)]
-        yield from _indented(lines) if tests else lines
+            *_indented(lines),
+        ]
 
     def _test(self, script: Script, stratum: Stratum, name: Computed) -> Iterator[str]:
         rules = script.bind(self._network.index.testing(name) & stratum.rules)
-        # One evaluation serves all the strata that test it.
-        mark = script.bind((name,)) if self._uses[name] > 1 else ""
-        yield f"if alive & {rules}{mark and f' and {mark} not in known'}:"
+        # One evaluation serves all the strata that test it, and the rules that also conclude it.
+        key, is_shared = script.bind(_key(name.formula)), self._uses[name] > 1
+        yield f"if alive & {rules}" + f" and {key} not in known" * is_shared + ":"
         yield from _indented(self._evaluating(script, Task(self._plan, name.formula)))
-        yield from _indented(self._taking(script, self._port(name), is_output=False))
-        yield from [f" known[{mark}] = True"] * bool(mark)
+        yield from _indented(tested(script, self._plan, self._port(name)))
+        yield from [f" known[{key}] = result"] * (is_shared or name.formula in self._concluded)
 
     def _evaluating(self, script: Script, task: Task) -> list[str]:
         return (
@@ -113,8 +120,12 @@ class Steps:
         lines = [f"alive &= {script.bind(allowed)}"] * (allowed != self._network.index.live)
         for name, values in outputs.items():
             if not values:
-                lines += self._evaluating(script, tasks[rows.computed.index(port := self._port(name))])
-                lines += self._taking(script, port, is_output=True)
+                task = tasks[rows.computed.index(port := self._port(name))]
+                if rule & self._plan.tested.get(task.formula, 0):
+                    lines.append(f"result = known[{script.bind(_key(task.formula))}]")
+                else:
+                    lines += self._evaluating(script, task)
+                lines += concluded(script, self._plan, port)
                 continue
             lines.append(f"values[{script.bind(name)}] = {script.bind(values)}")
             lines += [f"known[{script.bind(name)}] = {script.bind(read[name])}"] if name in read else []
@@ -132,42 +143,4 @@ class Steps:
             yield f"if task{number}:"
             yield f" result = task{number}.evaluate(known, now)"
             yield f" if result is None: del values[{script.bind(port.name)}]"
-            yield from _indented(self._taking(script, port, is_output=True))
-
-    def _taking(self, script: Script, port: Port, is_output: bool) -> Iterator[str]:
-        """Write what gives an attribute the `result` of an expression."""
-        name = script.bind(port.name)
-        keeping = f"values[{name}] = (value,); known[{name}] = result; " * is_output + port.testing(script)
-        boxing = f"alive &= {script.bind(partial(self._box, port))}(result, {'values, known' if is_output else '{}, {}'})"
-        yield f"if result is None: {port.missing(script)}"
-        if port.takes(Kind.NUMERIC):
-            # Text is the quickest way out of a decimal, and a float holds a short number exactly.
-            yield "elif type(result) is Decimal and 'E' not in (text := spelt(result)) and result.adjusted() < 15:"
-            yield " if (value := WHOLE.get(text)) is None and (value := float(text)).is_integer():"
-            yield "  if len(text) < 16 or result == int(value): value = int(value)"
-            yield f" {keeping}"
-        if kinds := ["str"] * port.takes(Kind.SYMBOLIC) + ["bool"] * port.takes(Kind.BOOLEAN):
-            yield f"elif {' or '.join(f'type(result) is {kind}' for kind in kinds)}: value = result; {keeping}"
-        if port.takes_holders and is_output:
-            yield "elif type(result) is list or type(result) is dict:"
-            yield f" value = {script.bind(self._copy)}(result); {keeping}"
-        yield f"else: {boxing}"
-
-    def _copy(self, result: Any) -> Any:
-        try:
-            return self._plan.to_python(result)
-        except InputError:
-            raise Unforeseen from None
-
-    def _box(self, port: Port, result: Any, values: dict[str, Values], known: dict[str, Any]) -> int:
-        """Take a result that does not fit the attribute as it is, and return the rules that it allows."""
-        try:
-            value = port.held(result)
-            shown = plain(value)
-        except InputError:
-            raise Unforeseen from None  # The chain says which expression is at fault.
-        if value is NOTHING:
-            values.pop(port.name, None)
-            return port.allowed(())
-        values[port.name], known[port.name] = (shown,), self._plan.from_python(opened(value))
-        return port.allowed((value,))
+            yield from _indented(concluded(script, self._plan, port))
