@@ -6,6 +6,7 @@ that is bound to such a name, so functions of one shape also share their compile
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from sys import intern
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -20,7 +21,8 @@ class Script:
     def bind(self, value: Any) -> str:
         """Return a new name by which the source can use a value."""
         name = f"k{len(self.objects)}"
-        self.objects[name] = value
+        # Equal texts become one object, which a dict then finds without comparing them.
+        self.objects[name] = intern(value) if type(value) is str else value
         return name
 
     def define(self, parameters: str, lines: Iterable[str]) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ from typing import NoReturn
 from kbstore.errors import InputError, not_found
 from kbstore.feel.compiler.lookups import ABSENT, FACTS, Code, Frame
 from kbstore.feel.compiler.operators import SHORT, is_simple
-from kbstore.feel.compiler.source import Source, Term
+from kbstore.feel.compiler.source import FEW_ITEMS, Source, Term
 from kbstore.feel.functions import BUILT_IN, resolve
 from kbstore.feel.runtime.run import HOLDERS, Run
 from kbstore.feel.runtime.types import CLASSES, Type, Types, coerce
@@ -62,6 +62,8 @@ def built_in(source: Source, name: str, arguments: Sequence[Term], names: Sequen
             return Term(
                 f"({default} if {value} is None else {values[0]})", likely=value.likely and default.likely
             )
+        case "not", [value]:
+            return Term(f"(not {values[0]} if type({value}) is bool else {general})", likely=bool)
         case "string", [value]:
             return Term(f"({values[0]} if type({value}) is str else {general})", likely=str)
         case "list contains", [items, value] if type(items.value) is list and {*map(type, items.value)} == {
@@ -72,6 +74,9 @@ def built_in(source: Source, name: str, arguments: Sequence[Term], names: Sequen
                 f"({among} if type({value}) is str and len({values[1]}) < {SHORT} else {general})",
                 likely=bool,
             )
+        case "list contains", [items, value] if type(value.value) is str and is_simple(value):
+            is_short = f"type({items}) is list and len({values[0]}) < {FEW_ITEMS}"
+            return Term(f"({value} in {values[0]} if {is_short} else {general})", likely=bool)
     if not (form and form.is_total):
         return Term(f"{call}({', '.join(['run', *map(str, firsts)])})")
     tests = [f"({', '.join(map(str, firsts))},)"] * (

@@ -71,18 +71,20 @@ def loop(
         return results
 
     def each(frame: Frame, run: Run) -> Value:
-        """This is the usual `for`, through one list."""
-        results = []
-        try:
-            for value in _values(domains[0], frame, run):
-                run.spend(steps)
-                frame[slot] = value
-                results.append(body(frame, run))
-        except _NoDomainError:
+        """This is the usual `for`, which has one variable and pays for all its rounds at once."""
+        items = domain(frame, run)
+        if items is None or type(items) is Range:
             return None
+        items = items if type(items) is list else [items]
+        run.spend(steps * len(items))
+        results = []
+        for item in items:
+            frame[slot] = item
+            results.append(body(frame, run))
         return results
 
-    return each if keyword == "for" and len(domains) == 1 and not reads_partial else collect
+    domain, end = domains[0]
+    return each if keyword == "for" and not (end or domains[1:] or reads_partial) else collect
 
 
 def select(target: Code, condition: Code, slot: int, steps: int) -> Code:
@@ -92,17 +94,19 @@ def select(target: Code, condition: Code, slot: int, steps: int) -> Code:
             return None
         if type(items) is not list:
             items = [items]
-        kept = []
         # The first answer tells an index from a condition, so even an empty list asks once.
-        for place, item in enumerate(items or [None]):
+        frame[slot] = items[0] if items else None
+        answer = condition(frame, run)
+        if type(answer) is Decimal:
             run.spend(steps)
+            at = offset(answer, len(items))
+            return None if at is None else items[at]
+        run.spend(steps * (len(items) or 1))
+        kept = items[:1] if answer is True else []
+        for item in items[1:]:
             frame[slot] = item
-            answer = condition(frame, run)
-            if answer is True:
+            if condition(frame, run) is True:
                 kept.append(item)
-            elif place == 0 and type(answer) is Decimal:
-                at = offset(answer, len(items))
-                return None if at is None else items[at]
-        return kept if items else []
+        return kept
 
     return choose

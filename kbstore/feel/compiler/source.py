@@ -17,6 +17,8 @@ from kbstore.feel.runtime.values import FAULTS, Range, Value, explained
 from kbstore.generating import Script
 
 VARIES = object()
+FEW_ITEMS = 32
+"""Handing over or searching a flat list with fewer items than this costs no steps."""
 
 
 def _begin(now: datetime) -> Run:
@@ -28,7 +30,7 @@ def _begin(now: datetime) -> Run:
 HELPERS: dict[str, Any] = {
     each.__name__: each
     for each in (
-        *(type, len, min, max, str, bool, list, dict, Decimal, Range, Run),
+        *(type, len, map, min, max, str, bool, list, dict, Decimal, Range, Run),
         *(calculate, compare, explained, has_member, member, minus, satisfies, stored),
     )
 }
@@ -99,5 +101,10 @@ class Source:
         yield "try:"
         yield " run = None" + f"; frame = {{{FACTS}: known}}" * ("frame" in term.text)
         yield " result = " + re.sub(r"\brun\b", run, term.text)
-        yield from [f" if type(result) in HOLDERS: {run}.weigh(result)"] * (not term.likely)
+        is_slight = (
+            f"type(result) is list and len(result) < {FEW_ITEMS} and HOLDERS.isdisjoint(map(type, result))"
+        )
+        yield from [f" if type(result) in HOLDERS and not ({is_slight}): {run}.weigh(result)"] * (
+            not term.likely
+        )
         yield f"except FAULTS as fault: raise {self.bind(refusal)}(explained(fault)) from None"

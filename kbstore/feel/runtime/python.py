@@ -40,7 +40,10 @@ def from_python(value: Any, depth: int = 0) -> Value:
     if isinstance(value, (list, tuple)):
         return [item if type(item) is str else from_python(item, depth + 1) for item in value]
     if kind is dict or isinstance(value, Mapping):
-        return {str(key): from_python(part, depth + 1) for key, part in value.items()}
+        return {
+            str(key): part if type(part) is str else from_python(part, depth + 1)
+            for key, part in value.items()
+        }
     return _from_other(value)
 
 
@@ -97,8 +100,12 @@ def to_python(value: Value, exact: bool = False) -> Any:
             raise too_large("for a result", "1e308")
         return int(value) if value == DECIMAL.to_integral_value(value) else float(value)
     if kind is list:
+        if _SAME.issuperset(map(type, value)):
+            return value.copy()
         return [item if type(item) is str else to_python(item, exact) for item in value]
     if kind is dict:
+        if _SAME.issuperset(map(type, value.values())):
+            return value.copy()
         return {key: part if type(part) is str else to_python(part, exact) for key, part in value.items()}
     if kind is Range:
         ends = to_python(value.start, exact), to_python(value.end, exact)

@@ -22,56 +22,45 @@ class Chain:
 
     withheld: Withheld = {}  # noqa: RUF012
     conflicts: Sequence[str] = ()
-    _now: datetime | None = None
-    _doubts: Doubts | None = None
     _caught = 0
     """The doubts know all that happened in so many strata."""
 
     def __init__(
         self, network: Network, program: Program, facts: Mapping[str, Any], requiring: bool = True
     ) -> None:
-        self.network, self.scope = network, program.scope
-        case: dict[str, Any] = {}
-        known: dict[Any, Any] = {}
-        values: dict[str, Values] = {}
-        self.values, self.case, self._known = values, case, known
-        """`values` holds the concluded values as a caller gets them."""
-        now = None
+        self.network = network
+        self.scope = scope = program.scope
+        self.values: dict[str, Values] = {}
+        """These are the concluded values as a caller gets them."""
+        self.case: dict[str, Any] = {}
+        self._known: dict[str, Any] = {}
+        self._doubts: Doubts | None = None
+        self._now: datetime | None = None
         if program.reads_clock:
             assert network.plan
-            now = self._now = network.plan.from_python(network.now) if network.now else clock(None)
-        alive: Any = None
-        try:
-            if program.nested and type(facts) is dict and "." not in "".join(facts):
-                alive = self.scope.rules if program.aliases.isdisjoint(facts) else None
-        except TypeError:  # A name is no text.
-            pass
-        for part in program.nested:
-            if alive is not None:
-                alive = part(facts, case, known, alive)
+            self._now = network.plan.from_python(network.now) if network.now else clock(None)
+        nested = program.nested
+        alive = nested(facts, self.case, self._known, scope.rules) if nested else None
         if alive is None or program.has_required:
             given, alive = self._spread(program, facts)
-            known = self._known
             if requiring and program.has_required:
                 alive = self._withhold(given, alive)
             if given or self.withheld:
                 self.settle(0, alive, is_tested=False, to_the_end=True)
                 return
-        for part in program.steps:
-            if (alive := part(self, known, values, now, alive)) is None:
-                return
-        self.fired: int = self._fired_before(len(self.scope.strata), alive) & alive if self._doubts else alive
+        steps = program.steps
+        if (alive := steps(self, self._known, self.values, self._now, alive)) is not None:
+            self.fired: int = self._fired_before(len(scope.strata), alive) & alive if self._doubts else alive
 
     def _spread(self, program: Program, facts: Mapping[str, Any]) -> tuple[Facts, int]:
         """Read a case by its attributes' names. Return the facts on concluded ones, and the rules that are alive."""
         assert self.network.plan
-        case, given, alive = self.network.plan.spread(facts), {}, self.scope.rules
+        given: Facts = {}
+        case = self.network.plan.spread(facts)
         if not program.inputs.issuperset(case):
             case, given, _ = self.network.admit(facts)
         self.case, self._known = case, {}
-        for part in program.flat:
-            alive = part(case, case, self._known, alive)
-        return given, alive
+        return given, program.flat(case, case, self._known, self.scope.rules)
 
     def _withhold(self, given: Facts, alive: int) -> int:
         network = self.network

@@ -7,6 +7,7 @@ serves while nothing is in doubt and its policy has nothing to weigh. Otherwise 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
+from kbstore.caching import cached_property
 from kbstore.generating import Script
 from kbstore.inference.computing.program.inputs import Inputs
 from kbstore.inference.computing.program.ports import new_script
@@ -19,21 +20,17 @@ PART = 30
 
 
 class Program:
-    """Each part takes the rules that are alive and returns those that stay so, or None to end the program."""
+    """Its functions take the rules that are alive last, and return those that stay so, or None if they give up."""
 
     def __init__(self, network: Network, scope: Scope) -> None:
         assert network.plan
-        self.network, self.scope, base = network, scope, network.base
+        self._network, self.scope, base = network, scope, network.base
         self.reads_clock, self.has_required = network.plan.reads_clock, bool(base.required)
         self.inputs = frozenset(base.inputs)
-        self.aliases = frozenset(
-            name for name in base.inputs if base.attributes[name].path not in ("", None, name)
-        )
-        """A fact may come under one of these names instead of at its path."""
-        self.nested = self._reading(is_nested=True) if base.is_nested else []
-        self._flat: list[Callable[..., Any]] | None = None
+        self.nested = self._reading(is_nested=True) if base.is_nested and base.inputs else None
+        """This takes each input from its path, if the case is one of plain objects and ordinary values."""
         strata = range(len(scope.strata))
-        self.steps = _parts("chain, known, values, now, alive", strata, Steps(network, scope.strata).lines)
+        self.steps = _written("chain, known, values, now, alive", strata, Steps(network, scope.strata).lines)
 
     @staticmethod
     def of(network: Network, scope: Scope) -> "Program":
@@ -43,23 +40,24 @@ class Program:
         program: Program = programs.get(id(scope)) or programs.setdefault(id(scope), Program(network, scope))
         return program
 
-    @property
-    def flat(self) -> list[Callable[..., Any]]:
-        """These parts take each input from under its own name, as `nested` takes it from its path."""
-        if self._flat is None:
-            self._flat = self._reading(is_nested=False)
-        return self._flat
+    @cached_property
+    def flat(self) -> Callable[..., Any]:
+        """This takes each input from under its own name."""
+        return self._reading(is_nested=False)
 
-    def _reading(self, is_nested: bool) -> list[Callable[..., Any]]:
-        inputs = Inputs(self.network, is_nested)
-        return _parts("facts, case, known, alive", self.network.base.inputs, inputs.lines)
+    def _reading(self, is_nested: bool) -> Callable[..., Any]:
+        return _written(
+            "facts, case, known, alive", self._network.base.inputs, Inputs(self._network, is_nested).lines
+        )
 
 
-def _parts(
+def _written(
     parameters: str, items: Sequence[T], write: Callable[[Script, Sequence[T]], Iterable[str]]
-) -> list[Callable[..., Any]]:
-    parts = []
-    for start in range(0, len(items), PART):
-        script = new_script()
-        parts.append(script.define(parameters, [*write(script, items[start : start + PART]), "return alive"]))
-    return parts
+) -> Callable[..., Any]:
+    """Return a function with the lines for some items. It calls a part of its own for each further batch of them."""
+    script = new_script()
+    lines = list(write(script, items[:PART]))
+    for start in range(PART, len(items), PART):
+        part = script.bind(_written(parameters, items[start : start + PART], write))
+        lines.append(f"if (alive := {part}({parameters})) is None: return None")
+    return script.define(parameters, [*lines, "return alive"])

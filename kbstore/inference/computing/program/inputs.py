@@ -23,8 +23,17 @@ class Inputs:
         assert network.plan
         self._vocabulary, self._plan, self._is_nested = network.vocabulary, network.plan, is_nested
         self._port = partial(Port, network)
+        inputs = [network.base.attributes[name] for name in network.base.inputs]
+        self._first = inputs[0].name if inputs else None
+        self._aliases = frozenset(each.name for each in inputs if each.path and each.path != each.name)
 
     def lines(self, script: Script, names: Sequence[str]) -> Iterator[str]:
+        if self._is_nested and names[0] == self._first:
+            # A fact may also come under a dotted path, or under a name that is not its attribute's path.
+            is_renamed = f" or not {script.bind(self._aliases)}.isdisjoint(facts)" * bool(self._aliases)
+            yield "try:"
+            yield f" if type(facts) is not dict or '.' in ''.join(facts){is_renamed}: return None"
+            yield "except TypeError: return None"
         objects: dict[tuple[str, ...], str] = {(): "facts"}
         for port in map(self._port, names):
             path = tuple((port.attribute.path or port.name).split(".")) if self._is_nested else (port.name,)
@@ -53,6 +62,11 @@ class Inputs:
             forms += [(f"type(value) is int and 0 <= value < {len(SMALL)}", "DECIMALS[value]")] * port.is_read
             forms.append(("type(value) is int and -(10**15) < value < 10**15", "Decimal(value)"))
         if port.takes(Kind.NUMERIC):
+            # Most floats have two decimal places at most, and spelling one is slow.
+            is_short = "-1e9 < value < 1e9 and (hundredths := (value * 100.0).__round__()) / 100 == value"
+            forms += [
+                (f"type(value) is float and {is_short}", "multiply(hundredths, HUNDREDTH)")
+            ] * port.is_read
             forms.append(("type(value) is float and -1e15 < value < 1e15", "Decimal(repr(value))"))
         if port.takes(Kind.BOOLEAN):
             forms.append(("type(value) is bool", "value"))

@@ -28,9 +28,14 @@ SMALL = range(256)
 """These whole numbers are converted by looking them up."""
 spelt = Context(capitals=1).to_sci_string
 _HELPERS: dict[str, Any] = {
-    each.__name__: each for each in (repr, int, float, bisect_right, Unforeseen, InputError)
+    each.__name__: each for each in (TypeError, repr, int, float, bisect_right, Unforeseen, InputError)
 }
-_HELPERS |= {"DECIMALS": [*map(Decimal, SMALL)], "spelt": spelt}
+_HELPERS |= {
+    "DECIMALS": [*map(Decimal, SMALL)],
+    "spelt": spelt,
+    "multiply": Context(34).multiply,
+    "HUNDREDTH": Decimal("0.01"),
+}
 
 
 def new_script() -> Script:

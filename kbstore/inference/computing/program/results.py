@@ -31,14 +31,18 @@ def concluded(script: Script, plan: Plan, port: Port) -> Iterator[str]:
     name = script.bind(port.name)
 
     def keeping(value: str) -> str:
-        return f"values[{name}] = ({value},); known[{name}] = result; {port.testing(script, value)}"
+        # The chain also needs the result where the caller's value has lost something of it.
+        known = f"known[{name}] = result; " * (port.is_read or value != "result")
+        return f"values[{name}] = ({value},); {known}{port.testing(script, value)}"
 
     yield f"if result is None: {port.missing(script)}"
     if port.takes(Kind.NUMERIC):
         # Text is the quickest way out of a decimal, and a short one is whole if its float is.
         yield "elif type(result) is Decimal:"
-        yield " if (value := NUMBERS.get(text := spelt(result))) is None and not (value := float(text)) % 1.0 > 0.0:"
-        yield f"  value = int(value) if len(text) < 16 and 'E' not in text else {script.bind(_shown)}(result)"
+        slowly = f"{script.bind(_shown)}(result)"
+        yield " if (value := NUMBERS.get(text := spelt(result))) is not None: pass"
+        yield f" elif 'E' in text: value = {slowly}"
+        yield f" elif (value := float(text)).is_integer(): value = value.__trunc__() if len(text) < 16 else {slowly}"
         yield f" {keeping('value')}"
     yield from _plain(port, keeping("result"))
     if port.takes_holders:

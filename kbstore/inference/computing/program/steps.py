@@ -22,9 +22,9 @@ def _indented(lines: Iterable[str]) -> Iterator[str]:
     return (f" {line}" for line in lines)
 
 
-def _key(formula: Formula) -> bytes:
-    """Return the key of a tested expression in `known`, which no attribute's name can equal."""
-    return formula.encode(errors="backslashreplace")
+def _key(formula: Formula) -> str:
+    """Return the key of a tested expression in `known`. No attribute's name holds a NUL."""
+    return f"\0{formula}"
 
 
 class Steps:
