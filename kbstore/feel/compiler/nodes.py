@@ -6,8 +6,9 @@ from decimal import Decimal
 
 from kbstore.errors import not_found
 from kbstore.feel.compiler import calls, loops, operators
+from kbstore.feel.compiler.builtins import built_in, extreme
 from kbstore.feel.compiler.lookups import ABSENT, Code, constant, fact_path, lookup
-from kbstore.feel.compiler.source import Source, Term
+from kbstore.feel.compiler.source import Source, Term, listed
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.reads import path_of, unknown_types
 from kbstore.feel.runtime import temporal
@@ -117,7 +118,7 @@ class Compiler:
             case tree.List(), _ if all(part.is_constant for part in parts):
                 return source.constant([part.value for part in parts])
             case tree.List(), _:
-                return Term(f"[{', '.join(map(str, parts))}]")
+                return Term(f"[{listed(parts)}]")
             case tree.Interval(_, _, start_included, end_included), [start, end]:
                 return Term(f"Range({start}, {end}, {bool(start_included)}, {bool(end_included)})")
             case tree.Comparison(symbol), [operand]:
@@ -182,9 +183,9 @@ class Compiler:
                 return Term(f"has_member({self.term(target, scope)}, {source.constant(name)})")
             case tree.Call(tree.Name(name)) if name in BUILT_IN and not (name in scope or name in self.known):
                 if name in ("min", "max") and not node.names and (items := _items(node.arguments)):
-                    return calls.extreme(source, name, [self.term(item, scope) for item in items])
+                    return extreme(source, name, [self.term(item, scope) for item in items])
                 terms = [self.term(argument, scope) for argument in node.arguments]
-                return calls.built_in(source, name, terms, node.names)
+                return built_in(source, name, terms, node.names)
         return source.running(self.call_value(node, scope))
 
     def call_value(self, node: tree.Call, scope: Scope) -> Code:
@@ -198,9 +199,7 @@ class Compiler:
             return calls.call(callee, arguments, node.names, absent, NULL)
         # A fact called `count` or `date` hides the built-in function only if it is a function too.
         source = Source()
-        standard = source.function(
-            calls.built_in(source, name, list(map(source.running, arguments)), node.names)
-        )
+        standard = source.function(built_in(source, name, list(map(source.running, arguments)), node.names))
         return calls.call(callee, arguments, node.names, standard, standard)
 
     def function(self, node: tree.Lambda, scope: Scope, own_slot: int | None = None) -> Code:

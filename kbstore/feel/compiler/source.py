@@ -1,7 +1,7 @@
 """The Python source of one function that evaluates an expression, or a part of one."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -59,6 +59,10 @@ class Term(NamedTuple):
     @property
     def is_constant(self) -> bool:
         return self.value is not VARIES
+
+
+def listed(terms: Iterable[object]) -> str:
+    return ", ".join(map(str, terms))
 
 
 class Source:

@@ -92,4 +92,6 @@ def number_text(number: Decimal) -> str:
     """A number without trailing zeros, and without an exponent unless it would need very many."""
     if not number:
         return "0"
-    return format(DECIMAL.normalize(number), "f" if abs(number.adjusted()) < 40 else "e")
+    number = DECIMAL.normalize(number)
+    text = DECIMAL.to_sci_string(number)
+    return format(number, "f" if abs(number.adjusted()) < 40 else "e") if "E" in text else text

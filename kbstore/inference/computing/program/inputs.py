@@ -53,7 +53,10 @@ class Inputs:
         otherwise = "return None" if self._is_nested else otherwise
         forms = []
         if port.takes(Kind.SYMBOLIC) and words.is_exact:
-            is_sound = f"len(value) <= {limits.VALUE_CHARACTERS} and value.isprintable()"
+            named = script.bind(frozenset(word for word in words.known if type(word) is str))
+            is_sound = (
+                f"(value in {named} or len(value) <= {limits.VALUE_CHARACTERS} and value.isprintable())"
+            )
             forms.append((f"type(value) is str and {is_sound}", "value"))
         elif port.attribute.kind is Kind.SYMBOLIC:
             forms.append((f"type(value) is str and value in {script.bind(words.familiar)}", "value"))
