@@ -5,6 +5,7 @@ import sys
 
 ALL = [
     "inference",
+    "models",
     "maintenance",
     "earlier",
     "largest",

@@ -190,16 +190,16 @@ class Deferred(Result):
     def __init__(self, done: Chain) -> None:
         self._chain, self.values = done, done.values
 
-    scope = property(attrgetter("_chain.scope"))  # type: ignore[assignment]
-    withheld = property(attrgetter("_chain.withheld"))  # type: ignore[assignment]
-    _case = property(attrgetter("_chain.case"))  # type: ignore[assignment]
+    scope = property(attrgetter("_chain.scope"))
+    withheld = property(attrgetter("_chain.withheld"))
+    _case = property(attrgetter("_chain.case"))
 
     @cached_property
-    def network(self) -> Network:  # type: ignore[override]
+    def network(self) -> Network:
         return self._chain.outcome()[0]
 
     @cached_property
-    def outcome(self) -> Outcome:  # type: ignore[override]
+    def outcome(self) -> Outcome:
         return self._chain.outcome()[1]
 
     @property
