@@ -79,7 +79,7 @@ def _endpoint(node: tree.Node, run: Run) -> Value:
         case tree.Call(
             tree.Name("date" | "time" | "date and time" | "duration" as name), (tree.Literal(str(text)),)
         ):
-            return resolve(name, 1)(run, [text])
+            return resolve(name, 1)[0](run, text)
     return None
 
 
