@@ -4,7 +4,7 @@ NEWEST ?= python3.15
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-newest test-lowest lint bench weights feelin spark
+.PHONY: demo test test-newest test-lowest lint reference bench weights feelin spark
 
 demo: $(VENV)/.has-core
 	$(BIN)/kbstore demo
@@ -28,6 +28,9 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(VENV)/.has-test
+	$(BIN)/python -m docs.generate
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ONLY)

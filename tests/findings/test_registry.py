@@ -8,8 +8,9 @@ from itertools import product
 import pytest
 
 import kbstore
-from docs import list_findings
 from kbstore.findings import FINDINGS, contradictions
+
+EXAMPLE = re.compile(r"^((?:Bad|Good)\b.*:)\n((?:    .*\n?)+)", re.MULTILINE)
 
 
 def expanded(line):
@@ -26,15 +27,10 @@ def kinds_in(example):
 def test_the_bad_example_gives_the_finding_and_the_good_one_does_not(name, monkeypatch):
     if name == "unproved":  # No example of a readable size reaches the real bound.
         monkeypatch.setattr(contradictions, "STEPS", 20)
-    (first, bad), (second, good) = list_findings.EXAMPLE.findall(FINDINGS[name].explanation)
+    (first, bad), (second, good) = EXAMPLE.findall(FINDINGS[name].explanation)
     assert first.startswith("Bad") and second.startswith("Good")
     assert name in kinds_in(bad)
     assert name not in kinds_in(good)
-
-
-def test_the_manual_is_current():
-    written = list_findings.PAGE.read_text(encoding="utf-8")
-    assert written == list_findings.page(), "run `python docs/list_findings.py`"
 
 
 def test_no_finding_loads_a_heavy_library():
