@@ -14,6 +14,7 @@ from kbstore.findings.reasons import Assessment, Reason, Severity
 from kbstore.maintenance.evidence import Evidence, WithoutCases
 from kbstore.progress import Progress, silent
 from kbstore.rules import Difference, RuleBase, difference
+from kbstore.rules.digests import Digests
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
 from kbstore.storage.assessments import StoredAssessments
@@ -74,7 +75,7 @@ class Analysis:
     ) -> "Analysis":
         """Go on from what is stored. An `earlier` analysis of the base spares running all its cases again."""
         base = outline.base
-        digests = dict(zip(base.postings.keys, outline.tiebreaks, strict=True))
+        digests = Digests(base.postings, outline.tiebreaks)
         neighbourhood = Neighbourhood.restore(base, outline.lists, digests)
         if settings.detector:  # Its flags are mixed into what was stored.
             assessor = Assessor.build(base, neighbourhood, silent)

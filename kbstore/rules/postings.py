@@ -56,7 +56,8 @@ class Parts(Generic[P]):
         return self.sizes.cumsum() - self.sizes
 
     @cached_property
-    def _by_part(self) -> tuple[Numbers, list[int]]:
+    def by_part(self) -> tuple[Numbers, list[int]]:
+        """These are the rules of one part after another, and where those of each begin and end."""
         order, bounds = sorted_by(self.uses, len(self.distinct))
         return self.owners[order], bounds
 
@@ -68,14 +69,23 @@ class Parts(Generic[P]):
 
     def lists(self, labels: NDArray[Any]) -> Iterator[tuple[P, list[Any]]]:
         """Given a label for each rule, yield each part with the labels of its rules."""
-        owners, bounds = self._by_part
+        owners, bounds = self.by_part
         flat = labels[owners].tolist()
         return zip(self.distinct, (flat[start:end] for start, end in pairwise(bounds)), strict=True)
 
+    def arrays(self, labels: Numbers) -> Iterator[tuple[P, Numbers]]:
+        """Do as `lists` does, for labels that are numbers."""
+        owners, bounds = self.by_part
+        flat = labels[owners]
+        return zip(self.distinct, (flat[start:end] for start, end in pairwise(bounds)), strict=True)
+
+    @cached_property
+    def _by_name(self) -> tuple[Numbers, list[int]]:
+        return sorted_by(self.names[1], len(self.names[0]))
+
     def by_name(self) -> Iterator[tuple[str, Numbers]]:
         """Yield each attribute with the positions of its uses."""
-        names, numbers = self.names
-        order, bounds = sorted_by(numbers, len(names))
+        names, (order, bounds) = self.names[0], self._by_name
         return zip(names, (order[start:end] for start, end in pairwise(bounds)), strict=True)
 
     @cached_property

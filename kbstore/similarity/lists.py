@@ -19,7 +19,7 @@ class NeighbourLists:
     def __init__(self, space: RuleSpace) -> None:
         self._space = space
         self.length = self.wanted_length()
-        rows = len(space.groups)
+        rows = len(space.in_use)
         self.nearest: Rows = np.zeros((rows, self.length), np.intp)
         self.distances: Floats = np.zeros((rows, self.length))
         self.radii: Floats = np.zeros(rows)
@@ -31,18 +31,18 @@ class NeighbourLists:
 
     def resume(self, stored: StoredLists) -> None:
         """Take the lists that were stored for the base from which the space has just been made."""
-        row_of, nearest = self._space.row_of, stored.nearest[:, : self.length]
-        if len(nearest) != len(row_of) or nearest.min(initial=0) < 0:
+        rows, leaders, length = self._space.first_rows, self._space.leaders, self.length
+        if len(stored.lof) != len(rows) or stored.nearest[:, :length].min(initial=0) < 0:
             raise StoreError(_MISFIT)
-        rows = np.fromiter(row_of.values(), np.intp, len(row_of))
-        self.nearest[rows], self.lof[rows] = rows.take(nearest), stored.lof
-        self.distances[rows] = stored.distances[:, : self.length]
+        rows.take(stored.nearest[:, :length].take(leaders, 0), out=self.nearest[: len(leaders)], mode="clip")
+        stored.distances[:, :length].take(leaders, 0, self.distances[: len(leaders)], "clip")
+        self.lof[: len(leaders)] = stored.lof[leaders]
         if self.length:
             self.radii = self.distances[:, -1].copy()
 
     def widen(self) -> None:
         """Follow the space, if it has grown."""
-        if more := len(self._space.groups) - len(self.radii):
+        if more := len(self._space.in_use) - len(self.radii):
             self.nearest = np.pad(self.nearest, ((0, more), (0, 0)))
             self.distances = np.pad(self.distances, ((0, more), (0, 0)))
             self.radii = np.pad(self.radii, (0, more))

@@ -26,7 +26,7 @@ class Neighbourhood:
         """Use `build` or `restore`."""
         self.space = RuleSpace(base, digests=digests)
         self._lists = NeighbourLists(self.space)
-        self._reachability: Floats = np.full(len(self.space.groups), np.nan)
+        self._reachability: Floats = np.full(len(self.space.in_use), np.nan)
         """This is the mean reachability distance, which is the inverse of the local density. NaN until needed."""
 
     @classmethod
@@ -85,7 +85,7 @@ class Neighbourhood:
         listing = lists.listing(touched)
         moves = self.space.update(base, difference)
         lists.widen()
-        if more := len(self.space.groups) - len(self._reachability):
+        if more := len(self.space.in_use) - len(self._reachability):
             self._reachability = np.pad(self._reachability, (0, more))
         is_large = len(moves.vacated) + len(moves.filled) > _LARGE_EDIT * len(self.space)
         if moves.rescaled or is_large or lists.length != lists.wanted_length():

@@ -2,14 +2,14 @@
 
 from bisect import insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.rules import Difference, Rule, RuleBase
-from kbstore.rules.digests import premise_digest, premise_numbers
+from kbstore.rules.digests import Digests, premise_digest
+from kbstore.rules.keyed import Keyed
 from kbstore.rules.postings import Postings
 from kbstore.similarity.columns import Column, Floats, NumericColumn, Rows
 from kbstore.similarity.index import PremiseIndex
@@ -43,22 +43,48 @@ class RuleSpace:
         self.base = base
         self._weights = dict(weights or {})
         self._index = PremiseIndex(self._weights)
-        self.groups: list[list[Rule]] = []
-        """These are the rules of each row, in the order of their content. A row that is not in use has none."""
-        self.row_of: dict[str, int] = {}
+        known = Digests.of(base.postings, digests)
+        # Rows go to the premises in the order of their first rules, which is their order in memory.
+        starts = np.flatnonzero(np.append(True, known.premises[1:] != known.premises[:-1])[: len(base)])
+        sizes, leaders = np.diff(starts, append=len(base)), known.order[starts]
+        is_leader = np.bincount(leaders, minlength=len(base)).astype(np.bool_)
+        rows = is_leader.cumsum()[leaders] - 1
+        self.leaders = np.flatnonzero(is_leader)
+        """Each of the first rows has a rule with this number in the first base."""
+        self.first_rows: Rows = np.empty(len(base), np.intp)
+        """Each rule of the first base began in this row."""
+        self.first_rows[known.order] = rows.repeat(sizes)
+        self.row_of = Keyed[int](base.postings, self.first_rows.item)
         """This gives each rule's row, by its key."""
-        self.digests: NDArray[np.uint64] = np.zeros(0, np.uint64)
+        self.digests: NDArray[np.uint64] = np.empty(len(rows), np.uint64)
         """For each row, this holds a hash of its premise. Ties go to the lowest."""
-        self.in_use: NDArray[np.bool_] = np.zeros(0, np.bool_)
-        self._by_premise: dict[int, int] = {}
+        self.digests[rows] = known.premises[starts]
+        self.in_use: NDArray[np.bool_] = np.ones(len(rows), np.bool_)
+        bounds = np.empty((len(rows), 2), np.intp)
+        bounds[rows, 0], bounds[rows, 1] = starts, starts + sizes
+        self.groups = _Groups(base.rules, known.order, bounds)
+        """These are the rules of each row, in the order of their content. A row that is not in use has none."""
+        self._first = known
+        self._later: dict[int, int] = {}
+        """These are the rows of the premises that edits have brought."""
         self._free: list[int] = []
-        self._in_order: Rows | None = None
-        self._add(base.postings, digests)
+        self._in_order: Rows | None = rows
+        self._reserve(_SPARE_ROWS)
+        self._index.add(np.arange(len(rows)), base.postings.among(self.leaders), base.attributes)
         self._fit(list(self._index.columns))
 
     def __len__(self) -> int:
         """Return the number of distinct premises."""
-        return len(self._by_premise)
+        return len(self.in_use) - len(self._free)
+
+    def _row_with(self, premise: int) -> int | None:
+        if premise in self._later:
+            return self._later[premise]
+        for number in self._first.sharing(premise)[:1]:
+            row: int = self.first_rows.item(number)
+            if self.in_use[row] and self.digests.item(row) == premise:
+                return row
+        return None
 
     def in_order(self) -> Rows:
         """Return the rows in use, by digest. Any first part is a fair sample that depends on content alone."""
@@ -83,7 +109,7 @@ class RuleSpace:
         """Return the rows whose rules an edit is about to change."""
         premises = {_premise(rule) for rule in (*difference.outgoing, *difference.incoming)}
         return sorted(
-            {self._by_premise[p] for p in premises if p in self._by_premise} | self._retyped(difference)
+            {row for row in map(self._row_with, premises) if row is not None} | self._retyped(difference)
         )
 
     def _retyped(self, difference: Difference) -> set[int]:
@@ -142,7 +168,7 @@ class RuleSpace:
             if not self.groups[row] and (row in forced or premise_digest(rule) not in returning):
                 self._vacate(row, rule)
                 vacated.append(row)
-        filled = self._add(Postings(list(incoming.values())))
+        filled = self._add(list(incoming.values()))
         regrouped = {*left, *(self.row_of[key] for key in incoming)} - {*vacated, *filled}
 
         tested = {c.attribute for rule in (*outgoing.values(), *incoming.values()) for c in rule.conditions}
@@ -152,44 +178,31 @@ class RuleSpace:
 
     def _vacate(self, row: int, rule: Rule) -> None:
         self._index.remove(row, terms_of(rule))
-        del self._by_premise[_premise(rule)]
+        self._later.pop(_premise(rule), None)
         self.in_use[row] = False
         self._free.append(row)
         self._in_order = None
 
-    def _add(self, postings: Postings, digests: Mapping[str, str] | None = None) -> list[int]:
+    def _add(self, rules: Sequence[Rule]) -> list[int]:
         """Return the rows of the premises that are new."""
-        rules, groups = postings.rules, self.groups
-        texts = list(map(digests.__getitem__, postings.keys) if digests else map(premise_digest, rules))
-        premises = premise_numbers(texts)
-        rows = np.fromiter(map(self._by_premise.get, premises.tolist(), repeat(-1)), np.intp, len(rules))
-        # The first rule with a new premise takes a row, and the others join their twins.
-        strangers = np.flatnonzero(rows < 0)
-        firsts = strangers[np.sort(np.unique(premises[strangers], return_index=True)[1])]
-        if len(firsts) > len(self._free):
-            self._reserve(len(firsts) + _SPARE_ROWS)
-        filled = self._free[: -len(firsts) - 1 : -1]
-        del self._free[len(self._free) - len(filled) :]
-        rows[firsts] = filled
+        filled: dict[int, Rule] = {}
+        for rule in rules:
+            if (row := self._row_with(premise := _premise(rule))) is None:
+                if not self._free:
+                    self._reserve(len(rules) + _SPARE_ROWS)
+                row = self._later[premise] = self._free.pop()
+                self.digests[row], self.in_use[row], self._in_order = premise, True, None
+                filled[row] = rule
+            insort(self.groups[row], rule, key=_content)
+            self.row_of[rule.key] = row
         if filled:
-            self._by_premise.update(zip(premises[firsts].tolist(), filled, strict=True))
-            self.digests[rows[firsts]], self.in_use[rows[firsts]] = premises[firsts], True
-            self._in_order = None
-            new = postings.among(firsts)
-            self._index.add(rows[firsts], new, self.base.attributes)
-            for row, rule in zip(filled, new.rules, strict=True):
-                groups[row].append(rule)
-        for number in np.delete(np.arange(len(rules)), firsts).tolist():
-            row = rows[number] = self._by_premise[int(premises[number])]
-            insort(groups[row], rules[number], key=_content)
-        self.row_of.update(zip(postings.keys, rows.tolist(), strict=True))
-        return filled
+            self._index.add(np.array(list(filled)), Postings(list(filled.values())), self.base.attributes)
+        return list(filled)
 
     def _reserve(self, more: int) -> None:
-        self._free += reversed(range(len(self.groups), len(self.groups) + more))
-        self.groups += [[] for _ in range(more)]
+        self._free += reversed(range(len(self.in_use), len(self.in_use) + more))
         self.digests, self.in_use = np.pad(self.digests, (0, more)), np.pad(self.in_use, (0, more))
-        self._index.reserve(len(self.groups))
+        self._index.reserve(len(self.in_use))
 
     def _fit(self, names: Iterable[str]) -> None:
         for name in names:
@@ -198,6 +211,20 @@ class RuleSpace:
                 span = column.fitted(self.base.attributes[name].range)
                 if span != column.span:
                     column.rescale(span)
+
+
+class _Groups(dict[int, list[Rule]]):
+    """A row's first rules are listed when they are first asked for, from its stretch of an order."""
+
+    def __init__(self, rules: Sequence[Rule], order: Rows, bounds: Rows) -> None:
+        self._rules, self._order, self._bounds = rules, order.data, bounds.data
+
+    def __missing__(self, row: int) -> list[Rule]:
+        numbers = self._order[self._bounds[row, 0] : self._bounds[row, 1]] if row < len(self._bounds) else ()
+        group = self[row] = [self._rules[number] for number in numbers]
+        if len(group) > 1:
+            group.sort(key=_content)
+        return group
 
 
 def _premise(rule: Rule) -> int:

@@ -50,7 +50,7 @@ class _Search:
 
     def __init__(self, space: RuleSpace, length: int) -> None:
         self._space, order = space, space.in_order()
-        self._rank_of = np.zeros(len(space.groups), np.intp)
+        self._rank_of = np.zeros(len(space.in_use), np.intp)
         self._rank_of[order] = np.arange(len(order))
         self._terms = Terms(space.columns())
         self._by_size, self._broad = self._terms.premises(self._rank_of)

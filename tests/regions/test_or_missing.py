@@ -12,6 +12,7 @@ from kbstore.regions.overlaps.cases import passing
 from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.rules import Conclusion, Interval, Rule, RuleBase, in_range, parse_attribute
 from kbstore.rules.conditions import Condition
+from kbstore.rules.digests import Digests
 from kbstore.similarity.rule_space import RuleSpace
 from tests.findings.test_contradictions import first_conflicts, random_base
 from tests.inference.random_bases import or_missing
@@ -43,7 +44,7 @@ def base_of(declaration, premises):
 )
 def test_the_overlap_index(declaration, tests, cases):
     base = base_of(declaration, [[test] for test in tests])
-    index, attribute = RuleIndex(base, {rule.key: rule.key for rule in base}), base.attributes["a"]
+    index, attribute = RuleIndex(base, Digests.of(base.postings)), base.attributes["a"]
     accepted = {r.key: {case for case in cases if r.conditions[0].holds(case)} for r in base}
     for rule in base:
         own, asked = accepted[rule.key], index.tests(rule)

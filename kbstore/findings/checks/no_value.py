@@ -35,7 +35,7 @@ class NoValue(Finding):
     def check_table(self, table: Table) -> Iterator[tuple[Rule, Reason]]:
         names = [attribute.name for attribute in table.outputs]
         blank = [table.cells[name].get(Conclusion(name, NULL).signature, set()) for name in names]
-        keys = set.intersection(*blank)
+        keys = set(blank[0]).intersection(*blank[1:])
         if not 0 < len(keys) <= min(_MOST, len(table) / _ROWS_FOR_EACH):
             return
         outputs = listed([*map(column_name, names[:NAMED])], len(names))

@@ -7,7 +7,7 @@ from kbstore.findings import BaseContext, Column, Finding, Fix, Reason, Severity
 from kbstore.findings.fixes import value_fix
 from kbstore.findings.tables.crossing import Aspect, Crossing, fullest
 from kbstore.findings.tables.sorting import Sorting
-from kbstore.findings.tables.table import Part
+from kbstore.findings.tables.table import Keys, Part
 from kbstore.findings.text.expressions import contents, rewording_fix, rules_with
 from kbstore.findings.text.shapes import NUMBER, TEXT, TRUTH, look_of, type_of
 from kbstore.findings.wording import cell_text, column_name, named, said_once
@@ -59,9 +59,7 @@ class OddType(Finding):
                     said.add((rule.key, name))
                     yield rule, reason
 
-    def _in_column(
-        self, table: Table, name: str, types: dict[str, set[str]]
-    ) -> Iterator[tuple[Rule, Reason]]:
+    def _in_column(self, table: Table, name: str, types: dict[str, Keys]) -> Iterator[tuple[Rule, Reason]]:
         usual = max(types, key=lambda each: (len(types[each]), each))
         count = sum(map(len, types.values())) - len(types[usual])
         for own in types.keys() - {usual} if count <= _MOST else ():

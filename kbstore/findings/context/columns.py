@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from kbstore.findings.context.groups import Groups
 from kbstore.rules import Condition, Formula, Kind, Rule, RuleBase, Value
+from kbstore.rules.keyed import Bag, users
 from kbstore.rules.postings import Postings
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
 
-Users = dict[Value, list[str]]
+Users = dict[Value, list[str] | Bag]
 """For each value, a rule's key for each time that the rule names it."""
 Groupings = dict[Callable[[str], Iterable[Any]], Groups[Any, str]]
 """These are an attribute's texts, as each function that was asked for groups them."""
@@ -60,14 +61,21 @@ class Column:
 
 def users_of(rules: RuleBase | Sequence[Rule]) -> dict[str, Users]:
     postings = rules.postings if isinstance(rules, RuleBase) else Postings(rules)
-    users: dict[str, Users] = defaultdict(lambda: defaultdict(list))
-    for condition, keys in postings.conditions.lists(postings.key_array):
+    found: dict[str, Users] = defaultdict(lambda: defaultdict(list))
+
+    def put(name: str, value: Value, keys: list[str] | Bag) -> None:
+        if value not in found[name]:
+            found[name][value] = keys.copy()
+        else:
+            found[name][value] += keys
+
+    for condition, keys in users(postings, postings.conditions):
         for value in _named(condition):
-            users[condition.attribute][value] += keys
-    for conclusion, keys in postings.conclusions.lists(postings.key_array):
+            put(condition.attribute, value, keys)
+    for conclusion, keys in users(postings, postings.conclusions):
         if not isinstance(conclusion.value, Formula):
-            users[conclusion.attribute][conclusion.value] += keys
-    return users
+            put(conclusion.attribute, conclusion.value, keys)
+    return found
 
 
 def _named(condition: Condition) -> Iterable[Value]:

@@ -18,7 +18,7 @@ from kbstore.regions.overlaps.twins import Twins
 from kbstore.regions.solving import solver_for
 from kbstore.rules import Difference, Policy, Rule, RuleBase
 from kbstore.rules.dependencies import strata
-from kbstore.rules.digests import digest
+from kbstore.rules.digests import Digests, digest
 
 if TYPE_CHECKING:
     from kbstore.regions.solving.solver import Solver
@@ -62,9 +62,9 @@ class Comparison:
 
     def __init__(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
         self.base = base
-        self.digests = dict(digests) if digests else {rule.key: digest(rule) for rule in base}
+        self.digests = Digests.of(base.postings, digests)
         self.index = RuleIndex(base, self.digests)
-        self.twins = Twins(base, self.digests)
+        self.twins = Twins(self.digests)
         self.derivations = Derivations(self.index)
         self.many_valued: set[str] = set()
         """Attributes that are not declared to take many values, and plainly do."""
@@ -304,7 +304,7 @@ class Comparison:
         )
         self.many_valued = {
             name
-            for name, count in self.twins.divided.items()
+            for name, count in self.twins.divided(lambda name: index.concluding(name).bit_count() / 2).items()
             if count >= _PLAINLY_MANY
             and len(index.conclusions(name)) > 2  # Yes and no together are a contradiction.
             and 2 * count >= index.concluding(name).bit_count()

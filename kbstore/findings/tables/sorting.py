@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from kbstore.findings.tables.table import Part, Row, Table
+from kbstore.findings.tables.table import Keys, Part, Row, Table
 
 K = TypeVar("K", bound=Hashable)
 
@@ -13,10 +13,16 @@ class Sorting(Generic[K]):
 
     def __init__(self, table: Table, name: str, aspect: Callable[[Part], K]) -> None:
         self._table, self._name, self._aspect = table, name, aspect
-        self.rows: dict[K, set[str]] = {}
-        for keys in table.cells[name].values():
-            if kind := aspect(table.part(next(iter(keys)), name)):
-                self.rows.setdefault(kind, set()).update(keys)
+        self.rows: dict[K, Keys] = {}
+        cells = [(aspect(table.part(next(iter(keys)), name)), keys) for keys in table.cells[name].values()]
+        if len(kinds := {kind for kind, _ in cells}) == 1:
+            self.rows = {kind: table.filled[name].copy() for kind in kinds if kind}
+            return
+        for kind, keys in cells:
+            if kind in self.rows:
+                self.rows[kind] |= set(keys)
+            elif kind:
+                self.rows[kind] = keys.copy()
 
     def add(self, key: str, row: Row) -> None:
         if kind := self._kind(key, row):

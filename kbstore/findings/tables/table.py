@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 import numpy as np
 
 from kbstore.rules import Attribute, Conclusion, Condition, Rule
+from kbstore.rules.keyed import Bag, keys_of, users
 from kbstore.rules.postings import Postings, renumbered
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
 
 Part = Condition | Conclusion
+Keys = set[str] | Bag
 Row = dict[str, str]
 """A row has a cell for each attribute that its rule names. Equal tests or conclusions are the same cell."""
 
@@ -38,12 +40,12 @@ class Table:
         own = whole.among(
             renumbered(np.concatenate([whole.concluding[n] for n in outputs]), len(whole.rules))[0]
         )
-        self._rules = dict(zip(own.keys, own.rules, strict=True))
+        self._rules = dict(comparison.base.by_key if own is whole else zip(own.keys, own.rules, strict=True))
         self._rows: dict[str, Row] = {}
         self._patterns: dict[Hashable, Pattern] = {}
-        self.cells: dict[str, dict[str, set[str]]] = defaultdict(dict)
+        self.cells: dict[str, dict[str, Keys]] = defaultdict(dict)
         """Each attribute has its cells, and each cell the keys of its rules. Their order depends on past edits."""
-        self.filled: dict[str, set[str]] = defaultdict(set)
+        self.filled: dict[str, Keys] = defaultdict(set)
         """Each attribute has the keys of the rules that name it."""
         self._file_all(own)
 
@@ -112,18 +114,19 @@ class Table:
             self.filled[name].add(key)
 
     def _file_all(self, own: Postings) -> None:
-        doubled: set[str] = set()  # These rules name an attribute twice, which makes one cell.
-        for parts in own.conditions, own.conclusions:
-            doubled.update(own.key_array[parts.repeating])
-            tested = set(self.filled)
-            for part, keys in parts.lists(own.key_array):
-                if part.attribute in tested:
-                    doubled |= self.filled[part.attribute].intersection(keys)
-                self.filled[part.attribute].update(keys)
-                self.cells[part.attribute].setdefault(part.signature, set()).update(keys)
-        for key in doubled:
-            self._unfile(key, {(part.attribute, part.signature) for part in self._rules[key].parts})
-            self._file(key)
+        # A rule that names an attribute twice has one cell for both.
+        doubled = [own.conditions.repeating, own.conclusions.repeating]
+        for name, uses in own.conditions.by_name():
+            if name in own.concluding:
+                doubled.append(np.intersect1d(own.conditions.owners[uses], own.concluding[name]))
+        plain = own.among(np.delete(np.arange(len(own.rules)), np.concatenate(doubled)))
+        for parts in plain.conditions, plain.conclusions:
+            for name, uses in parts.by_name():
+                _join(self.filled, name, keys_of(plain, parts.owners[uses]))
+            for part, keys in users(plain, parts):
+                _join(self.cells[part.attribute], part.signature, keys)
+        for number in set(np.concatenate(doubled).tolist()):
+            self._file(own.keys[number])
 
     def _unfile(self, key: str, cells: Iterable[tuple[str, str]]) -> None:
         for name, cell in cells:
@@ -131,6 +134,13 @@ class Table:
             self.cells[name][cell].remove(key)
             if not self.cells[name][cell]:
                 del self.cells[name][cell]
+
+
+def _join(sets: dict[str, Keys], name: str, keys: list[str] | Bag) -> None:
+    if name in sets:
+        sets[name] |= set(keys)
+    else:
+        sets[name] = keys if isinstance(keys, Bag) else set(keys)
 
 
 def _row(rule: Rule) -> Row:

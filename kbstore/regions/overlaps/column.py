@@ -3,8 +3,8 @@
 The engine's column answers for one value. This one keeps the ends of the spans, to compare whole sets of values.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable
+from itertools import pairwise
 from math import inf, nextafter
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from kbstore.inference.bitsets import pack, without
 from kbstore.regions.overlaps.flips import Flips
 from kbstore.regions.overlaps.spans import Spans, outside
+from kbstore.rules.postings import Numbers
 
 _CACHED_BITS = 2**23
 
@@ -26,7 +27,7 @@ class Column:
         self._wider: dict[Spans, int] = {}
         self._narrower: dict[Spans, int] = {}
 
-    def extend(self, groups: Iterable[tuple[Spans, Sequence[int]]]) -> None:
+    def extend(self, groups: Iterable[tuple[Spans, Numbers | list[int]]]) -> None:
         # A rule flips where a span starts, and just after it ends. Nothing comes after "missing".
         rows = [
             (place, slots)
@@ -36,7 +37,7 @@ class Column:
         ]
         if not rows:
             return
-        added = np.fromiter(chain.from_iterable(slots for _, slots in rows), dtype=np.intp)
+        added = np.concatenate([slots for _, slots in rows])
         self._flips.extend(np.repeat([place for place, _ in rows], [len(slots) for _, slots in rows]), added)
         self.members |= pack(added, int(added.max()) + 1)
         for answers in (self._meeting, self._wider, self._narrower):

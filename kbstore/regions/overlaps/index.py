@@ -12,8 +12,10 @@ from kbstore.regions.overlaps.column import Column
 from kbstore.regions.overlaps.ranks import Ranks, Standing
 from kbstore.regions.overlaps.spans import KNOWN, MISSING, Line, Spans, common
 from kbstore.regions.solving import parted_by_affixes
-from kbstore.rules import Attribute, Condition, Rule, RuleBase, Value
+from kbstore.rules import Attribute, Conclusion, Condition, Rule, RuleBase, Value
 from kbstore.rules.conditions import by_attribute
+from kbstore.rules.digests import Digests
+from kbstore.rules.keyed import Keyed
 from kbstore.rules.postings import Numbers, Postings
 
 Test = tuple[str, bool, Spans]
@@ -64,12 +66,12 @@ class RuleIndex:
         self._add(Postings(rules))
 
     def _ranked(self, postings: Postings) -> Numbers:
-        """Return the rules' numbers by falling `order`, which is worked out only where digests start alike."""
-        heads = np.array(list(map(self._digests.__getitem__, postings.keys)), "S8").view(">u8")
-        ranked = heads.astype(np.uint64).argsort()
-        is_same = heads[ranked[1:]] == heads[ranked[:-1]]
-        tied = np.flatnonzero(np.append(is_same, False) | np.append(False, is_same))
-        ranked[tied] = sorted(ranked[tied].tolist(), key=lambda number: self.order(postings.rules[number]))
+        """Return the rules' numbers by falling `order`, which is worked out only where digests are equal."""
+        digests = Digests.of(postings, self._digests)
+        ranked, copies = digests.order.copy(), digests.copies
+        ranked[copies] = sorted(
+            ranked[copies].tolist(), key=lambda number: self.order(postings.rules[number])
+        )
         return ranked[::-1]
 
     def _add(self, postings: Postings) -> None:
@@ -77,25 +79,25 @@ class RuleIndex:
         self._rules += np.fromiter(rules, object, len(rules))[ranked].tolist()
         places = np.empty_like(ranked)
         places[ranked] = np.arange(start, len(self._rules))
-        self._slots.update(zip(postings.keys, places.tolist(), strict=True))
+        if start:
+            self._slots.update(zip(postings.keys, places.tolist(), strict=True))
+        else:
+            self._slots = Keyed(postings, places.item)
 
-        groups: dict[tuple[str, bool, int], list[tuple[Spans, list[int]]]] = defaultdict(list)
+        groups: dict[tuple[str, bool, int], list[tuple[Spans, Numbers]]] = defaultdict(list)
         counts, repeating = postings.conditions.sizes.copy(), postings.conditions.repeating
-        for number, slot in zip(repeating.tolist(), places[repeating].tolist(), strict=True):
+        for number in repeating.tolist():
             counts[number] = len(tests := self.tests(rules[number]))
             seen: dict[tuple[str, bool], int] = defaultdict(int)
             for name, excludes, spans in tests:
-                groups[name, excludes, seen[name, excludes]].append((spans, [slot]))
+                groups[name, excludes, seen[name, excludes]].append((spans, places[number : number + 1]))
                 seen[name, excludes] += 1
         plain = np.delete(np.arange(len(rules)), repeating)
-        for condition, slots in postings.among(plain).conditions.lists(places[plain]):
+        for condition, slots in postings.among(plain).conditions.arrays(places[plain]):
             name, excludes, spans = self.test(condition)
             groups[name, excludes, 0].append((spans, slots))
-        concluded: dict[tuple[str, Value], list[int]] = defaultdict(list)
-        for conclusion, slots in postings.conclusions.lists(places):
-            concluded[conclusion.attribute, conclusion.value] += slots
         sizes = {size: places[counts == size] for size in np.flatnonzero(np.bincount(counts)).tolist()}
-        self._file(groups, concluded, sizes)
+        self._file(groups, postings.conclusions.arrays(places), sizes)
         added = (1 << len(self._rules)) - (1 << start)
         impossible = [
             slot for group in groups.values() for spans, slots in group if not spans for slot in slots
@@ -107,14 +109,15 @@ class RuleIndex:
 
     def _file(
         self,
-        groups: Mapping[tuple[str, bool, int], list[tuple[Spans, list[int]]]],
-        concluded: Mapping[tuple[str, Value], list[int]],
+        groups: Mapping[tuple[str, bool, int], list[tuple[Spans, Numbers]]],
+        concluded: Iterable[tuple[Conclusion, Numbers]],
         sizes: Mapping[int, Numbers],
     ) -> None:
         for (name, excludes, repeat), group in groups.items():
             self._premises[name].setdefault((excludes, repeat), Column()).extend(group)
         outputs = defaultdict(list)
-        for (name, value), slots in concluded.items():
+        for conclusion, slots in concluded:
+            name, value = conclusion.attribute, conclusion.value
             outputs[name].append((self._offer(name, value), slots))
             self._concluded[name][value] += len(slots)
         for name, group in outputs.items():

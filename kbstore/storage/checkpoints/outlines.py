@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from kbstore.clusters.nodes import Node
 from kbstore.clusters.stored import NodeTable
 from kbstore.errors import StoreError
 from kbstore.findings.reasons import Assessment
 from kbstore.rules import RuleBase
+from kbstore.rules.digests import CODE, codes_of
 from kbstore.similarity.stored import NEIGHBOURS, StoredLists
 from kbstore.storage import analyses, rows
 from kbstore.storage.assessments import DAMAGED
@@ -25,7 +27,7 @@ class Outline(NamedTuple):
     """Its arrays are in the order of the base's rules."""
 
     base: RuleBase
-    tiebreaks: list[str]
+    tiebreaks: NDArray[np.void]
     lists: StoredLists
     nodes: NodeTable
     is_saved: bool = False
@@ -35,7 +37,7 @@ class Outline(NamedTuple):
     def of(cls, base: RuleBase, assessed: Mapping[str, Assessment], nodes: Iterable[Node]) -> "Outline":
         found, numbers = list(map(assessed.__getitem__, base.postings.keys)), base.postings.numbers
         lists = StoredLists.of([(one.neighbours, one.lof) for one in found], numbers)
-        return cls(base, [one.tiebreak for one in found], lists, NodeTable.of(nodes, numbers))
+        return cls(base, codes_of([one.tiebreak for one in found]), lists, NodeTable.of(nodes, numbers))
 
     def checkpoint(self, revision: int) -> parts.Checkpoint | None:
         """Return a checkpoint of it, if it needs a new one."""
@@ -45,8 +47,9 @@ class Outline(NamedTuple):
         levels = np.unique(distances)  # Most bases have only a few.
         steps = levels.searchsorted(distances).astype(np.min_scalar_type(len(levels)))
         lists = {"nearest": nearest, "levels": levels, "steps": steps, "lof": lof}
+        nodes = self.nodes._asdict() | {"text": np.frombuffer(self.nodes.text.encode(), np.uint8)}
         own = parts.pack(
-            keys=self.base.postings.keys, tiebreaks=self.tiebreaks, **lists, **self.nodes._asdict()
+            keys=self.base.postings.keys, tiebreaks=self.tiebreaks.view(np.uint8), **lists, **nodes
         )
         return parts.Checkpoint(revision, {parts.RULES: rules.packed(self.base), parts.OUTLINE: own})
 
@@ -72,7 +75,8 @@ def agrees(connection: sa.Connection, base_id: int, base: RuleBase, revision: in
     except StoreError:
         return False
     quick, sure = (
-        (each.tiebreaks, [array.tolist() for array in each.lists], each.nodes.rows()) for each in outlines
+        (each.tiebreaks.tobytes(), [array.tolist() for array in each.lists], each.nodes.rows())
+        for each in outlines
     )
     return quick == sure
 
@@ -80,7 +84,7 @@ def agrees(connection: sa.Connection, base_id: int, base: RuleBase, revision: in
 def _from_tables(connection: sa.Connection, base_id: int, base: RuleBase) -> Outline:
     shape = len(base), NEIGHBOURS
     lists = StoredLists(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(len(base)))
-    blank = Outline(base, [""] * len(base), lists, NodeTable.of((), {}))
+    blank = Outline(base, np.zeros(len(base), CODE), lists, NodeTable.of((), {}))
     return _patched(connection, base_id, blank, None, None)
 
 
@@ -91,18 +95,23 @@ def _versions_since(connection: sa.Connection, base_id: int, revision: int) -> i
 
 def _aligned(base: RuleBase, fields: Mapping[str, Any]) -> Outline:
     """Put what a checkpoint says in the order of a later base. A rule that has gone gets the number -1."""
-    keys = fields["keys"]
-    nodes = NodeTable(*(fields[name] for name in NodeTable._fields))
-    tiebreaks, nearest, steps, lof = (fields[name] for name in ("tiebreaks", "nearest", "steps", "lof"))
+    keys, sources = fields["keys"], np.arange(len(base))
+    nodes = NodeTable(*(fields[name] for name in NodeTable._fields))._replace(
+        text=str(fields["text"], "utf-8")
+    )
+    nearest = fields["nearest"]
     if keys != base.postings.keys:
         numbers = np.fromiter(map(base.postings.numbers.get, [*keys, None], repeat(-1)), np.int32)
-        sources = np.full(len(base) + 1, -1)
+        sources = np.zeros(len(base) + 1, np.intp)
         sources[numbers[:-1]] = np.arange(len(keys))
-        sources = sources[:-1]
-        tiebreaks = np.fromiter([*tiebreaks, ""], object)[sources].tolist()
-        nearest, steps, lof = numbers.take(nearest.take(sources, 0)), steps.take(sources, 0), lof[sources]
-        nodes = nodes._replace(rules=numbers[nodes.rules])
-    return Outline(base, tiebreaks, StoredLists(nearest, fields["levels"].take(steps), lof), nodes)
+        sources, nearest, nodes = (
+            sources[:-1],
+            numbers.take(nearest),
+            nodes._replace(rules=numbers[nodes.rules]),
+        )
+    distances = fields["levels"][fields["steps"].take(sources, 0)]
+    lists = StoredLists(nearest.take(sources, 0), distances, fields["lof"][sources])
+    return Outline(base, fields["tiebreaks"].view(CODE).take(sources), lists, nodes)
 
 
 def _patched(
@@ -115,11 +124,10 @@ def _patched(
     """Read some rules and nodes from the tables, or all, in place of what the outline says of them."""
     numbers = outline.base.postings.numbers
     try:
-        for key, _, _, tiebreak, _ in rows.select(connection, assessments, base_id, keys):
-            outline.tiebreaks[numbers[key]] = tiebreak
-        found = rows.select(connection, neighbours, base_id, keys)
-        if "" in outline.tiebreaks or len(found) != len(numbers if keys is None else numbers.keys() & keys):
+        ranks, found = (rows.select(connection, table, base_id, keys) for table in (assessments, neighbours))
+        if not len(ranks) == len(found) == len(numbers if keys is None else numbers.keys() & keys):
             raise StoreError(DAMAGED)
+        outline.tiebreaks[[numbers[row[0]] for row in ranks]] = codes_of([row[3] for row in ranks])
         for some in rows.chunks(found):
             lists = StoredLists.of([(json.loads(text), lof) for _, lof, text in some], numbers)
             for array, lines in zip(outline.lists, lists, strict=True):

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Collection, Mapping
-from io import BytesIO
+from math import prod
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
+from zlib import crc32
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from kbstore.storage import rows
 from kbstore.storage.schema import checkpoint_changes, checkpoints
@@ -15,6 +16,7 @@ from kbstore.storage.schema import checkpoint_changes, checkpoints
 RULES, OUTLINE = "rules", "outline"
 LEAST_RULES = 2_000
 """A smaller base is read quickly enough without one."""
+_ALIGNMENT = 8
 
 _OWN = checkpoints.c.base_id == sa.bindparam("base")
 _PART = sa.select(checkpoints.c.revision, checkpoints.c.arrays).where(
@@ -40,11 +42,32 @@ def most_changes(rules: int) -> int:
 
 
 def pack(**fields: Any) -> bytes:
-    """Pack arrays, and anything else as JSON, in NumPy's archive, which has a checksum."""
-    arrays: dict[str, Any] = {name: each for name, each in fields.items() if isinstance(each, np.ndarray)}
-    rest = rows.to_json({name: each for name, each in fields.items() if name not in arrays})
-    np.savez(file := BytesIO(), json=np.frombuffer(rest.encode(), np.uint8), **arrays)
-    return file.getvalue()
+    """Pack a checksum, a line of JSON and the bytes of the arrays. The JSON has their shapes and the other fields."""
+    arrays = {name: _narrow(each) for name, each in fields.items() if isinstance(each, np.ndarray)}
+    shapes = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+    line = rows.to_json(
+        [shapes, {name: each for name, each in fields.items() if name not in arrays}]
+    ).encode()
+    pieces = [line + b" " * (-(len(line) + 1) % _ALIGNMENT) + b"\n"]
+    pieces += [array.tobytes() + bytes(-array.nbytes % _ALIGNMENT) for array in arrays.values()]
+    body = b"".join(pieces)
+    return crc32(body).to_bytes(_ALIGNMENT) + body
+
+
+def _narrow(array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(np.int32) if array.dtype == np.int64 and array.max(initial=0) < 2**31 else array
+
+
+def _unpacked(data: bytes) -> dict[str, Any]:
+    """The arrays are views of the data, and cannot hold objects."""
+    if int.from_bytes(data[:_ALIGNMENT]) != crc32(memoryview(data)[_ALIGNMENT:]):
+        raise ValueError("the checksum is wrong")
+    start = data.index(b"\n", _ALIGNMENT) + 1
+    shapes, fields = json.loads(data[_ALIGNMENT:start])
+    for name, kind, shape in shapes:
+        array = fields[name] = np.frombuffer(data, kind, prod(shape), start).reshape(shape)
+        start += array.nbytes + -array.nbytes % _ALIGNMENT
+    return dict(fields)
 
 
 def read(
@@ -57,10 +80,8 @@ def read(
     if found is None:
         return None
     try:
-        with np.lib.npyio.NpzFile(BytesIO(found.arrays), allow_pickle=False) as archive:
-            fields: dict[str, Any] = dict(archive)
-        return found.revision, json.loads(fields.pop("json").tobytes()) | fields
-    except (BadZipFile, ValueError, KeyError, TypeError, EOFError, RuntimeError):
+        return found.revision, _unpacked(found.arrays)
+    except (ValueError, TypeError):
         return None
 
 

@@ -10,12 +10,14 @@ import numpy as np
 
 from kbstore.rules import Attribute, Rule, RuleBase
 from kbstore.rules.conditions import Condition
-from kbstore.rules.postings import Numbers, Parts
+from kbstore.rules.postings import Numbers, Parts, renumbered
 from kbstore.rules.text.canonical import CanonicalParser
 from kbstore.rules.usage import Usage
 from kbstore.storage.checkpoints.parts import pack
 
 _EXTRAS = attrgetter("support", "confidence", "priority", "note", "figures", "owner", "source", "tags")
+_REST = attrgetter(*Rule.__match_args__[2:])
+"""These are the fields after the key and the conditions."""
 
 
 def packed(base: RuleBase) -> bytes:
@@ -56,11 +58,11 @@ def unpacked(fields: Mapping[str, Any], parser: CanonicalParser, attributes: Ite
     )
     flat = tuple(np.fromiter(distinct, object, len(distinct))[tests.uses].tolist())
     rules = [
-        ending.reworked(key, flat[start:end], ending.conclusions, None)
-        for key, (start, end), ending in zip(
+        Rule(key, flat[start:end], *rest)
+        for key, (start, end), rest in zip(
             fields["keys"],
             pairwise([0, *tests.sizes.cumsum().tolist()]),
-            map(endings.__getitem__, ends.tolist()),
+            map(list(map(_REST, endings)).__getitem__, ends.tolist()),
             strict=True,
         )
     ]
@@ -71,9 +73,10 @@ def _usage(tests: Parts[Condition], endings: list[Rule], ends: Numbers) -> Usage
     usage = Usage()
     outputs: dict[tuple[str, ...], int] = defaultdict(count().__next__)
     tables = np.array([outputs[tuple([c.attribute for c in ending.conclusions])] for ending in endings])
-    pairs, counts = np.unique(
-        tests.uses * len(outputs) + tables[ends].repeat(tests.sizes), return_counts=True
+    pairs, places = renumbered(
+        tests.uses * len(outputs) + tables[ends].repeat(tests.sizes), len(tests.distinct) * len(outputs)
     )
+    counts = np.bincount(places)
     names = list(outputs)
     for pair, times in zip(pairs.tolist(), counts.tolist(), strict=True):
         test, table = divmod(pair, len(names))
