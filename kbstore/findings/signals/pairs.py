@@ -1,97 +1,85 @@
-"""Compares every rule of a small base with every other, in square tables."""
+"""Compares each of some rules with each of its neighbours."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from math import log2
-from typing import NamedTuple
+from math import isfinite
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kbstore.findings.context.comparison import Comparison, Relations
-from kbstore.inference.bitsets import flags
+from kbstore.findings.signals.layout import NEAREST, Flags, Floats, Layout, Numbers, Parts, P
 from kbstore.rules import Condition
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Levels = NDArray[np.intp]
 
+class Entries:
+    """The parts of a run of rules, each beside what the rule's neighbours have on the same topic."""
 
-class Use(NamedTuple):
-    """A condition, and the rows of the rules that have it."""
+    def __init__(self, parts: Parts[P], rows: slice, nearest: Numbers) -> None:
+        run = slice(parts.starts[rows.start], parts.starts[rows.stop])
+        self.owners, self.own = parts.owners[run] - rows.start, parts.kinds[run]
+        self.theirs = parts.of(nearest[:, self.owners], self.own)
+        self._count = rows.stop - rows.start
+        self._cells = (np.arange(NEAREST)[:, None] * self._count + self.owners).ravel()
 
-    condition: Condition
-    rows: list[int]
-    requiring: int
-    """How many rules ask at least as much."""
-    testing: int
-    """How many rules test its attribute."""
+    def by_pair(self, amounts: Floats | Flags) -> Floats:
+        """Add up an amount for each neighbour of each rule."""
+        sums = np.bincount(self._cells, amounts.ravel(), NEAREST * self._count)
+        return sums.reshape(NEAREST, -1).astype(np.float64, copy=False)
+
+    def by_rule(self, amounts: Floats | Flags) -> Floats:
+        return np.bincount(self.owners, amounts, self._count).astype(np.float64, copy=False)
+
+    def most(self, amounts: Floats) -> Floats:
+        """Take each rule's largest amount, and at least 0."""
+        found = np.zeros(self._count)
+        np.maximum.at(found, self.owners, amounts)
+        return found
 
 
 class Pairs:
-    """Rows are in the order of the rules' content, so that no sum depends on their history."""
+    """Its tables have a column for each rule, and a row for each place in the rule's list of neighbours."""
 
-    def __init__(self, comparison: Comparison, everyone: Iterable[Relations]) -> None:
-        self._index = index = comparison.index
-        ordered = sorted(everyone, key=lambda each: (each.rule.support or 0, index.order(each.rule)))
-        self.rules = rules = [relations.rule for relations in ordered]
-        self._slots = np.array([index.bit(rule).bit_length() - 1 for rule in rules], np.intp)
-        self.sizes = np.array([max(1, len(rule.conditions)) for rule in rules])
-        self.supports = np.array([min(max(rule.support or 1, 1e-9), 1e9) for rule in rules], np.float64)
+    def __init__(self, layout: Layout, rows: slice, passing: Floats) -> None:
+        self.layout, self.rows = layout, rows
+        self.nearest = nearest = layout.nearest[:, rows]
+        self.distances = layout.distances[:, rows]
+        self.foreign = layout.is_in_table[rows] & (layout.tables[nearest] != layout.tables[rows])
+        """In a model of several tables, a rule is not to be judged by the rules of another."""
+        self.near = (self.distances < 1) & ~self.foreign
+        self.sizes, self.their_sizes = layout.tests.sizes[rows], layout.tests.sizes[nearest]
+        self.supports, self.their_supports = layout.supports[rows], layout.supports[nearest]
 
-        self.subjects = _numbered(frozenset(c.attribute for c in rule.conclusions) for rule in rules)
-        self.outcomes = _numbered(frozenset(c.signature for c in rule.conclusions) for rule in rules)
-        self.exclusive = np.array([bool(relations.rivals) for relations in ordered])
+        self.conclusions = said = Entries(layout.conclusions, rows, nearest)
+        self.wants_one = layout.wants_one[said.own]
+        self.exclusive = said.by_rule(self.wants_one) > 0
         """Whether the rule's conclusion rules out others."""
-        alike = self.outcomes[:, None] == self.outcomes
-        self.agreeing = alike & ~np.eye(len(rules), dtype=np.bool_)
-        self.opposed = (self.subjects[:, None] == self.subjects) & ~alike & self.exclusive
-        self.overlapping = np.array([self._flags(relations.overlapping) for relations in ordered])
+        count = layout.conclusions.sizes[rows]
+        self.peers = self.near & (said.by_pair(said.theirs >= 0) == count)
+        self.agreeing = self.peers & (said.by_pair(said.theirs == said.own) == count)
+        self.opposed = self.peers & ~self.agreeing & self.exclusive
 
-        self.uses: list[Use] = []
-        self.shared = np.zeros(alike.shape)
-        """How many of the row's conditions the column's rule requires."""
-        self.contradicted = np.zeros(alike.shape)
-        """How many of them it contradicts."""
-        self.chance = self._compare()
-        """That the row's other conditions hold, in a case that fires the column's rule."""
-
-    def _compare(self) -> Floats:
-        index, bits = self._index, np.zeros(self.shared.shape)
-        users: dict[str, list[tuple[int, Condition]]] = defaultdict(list)
-        for row, rule in enumerate(self.rules):
-            for condition in rule.conditions:
-                users[condition.signature].append((row, condition))
-        for _, group in sorted(users.items()):
-            rows, condition = [row for row, _ in group], group[0][1]
-            test = index.test(condition)
-            requiring = self._flags(index.requiring(test))
-            meeting = self._flags(index.overlapping([test]))
-            testing = self._flags(index.testing(condition.attribute))
-            partly = testing & meeting & ~requiring
-            use = Use(condition, rows, int(requiring.sum()), int(testing.sum()))
-            # With no cases to count, the rules that test an attribute stand in for them.
-            passing = min(0.9, max(0.02, (use.requiring + partly.sum() / 2 + 0.5) / (use.testing + 1.5)))
-            bits[rows] += np.where(partly, log2(max(passing, 0.5)), log2(passing) * ~testing)
-            self.shared[rows] += requiring
-            self.contradicted[rows] += ~meeting
-            self.uses.append(use)
-        np.fill_diagonal(self.shared, 0)
-        return np.exp2(bits)
-
-    def _flags(self, bits: int) -> Flags:
-        return flags(bits, self._index.capacity)[self._slots]
+        self.tests = tests = Entries(layout.tests, rows, nearest)
+        self.testing = testing = tests.theirs >= 0
+        meets, self.requiring, implied = (np.zeros_like(testing) for _ in range(3))
+        own = np.broadcast_to(tests.own, testing.shape)
+        meets[testing], self.requiring[testing], implied[testing] = layout.compare(
+            own[testing], tests.theirs[testing]
+        )
+        self.contradicting = testing & ~meets
+        self.shared = tests.by_pair(self.requiring)
+        """How many of the rule's conditions the neighbour requires."""
+        self.common = tests.by_pair(testing)
+        """How many of their attributes it tests."""
+        self.contradicted = tests.by_pair(self.contradicting)
+        self.overlapping = self.contradicted == 0
+        bits = np.log2(passing)
+        self.chance = np.exp2(tests.by_pair(bits[tests.own] * ~testing - (meets & ~self.requiring)))
+        """That the rule's other conditions hold, in a case that fires the neighbour."""
+        spared = tests.by_pair(bits[tests.theirs] * testing + (meets & ~implied))
+        self.their_chance = np.exp2(np.minimum(0, layout.tests.totals(bits)[nearest] - spared))
 
 
-def steps(amounts: Floats) -> Levels:
+def steps(amounts: Floats) -> Numbers:
     """Rounded down to levels. The margin keeps a rounding error from deciding one."""
     return np.maximum(0, amounts + 1e-6).astype(np.intp)
 
 
-def half_bits(ratios: Floats) -> Levels:
+def half_bits(ratios: Floats) -> Numbers:
     return steps(2 * np.log2(ratios))
-
-
-def _numbered(items: Iterable[Hashable]) -> Levels:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.intp)
