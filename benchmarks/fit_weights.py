@@ -21,6 +21,7 @@ from benchmarks import small_bases
 from kbstore.findings.ranking import Assessor
 from kbstore.findings.ranking import weights as weights_module
 from kbstore.findings.ranking.norms import OVERLAP
+from kbstore.findings.signals.levels import SIGNALS
 from kbstore.formats import read
 from kbstore.rules import RuleBase
 from kbstore.similarity.neighbourhood import Neighbourhood
@@ -29,13 +30,12 @@ from tests.support import data_file
 
 FAULTS = {"dissent": "conclusion", "general": "dropped", "rare": "random"}
 SIGNS = {
-    "dissent": "dissent exception island analogy needless_split against_trend like_a_rival fenced_from_allies"
-    " among_rivals to_blame rivals",
-    "general": "covers short omission crowding undersupported encroaching outweighed to_blame disputed rivals",
-    "rare": "distant outlying strangers unshared rare_conditions rare_attributes omission exception dissent"
-    " covers crowding invaded to_blame disputed among_rivals fenced_from_allies",
+    "dissent": "dissent exception island needless_split nearest_rival idle fenced_from_allies among_rivals"
+    " to_blame rivals",
+    "general": "covers_allies covers_rivals short omission crowding undersupported outweighed thin disputed reach",
+    "rare": "distant outlying strangers unshared rare_attributes omission exception idle crowding invaded"
+    " disputed reach allies rivals among_rivals fenced_from_allies",
 }
-NAMES = sorted({name for names in SIGNS.values() for name in names.split()})
 SPARSITY = 0.0005
 RIDGE = 0.002
 """Many signs say much the same. This shares their weight, so that a small change does not move it about."""
@@ -67,11 +67,11 @@ def damaged_bases():
 
 def observe(family, base, planted):
     assessor = Assessor.build(base, Neighbourhood.build(base))
-    found, surprise = assessor.assessments.values(), assessor.norms.surprise
+    found = assessor.assessments.values()
     return Trial(
         family,
         OVERLAP in assessor.norms.usual,
-        np.array([[surprise.get((name, each.evidence.get(name)), 0) for name in NAMES] for each in found]),
+        assessor.norms.surprise([each.evidence for each in found]) / 2,
         np.array([-sum(log(1 - r.strength) for r in each.reasons if r.kind not in FAULTS) for each in found]),
         [planted.get(each.key, "") for each in found],
     )
@@ -109,11 +109,11 @@ def fit(trials, families):
         gradient = [*slopes.sum(axis=0), *(signs.T @ slopes + SPARSITY + 2 * RIDGE * weights).ravel()]
         return value + SPARSITY * weights.sum() + RIDGE * (weights**2).sum(), np.array(gradient)
 
-    limits = [(0, 1.2 if name in SIGNS[kind].split() else 0) for name in NAMES for kind in FAULTS]
+    limits = [(0, 1.2 if name in SIGNS[kind].split() else 0) for name in SIGNALS for kind in FAULTS]
     best = minimize(loss, [-5] * 3 + [0] * len(limits), jac=True, bounds=[(-9, 0)] * 3 + limits).x.round(2)
     columns = best[3:].reshape(-1, 3).T.tolist()
     return {
-        kind: (prior, {name: weight for name, weight in zip(NAMES, column, strict=True) if weight >= 0.05})
+        kind: (prior, {name: weight for name, weight in zip(SIGNALS, column, strict=True) if weight >= 0.05})
         for kind, prior, column in zip(FAULTS, best[:3].tolist(), columns, strict=True)
     }
 

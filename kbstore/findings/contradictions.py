@@ -1,14 +1,14 @@
 """Searches for facts that put an attribute in conflict where no reason on a single rule shows that yet."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
 from kbstore.findings.checks.unconfirmed import Unconfirmed
 from kbstore.findings.checks.unproved import Unproved
-from kbstore.findings.fixes import settling_fix
-from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings.fixes import rules_concluding, settling_fix
+from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.wording import MANY, NAMED, facts, listed, shown
 from kbstore.regions.cases import BoundReachedError, ConflictSearch, Witness
 from kbstore.rules import Policy, Rule, RuleBase
@@ -16,13 +16,21 @@ from kbstore.rules import Policy, Rule, RuleBase
 STEPS = 200_000
 """The search takes at most so many steps for each attribute."""
 _ABOUT_CONFLICTS = ("conflict", "many-values")
+_UNCOUNTED = " Many of the rules for "
 _Carrier = TypeVar("_Carrier")
 
 
 def contradictions(
-    base: RuleBase, names: Collection[str], known: Iterable[tuple[str, Reason]], steps: int
+    base: RuleBase,
+    names: Collection[str],
+    known: Iterable[tuple[str, Reason]],
+    steps: int,
+    settling: Mapping[str, Fix] | None = None,
 ) -> Iterator[tuple[str, Reason]]:
-    """An error or a doubt for each attribute that needs one, with the key of the rule that is to carry it."""
+    """An error or a doubt for each attribute that needs one, with the key of the rule that is to carry it.
+
+    An excerpt of a base comes with the fixes for `settling` attributes of the whole, and its crowds go uncounted.
+    """
     said = defaultdict(list)
     doubted = set()
     for key, reason in known:
@@ -33,9 +41,13 @@ def contradictions(
     done = {name for name, found in said.items() if _is_said([reason for _, reason in found])}
     policies = {name: base.attributes[name].policy for name in sorted(set(names) - done)}
     unsaid = [name for name, policy in policies.items() if not (policy.collects or policy.aggregates)]
-    if not unsaid:
+    uncounted = [each for name in sorted(done) for each in said[name] if _UNCOUNTED in each[1].message]
+    if not (unsaid or uncounted):
         return
     search, groups = ConflictSearch(base), {base.attributes[name].group for name in done}
+    for key, reason in uncounted:
+        count = _counted(base, reason.attributes[0], search.rivalled(reason.attributes[0]))
+        yield key, replace(reason, message=reason.message.replace(_UNCOUNTED, count))
     for name in unsaid:
         if (group := base.attributes[name].group) and group in groups:
             continue
@@ -49,7 +61,8 @@ def contradictions(
             if witness:
                 groups.add(group)
                 many = next((each for each in said[name] if each[1].kind == "many-values"), None)
-                yield _proved(*many, witness) if many else _finding(base, witness, search.rivalled(name))
+                fix = settling.get(name) if settling else None
+                yield _proved(*many, witness) if many else _finding(base, witness, search.rivalled(name), fix)
             elif name in search.doubts and name not in doubted:
                 rule, other = search.doubts[name]
                 yield rule.key, Unconfirmed().of(rule, other, name)
@@ -115,15 +128,19 @@ def _is_said(reasons: list[Reason]) -> bool:
     return any(map(speaks_for_all, reasons)) or (all_weigh and any(map(_fails, reasons)))
 
 
-def _finding(base: RuleBase, witness: Witness, rivalled: int) -> tuple[str, Reason]:
+def _counted(base: RuleBase, name: str, rivalled: int) -> str:
+    return f" {rivalled:,} of the {rules_concluding(base, name):,} rules for "
+
+
+def _finding(base: RuleBase, witness: Witness, rivalled: int, settling: Fix | None) -> tuple[str, Reason]:
     name = witness.conflict.attribute
     key, *others = witness.keys
     message, fix, strength = _told(witness), None, 0.6
     if rivalled > MANY:
-        fix = settling_fix(base, name)
-        total = sum(any(c.attribute == name for c in rule.conclusions) for rule in base)
+        fix = settling or settling_fix(base, name)
+        count = _UNCOUNTED if settling else _counted(base, name, rivalled)
         message += (
-            f" {rivalled:,} of the {total:,} rules for {shown(name)} overlap a rival, and this one is only an example."
+            f"{count}{shown(name)} overlap a rival, and this one is only an example."
             f" Set their conditions apart, or declare a policy that settles it: {fix.declaration}."
         )
         # Learnt rules are expected to overlap, so this one is no more suspect than the rest.

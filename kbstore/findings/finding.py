@@ -1,13 +1,12 @@
 """The contract that every kind of finding keeps."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from inspect import cleandoc
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbstore.findings.context.columns import Column
 from kbstore.findings.context.views import BaseContext, RuleContext
 from kbstore.findings.reasons import Fix, Reason, Severity
-from kbstore.findings.signals.signal import Signal
 from kbstore.findings.tables.table import Table
 from kbstore.rules import Rule, Value
 
@@ -31,6 +30,14 @@ class UnlessUsual(NamedTuple):
     reason: Reason
     pattern: str = ""
     """Another of the patterns that `Norms` counts, to go by in its place."""
+
+
+class Explanation(NamedTuple):
+    """The sentence that tells an expert what a signal saw, with the attributes and rules that it names."""
+
+    message: str
+    attributes: tuple[str, ...] = ()
+    others: tuple[Rule, ...] = ()
 
 
 class Finding:
@@ -120,9 +127,5 @@ class StatisticalFinding(Finding):
     """The most that it can weigh, as an unusual rule is often right."""
     shown_from: float
     """The strength from which it becomes a reason. Below that, it only adds to the score."""
-    explained_by: tuple[str, ...]
-    """The signals that can put it into words."""
-
-    def signals(self, context: RuleContext) -> dict[str, Signal]:
-        """The signals that it adds to those which any statistical finding may weigh."""
-        return {}
+    explanations: Mapping[str, Callable[[RuleContext], Explanation | None]]
+    """These put its signals into words, each giving None unless what it saw is plain enough to show."""

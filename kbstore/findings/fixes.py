@@ -1,7 +1,8 @@
 """The fixes that several findings propose."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from kbstore.findings.reasons import Fix
 from kbstore.findings.wording import MANY, listed, shown
@@ -32,14 +33,21 @@ def policy_fix(base: RuleBase, name: str, policy: Policy) -> Fix:
     return Fix(f"Let {who} {what}", declaration="\n".join(lines))
 
 
-def settling_fix(base: RuleBase, name: str) -> Fix:
-    """A vote or a priority can still tie. `first` cannot, unless one rule gives two values or is in a cycle."""
+def settling_fix(base: RuleBase, name: str, rules_for: Callable[[str], int] | None = None) -> Fix:
+    """A vote or a priority can still tie. `first` cannot, unless one rule gives two values or is in a cycle.
+
+    A caller that can quickly count the `rules_for` an attribute spares it reading them.
+    """
     attribute = base.attributes[name]
     stratum = next(set(names) for names in base.strata if name in names)
     is_cycle = any(tested in stratum and concluded in stratum for tested, concluded, _ in base.usage.links)
-    offers = Counter((r.key, c.attribute) for r in base for c in r.conclusions if c.attribute in stratum)
-    keeps_all = attribute.many or is_cycle or max(offers.values()) > 1
-    return policy_fix(base, name, Policy.COLLECT if keeps_all else Policy.FIRST)
+    count = rules_for or partial(rules_concluding, base)
+    is_torn = any(base.usage.concluded[each] > count(each) for each in stratum)
+    return policy_fix(base, name, Policy.COLLECT if attribute.many or is_cycle or is_torn else Policy.FIRST)
+
+
+def rules_concluding(base: RuleBase, name: str) -> int:
+    return len(set(base.postings.concluding[name].tolist())) if base.usage.concluded[name] else 0
 
 
 def _change(wrong: Value, right: Value, mended: Rule) -> Fix:

@@ -1,16 +1,68 @@
-from collections import defaultdict
-from functools import partial
-from math import log2
+from collections import Counter
+from collections.abc import Iterator
+from types import MappingProxyType
 
 from kbstore.findings import RuleContext, Severity
-from kbstore.findings.finding import StatisticalFinding
-from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
+from kbstore.findings.finding import Explanation, StatisticalFinding
 from kbstore.findings.wording import NAMED, concluded, shown
-from kbstore.rules import Rule, Value
-from kbstore.rules.values import in_order
+from kbstore.rules import Rule
 
-_DOUBT = 0.05
-"""Added to both sides, so that a few distant neighbours count for little."""
+_PLAIN_COUNT = 6
+
+
+def _outvoted(context: RuleContext) -> Explanation | None:
+    near = [other for other, _ in context.near]
+    for name, own, theirs, others in _majorities(context, near):
+        if len(others) >= max(NAMED, 0.7 * len(near)):
+            count = "All" if len(others) == len(near) else len(others)
+            message = (
+                f"{count} of its {len(near)} nearest rules conclude {shown(name)} = {theirs};"
+                f" this one concludes {own}."
+            )
+            return Explanation(message, (name,), tuple(others[:NAMED]))
+    return None
+
+
+def _exception(context: RuleContext) -> Explanation | None:
+    for test in sorted(context.rule.conditions, key=lambda test: test.signature):
+        sharing = [other for other, _ in context.near if test in other.conditions]
+        for name, own, theirs, others in (
+            _majorities(context, sharing) if len(sharing) >= _PLAIN_COUNT else ()
+        ):
+            if len(others) == len(sharing):
+                message = (
+                    f"Its {len(others)} nearest rules with {test.text} all conclude {shown(name)} = {theirs};"
+                    f" this one concludes {own}."
+                )
+                return Explanation(message, (test.attribute, name), tuple(others[:NAMED]))
+    return None
+
+
+def _island(context: RuleContext) -> Explanation | None:
+    tests = set(context.rule.conditions)
+    siblings = [
+        other
+        for other, _ in context.near
+        if len(parting := tests.symmetric_difference(other.conditions)) == 2
+        and len({test.attribute for test in parting}) == 1
+    ]
+    for name, own, theirs, others in _majorities(context, siblings):
+        if len(others) == len(siblings) >= NAMED:
+            message = (
+                f"The {len(others)} nearest rules that differ from it in one condition all conclude"
+                f" {shown(name)} = {theirs}; this one concludes {own}."
+            )
+            return Explanation(message, (name,), tuple(others[:NAMED]))
+    return None
+
+
+def _majorities(context: RuleContext, rules: list[Rule]) -> Iterator[tuple[str, str, str, list[Rule]]]:
+    """Yield each attribute on which most of some rules differ from it, with both conclusions and those rules."""
+    for name in context.relations.rivals if rules else ():
+        own, said = concluded(context.rule, name), [concluded(other, name) for other in rules]
+        ((theirs, _),) = Counter(said).most_common(1)
+        if theirs and theirs != own:
+            yield name, own, theirs, [r for r, text in zip(rules, said, strict=True) if text == theirs]
 
 
 class Dissent(StatisticalFinding):
@@ -35,43 +87,4 @@ class Dissent(StatisticalFinding):
     title = "Disagrees with like rules"
     severity = Severity.WARNING
     ceiling, shown_from = 0.9, 0.15
-    explained_by = ("dissent", "exception", "analogy", "island")
-
-    def signals(self, context: RuleContext) -> dict[str, Signal]:
-        return {"dissent": _dissent(context)}
-
-
-def _dissent(context: RuleContext) -> Signal:
-    """The odds against its conclusion, where nearer neighbours count for more."""
-    best = NOTHING
-    conclusions = context.rule.conclusions
-    for name in context.relations.rivals:
-        votes: dict[Value, float] = defaultdict(float)
-        for other, distance in context.near:
-            for conclusion in other.conclusions:
-                if conclusion.attribute == name:
-                    votes[conclusion.value] += (1 - distance) ** 3
-        own = sum([votes.pop(c.value, 0) for c in conclusions if c.attribute == name])
-        if votes:
-            favourite = max(in_order(set(votes)), key=votes.__getitem__)
-            # Neighbours that differ among themselves, like the rows of a price list, are no majority.
-            against = votes[favourite] ** 2 / sum(votes.values())
-            level = int(2 * log2((against + _DOUBT) / (own + _DOUBT)) + 2)
-            if level > best.level:
-                best = Signal(level, partial(_explain, context, name, favourite))
-    return best
-
-
-def _explain(context: RuleContext, name: str, favourite: Value) -> Explanation | None:
-    def agrees(rule: Rule) -> bool:
-        return any(c.attribute == name and c.value == favourite for c in rule.conclusions)
-
-    others = [other for other, _ in context.near if agrees(other)]
-    if len(others) < NAMED or len(others) < 0.7 * len(context.near):
-        return None
-    count = "All" if len(others) == len(context.near) else len(others)
-    message = (
-        f"{count} of its {len(context.near)} nearest rules conclude {shown(name)} = {shown(favourite)};"
-        f" this one concludes {concluded(context.rule, name)}."
-    )
-    return Explanation(message, (name,), tuple(others[:NAMED]))
+    explanations = MappingProxyType({"dissent": _outvoted, "exception": _exception, "island": _island})

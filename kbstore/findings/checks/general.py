@@ -1,10 +1,42 @@
-from math import log2
 from statistics import median_low
+from types import MappingProxyType
 
 from kbstore.findings import RuleContext, Severity
-from kbstore.findings.finding import StatisticalFinding
-from kbstore.findings.signals.signal import NOTHING, Explanation, Signal
-from kbstore.findings.wording import NAMED, named
+from kbstore.findings.finding import Explanation, StatisticalFinding
+from kbstore.findings.wording import NAMED, named, shown
+from kbstore.inference.bitsets import without
+
+_PLAIN_COUNT = 6
+
+
+def _covers(context: RuleContext) -> Explanation | None:
+    relations = context.relations
+    inside = without(relations.narrower, relations.wider)
+    count = inside.bit_count()
+    # A single rival is named by the conflict check.
+    if count < 2 and not without(inside, relations.opponents):
+        return None
+    others = context.index.rules(inside, NAMED)
+    message = f"It is more general than the rules around it: it covers every case of {named(others, count)}."
+    return Explanation(message, others=tuple(others))
+
+
+def _short(context: RuleContext) -> Explanation | None:
+    own = len(context.rule.conditions)
+    usual = median_low([len(other.conditions) for other, _ in context.near] or [0])
+    if not usual or 3 * own > 2 * usual:
+        return None
+    message = f"It has {own} condition{'s' * (own != 1)}, where its nearest rules have about {usual}."
+    return Explanation(message, others=tuple(other for other, _ in context.near[:NAMED]))
+
+
+def _omission(context: RuleContext) -> Explanation | None:
+    near = [other for other, _ in context.near]
+    own, *theirs = ({test.attribute for test in rule.conditions} for rule in (context.rule, *near))
+    if len(near) < _PLAIN_COUNT or not (lacking := set.intersection(*theirs) - own):
+        return None
+    message = f"All of its {len(near)} nearest rules also test {shown(min(lacking))}; this one does not."
+    return Explanation(message, others=tuple(near[:NAMED]))
 
 
 class General(StatisticalFinding):
@@ -25,45 +57,6 @@ class General(StatisticalFinding):
     title = "Conditions may be missing"
     severity = Severity.WARNING
     ceiling, shown_from = 0.9, 0.2
-    explained_by = ("covers", "short", "omission")
-
-    def signals(self, context: RuleContext) -> dict[str, Signal]:
-        return {"covers": _covers(context), "short": _short(context)}
-
-
-def _covers(context: RuleContext) -> Signal:
-    """Other rules are special cases of it."""
-    relations = context.relations
-    inside = relations.narrower ^ (relations.narrower & relations.wider)
-    if not inside:
-        return NOTHING
-    count = inside.bit_count()
-
-    def explain() -> Explanation | None:
-        others = context.index.rules(inside, NAMED)
-        message = (
-            f"It is more general than the rules around it: it covers every case of {named(others, count)}."
-        )
-        # A single rival is named by the conflict check.
-        return (
-            Explanation(message, others=tuple(others))
-            if count > 1 or not inside & relations.opponents
-            else None
-        )
-
-    return Signal(min(count.bit_length(), 4), explain)
-
-
-def _short(context: RuleContext) -> Signal:
-    """It has fewer conditions than its neighbours."""
-    own = len(context.rule.conditions)
-    usual = median_low([len(other.conditions) for other, _ in context.near] or [0])
-    if usual <= own:
-        return NOTHING
-
-    def explain() -> Explanation | None:
-        message = f"It has {own} condition{'s' * (own != 1)}, where its nearest rules have about {usual}."
-        others = tuple(other for other, _ in context.near[:NAMED])
-        return Explanation(message, others=others) if 3 * own <= 2 * usual else None
-
-    return Signal(int(4 * log2(usual / max(own, 0.5))), explain)
+    explanations = MappingProxyType(
+        {"covers_allies": _covers, "covers_rivals": _covers, "short": _short, "omission": _omission}
+    )

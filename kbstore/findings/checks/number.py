@@ -1,10 +1,9 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from heapq import nlargest
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from kbstore.findings import BaseContext, Column, Finding, Reason, Severity, Suspect
-from kbstore.findings.context.views import SMALL_BASE
 from kbstore.findings.wording import column_name, shown
 from kbstore.rules import Rule
 
@@ -53,8 +52,6 @@ class Number(Finding):
 
     def check_base(self, context: BaseContext) -> Iterator[tuple[Rule, Reason]]:
         base, columns = context.base, context.columns
-        if len(base) > SMALL_BASE:
-            return
         uses = {name: column.numbers for name, column in columns.items() if name in base.usage.tested}
         for name, number, reason in _out_of_scale(uses):
             attribute, (key,) = base.attributes[name], columns[name].keys(number)
@@ -128,7 +125,7 @@ def _out_of_scale(uses: Mapping[str, Mapping[float, int]]) -> Iterator[tuple[str
     tops = {name: max(numbers) for name, numbers in uses.items() if numbers}
     runner_up = nlargest(2, [*tops.values(), 0])[-1]
     for name, top in sorted(tops.items()):
-        own = [abs(number) for number in uses[name] if number and number != top]
+        own = [abs(number) for number in islice(uses[name], _SELDOM + 3) if number and number != top]
         if uses[name][top] > 1 or len(own) > _SELDOM:
             continue
         rest, subject = max([runner_up, *own]), f"{shown(top)} for {column_name(name)} is far above"

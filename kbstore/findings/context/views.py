@@ -1,18 +1,16 @@
 """What the checks of a rule and of a whole base are given."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from kbstore.caching import cached_property
 from kbstore.findings.context.columns import Column
 from kbstore.rules import Attribute, Rule, RuleBase
+from kbstore.similarity.neighbour import Neighbour
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison, Relations
     from kbstore.similarity.neighbourhood import Neighbourhood
-
-SMALL_BASE = 600
-"""Up to so many rules, a base is cheap enough to assess whole after every edit."""
 
 
 class RuleContext:
@@ -21,17 +19,30 @@ class RuleContext:
     def __init__(self, rule: Rule, comparison: "Comparison", neighbourhood: "Neighbourhood") -> None:
         self.rule, self.base = rule, comparison.base
         self.comparison, self.index = comparison, comparison.index
-        self.neighbours, by_key = neighbourhood.neighbours(rule.key), self.base.by_key
-        self.near = [(by_key[key], distance) for key, distance in self.neighbours if distance < 1]
-        """The neighbours that have something in common with it, and their distances."""
-        self.lof = neighbourhood.lof(rule.key)
-        self.has_foreign_neighbours = False
-        """In a model of several tables, a rule is not to be judged by the rules of another."""
-        output = self.base.attributes[rule.conclusions[0].attribute]
-        if output.exact or output.group:
-            foreign = {key for key, _ in self.neighbours if not _shares_table(self.base, by_key[key], output)}
-            self.near = [(other, distance) for other, distance in self.near if other.key not in foreign]
-            self.has_foreign_neighbours = bool(foreign)
+        self._neighbourhood = neighbourhood
+
+    @cached_property
+    def neighbours(self) -> tuple[Neighbour, ...]:
+        return self._neighbourhood.neighbours(self.rule.key)
+
+    @property
+    def lof(self) -> float:
+        return self._neighbourhood.lof(self.rule.key)
+
+    @cached_property
+    def near(self) -> list[tuple[Rule, float]]:
+        """The neighbours that have something in common with it, and their distances.
+
+        In a model of several tables, a rule is not to be judged by the rules of another.
+        """
+        base = self.base
+        near = [(base.by_key[key], distance) for key, distance in self.neighbours if distance < 1]
+        output = base.attributes[self.rule.conclusions[0].attribute]
+        return [
+            each
+            for each in near
+            if not (output.exact or output.group) or _shares_table(base, each[0], output)
+        ]
 
     @cached_property
     def collects(self) -> bool:

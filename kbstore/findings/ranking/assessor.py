@@ -1,48 +1,33 @@
 """Assesses every rule, and after an edit only those that the edit can reach."""
 
-from collections.abc import Collection, Iterable, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import Any
 
-from kbstore.findings.checks.unproved import Unproved
 from kbstore.findings.context.comparison import Comparison
-from kbstore.findings.context.views import SMALL_BASE, RuleContext
-from kbstore.findings.contradictions import contradictions, with_finding
-from kbstore.findings.finding import StatisticalFinding, UnlessUsual
+from kbstore.findings.context.views import RuleContext
+from kbstore.findings.contradictions import with_finding
+from kbstore.findings.finding import StatisticalFinding
 from kbstore.findings.ledger import Ledger
-from kbstore.findings.ranking.norms import COUNTED, Norms, as_normal, crowd_levels
+from kbstore.findings.ranking.excerpt import ExcerptSearch
+from kbstore.findings.ranking.norms import Norms, as_normal, having
+from kbstore.findings.ranking.observing import RAN_ENGINE, Observation, observe
 from kbstore.findings.ranking.scores import combined, ordered
-from kbstore.findings.ranking.wide_checks import WideChecks, own
+from kbstore.findings.ranking.wide_checks import WideChecks
 from kbstore.findings.reasons import Assessment, Reason
-from kbstore.findings.registry import FINDINGS, failure
+from kbstore.findings.registry import FINDINGS
 from kbstore.findings.signals.exposure import Exposure
-from kbstore.findings.signals.rivalry import disputed, rivals
-from kbstore.findings.signals.signal import Signal
-from kbstore.findings.signals.small_base import SmallBaseSignals
+from kbstore.findings.signals.layout import commonness
+from kbstore.findings.signals.levels import COLLECTS, MUTED
 from kbstore.progress import Progress, silent
 from kbstore.regions.computed import calculated, definitions, through_expressions
 from kbstore.rules import Difference, Policy, RuleBase
-from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.neighbourhood import Neighbourhood
 
-_RAN_ENGINE = "engine"
 _LARGE_EDIT = 0.2
-_MUTED = 0.3
-_QUICK_SEARCH = 2_000
-_STAGE = "Checking rules"
-
-
-class _Observation(NamedTuple):
-    """What is seen of a rule before it is weighed against the base's norms."""
-
-    reasons: list[tuple[Reason, str]]
-    """Each comes with the pattern that excuses it where that is usual, if any does."""
-    evidence: dict[str, int]
-    neighbours: tuple[Neighbour, ...]
-    lof: float
-    muted: Collection[str]
-    """These statistical findings mean little in its table, and only add a little to the score."""
-    exposure: float
+_MUTING = 0.3
+"""A statistical finding that means little in a rule's table adds only this share to the score, and no reason."""
 
 
 class Assessor:
@@ -51,26 +36,28 @@ class Assessor:
     ):
         """Use `build` or `restore`."""
         self._neighbourhood = neighbourhood
-        self._local = [finding for finding in FINDINGS.defining("check_rule") if finding.local]
         self._statistical = {
             name: f for name in FINDINGS if isinstance(f := FINDINGS[name], StatisticalFinding)
         }
+        self._ceilings = {name: finding.ceiling for name, finding in self._statistical.items()}
         self._start(base, digests)
 
     def _start(self, base: RuleBase, digests: Mapping[str, str] | None = None) -> None:
         self.assessments: MutableMapping[str, Assessment] = {}
-        self.norms = Norms(self._statistical.values())
+        self.norms = Norms(self._ceilings)
         self._comparison = Comparison(base, digests)
         self._wide = WideChecks(self._comparison, self._neighbourhood)
-        self._small: SmallBaseSignals | None = None
         self._exposure = Exposure(base)
+        self._search = ExcerptSearch(self._comparison)
         self._tried: set[str] = set()
         """The rules whose example had to be run, since then an edit to any rule may change their finding."""
+        self._carriers: set[str] = set()
+        """The rules that carry what the search found, of which the same is true."""
 
     @classmethod
     def build(cls, base: RuleBase, neighbourhood: Neighbourhood, progress: Progress = silent) -> "Assessor":
         self = cls(base, neighbourhood)
-        self._reassess(base.by_key, progress)
+        self._reassess(list(base.by_key), progress)
         return self
 
     @classmethod
@@ -84,18 +71,16 @@ class Assessor:
     ) -> "Assessor":
         """Go on from what was stored for this base. The assessments' `tiebreaks` save working them out."""
         self = cls(base, neighbourhood, tiebreaks)
-        self.assessments, self.norms = (
-            Ledger(assessments),
-            Norms(self._statistical.values(), summary["levels"]),
-        )
+        self.assessments, self.norms = Ledger(assessments), Norms(self._ceilings, summary["levels"])
         self.norms.settle(base)
-        if self.norms.counts[_RAN_ENGINE, 1]:
-            self._tried = {key for key, each in self.assessments.items() if _RAN_ENGINE in each.evidence}
+        self._carriers = set(summary["carriers"])
+        if self.norms.counts[RAN_ENGINE, 1]:
+            self._tried = {key for key, each in self.assessments.items() if RAN_ENGINE in each.evidence}
         return self
 
     def summary(self) -> dict[str, Any]:
         """What `restore` needs of the base as a whole, as JSON."""
-        return {"levels": self.norms.summary()}
+        return {"levels": self.norms.summary(), "carriers": sorted(self._carriers)}
 
     def update(self, base: RuleBase, difference: Difference, moved: set[str]) -> dict[str, Assessment]:
         """Follow an edit, given what `Neighbourhood.update` returned. Returns the assessments that changed."""
@@ -103,126 +88,90 @@ class Assessor:
         if _reshapes(old, base, difference):
             before = self.assessments
             self._start(base)
-            return {key: new for key, new in self._reassess(base.by_key).items() if new != before.get(key)}
-        for rule in difference.removed:
-            self.norms.replace(self.assessments.pop(rule.key).evidence, {})
-            self._tried.discard(rule.key)
-        reached = self._comparison.update(base, difference) | self._tried
-        reached |= self._wide.update(difference) | {rule.key for rule, _ in difference.reworded}
-        for asked, _ in difference.attributes:  # Only a question can have changed, which `unreachable` reads.
-            if asked and asked.name in base.usage.concluded:
-                reached.update(self._comparison.index.keys(self._comparison.index.testing(asked.name)))
-        if min(len(old), len(base)) <= SMALL_BASE:
-            return self._reassess(base.by_key)
-        return self._reassess([key for key in reached | moved if key in base.by_key])
+            return {k: new for k, new in self._reassess(list(base.by_key)).items() if new != before.get(k)}
+        self.norms.count([self.assessments.pop(rule.key).evidence for rule in difference.removed], -1)
+        reached = self._comparison.update(base, difference) | self._tried | self._carriers | moved
+        reached |= self._wide.update(difference) | self._exposure.update(base, difference)
+        reached |= {rule.key for rule, _ in difference.reworded}
+        tested = {
+            c.attribute for rule in (*difference.outgoing, *difference.incoming) for c in rule.conditions
+        }
+        names = {n for n in tested if commonness(old.usage.tested[n]) != commonness(base.usage.tested[n])}
+        # Only a question can have changed, which `unreachable` reads.
+        names |= {a.name for a, _ in difference.attributes if a and a.name in base.usage.concluded}
+        for name in names & base.usage.tested.keys():
+            reached.update(self._comparison.index.keys(self._comparison.index.testing(name)))
+        return self._reassess([key for key in reached if key in base.by_key])
 
-    def _reassess(self, keys: Collection[str], progress: Progress = silent) -> dict[str, Assessment]:
-        base, norms, assessments = self._comparison.base, self.norms, self.assessments
-        self._small, self._exposure = None, Exposure(base)
-        contexts: Iterable[RuleContext] = map(self._context, keys)
-        # The patterns of a whole base are about rivals, which a model that only collects does not have.
-        only_collects = base.is_exact and all(
-            base.attributes[n].policy.collects for n in base.usage.concluded
-        )
-        if 0 < len(base) <= SMALL_BASE and not only_collects:
-            contexts = list(contexts)
-            self._small = SmallBaseSignals(self._comparison, contexts)
-        seen = {}
-        for done, (key, context) in enumerate(zip(keys, contexts, strict=True)):
-            if done % 1000 == 0:
-                progress(_STAGE, done, len(keys))
-            seen[key] = self._observe(context)
-            norms.replace(assessments[key].evidence if key in assessments else {}, seen[key].evidence)
+    def _reassess(self, keys: Sequence[str], progress: Progress = silent) -> dict[str, Assessment]:
+        norms, assessments, usual = self.norms, self.assessments, self.norms.usual
+        seen = observe(self._comparison, self._neighbourhood, keys, progress)
+        norms.count([assessments[key].evidence for key in keys if key in assessments], -1)
+        norms.count([each.evidence for each in seen.values()], 1)
+        reweighed = norms.settle(self._comparison.base)
+        self._tried = {key for key, each in seen.items() if RAN_ENGINE in each.evidence}
+        if usual != norms.usual:
+            seen |= observe(self._comparison, self._neighbourhood, [*(assessments.keys() - seen)], silent)
+        elif reweighed.any():
+            others = [each for key, each in assessments.items() if key not in seen]
+            for each in compress(others, having(reweighed, [each.evidence for each in others]).tolist()):
+                seen[each.key] = self._recalled(each)
 
-        usual = norms.usual
-        reweighed = norms.settle(base)
-        if reweighed or usual != norms.usual:
-            for key in assessments.keys() - seen.keys():
-                if usual != norms.usual or not reweighed.isdisjoint(assessments[key].evidence.items()):
-                    seen[key] = self._observe(self._context(key))
-
-        fresh = {key: self._weigh(key, observation) for key, observation in seen.items()}
-        if len(base) <= SMALL_BASE:
-            self._add_contradictions(fresh)
+        fresh = {each.key: each for each in self._weighed(seen)}
+        found = self._search.findings(norms, lambda key: (fresh.get(key) or assessments[key]).reasons)
+        self._carriers = {key for key, _ in found}
+        for key, finding in found:
+            each = fresh.get(key) or assessments[key]
+            reasons = ordered(with_finding(each.reasons, finding))
+            fresh[key] = replace(each, score=combined(each.score, finding.strength), reasons=reasons)
         changed = {key: new for key, new in fresh.items() if new != assessments.get(key)}
         assessments.update(changed)
-        progress(_STAGE, len(keys), len(keys))
         return changed
 
-    def _add_contradictions(self, fresh: dict[str, Assessment]) -> None:
-        """A short search for what comparing pairs may miss or play down. It is for `check` to finish it."""
-        comparison, base = self._comparison, self._comparison.base
-        known = [(key, reason) for key, each in fresh.items() for reason in each.reasons]
-        doubtful = {
-            tested for _, reason in known if reason.kind == "conflict" for tested in reason.attributes
-        }
-        doubtful |= comparison.computing & base.usage.concluded.keys()
-        doubtful |= {concluded for tested, concluded, _ in base.usage.links if tested in comparison.outputs}
-        for name in base.usage.concluded:
-            if base.attributes[name].policy.picks or not comparison.wants_one(name):
-                doubtful.add(name)
-        for key, finding in contradictions(base, doubtful, known, _QUICK_SEARCH // max(1, len(doubtful))):
-            if finding.kind != Unproved.name:
-                each = fresh[key]
-                reasons = ordered(with_finding(each.reasons, finding))
-                fresh[key] = replace(each, score=combined(each.score, finding.strength), reasons=reasons)
+    def _recalled(self, known: Assessment) -> Observation:
+        """What was seen of a rule that the edit did not reach, so that it need only be weighed again."""
+        wide = self._wide.reasons.get(known.key, ())
+        reasons = [(r, "") for r in known.reasons if r.kind not in self._statistical and r not in wide]
+        return Observation(reasons, known.evidence, known.neighbours, known.lof)
+
+    def _weighed(self, seen: dict[str, Observation]) -> Iterator[Assessment]:
+        """It empties `seen` as it goes, to save memory."""
+        usual, digests, wide_reasons = self.norms.usual, self._comparison.digests, self._wide.reasons
+        findings = list(self._statistical.values())
+        strengths = self.norms.strengths([each.evidence for each in seen.values()]).tolist()
+        for key, own_strengths in zip(list(seen), strengths, strict=True):
+            observed, evidence, neighbours, lof = each = seen.pop(key)
+            reasons = [as_normal(r) if pattern in usual else r for r, pattern in observed]
+            # Remoteness alone orders the rules against which nothing else speaks.
+            unspoken, muted = [sum([distance for _, distance in neighbours]) / 10_000], evidence.get(MUTED)
+            if wide := wide_reasons.get(key):
+                reasons += [reason for reason in wide if reason.message]
+                # Only the strongest hint counts, or a long list would outweigh a reason.
+                unspoken.append(max([reason.strength for reason in wide if not reason.message], default=0))
+            if muted == COLLECTS:
+                unspoken.append(self._exposure.of(self._context(key)))
+            for finding, strength in zip(findings, own_strengths, strict=True):
+                if muted and (muted == COLLECTS or finding.name == "rare"):
+                    unspoken.append(strength * _MUTING)
+                elif strength >= finding.shown_from and (
+                    said := self._in_words(key, finding, strength, each)
+                ):
+                    reasons.append(said)
+                else:
+                    unspoken.append(strength)
+            score = combined(*unspoken, *[reason.strength for reason in reasons])
+            yield Assessment(key, score, digests[key], ordered(reasons), neighbours, lof, evidence)
 
     def _context(self, key: str) -> RuleContext:
         return RuleContext(self._comparison.base.by_key[key], self._comparison, self._neighbourhood)
 
-    def _signals(self, context: RuleContext) -> dict[str, Signal]:
-        signals = {"disputed": disputed(context), "rivals": rivals(context)}
-        for finding in self._statistical.values():
-            signals |= finding.signals(context)
-        return signals | self._small.signals(context) if self._small else signals
-
-    def _observe(self, context: RuleContext) -> _Observation:
-        relations, reasons = context.relations, []
-        evidence = {name: signal.level for name, signal in self._signals(context).items() if signal.level}
-        evidence |= crowd_levels(relations)
-        for finding in self._local:
-            try:
-                for found in finding.check_rule(context) or ():
-                    reason, pattern = found if isinstance(found, UnlessUsual) else (found, "")
-                    if found is not reason and not pattern:
-                        evidence[pattern := COUNTED + finding.name] = 1
-                    reasons.append((own(finding, reason), pattern))
-            except Exception as error:
-                raise failure(finding, error) from error
-        self._tried.discard(relations.rule.key)
-        if relations.ran_engine:
-            evidence[_RAN_ENGINE] = 1
-            self._tried.add(relations.rule.key)
-        muted = self._statistical.keys() if context.collects else ["rare"] * context.has_foreign_neighbours
-        exposure = self._exposure.of(context)
-        return _Observation(reasons, evidence, context.neighbours, context.lof, muted, exposure)
-
-    def _weigh(self, key: str, seen: _Observation) -> Assessment:
-        reasons = [as_normal(r) if pattern in self.norms.usual else r for r, pattern in seen.reasons]
-        wide = self._wide.reasons.get(key, ())
-        reasons += [reason for reason in wide if reason.message]
-        # Remoteness alone orders the rules against which nothing else speaks.
-        unspoken = [sum([distance for _, distance in seen.neighbours]) / 10_000, seen.exposure]
-        # Only the strongest hint counts, or a long list would outweigh a reason.
-        unspoken.append(max([reason.strength for reason in wide if not reason.message], default=0))
-        for kind, strength in self.norms.strengths(seen.evidence).items():
-            if kind in seen.muted:
-                unspoken.append(strength * _MUTED)
-            elif strength >= self._statistical[kind].shown_from and (
-                worded := self._in_words(key, kind, strength, seen)
-            ):
-                reasons.append(worded)
-            else:
-                unspoken.append(strength)
-        score, digest = combined(*unspoken, *[r.strength for r in reasons]), self._comparison.digests[key]
-        return Assessment(key, score, digest, ordered(reasons), seen.neighbours, seen.lof, seen.evidence)
-
-    def _in_words(self, key: str, kind: str, strength: float, seen: _Observation) -> Reason | None:
+    def _in_words(
+        self, key: str, finding: StatisticalFinding, strength: float, seen: Observation
+    ) -> Reason | None:
         """The reason of a statistical finding, as told by its weightiest signal that can be put plainly."""
-        finding, signals = self._statistical[kind], self._signals(self._context(key))
-        shares = self.norms.shares(kind, seen.evidence.items())
-        for name in sorted(shares.keys() & finding.explained_by, key=lambda name: (-shares[name], name)):
-            if told := signals[name].explain():
+        context = self._context(key)
+        for name in self.norms.weightiest(finding.name, seen.evidence, finding.explanations):
+            if told := finding.explanations[name](context):
                 return finding.reason(
                     told.message, strength=strength, attributes=told.attributes, others=told.others
                 )

@@ -4,15 +4,18 @@ Shares enter in coarse steps, so that most edits change no worth at all.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from math import exp, log2
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
 
 from kbstore.findings.context.comparison import Relations
-from kbstore.findings.finding import StatisticalFinding
-from kbstore.findings.ranking.weights import CLEAN, OVERLAPPING
+from kbstore.findings.ranking.weights import CLEAN, OVERLAPPING, Weights
 from kbstore.findings.reasons import Reason, Severity
+from kbstore.findings.signals.layout import Flags, Floats
+from kbstore.findings.signals.levels import LEVELS, SIGNALS, TOP, ZERO, Evidence, levels_of
+from kbstore.findings.signals.pairs import half_bits
 from kbstore.rules import RuleBase
+from kbstore.rules.postings import Numbers
 
 _COMMON = 1
 """In bits: a level that half of the rules reach says nothing."""
@@ -29,6 +32,8 @@ CROWD = "crowd:"
 OVERLAP = "overlap"
 
 Level = tuple[str, int]
+_PLACES = np.arange(len(SIGNALS)) * (TOP + 1)
+"""In a flattened table, the levels of each signal begin here."""
 
 
 def crowd_levels(relations: Relations) -> dict[str, int]:
@@ -50,69 +55,91 @@ def _is_usual(count: int, rules: int) -> bool:
 
 def as_normal(reason: Reason) -> Reason:
     """The same finding, for information only."""
-    return replace(
-        reason, message=f"{reason.message} That is normal in this base.", severity=Severity.INFO, strength=0.0
+    message = f"{reason.message} That is normal in this base."
+    return Reason(
+        reason.kind, message, Severity.INFO, 0.0, reason.attributes, reason.others, reason.example, reason.fix
     )
 
 
 class Norms:
-    """Counts the rules at each level of each signal."""
+    """Counts the rules at each level of each signal, and those with each piece of evidence that is only counted."""
 
-    def __init__(
-        self, findings: Iterable[StatisticalFinding], counts: Iterable[tuple[str, int, int]] = ()
-    ) -> None:
-        self.counts: Counter[Level] = Counter({(name, level): count for name, level, count in counts})
-        self.surprise: dict[Level, float] = {}
-        """How unusual each level is, in bits, for those that are at all."""
+    def __init__(self, ceilings: Mapping[str, float], summary: Iterable[tuple[str, int, int]] = ()) -> None:
+        self.counts: Counter[Level] = Counter()
+        self._levels = np.zeros((len(SIGNALS), TOP + 1), np.intp)
+        for name, level, count in summary:
+            if name in SIGNALS:
+                self._levels[SIGNALS.index(name), level] = count
+            else:
+                self.counts[name, level] = count
+        self._surprise = np.zeros_like(self._levels)
+        """How unusual each level is, in half bits."""
         self.usual: set[str] = set()
         """The patterns that are too common in this base to be worth a review."""
-        self._ceilings = {finding.name: finding.ceiling for finding in findings}
-        self._strengths: dict[tuple[Level, ...], dict[str, float]] = {}
+        self._ceilings = ceilings
 
     def summary(self) -> list[tuple[str, int, int]]:
-        return sorted((*level, count) for level, count in self.counts.items() if count)
+        weighed = [(SIGNALS[s], n, int(self._levels[s, n])) for s, n in np.argwhere(self._levels).tolist()]
+        return sorted([*weighed, *((*level, count) for level, count in self.counts.items() if count)])
 
-    def replace(self, old: Mapping[str, int], new: Mapping[str, int]) -> None:
-        """Count one rule's levels anew."""
-        for level in old.items():
-            self.counts[level] -= 1
-        for level in new.items():
-            self.counts[level] += 1
+    def count(self, evidence: Collection[Evidence], times: int) -> None:
+        """Count some rules in, or with -1 out."""
+        places = (levels_of(evidence) + _PLACES).ravel()
+        self._levels += times * np.bincount(places, minlength=self._levels.size).reshape(self._levels.shape)
+        for level, count in Counter(e for each in evidence for e in each.items() if e[0] != LEVELS).items():
+            self.counts[level] += times * count
 
-    def settle(self, base: RuleBase) -> set[Level]:
-        """Weigh the levels for this base. Returns those whose worth changed."""
+    def settle(self, base: RuleBase) -> Flags:
+        """Weigh the levels for this base. Returns whether the worth of each has changed, to give to `having`."""
         size, counts, concluded = len(base), self.counts, base.usage.concluded
+        reaching = self._levels[:, ::-1].cumsum(axis=1)[:, ::-1]
         patterns = {name: (count, size) for (name, _), count in counts.items() if name.startswith(COUNTED)}
-        patterns[OVERLAP] = counts["disputed", 1] + counts["disputed", 2], size
+        patterns[OVERLAP] = int(reaching[SIGNALS.index("disputed"), 1]), size
         for name, rules in concluded.items():
             # The rules of an attribute overlap everywhere, or even lie wholly inside their rivals.
             patterns[f"{CROWD}0:{name}"] = counts[CROWD + name, 1] + counts[CROWD + name, 2], rules
             patterns[f"{CROWD}1:{name}"] = counts[CROWD + name, 2], rules
         self.usual = {pattern for pattern, share in patterns.items() if _is_usual(*share)}
-        before, self.surprise = self.surprise, {}
-        reaching: Counter[str] = Counter()
-        for name, level, count in reversed(self.summary()):
-            if name.startswith((CROWD, COUNTED)):
-                continue
-            reaching[name] += count
-            if (bits := min(_RAREST, int(2 * log2(size / reaching[name])) / 2) - _COMMON) > 0:
-                self.surprise[name, level] = bits
-        self._strengths.clear()
-        return {level for level, _ in before.items() ^ self.surprise.items()}
+        rarity = half_bits(max(1, size) / np.maximum(1, reaching))
+        before, self._surprise = self._surprise, (rarity.clip(2 * _COMMON, 2 * _RAREST) - 2 * _COMMON)
+        self._surprise[:, 0] = 0
+        changed: Flags = (before != self._surprise) & (self._levels > 0)
+        return changed & self._weights().any(axis=1)[:, None]
 
-    def strengths(self, evidence: Mapping[str, int]) -> dict[str, float]:
-        """The strength of each statistical finding against a rule."""
-        telling = tuple([level for level in evidence.items() if level in self.surprise])
-        if telling not in self._strengths:
-            self._strengths[telling] = {
-                kind: round(
-                    self._ceilings[kind] / (1 + exp(-prior - sum(self.shares(kind, telling).values()))), 4
-                )
-                for kind, (prior, _) in (OVERLAPPING if OVERLAP in self.usual else CLEAN).items()
-            }
-        return self._strengths[telling]
+    def is_crowded(self, name: str) -> bool:
+        return f"{CROWD}0:{name}" in self.usual
 
-    def shares(self, kind: str, levels: Iterable[Level]) -> dict[str, float]:
-        """What each signal adds to the log odds of one finding."""
-        _, weights = (OVERLAPPING if OVERLAP in self.usual else CLEAN)[kind]
-        return {level[0]: weights.get(level[0], 0) * self.surprise.get(level, 0) for level in sorted(levels)}
+    def surprise(self, evidence: Collection[Evidence]) -> Numbers:
+        """How unusual each signal of each rule is, in half bits."""
+        return self._surprise.take(levels_of(evidence) + _PLACES)
+
+    def strengths(self, evidence: Collection[Evidence]) -> Floats:
+        """The strength of each statistical finding against each rule."""
+        priors = np.array([self._model[kind][0] for kind in self._ceilings])
+        odds = priors + self.surprise(evidence) @ self._weights() / 200
+        strengths: Floats = np.array([*self._ceilings.values()]) / (1 + np.exp(-odds))
+        return strengths.round(4)
+
+    def weightiest(self, kind: str, evidence: Evidence, names: Iterable[str]) -> list[str]:
+        """Sort those of some signals that a rule has by what they add to one finding."""
+        _, weights = self._model[kind]
+        levels = {name: ord(evidence[LEVELS][SIGNALS.index(name)]) - ZERO for name in names}
+        shares = {
+            n: weights.get(n, 0) * self._surprise[SIGNALS.index(n), at] for n, at in levels.items() if at
+        }
+        return sorted(shares, key=lambda name: (-shares[name], name))
+
+    @property
+    def _model(self) -> Weights:
+        return OVERLAPPING if OVERLAP in self.usual else CLEAN
+
+    def _weights(self) -> Numbers:
+        """They are in whole hundredths, so that no sum depends on the order of its terms."""
+        weights = [[self._model[kind][1].get(name, 0) for kind in self._ceilings] for name in SIGNALS]
+        return np.rint(100 * np.array(weights)).astype(np.intp)
+
+
+def having(changed: Flags, evidence: Collection[Evidence]) -> Flags:
+    """Say of each rule whether it has a level whose worth has changed."""
+    found: Flags = changed.take(levels_of(evidence) + _PLACES).any(axis=1)
+    return found

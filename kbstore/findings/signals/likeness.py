@@ -1,72 +1,58 @@
-"""Signals of how a rule's conditions compare with those of the others."""
-
-from collections import defaultdict
+"""Signals of how a rule's conditions compare with those of its neighbours."""
 
 import numpy as np
 
-from kbstore.findings.signals.pairs import Floats, Levels, Pairs, Use, steps
-from kbstore.rules import RuleBase
-from kbstore.rules.conditions import intervals_of
+from kbstore.findings.signals.layout import NEAREST, Floats
+from kbstore.findings.signals.pairs import Pairs, half_bits, steps
+from kbstore.findings.wording import NAMED
+from kbstore.rules.postings import Numbers, ranges
 
-_CLOSE_IN_RANK = 0.3
-_PRIOR_RULES = 2
+_CONDITIONS = 24
+"""A condition is paired with so many of those that follow it."""
 
 
-def likeness(pairs: Pairs, base: RuleBase) -> dict[str, Levels]:
-    """Each signal's level for each row."""
-    sizes, count = pairs.sizes, len(pairs.rules)
-    alike = pairs.shared / np.maximum(1, sizes[:, None] + sizes - pairs.shared)
-    lead = (alike * pairs.opposed).max(axis=1) - (alike * pairs.agreeing).max(axis=1)
-    rarity = np.zeros((count, 2))
-    for use in pairs.uses:
-        rarity[use.rows] += np.log2(count / np.maximum(1, [use.requiring, use.testing]))
+def likeness(pairs: Pairs, lofs: Floats) -> dict[str, Numbers]:
+    """Each signal's level for each rule."""
+    tests, sizes = pairs.tests, np.maximum(1, pairs.sizes)
+    ranked = np.sort(np.where(pairs.near, pairs.their_sizes, np.inf), axis=0)
+    usual = np.where(pairs.near.any(axis=0), ranked[(pairs.near_count - 1) // 2, np.arange(pairs.count)], 0)
     return {
-        # The rule most like it is a rival.
-        "like_a_rival": steps(10 * lead + 5) * pairs.exclusive,
-        # One by one, its conditions point to another conclusion.
-        "against_trend": steps(8 + 3 * _odds_against(pairs, base)) * pairs.exclusive,
-        # Even the rule most like it lacks many of its conditions.
-        "unshared": steps(sizes - pairs.shared.max(axis=1)),
-        "rare_conditions": steps(4 * rarity[:, 0] / sizes),
-        "rare_attributes": steps(8 * rarity[:, 1] / sizes),
+        # How far away its nearest rules are, and its local outlier factor.
+        "distant": steps(20 * pairs.distances[:NAMED].mean(axis=0)),
+        "outlying": np.minimum(10, steps(10 * (lofs - 1))),
+        # It has fewer conditions than its neighbours, or lacks one that they have.
+        "short": steps(4 * np.log2(np.maximum(usual, 0.5) / np.maximum(pairs.sizes, 0.5))),
+        "omission": half_bits(1 + _omitted(pairs)),
+        # Even the neighbour most like it lacks many of its conditions, or none has two of them together.
+        "unshared": steps(sizes - (pairs.shared * pairs.near).max(axis=0)),
+        "strangers": steps(8 * _apart(pairs)),
+        "rare_attributes": steps(48.5 - 4 * tests.by_rule(pairs.layout.commonness[tests.own]) / sizes),
     }
 
 
-def _odds_against(pairs: Pairs, base: RuleBase) -> Floats:
-    """In bits, by naive Bayes over the other rules."""
-    count = len(pairs.rules)
-    votes = np.eye(pairs.outcomes.max() + 1)[pairs.outcomes]
-    own = votes > 0
-    votes *= (pairs.supports / pairs.supports.mean())[:, None]
-    options = np.zeros(own.shape, np.bool_)
-    options[:, pairs.outcomes] = pairs.subjects[:, None] == pairs.subjects
-    prior = (votes.sum(axis=0) - votes + 0.5) * options
-    prior = np.maximum(prior / prior.sum(axis=1, keepdims=True), 1e-12)
-
-    by_attribute = defaultdict(list)
-    for use in pairs.uses:
-        by_attribute[use.condition.attribute].append(use)
-    bits = np.zeros(own.shape)
-    for name, uses in by_attribute.items():
-        tallies = np.array([votes[use.rows].sum(axis=0) for use in uses])
-        if base.attributes[name].kind.is_ordered and 3 < len(uses) <= count:
-            tallies = _closeness(uses) @ tallies
-        rows = np.concatenate([use.rows for use in uses])
-        seen = np.repeat(tallies, [len(use.rows) for use in uses], axis=0) - votes[rows]
-        seen = np.maximum(0, seen) * options[rows]
-        lift = (seen / prior[rows] + _PRIOR_RULES) / (seen.sum(axis=1, keepdims=True) + _PRIOR_RULES)
-        np.add.at(bits, rows, np.log2(lift))
-    odds: Floats = np.where(options & ~own, bits, -9).max(axis=1) - bits[own]
-    return odds
-
-
-def _closeness(uses: list[Use]) -> Floats:
-    """Tests on a number seldom recur, so those whose bounds are close in rank vouch for each other."""
-    accepted = [intervals_of(use.condition) for use in uses]
-    ends = np.array([(each[0].low, each[-1].high) if each else (-np.inf, np.inf) for each in accepted], float)
-    every = np.sort(np.repeat(ends, [len(use.rows) for use in uses], axis=0), axis=None)
-    ranks = (
-        (np.searchsorted(every, ends) + np.searchsorted(every, ends, "right")).mean(axis=1) / 2 / len(every)
+def _omitted(pairs: Pairs) -> Floats:
+    """For each attribute that the rule does not test, count the nearest peers in a row that do, less one."""
+    tests, rules = pairs.layout.tests, np.arange(pairs.count)
+    first = pairs.nearest[pairs.peers.argmax(axis=0), rules]
+    owners, theirs = (
+        rules.repeat(tests.sizes[first]),
+        tests.uses[ranges(tests.starts[first], tests.sizes[first])],
     )
-    closeness: Floats = np.maximum(0, 1 - abs(ranks[:, None] - ranks) / _CLOSE_IN_RANK)
-    return closeness
+    lacking = tests.of(owners + pairs.rows.start, theirs) < 0
+    owners, theirs = owners[lacking], theirs[lacking]
+    peers = pairs.peers[:, owners]
+    unbroken = np.logical_and.accumulate((tests.of(pairs.nearest[:, owners], theirs) >= 0) | ~peers, axis=0)
+    runs = np.maximum(0, (unbroken & peers).sum(axis=0) - 1)
+    return np.bincount(owners, runs, pairs.count).astype(np.float64)
+
+
+def _apart(pairs: Pairs) -> Floats:
+    """The share of the pairs of its conditions that no peer among its neighbours requires."""
+    owners = pairs.tests.owners
+    holders = (1 << np.arange(NEAREST)) @ (pairs.requiring & pairs.peers[:, owners])
+    apart, paired = np.zeros(pairs.count), np.ones(pairs.count)
+    for gap in range(1, min(_CONDITIONS + 1, pairs.sizes.max())):
+        is_pair = owners[gap:] == owners[:-gap]
+        apart += np.bincount(owners[gap:], is_pair & (holders[gap:] & holders[:-gap] == 0), pairs.count)
+        paired += np.maximum(0, pairs.sizes - gap)
+    return apart / paired

@@ -1,19 +1,17 @@
 """Compares each of some rules with each of its neighbours."""
 
-from math import isfinite
-
 import numpy as np
 
-from kbstore.findings.signals.layout import NEAREST, Flags, Floats, Layout, Numbers, Parts, P
-from kbstore.rules import Condition
+from kbstore.findings.signals.layout import NEAREST, Flags, Floats, Layout, P, Topics
+from kbstore.rules.postings import Numbers
 
 
 class Entries:
     """The parts of a run of rules, each beside what the rule's neighbours have on the same topic."""
 
-    def __init__(self, parts: Parts[P], rows: slice, nearest: Numbers) -> None:
+    def __init__(self, parts: Topics[P], rows: slice, nearest: Numbers) -> None:
         run = slice(parts.starts[rows.start], parts.starts[rows.stop])
-        self.owners, self.own = parts.owners[run] - rows.start, parts.kinds[run]
+        self.owners, self.own = parts.owners[run] - rows.start, parts.uses[run]
         self.theirs = parts.of(nearest[:, self.owners], self.own)
         self._count = rows.stop - rows.start
         self._cells = (np.arange(NEAREST)[:, None] * self._count + self.owners).ravel()
@@ -36,13 +34,14 @@ class Entries:
 class Pairs:
     """Its tables have a column for each rule, and a row for each place in the rule's list of neighbours."""
 
-    def __init__(self, layout: Layout, rows: slice, passing: Floats) -> None:
-        self.layout, self.rows = layout, rows
+    def __init__(self, layout: Layout, rows: slice) -> None:
+        self.layout, self.rows, self.count = layout, rows, rows.stop - rows.start
         self.nearest = nearest = layout.nearest[:, rows]
         self.distances = layout.distances[:, rows]
         self.foreign = layout.is_in_table[rows] & (layout.tables[nearest] != layout.tables[rows])
         """In a model of several tables, a rule is not to be judged by the rules of another."""
         self.near = (self.distances < 1) & ~self.foreign
+        self.near_count = np.maximum(1, self.near.sum(axis=0))
         self.sizes, self.their_sizes = layout.tests.sizes[rows], layout.tests.sizes[nearest]
         self.supports, self.their_supports = layout.supports[rows], layout.supports[nearest]
 
@@ -56,7 +55,7 @@ class Pairs:
         self.opposed = self.peers & ~self.agreeing & self.exclusive
 
         self.tests = tests = Entries(layout.tests, rows, nearest)
-        self.testing = testing = tests.theirs >= 0
+        testing = tests.theirs >= 0
         meets, self.requiring, implied = (np.zeros_like(testing) for _ in range(3))
         own = np.broadcast_to(tests.own, testing.shape)
         meets[testing], self.requiring[testing], implied[testing] = layout.compare(
@@ -65,15 +64,15 @@ class Pairs:
         self.contradicting = testing & ~meets
         self.shared = tests.by_pair(self.requiring)
         """How many of the rule's conditions the neighbour requires."""
-        self.common = tests.by_pair(testing)
-        """How many of their attributes it tests."""
         self.contradicted = tests.by_pair(self.contradicting)
+        """How many of them it contradicts."""
         self.overlapping = self.contradicted == 0
-        bits = np.log2(passing)
+        bits = layout.bits
         self.chance = np.exp2(tests.by_pair(bits[tests.own] * ~testing - (meets & ~self.requiring)))
         """That the rule's other conditions hold, in a case that fires the neighbour."""
         spared = tests.by_pair(bits[tests.theirs] * testing + (meets & ~implied))
-        self.their_chance = np.exp2(np.minimum(0, layout.tests.totals(bits)[nearest] - spared))
+        self.their_chance = np.exp2(np.minimum(0, layout.breadths[nearest] - spared))
+        """The same the other way round."""
 
 
 def steps(amounts: Floats) -> Numbers:
