@@ -30,8 +30,8 @@ from tests.support import data_file
 
 FAULTS = {"dissent": "conclusion", "general": "dropped", "rare": "random"}
 SIGNS = {
-    "dissent": "dissent exception island needless_split nearest_rival idle fenced_from_allies among_rivals"
-    " to_blame rivals",
+    "dissent": "dissent outnumbered exception island needless_split nearest_rival idle fenced_from_allies"
+    " among_rivals to_blame rivals",
     "general": "covers_allies covers_rivals short omission crowding undersupported outweighed thin disputed reach",
     "rare": "distant outlying strangers unshared rare_attributes omission exception idle crowding invaded"
     " disputed reach allies rivals among_rivals fenced_from_allies",

@@ -7,7 +7,6 @@ import pytest
 
 import kbstore
 from kbstore.findings import Severity
-from kbstore.findings.ranking import assessor
 from kbstore.findings.text.words import words_in
 from kbstore.rules import difference, parse_base, parse_rule
 from tests.findings.support import assess, queue, ranked, reasons
@@ -201,11 +200,9 @@ def priced(rng, point=None):
     return f"p{size}{zone}: IF size = {size} AND zone = z{zone} THEN price = {total} AND band = b{total // 4}"
 
 
-@pytest.mark.parametrize("is_large", [False, True])
-def test_patterns_that_are_kept_through_edits_equal_fresh_ones(is_large, monkeypatch):
-    if is_large:
-        monkeypatch.setattr(assessor, "SMALL_BASE", 0)
-    rng, kinds = random.Random(is_large), set()
+@pytest.mark.parametrize("seed", range(2))
+def test_patterns_that_are_kept_through_edits_equal_fresh_ones(seed):
+    rng, kinds = random.Random(seed), set()
     rows = HEAD + "\n".join(f"s{n}: {sloppy(rng)}" for n in range(70))
     prices = "\n".join(priced(rng, point) for point in product(range(8), range(6)))
     for text, make in (rows, lambda: f"s{rng.randrange(80)}: {sloppy(rng)}"), (prices, lambda: priced(rng)):
@@ -218,7 +215,7 @@ def test_patterns_that_are_kept_through_edits_equal_fresh_ones(is_large, monkeyp
             kinds |= {r.kind for each in history.assessor.assessments.values() for r in each.reasons}
             if step == 9:
                 history.restore()
-    assert {"dependence", "monotone", "odd-type", "odd-list" if not is_large else "misspelt-word"} <= kinds
+    assert {"dependence", "monotone", "odd-type", "odd-list" if not seed else "misspelt-word"} <= kinds
 
 
 def test_a_large_table_is_searched_like_a_small_one():

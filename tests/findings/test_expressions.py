@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 import kbstore
-from kbstore.findings.ranking import assessor
+from kbstore.findings.ranking import assessor, excerpt
 from kbstore.findings.reasons import Severity
 from kbstore.inference import Engine
 from kbstore.regions.gaps import find_gaps
@@ -226,7 +226,7 @@ def test_findings_and_gaps_agree_with_the_engine(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_maintained_queue_equals_a_fresh_one(seed, monkeypatch):
-    monkeypatch.setattr(assessor, "SMALL_BASE", 0)
+    monkeypatch.setattr(excerpt, "_RULES", 4 + 200 * (seed % 2))
     monkeypatch.setattr(assessor, "_LARGE_EDIT", 1)
     rng = random.Random(seed)
     history = History(random_base(rng, 6))

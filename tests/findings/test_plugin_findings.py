@@ -12,7 +12,6 @@ import pytest
 
 import kbstore
 from kbstore.findings import FINDINGS
-from kbstore.findings.ranking import assessor
 from tests.findings.test_upkeep import chained, dense, play, sparse
 
 NAMES = ["longest", "around", "seldom", "tallest", "last", "brittle"]
@@ -56,15 +55,13 @@ def base_of(count):
 
 
 @pytest.mark.parametrize(("make", "seed"), [(dense, 2), (sparse, 0), (chained, 4)])
-def test_a_maintained_queue_equals_a_fresh_one(install, monkeypatch, make, seed):
+def test_a_maintained_queue_equals_a_fresh_one(install, make, seed):
     install(*NAMES)
-    monkeypatch.setattr(assessor, "SMALL_BASE", 0)  # Or every edit would assess every rule.
     play(make, seed, steps=15)
 
 
-def test_each_edit_from_a_cold_start_leaves_what_a_rebuild_would(install, tmp_path, monkeypatch):
+def test_each_edit_from_a_cold_start_leaves_what_a_rebuild_would(install, tmp_path):
     install(*NAMES)
-    monkeypatch.setattr(assessor, "SMALL_BASE", 0)
     with kbstore.open(tmp_path / "s.db") as store:
         rule = store.create("b", base_of(40)).rule("r5")
     edits = [

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from kbstore.findings.ranking import Assessor, assessor
+from kbstore.findings.ranking import Assessor, excerpt
 from kbstore.formats import read
 from kbstore.regions.overlaps import crowding
 from kbstore.rules import RuleBase, difference, parse_attribute, parse_base, parse_rule
@@ -116,7 +116,7 @@ def play(make, seed, steps):
 def tier(request, monkeypatch):
     """Lowers the sizes at which a base counts as large or crowded, so that small ones take those paths."""
     if request.param != "small":
-        monkeypatch.setattr(assessor, "SMALL_BASE", 0)
+        monkeypatch.setattr(excerpt, "_RULES", 16)
     if request.param == "crowded":
         monkeypatch.setattr(crowding, "_CROWD", 6)
         monkeypatch.setattr(crowding, "_CHAINED_RULES", 0)
@@ -143,8 +143,7 @@ def test_workloads_stay_exact_and_edits_stay_local(workload):
     assert sorted(counts)[2] < 80
 
 
-def test_a_long_history_outlives_the_order_of_the_index(monkeypatch):
-    monkeypatch.setattr(assessor, "SMALL_BASE", 0)
+def test_a_long_history_outlives_the_order_of_the_index():
     rng = random.Random(2)
     history = History(parse_base("\n".join(sparse(rng) for _ in range(60))))
     for _ in range(43):

@@ -4,7 +4,7 @@ from types import MappingProxyType
 
 from kbstore.findings import RuleContext, Severity
 from kbstore.findings.finding import Explanation, StatisticalFinding
-from kbstore.findings.wording import NAMED, concluded, shown
+from kbstore.findings.wording import NAMED, concluded, named, shown
 from kbstore.rules import Rule
 
 _PLAIN_COUNT = 6
@@ -46,11 +46,15 @@ def _island(context: RuleContext) -> Explanation | None:
         if len(parting := tests.symmetric_difference(other.conditions)) == 2
         and len({test.attribute for test in parting}) == 1
     ]
-    for name, own, theirs, others in _majorities(context, siblings):
-        if len(others) == len(siblings) >= NAMED:
+    for name in context.relations.rivals:
+        own = concluded(context.rule, name)
+        others = [other for other in siblings if concluded(other, name) not in (own, "")]
+        if len(others) >= max(NAMED, 0.7 * len(siblings)):
+            count = "All" if len(others) == len(siblings) else len(others)
             message = (
-                f"The {len(others)} nearest rules that differ from it in one condition all conclude"
-                f" {shown(name)} = {theirs}; this one concludes {own}."
+                f"{count} of the {len(siblings)} nearest rules that differ from it in one condition conclude"
+                f" otherwise. {named(others[:1])} has {shown(name)} = {concluded(others[0], name)};"
+                f" this one concludes {own}."
             )
             return Explanation(message, (name,), tuple(others[:NAMED]))
     return None

@@ -100,7 +100,8 @@ class Assessor:
         # Only a question can have changed, which `unreachable` reads.
         names |= {a.name for a, _ in difference.attributes if a and a.name in base.usage.concluded}
         for name in names & base.usage.tested.keys():
-            reached.update(self._comparison.index.keys(self._comparison.index.testing(name)))
+            index = self._comparison.index  # It does not say what an impossible rule tests.
+            reached.update(index.keys(index.testing(name) | index.everything ^ index.possible))
         return self._reassess([key for key in reached if key in base.by_key])
 
     def _reassess(self, keys: Sequence[str], progress: Progress = silent) -> dict[str, Assessment]:

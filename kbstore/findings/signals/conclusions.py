@@ -23,11 +23,13 @@ def conclusions(pairs: Pairs) -> dict[str, Numbers]:
         np.where(others, pairs.distances, 1).min(axis=0) for others in (pairs.agreeing, pairs.opposed)
     )
     return {
+        # Its neighbours favour one other conclusion, or any but its own.
         "dissent": steps(pairs.conclusions.most(_odds_against(pairs))),
+        "outnumbered": steps(10 * pairs.opposed.sum(axis=0) / (pairs.peers.sum(axis=0) + 1)),
         # No neighbour with one of its conditions concludes what it does.
         "exception": steps(tests.most(1.0 * sharing.sum(axis=0) * is_alone)) * pairs.exclusive,
-        # None of its siblings agrees with it, or all do, where a split otherwise makes a difference.
-        "island": (count - 1).clip(0, 4) * (alike == 0) * pairs.exclusive,
+        # Few of its siblings agree with it, or all do, where a split otherwise makes a difference.
+        "island": steps(10 * (count - alike) / (count + 1)) * pairs.exclusive,
         "needless_split": (count > 0) * (alike == count),
         # Its nearest rival is nearer than its nearest ally.
         "nearest_rival": steps(5 + 20 * (ally - rival).clip(-0.25, 0.5)) * pairs.exclusive,

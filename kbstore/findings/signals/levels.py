@@ -14,7 +14,7 @@ from kbstore.findings.signals.rivalry import Rivalry, rivalry
 from kbstore.rules.postings import Numbers
 
 SIGNALS = (
-    *("dissent", "exception", "island", "needless_split", "nearest_rival", "idle"),
+    *("dissent", "outnumbered", "exception", "island", "needless_split", "nearest_rival", "idle"),
     *("invaded", "crowding", "outweighed", "undersupported", "to_blame", "fenced_from_allies", "thin"),
     *("distant", "outlying", "short", "omission", "unshared", "strangers", "rare_attributes"),
     *("disputed", "rivals", "allies", "reach", "among_rivals", "covers_allies", "covers_rivals"),
