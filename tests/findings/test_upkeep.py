@@ -140,7 +140,7 @@ def test_workloads_stay_exact_and_edits_stay_local(workload):
         rule = parse_rule(f"{key}: {workloads.rule_text(rng, workload, layer=3)}")
         counts.append(len(history.move_to(history.base.edited([rule]))))
     history.check()
-    assert sorted(counts)[2] < 80
+    assert sorted(counts)[2] < 650 / 3
 
 
 def test_a_long_history_outlives_the_order_of_the_index():

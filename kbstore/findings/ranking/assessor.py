@@ -73,14 +73,16 @@ class Assessor:
         self = cls(base, neighbourhood, tiebreaks)
         self.assessments, self.norms = Ledger(assessments), Norms(self._ceilings, summary["levels"])
         self.norms.settle(base)
-        self._carriers = set(summary["carriers"])
-        if self.norms.counts[RAN_ENGINE, 1]:
-            self._tried = {key for key, each in self.assessments.items() if RAN_ENGINE in each.evidence}
+        self._tried, self._carriers = set(summary["tried"]), set(summary["carriers"])
         return self
 
     def summary(self) -> dict[str, Any]:
         """What `restore` needs of the base as a whole, as JSON."""
-        return {"levels": self.norms.summary(), "carriers": sorted(self._carriers)}
+        return {
+            "levels": self.norms.summary(),
+            "tried": sorted(self._tried),
+            "carriers": sorted(self._carriers),
+        }
 
     def update(self, base: RuleBase, difference: Difference, moved: set[str]) -> dict[str, Assessment]:
         """Follow an edit, given what `Neighbourhood.update` returned. Returns the assessments that changed."""
