@@ -42,7 +42,8 @@ def _grown(branch: Branch, spare: dict[Branch, Tally], representer: Representer)
     """Return a branch's tally, using up the `spare` ones of its children."""
     if branch.tally or not branch.children:
         return tally(branch, representer)
-    counts, loose, rules = None, [], representer.base.by_key
+    counts: Tally | None = None
+    loose, rules = [], representer.base.by_key
     for child in branch.children:
         if child.rule is not None:
             loose.append(rules[child.rule])
@@ -50,7 +51,7 @@ def _grown(branch: Branch, spare: dict[Branch, Tally], representer: Representer)
             counts = spare.pop(child)
         else:
             counts = counts or Tally()
-            counts.merge(spare.pop(child, None) or _counted(child, representer))
+            counts.merge(spare.pop(child) if child in spare else _counted(child, representer))
     counts = representer.tally(loose, counts)
     if branch.size >= _KEPT_FROM:
         branch.tally = counts

@@ -208,7 +208,8 @@ def jaccard(common: Whole, size: Any, is_negated: Any, sizes: Whole, negated: An
         cases = [is_negated & negated, is_negated | negated]
         both = np.select(cases, [1, plain - common], both)
         either = np.select(cases, [size + sizes - 2 * common + 1, plain + 1], either)
-    return np.minimum(both * float(SAME) / either, SAME - 1).astype(np.int32)
+    likeness: Whole = np.minimum(both * float(SAME) / either, SAME - 1).astype(np.int32)
+    return likeness
 
 
 def closeness(these: Whole, those: Whole) -> Whole:

@@ -78,8 +78,7 @@ class Terms:
             firsts = np.searchsorted(self.attributes, self.attributes[joined])
             ends = np.append(terms[kept[terms]], joined), np.append(values[kept[terms]] + count, firsts)
             links = csr_array((np.ones(len(ends[0])), ends), shape=(count + len(naming),) * 2)
-            found: Rows = csgraph.connected_components(links, directed=False)[1][self.families]
-            return found
+            return csgraph.connected_components(links, directed=False)[1][self.families].astype(np.intp)
 
         whole, is_plural = families(), self._is_negated | (np.diff(self._values.indptr) > 1)
         sizes = np.bincount(whole)[whole]
@@ -124,7 +123,7 @@ class Terms:
         likeness = closeness(self.placed.take(these, axis=1), self.placed.take(those, axis=1))
         if len(symbolic := np.flatnonzero(~self.is_numeric.take(these))):
             these, those, sizes = these[symbolic], those[symbolic], np.diff(self._values.indptr)
-            common = self._values[these].multiply(self._values[those]).sum(axis=1)
+            common: Whole = self._values[these].multiply(self._values[those]).sum(axis=1)
             negated = self._is_negated
             likeness[symbolic] = jaccard(common, sizes[these], negated[these], sizes[those], negated[those])
         return likeness

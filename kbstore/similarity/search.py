@@ -116,14 +116,15 @@ class _Search:
         large = np.flatnonzero(counts > _CLOSEST * _TREE_FROM)
         large = large[buckets.is_numeric(found[large])]
         large = large[np.argsort(found[large], kind="stable")]
+        # In a large bucket with numbers, the closest few are tried first, and then more while the rest could matter.
         for group in np.split(large, np.flatnonzero(np.diff(found[large])) + 1):
-            count = _CLOSEST
-            while len(group) and count * _TREE_FROM < counts[group[0]] and count * _POINT < self._scan:
-                members, most = buckets.closest(int(found[group[0]]), terms, entries[group], count)
-                self._offer(ours, these[group].repeat(count), theirs, members.ravel())
+            wanted = _CLOSEST
+            while len(group) and wanted * _TREE_FROM < counts[group[0]] and wanted * _POINT < self._scan:
+                members, most = buckets.closest(int(found[group[0]]), terms, entries[group], wanted)
+                self._offer(ours, these[group].repeat(wanted), theirs, members.ravel())
                 is_done = most / max(len(terms), len(theirs.terms)) < self._needed(ours, these[group])
                 counts[group[is_done]] = 0
-                group, count = group[~is_done], count * 4
+                group, wanted = group[~is_done], wanted * 4
 
         is_left = np.bincount(these - asking[0], counts) * self._pair > self._scan
         self.is_left[ours.ranks[np.flatnonzero(is_left) + asking[0]]] = True
@@ -133,8 +134,8 @@ class _Search:
             places = ranges(starts[piece], count)
             # The attributes that either tests give a tighter bound than the sizes did.
             either = np.bitwise_count(buckets.masks.take(places) | ours.masks[own].repeat(count))
-            most = (shared / self._needed(ours, own).clip(_MARGIN)).clip(0, 64).astype(np.uint8)
-            hopeful = np.flatnonzero(either <= most.repeat(count))
+            widest = (shared / self._needed(ours, own).clip(_MARGIN)).clip(0, 64).astype(np.uint8)
+            hopeful = np.flatnonzero(either <= widest.repeat(count))
             self._offer(ours, own.repeat(count)[hopeful], theirs, buckets.members[places[hopeful]])
 
     def _offer(self, ours: Premises, these: Rows, theirs: Premises, those: Rows) -> None:
