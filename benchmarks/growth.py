@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from contextlib import redirect_stderr, redirect_stdout
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.shapes import SHAPES, base_text
@@ -39,7 +40,7 @@ def prepare(folder, shape, size):
         writer.writerow([*rows[0].facts, rows[-1].output])
         # Where each rule adds an output, the answers to a case for each rule would themselves be quadratic.
         last = [row for row in rows if row.output == rows[-1].output]
-        for row in last if last[1:] else last * 25:
+        for row in islice(cycle(last), max(25, len(last))):
             writer.writerow([*row.facts.values(), row.value if row.expected is None else row.expected])
     return {
         "check": [old],

@@ -43,7 +43,10 @@ def affected(old: Network, new: Network, changes: Difference, tests: Sequence[Ca
         return
     rules = *changes.outgoing, *changes.incoming
     concluded = {conclusion.attribute for rule in rules for conclusion in rule.conclusions}
-    downstream = {name for name in new.base.outputs if not concluded.isdisjoint(new.scope(name).outputs)}
+    downstream: set[str] = set()
+    for stratum in new.whole.strata:
+        if not (concluded.isdisjoint(stratum.names) and downstream.isdisjoint(new.tested_by(stratum))):
+            downstream.update(stratum.names)
     touched = {part.attribute for rule in rules for part in rule.parts} - set(new.base.computed)
     inputs = touched.intersection(new.base.inputs)
     before, after = _mask(old, changes.outgoing), _mask(new, changes.incoming)

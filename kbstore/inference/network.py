@@ -75,6 +75,7 @@ class Network:
             self.needs[concluded][tested] = None
         self.plan = Plan(index) if base.reads or base.limited or base.is_nested else None
         self._position = {name: number for number, name in enumerate(base.outputs)}
+        self._level = {name: number for number, names in enumerate(base.strata) for name in names}
         self.whole = Scope(tuple(map(self._stratum, base.strata)), index.live, base.outputs)
         self.decision = {n: d for s in self.whole.strata for d in s.decisions for n in d.attributes}
         self._unbound = self.decision
@@ -231,13 +232,19 @@ class Network:
         if goal is None:
             return self.whole
         if goal not in self._scopes:
-            wanted, strata = {self.require_output(goal)}, []
-            for stratum in reversed(self.whole.strata):
-                if not wanted.isdisjoint(stratum.names):
-                    strata.append(stratum)
-                    wanted.update(stratum.names, *(self.needs[name] for name in stratum.names))
-            outputs = tuple(name for name in self.base.outputs if name in wanted)
-            self._scopes[goal] = Scope(tuple(reversed(strata)), self.concluding(outputs), outputs)
+            levels = [self._level[self.require_output(goal)]]
+            seen = set(levels)
+            for level in levels:
+                more = {
+                    self._level.get(name, level) for name in self.tested_by(self.whole.strata[level])
+                } - seen
+                levels += more
+                seen |= more
+            strata = tuple(self.whole.strata[level] for level in sorted(levels))
+            outputs = tuple(
+                sorted((n for each in strata for n in each.names), key=self._position.__getitem__)
+            )
+            self._scopes[goal] = Scope(strata, self.concluding(outputs), outputs)
         return self._scopes[goal]
 
     def read(self, name: str, given: object) -> Values:

@@ -321,3 +321,23 @@ def test_an_input_that_becomes_exact_is_not_proved_the_same():
     answers = [kbstore.Engine(base).infer({"region": "NORTH"}).get("desk") for base in (old, new)]
     assert answers == ["a", None]
     assert not kbstore.compare(old, new).same and kbstore.compare(new, new).same
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_deep_chain_is_read_off_a_few_cases(seed):
+    rng = random.Random(seed)
+    lines = ["IF a = x THEN s0 = p", "IF b > 2 THEN s0 = q", "IF a != x AND b <= 2 THEN s0 = p"]
+    lines += [f"IF s{n} = {v} THEN s{n + 1} = {v}" for n in range(12) for v in "pq"]
+    lines += ["IF s12 = p THEN s9 = p"] * (seed % 2)
+    old, place = parse_base("\n".join(lines)), rng.randrange(12)
+    lines[place] = lines[place][:-1] + rng.choice("qr" if lines[place][-1] == "p" else "pr")
+    values = {"a": ["x", "y"], "b": [1, 2, 3]}
+    found = check_against_every_case(old, parse_base("\n".join(lines)), values, rng)
+    assert not found.unproved and "s12" in {change.attribute for change in found.changes}
+
+
+def test_an_edit_to_a_table_of_prefixes_has_one_region():
+    rules = [f'IF {{starts with(code, "{a}{b}")}} THEN zone = {a}' for a, b in product("ABCDEF", repeat=2)]
+    found = between("\n".join(rules), "\n".join([*rules[:-1], rules[-1][:-1] + "G"]))
+    assert not found.unproved
+    assert [(c.example, c.before, c.after) for c in found.changes] == [({"code": "FF"}, "F", "G")]

@@ -1,6 +1,6 @@
 """A box is a region in which each variable is limited on its own. A diagram is read out as boxes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
 from typing import Any, NamedTuple
@@ -53,7 +53,8 @@ def merged(regions: Iterable[tuple[Box, Shift]]) -> list[tuple[Box, Shift]]:
     found, count = list(regions), -1
     while count != len(found):
         count = len(found)
-        for axis in {axis: None for box, _ in found for axis in box}:
+        uses = Counter(item for box, _ in found for item in box.items())
+        for axis in {axis: None for (axis, _), boxes in uses.items() if boxes < count}:
             joined: dict[tuple[frozenset[tuple[Axis, int]], Shift], int] = defaultdict(int)
             for box, shift in found:
                 joined[frozenset([item for item in box.items() if item[0] != axis]), shift] |= box.get(

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from kbstore.errors import InputError
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.result import Result
-from kbstore.regions.comparison.boxes import Box, by_variable, holds
+from kbstore.regions.comparison.boxes import Axis, Box, by_variable, holds, plainest
 from kbstore.regions.comparison.pair import Pair
 from kbstore.regions.comparison.variables import Variable
 
@@ -48,6 +49,19 @@ class Case:
 
     def lies_in(self, box: Box) -> bool:
         return all(holds(limits, self.cells(variable)) for variable, limits in by_variable(box).items())
+
+
+def every_case(pair: Pair, most: int) -> list[tuple[Box, Case]]:
+    """Return a case for each way to choose the inputs' cells, or none if that leaves any out or takes too many."""
+    if any(network.plan or not pair.inputs.isdisjoint(network.decision) for network in pair.networks):
+        return []
+    choices = []
+    for variable in map(pair.variable, sorted(pair.inputs)):
+        most //= len(variable.cells)
+        if not (most and variable.is_plain):
+            return []
+        choices.append([(Axis(variable), 1 << cell) for cell in range(len(variable.cells))])
+    return [(box, Case(pair, plainest(box))) for box in map(dict, product(*choices))] if most else []
 
 
 class Records:

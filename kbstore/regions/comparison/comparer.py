@@ -10,7 +10,7 @@ from kbstore.inference import Engine, Status
 from kbstore.inference.bitsets import mask_of
 from kbstore.inference.result import Result
 from kbstore.regions.comparison.boxes import Box, Shift, merged, plainest, point, share, words
-from kbstore.regions.comparison.cases import Case, Records
+from kbstore.regions.comparison.cases import Case, Records, every_case
 from kbstore.regions.comparison.gates import Gate, gates_of, situations
 from kbstore.regions.comparison.pair import Pair
 from kbstore.regions.comparison.report import Change, Comparison, Doubt
@@ -27,6 +27,7 @@ LIMIT = 100
 STEPS = 200_000
 _STEPS_A_RULE = 20
 """The budget is in steps, not seconds, so that a search repeats exactly. A larger base has more."""
+_CASES = 256
 _SOLVING = 5_000
 """Solving for one example through expressions counts as so many steps."""
 _FUTILE = 8
@@ -56,7 +57,7 @@ def compare_engines(
         if goal not in pair.outputs:
             raise not_found("concluded attribute", goal, pair.outputs)
     budget = int(effort * (STEPS + _STEPS_A_RULE * (len(old.base) + len(new.base))))
-    comparer = _Comparer(pair, limit, None if records is None else Records(pair, records))
+    comparer = _Comparer(pair, limit, None if records is None else Records(pair, records), len(goals))
     for number, goal in enumerate(goals):
         comparer.budget = allowed = budget // min(len(goals) - number, 4)
         comparer.compare(goal)
@@ -72,8 +73,10 @@ def compare_engines(
 
 
 class _Comparer:
-    def __init__(self, pair: Pair, limit: int | None, records: Records | None) -> None:
+    def __init__(self, pair: Pair, limit: int | None, records: Records | None, goals: int) -> None:
         self._pair, self._limit, self._records = pair, limit, records
+        # A search costs as much as a few cases, and serves one attribute. In a long chain, cases serve them all.
+        self._cases = every_case(pair, min(goals, _CASES))
         self.budget = 0
         self.changes: list[Change] = []
         self.doubts: list[Doubt] = []
@@ -98,6 +101,18 @@ class _Comparer:
             self.doubts.append(Doubt(goal, f"only one base needs {quote(name)} to be spelt exactly"))
         if self._is_untouched(goal):
             return
+        (self._read_off if self._cases else self._search)(goal)
+
+    def _read_off(self, goal: str) -> None:
+        shifts = [(box, case, shift) for box, case in self._cases if (shift := _shift(case, goal))]
+        regions = _largest_first((box, shift) for box, _, shift in shifts)
+        for box, _ in regions[: self._limit]:
+            facts = plainest(box)
+            case = next(case for _, case, _ in shifts if case.facts == facts)
+            self.changes.append(self._change(goal, box, case, None))
+        self.more += [goal] * (len(regions) > (self._limit or inf))
+
+    def _search(self, goal: str) -> None:
         obstacles = list(self._obstacles(goal))
         # Regions merge afterwards, so the search goes on a little past the limit.
         search = Search(self._pair, goal, self.budget, inf if self._limit is None else 2 * self._limit + 50)
@@ -135,10 +150,9 @@ class _Comparer:
         self.doubts += [Doubt(goal, reason) for reason in reasons]
 
     def _regions(self, search: Search, goal: str) -> list[tuple[Box, Shift]]:
-        """Return the merged regions, the largest first."""
-        found = merged(search.regions(situations(self._pair, goal, self._gates(goal))))
+        found = _largest_first(search.regions(situations(self._pair, goal, self._gates(goal))))
         self.budget = search.budget
-        return sorted(found, key=lambda region: (-share(region[0]), list(words(region[0]))))
+        return found
 
     def _obstacles(self, goal: str) -> Iterator[str]:
         """Say why the search, which takes an expression as an input that both sides share, may miss a change."""
@@ -245,9 +259,13 @@ class _Comparer:
         if not (decision := network.decision.get(goal)):
             return ()
         rules = mask_of({hit.slot for hit in decision.winners(decision.hits(fired))})
-        for name in network.scope(goal).outputs:
+        for name in self._pair.touched[side][goal]:
             rules |= 0 if name in decision.attributes else fired & self._pair.unmatched(name)[side]
         return network.index.keys_of(rules)
+
+
+def _largest_first(regions: Iterable[tuple[Box, Shift]]) -> list[tuple[Box, Shift]]:
+    return sorted(merged(regions), key=lambda region: (-share(region[0]), list(words(region[0]))))
 
 
 def _shift(case: Case, goal: str) -> Shift | None:

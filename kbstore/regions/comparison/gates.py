@@ -24,7 +24,7 @@ class Gate(NamedTuple):
 def gates_of(pair: Pair, side: int, goal: str) -> frozenset[Gate]:
     """Return the gates that bear on an attribute in one of the bases."""
     network = pair.networks[side]
-    if goal not in network.decision:
+    if goal not in network.decision or not (network.base.required or network.base.limited):
         return frozenset()
     base, scope = network.base, network.scope(goal)
     found = [Gate(name, 1, frozenset(withheld(network, scope, [name], ())), True) for name in base.required]

@@ -4,11 +4,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from copy import copy
+from functools import cached_property
 
 from kbstore.inference.bitsets import mask_of, without
 from kbstore.inference.network import Network
 from kbstore.inference.policies import Decision
 from kbstore.regions.comparison.variables import Variable
+from kbstore.regions.solving import parted_by_affixes
 from kbstore.rules import Computed, Condition, Kind, Policy, Rule
 
 _BY_DECLARED_ORDER = (Policy.PREFERENCE, Policy.OUTPUT_ORDER)
@@ -33,6 +35,8 @@ class Pair:
         for rule in (*old.base, *new.base):
             for test in rule.conditions:
                 self._tests[test.attribute][id(test)] = test
+        self._positions = {name: n for n, name in enumerate({**new.base.attributes, **old.base.attributes})}
+        self.parted = [parted_by_affixes(n.base, n.index.rules(n.index.live)) for n in self.networks]
         self._variables: dict[str, Variable] = {}
         self._unmatched: dict[str, tuple[int, int]] = {}
         self.unlike = {name for name in self.outputs if _declared(old, name) != _declared(new, name)}
@@ -58,7 +62,9 @@ class Pair:
 
     def variable(self, name: str) -> Variable:
         if name not in self._variables:
-            self._variables[name] = Variable(name, self.networks, self._tests[name].values())
+            self._variables[name] = Variable(
+                name, self.networks, self._tests[name].values(), self._positions[name]
+            )
         return self._variables[name]
 
     def unmatched(self, name: str) -> tuple[int, int]:
@@ -106,21 +112,33 @@ class Pair:
 
     def exact_on_one_side(self, name: str) -> list[str]:
         """Return the inputs behind an attribute for which only one side takes `NORTH` as `north`."""
-        old, new = (network.base.attributes for network in self.networks)
-        scope = self.scope(name)
+        scope = self.scope(name) if self._half_exact else ()
         tested = {other for each in self.networks for output in scope for other in each.needs.get(output, ())}
-        return [
-            other
-            for other in sorted(tested & self.inputs & old.keys() & new.keys())
-            if old[other].exact != new[other].exact and (old[other].kind.is_text or new[other].kind.is_text)
-        ]
+        return sorted(tested & self._half_exact)
+
+    @cached_property
+    def _half_exact(self) -> set[str]:
+        old, new = (network.base.attributes for network in self.networks)
+        return {
+            name
+            for name in self.inputs & old.keys() & new.keys()
+            if old[name].exact != new[name].exact and (old[name].kind.is_text or new[name].kind.is_text)
+        }
 
     def is_untouched(self, name: str) -> bool:
         """Say whether all that bears on an attribute is the same on both sides, leaving aside what is required."""
-        scope = self.scope(name)
-        return self.unlike.isdisjoint(scope | self.reads(name)) and not any(
-            any(self.unmatched(n)) for n in scope
-        )
+        return self.unlike.isdisjoint(self.reads(name)) and not any(each.get(name) for each in self.touched)
+
+    @cached_property
+    def touched(self) -> list[dict[str, frozenset[str]]]:
+        """On each side, an output has the attributes that bear on it and whose rules or declarations differ."""
+        sides: list[dict[str, frozenset[str]]] = [{}, {}]
+        for network, found in zip(self.networks, sides, strict=True):
+            for stratum in network.whole.strata:
+                own = frozenset(n for n in stratum.names if n in self.unlike or any(self.unmatched(n)))
+                behind = own.union(*(found.get(name, ()) for name in network.tested_by(stratum)))
+                found.update(dict.fromkeys(stratum.names, behind))
+        return sides
 
 
 def offer(decision: Decision, rule: Rule) -> Hashable:

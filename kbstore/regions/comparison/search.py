@@ -19,7 +19,7 @@ from kbstore.regions.comparison.sides import Side, State
 from kbstore.regions.comparison.variables import Variable
 from kbstore.regions.comparison.verdicts import Verdict
 from kbstore.regions.descent import descend
-from kbstore.rules import quote
+from kbstore.rules import Rule, quote
 
 _NOTHING = Node()
 _RULES_A_STEP = 4_000
@@ -67,10 +67,35 @@ class Search:
             for axis, cells in within.items():
                 if axis.cell:
                     part = self._narrowed(part, axis, cells.bit_length() - 1)
+            for axis, cell in self._forced(part):
+                part, within = self._narrowed(part, axis, cell), {**within, axis: 1 << cell}
             root = descend(self._explore, part)
             yield from islice(root.boxes(within), None if wanted == inf else int(wanted) + 1)
             self._most -= root.regions
         self.is_full |= self._most < 0
+
+    def _forced(self, whole: Part) -> Iterator[tuple[Axis, int]]:
+        """Yield the inputs that leave the differing rules one cell. To split on each would cost a wide rule dear."""
+        sides = [
+            (side, state.alive & side.differing)
+            for side, state in zip(self._sides, whole.states, strict=True)
+        ]
+        for name in self._sides[0].testing if self._is_alike else ():
+            if all(
+                name in state.open
+                and name not in side.network.decision
+                and not without(rules, state.open[name])
+                for (side, rules), state in zip(sides, whole.states, strict=True)
+            ):
+                axis = Axis(variable := self._pair.variable(name))
+                if variable.is_plain and axis not in self._within:
+                    cells = (
+                        cell
+                        for cell, (values, _) in enumerate(variable.readings)
+                        if any(side.network.allowing(rules, name, values or ()) for side, rules in sides)
+                    )
+                    if len(first := list(islice(cells, 2))) == 1:
+                        yield axis, first[0]
 
     def _explore(self, part: Part) -> Generator[Part, Node, Node]:
         key = self._key(part)
@@ -194,6 +219,8 @@ class Search:
 def _given(side: Side, state: State, variable: Variable, held: list[int], possible: list[int]) -> State:
     """Narrow a state to the cases with a value in each of the first cells, and none outside the second."""
     name, index = variable.name, side.index
+    if not variable.many and (test := variable.sole_test(held[0])):
+        state = state._replace(alive=without(state.alive, side.parted(Rule("", (test,), ()))))
     if name not in state.open:
         return state
 

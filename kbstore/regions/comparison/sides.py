@@ -17,13 +17,13 @@ class Side:
 
     def __init__(self, pair: Pair, number: int, goal: str, stopped: Collection[str], *, strict: bool) -> None:
         self.number, self.goal, self.strict, self.unlike = number, goal, strict, pair.unlike
-        self.is_ordered = pair.is_ordered
+        self.is_ordered, self.parted = pair.is_ordered, pair.parted[number]
         self.network = network = pair.plain[number]
         self.index = index = network.index
         self.decision = None if goal in network.assumed or goal in stopped else network.decision.get(goal)
         self.is_symbolic = goal in pair.calculated
         wanted, strata, self.rules = {goal} if self.decision else set(), [], 0
-        for stratum in reversed(network.whole.strata):
+        for stratum in reversed(network.scope(goal).strata if self.decision else ()):
             is_input = stratum.names[0] in network.assumed or stratum.names[0] in pair.calculated
             is_wanted = not wanted.isdisjoint(stratum.names) and stratum.names[0] not in stopped
             if is_wanted and (goal in stratum.names or not is_input):

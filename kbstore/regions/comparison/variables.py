@@ -22,12 +22,14 @@ Reading = Values | None
 class Variable:
     """A set of cells is an integer's bits. The lowest stands for a missing value."""
 
-    def __init__(self, name: str, networks: Sequence[Network], tests: Collection[Condition]) -> None:
+    def __init__(
+        self, name: str, networks: Sequence[Network], tests: Collection[Condition], position: int
+    ) -> None:
         self._vocabularies = [network.vocabulary.get(name) for network in networks]
         present = [vocabulary for vocabulary in self._vocabularies if vocabulary]
         self._attributes = attributes = [vocabulary.attribute for vocabulary in present]
         self.name = attributes[0].name
-        self.position = [n for network in reversed(networks) for n in network.base.attributes].index(name)
+        self.position = position
         several = [attribute.many or attribute.policy.collects for attribute in attributes]
         self.many = all(several)
         kinds = [attribute.kind for attribute in attributes]
@@ -74,6 +76,18 @@ class Variable:
         else:
             self.readings = [self.read(cell.example) for cell in self.cells]
         self.is_read_alike = len(present) < 2 or all(old == new for old, new in self.readings)
+
+    @property
+    def is_plain(self) -> bool:
+        """It has one value, and both bases take every fact alike."""
+        return self.is_read_alike and not (self.many or self.caveat or (None, None) in self.readings)
+
+    def sole_test(self, cell: int) -> Condition | None:
+        """Return the test for a cell that is just one word or truth."""
+        value, band, is_rest, _ = self.cells[cell]
+        return (
+            None if value is None or band or is_rest or not self.is_read_alike else equals(self.name, value)
+        )
 
     def read(self, fact: Any) -> tuple[Reading, ...]:
         readings: list[Reading] = []

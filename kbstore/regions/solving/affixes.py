@@ -57,8 +57,13 @@ class Affixes:
     def _whole(self, test: Condition) -> Iterator[tuple[_Side, list[str]]]:
         name = test.attribute
         for way in _WAYS.values():
-            side, is_text = (Name(name), way), self._base.attributes[name].kind is Kind.SYMBOLIC
-            if side in self._sides and is_text and self._base.holds_one(name):
+            side, attribute = (Name(name), way), self._base.attributes.get(name)
+            if (
+                side in self._sides
+                and attribute
+                and attribute.kind is Kind.SYMBOLIC
+                and self._base.holds_one(name)
+            ):
                 yield side, [str(value)[::way] + _END for value in test.values]
 
     def _formula(self, name: Computed) -> tuple[_Side, list[str]] | None:
