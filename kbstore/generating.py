@@ -17,12 +17,14 @@ class Script:
     def __init__(self, helpers: Mapping[str, Any]) -> None:
         self.helpers = helpers
         self.objects: dict[str, Any] = {}
+        self._names: dict[int, str] = {}
 
     def bind(self, value: Any) -> str:
-        """Return a new name by which the source can use a value."""
-        name = f"k{len(self.objects)}"
+        """Return the name by which the source can use a value."""
         # Equal texts become one object, which a dict then finds without comparing them.
-        self.objects[name] = intern(value) if type(value) is str else value
+        value = intern(value) if type(value) is str else value
+        name = self._names.setdefault(id(value), f"k{len(self._names)}")
+        self.objects[name] = value
         return name
 
     def define(self, parameters: str, lines: Iterable[str]) -> Callable[..., Any]:

@@ -33,6 +33,8 @@ def _written_out(source: Source, name: str, arguments: list[Argument], general: 
             return Term(
                 f"({default} if {first} is None else {value})", likely=value.likely and default.likely
             )
+        case "context patch", [(first, _), (second, patch)]:
+            return Term(f"({general} if type(({first}, {second})[0]) is dict else {patch})")
         case "not", [(first, value)]:
             return Term(f"(not {value} if type({first}) is bool else {general})", likely=bool)
         case "string", [(first, value)]:

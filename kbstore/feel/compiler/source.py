@@ -18,7 +18,7 @@ from kbstore.generating import Script
 
 VARIES = object()
 FEW_ITEMS = 32
-"""Handing over or searching a flat list with fewer items than this costs no steps."""
+"""With fewer items than this, it costs no steps to search a list for a text, or to hand over a flat list or context."""
 
 
 def _begin(now: datetime) -> Run:
@@ -105,10 +105,9 @@ class Source:
         yield "try:"
         yield " run = None" + f"; frame = {{{FACTS}: known}}" * ("frame" in term.text)
         yield " result = " + re.sub(r"\brun\b", run, term.text)
-        is_slight = (
-            f"type(result) is list and len(result) < {FEW_ITEMS} and HOLDERS.isdisjoint(map(type, result))"
-        )
-        yield from [f" if type(result) in HOLDERS and not ({is_slight}): {run}.weigh(result)"] * (
-            not term.likely
-        )
+        if not term.likely:
+            parts = "result.values() if type(result) is dict else result"
+            is_flat = f"HOLDERS.isdisjoint(map(type, {parts}))"
+            is_slight = f"type(result) is not Range and len(result) < {FEW_ITEMS} and {is_flat}"
+            yield f" if type(result) in HOLDERS and not ({is_slight}): {run}.weigh(result)"
         yield f"except FAULTS as fault: raise {self.bind(refusal)}(explained(fault)) from None"

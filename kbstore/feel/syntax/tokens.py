@@ -76,6 +76,9 @@ def unquote(token: str) -> str:
 
 
 def quote(text: str, mark: str = '"') -> str:
+    if text.isascii() and text.isprintable() and mark not in text and "\\" not in text:
+        return mark + text + mark
+
     def escape(character: str) -> str:
         if character in _ESCAPED or character == mark:
             return _ESCAPED.get(character, f"\\{mark}")
