@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 from uuid import uuid4
@@ -23,14 +23,19 @@ _OWN = analyses.c.base_id == sa.bindparam("base")
 _TOKEN = sa.select(analyses.c.token).where(_OWN)
 _LOCK = _TOKEN.with_for_update()
 _UPDATE = analyses.update().where(_OWN)
+_ROWS: dict[sa.Table, Callable[[int, Any], list[rows.Row]]] = {
+    **{table: rows_of for table, (_, rows_of) in PARTS.items()},
+    cluster_nodes: lambda base, nodes: [(base, *node[:-1]) for node in nodes],
+    representatives: lambda base, nodes: [(base, n.id, n.representative) for n in nodes if n.representative],
+}
 _DELETE = {
     table: table.delete().where(table.c.base_id == sa.bindparam("base"), table.c[1] == sa.bindparam("item"))
-    for table in (*PARTS, *_BY_NODE)
+    for table in _ROWS
 }
 
 
 class Patch:
-    """A patch is the rows that update a stored analysis. They are made beforehand, so that the lock is held briefly."""
+    """A patch is what updates a stored analysis. Its rows are made a batch at a time, to save memory."""
 
     def __init__(self, base_id: int, rules: int, *, whole: bool, checkpoint: parts.Checkpoint | None) -> None:
         """The `checkpoint` is of the analysis that a `whole` patch writes, or else of the one that it changes."""
@@ -38,31 +43,26 @@ class Patch:
         self._outlined: set[str] = set()
         self._emptied = set(_DELETE) if whole else set()
         self._outdated: dict[sa.Table, list[str | int]] = defaultdict(list)
-        self._fresh: dict[sa.Table, list[rows.Row]] = defaultdict(list)
+        self._fresh: dict[sa.Table, list[Any]] = defaultdict(list)
 
     def put_assessments(self, listed: Listed) -> None:
         """Add the assessments of rules that have none stored."""
-        for table, (_, rows_of) in PARTS.items():
-            self._fresh[table] += rows_of(self._id, listed)
+        for table in PARTS:
+            self._fresh[table] += listed
 
     def put_assessment(self, key: str, old: Assessment | None, new: Assessment | None) -> None:
         if not (old and new and _OUTLINED(old) == _OUTLINED(new)):
             self._outlined.add(key)
-        for table, (part, rows_of) in PARTS.items():
+        for table, (part, _) in PARTS.items():
             if not (old and new and part(old) == part(new)):
                 self._outdated[table] += [key] if old else []
-                self._fresh[table] += rows_of(self._id, [(key, new)]) if new else []
+                self._fresh[table] += [(key, new)] if new else []
 
     def put_nodes(self, changed: Iterable[Node], removed: Sequence[int] = (), rebuilt: bool = False) -> None:
-        nodes = list(changed)
+        nodes = sorted(changed, key=attrgetter("id"))  # The order of the tables' keys is the quickest.
         self._emptied.update(_BY_NODE if rebuilt else ())
-        self._fresh[cluster_nodes] += [
-            (self._id, n.id, n.parent, n.height, n.size, n.rule, n.is_cluster) for n in nodes
-        ]
-        self._fresh[representatives] += [
-            (self._id, n.id, n.representative) for n in nodes if n.representative
-        ]
         for table in _BY_NODE:
+            self._fresh[table] += nodes
             self._outdated[table] += [*removed, *(node.id for node in nodes)]
 
     def apply(
@@ -79,14 +79,14 @@ class Patch:
         else:
             connection.execute(_UPDATE, {"base": self._id, **header})
         advance = counting(progress, "Saving the analysis", sum(map(len, self._fresh.values())))
-        for table in _DELETE:
+        for table, rows_of in _ROWS.items():
             if table in self._emptied:
                 connection.execute(table.delete().where(table.c.base_id == self._id))
             elif self._outdated[table]:
                 items = [{"base": self._id, "item": item} for item in self._outdated[table]]
                 connection.execute(_DELETE[table], items)
             for some in rows.chunks(self._fresh[table], rows.BATCH):
-                rows.insert(connection, table, some)
+                rows.insert(connection, table, rows_of(self._id, some))
                 advance(len(some))
         self._keep_checkpoint(connection, header["token"])
         return str(header["token"])

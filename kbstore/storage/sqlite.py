@@ -101,7 +101,7 @@ class SQLite:
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA cache_size = -32000")
+    connection.execute("PRAGMA cache_size = -128000")
 
 
 def _is_full(folder: Path) -> bool:
