@@ -64,6 +64,8 @@ class Side:
         by_value = policy not in (Policy.FIRST, Policy.PRIORITY)
         if not certain or (by_value and self.is_symbolic and self.goal in decision.attributes):
             return possible
+        if decision.is_ranked:
+            return decision.unbeaten(certain, possible)
         return contenders(decision, certain, possible)
 
 
