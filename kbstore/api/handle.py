@@ -58,7 +58,7 @@ class Handle:
         """The maintainer is loaded late, since a program that only reads or infers never needs its NumPy."""
         from kbstore.maintenance.maintainer import Maintainer
 
-        return Maintainer(self.database, self.id, self.snapshots, self.cases)
+        return Maintainer(self.database, self.id, self.snapshots, self.cases, self.engines.of)
 
     @contextmanager
     def read(self) -> Iterator[tuple[Connection, Head]]:

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 FEW = 8
 """Up to here, a loop over the bits is quicker than a detour through bytes."""
 _OCTET, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)
+_MANY = 200
+"""From here, NumPy is quicker still."""
 
 
 def mask_of(slots: Collection[int]) -> int:
@@ -17,6 +19,11 @@ def mask_of(slots: Collection[int]) -> int:
         for slot in slots:
             mask ^= 1 << slot
         return mask
+    if len(slots) > _MANY:
+        numbers = np.fromiter(slots, np.intp, len(slots))
+        counts = np.zeros(numbers.max() + 1, np.uint8)
+        np.add.at(counts, numbers, np.uint8(1))
+        return of_flags((counts & 1).view(np.bool_))
     octets = bytearray(max(slots) // 8 + 1)
     for slot in slots:
         octets[slot >> 3] ^= 1 << (slot & 7)

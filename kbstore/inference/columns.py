@@ -7,16 +7,17 @@ the columns of the attributes that the rule tests. Editing is toggling: the same
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
+from itertools import chain
 from typing import Any, Self
 
 from kbstore.inference.bitsets import mask_of
 from kbstore.rules import Condition, Kind, Value
 from kbstore.rules.conditions import intervals_of
 
-Tests = Sequence[tuple[int, Condition]]
-"""Conditions, each with the slot of its rule."""
+Tests = Sequence[tuple[Condition, list[int]]]
+"""Conditions, each with the slots of its rules."""
 
 # A mask for every value would take memory in proportion to the square of the rules.
 SYMBOL_MASKS = 512
@@ -26,20 +27,22 @@ BLOCK = 32
 """Segments that share one patch, so that an edit need not rewrite the mask of each."""
 
 
+def _having(tests: Tests, trait: Callable[[Condition], object]) -> int:
+    return mask_of([*chain.from_iterable([slots for test, slots in tests if trait(test)])])
+
+
 class Column:
     """The tests on one attribute, arranged so that a single look-up gives the rules that a value fails."""
 
     def __init__(self, tests: Tests) -> None:
-        self.tested = mask_of([slot for slot, _ in tests])
-        self.absent = self.tested ^ mask_of([slot for slot, test in tests if test.missing])
+        self.tested = _having(tests, lambda _: True)
+        self.absent = self.tested ^ _having(tests, lambda test: test.missing)
         """The rules that fail while the attribute is unknown."""
-        self.negated = mask_of([slot for slot, test in tests if test.negated])
+        self.negated = _having(tests, lambda test: test.negated)
         """The rules that one wrong value among several fails."""
         self.negative = self.negated | self.tested ^ self.absent
         """The rules that may hold until one more value comes."""
-        self.never = mask_of(
-            [slot for slot, test in tests if not (test.values or test.missing) and test.is_finite]
-        )
+        self.never = _having(tests, lambda test: not (test.values or test.missing) and test.is_finite)
         """The rules that fail whatever the attribute holds."""
 
     def __getitem__(self, value: Any) -> int:
@@ -65,7 +68,7 @@ class Column:
         return unsatisfied & (self.absent | offended) | offended & self.negated
 
     def toggled(self, slot: int, test: Condition) -> Self:
-        column, change = copy(self), Column([(slot, test)])
+        column, change = copy(self), Column([(test, [slot])])
         column.tested ^= change.tested
         column.absent ^= change.absent
         column.negated ^= change.negated
@@ -80,9 +83,9 @@ class SymbolColumn(Column):
     def __init__(self, tests: Tests) -> None:
         super().__init__(tests)
         naming: dict[Value, list[int]] = defaultdict(list)
-        for slot, test in tests:
+        for test, slots in tests:
             for value in test.values:
-                naming[value].append(slot)
+                naming[value] += slots
         self._unnamed = self.tested ^ self.negated
         ranked = sorted(naming, key=lambda value: -len(naming[value]))
         self.common = {value: self._unnamed ^ mask_of(naming[value]) for value in ranked[:SYMBOL_MASKS]}
@@ -115,11 +118,11 @@ class NumberColumn(Column):
     def __init__(self, tests: Tests, kind: Kind) -> None:
         super().__init__(tests)
         self._kind, self._plain = kind, kind.ready_types
-        self._ranged = mask_of([slot for slot, test in tests if test.intervals])
+        self._ranged = _having(tests, lambda test: test.intervals)
         flipping: dict[float, list[int]] = defaultdict(list)
-        for slot, test in tests:
+        for test, slots in tests:
             for cut in cuts_of(test):
-                flipping[cut].append(slot)
+                flipping[cut] += slots
         mask = self.tested ^ mask_of(flipping.pop(-math.inf, ()))
         most = min(NUMBER_MASKS, NUMBER_MASK_BITS // (self.tested.bit_length() + 1))
         room = sum(map(len, flipping.values())) // most if len(flipping) > most else 0

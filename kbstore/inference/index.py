@@ -25,18 +25,26 @@ class Index:
 
     def __init__(self, base: RuleBase) -> None:
         self.base = base
-        self.keys = [rule.key for rule in base.rules]
-        self.slots = {key: slot for slot, key in enumerate(self.keys)}
+        self.keys = base.postings.keys
+        self.slots = base.postings.numbers
         self.live = (1 << len(base)) - 1
         self._edits = 0
 
-        tests: dict[tuple[str, int], list[tuple[int, Condition]]] = defaultdict(list)
+        postings, numbers = base.postings, np.arange(len(base))
+        tests: dict[tuple[str, int], list[tuple[Condition, list[int]]]] = defaultdict(list)
+        plain = np.delete(numbers, postings.conditions.repeating)
+        for condition, slots in postings.among(plain).conditions.lists(plain):
+            tests[condition.attribute, 0].append((condition, slots))
+        for slot in postings.conditions.repeating.tolist():
+            for layer, condition in _layered(base.rules[slot]):
+                tests[condition.attribute, layer].append((condition, [slot]))
         outcomes: dict[str, dict[Value, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for slot, rule in enumerate(base.rules):
-            for layer, condition in _layered(rule):
-                tests[condition.attribute, layer].append((slot, condition))
-            for name, value in _outcomes(rule):
-                outcomes[name][value].append(slot)
+        for conclusion, slots in postings.conclusions.lists(numbers):
+            outcomes[conclusion.attribute][conclusion.value] += slots
+        if len(postings.conclusions.repeating):  # A rule may give one value twice, with different supports.
+            outcomes = {
+                n: {v: [*set(slots)] for v, slots in values.items()} for n, values in outcomes.items()
+            }
 
         self.columns: dict[str, tuple[Column, ...]] = {}
         """A rule's second test on an attribute goes in a second column, and so on."""
@@ -44,10 +52,12 @@ class Index:
         """How often rules name each value."""
         for (name, _), column in tests.items():
             self.columns[name] = *self.columns.get(name, ()), self._column(name, column)
-            self.named.setdefault(name, Counter()).update(v for _, c in column for v in c.values)
+            named = self.named.setdefault(name, Counter())
+            for condition, slots in column:
+                for value in condition.values:
+                    named[value] += len(slots)
         self.concluding = {
-            name: mask_of({slot for slots in values.values() for slot in slots})
-            for name, values in outcomes.items()
+            name: mask_of(set[int]().union(*values.values())) for name, values in outcomes.items()
         }
         self.outcomes: dict[str, dict[Value, int] | None] = {}
         """The rules that conclude each value, for attributes that have few."""

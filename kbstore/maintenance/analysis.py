@@ -71,9 +71,8 @@ class Analysis:
         settings: Settings,
         assessments: StoredAssessments,
         summary: Mapping[str, Any],
-        earlier: "Analysis | None" = None,
+        evidence: Evidence,
     ) -> "Analysis":
-        """Go on from what is stored. An `earlier` analysis of the base spares running all its cases again."""
         base = outline.base
         digests = Digests(base.postings, outline.tiebreaks)
         neighbourhood = Neighbourhood.restore(base, outline.lists, digests)
@@ -84,14 +83,13 @@ class Analysis:
                 base, neighbourhood, WithoutCases(assessments), summary["queue"], digests
             )
         tree = _tree_type(base, settings).restore(neighbourhood, settings, outline.nodes, summary["tree"])
-        evidence = Evidence(summary.get("accused", ()), earlier and earlier.evidence)
         return cls(
             base, settings, neighbourhood, assessor, tree, Ledger(assessments), evidence, assessments.expect
         )
 
     def summary(self) -> dict[str, Any]:
-        accused = sorted(self.evidence.reasons)
-        return {"queue": self.assessor.summary(), "tree": self.tree.summary(), "accused": accused}
+        cases = {"accused": sorted(self.evidence.reasons), "all_pass": self.evidence.all_pass}
+        return {"queue": self.assessor.summary(), "tree": self.tree.summary(), **cases}
 
     def quality(self, count: int | None) -> dict[str, Any]:
         """Return the published indices of a cut of the tree."""

@@ -10,7 +10,9 @@ from typing import TypeVar
 from kbstore.bulk import collector_paused
 from kbstore.cases.case import Case
 from kbstore.errors import KBStoreError, StaleError
+from kbstore.inference import Engine
 from kbstore.maintenance.analysis import Analysis, Shift
+from kbstore.maintenance.evidence import Evidence
 from kbstore.maintenance.recipe import analysed_cases, is_usable, recipe, settings_of
 from kbstore.progress import Progress, counting, silent
 from kbstore.rules import RuleBase
@@ -31,11 +33,19 @@ T = TypeVar("T")
 class Maintainer:
     """A maintainer computes with no lock held, then writes only if the stored analysis has not changed meanwhile."""
 
-    def __init__(self, database: Database, base_id: int, snapshots: Snapshots, cases: Loaded) -> None:
+    def __init__(
+        self,
+        database: Database,
+        base_id: int,
+        snapshots: Snapshots,
+        cases: Loaded,
+        engine_of: Callable[[RuleBase], Engine],
+    ) -> None:
         self._database = database
         self._id = base_id
         self._snapshots = snapshots
         self._cases = cases
+        self._engine_of = engine_of
         self._lock = threading.RLock()
         self._analysis: Analysis | None = None
         self._token: str | None = None
@@ -182,11 +192,14 @@ class Maintainer:
         assert head.analysed is not None
         base, summary = self._snapshots.at(connection, head.analysed), analyses.summary(connection, self._id)
         outline = outlines.load(connection, self._id, base, head.analysed)
+        all_pass = summary.get("all_pass") and analysed_cases(head) == head.cases
+        passing = (base, self._known(connection, head)) if all_pass else None
+        evidence = Evidence(self._engine_of, summary.get("accused", ()), passing, known and known.evidence)
 
         def resume() -> Analysis:
             self._token, self._unsaved = head.token, None if outline.is_saved else outline
             stored = assessments.StoredAssessments(base.by_key, self._fetch)
-            self._analysis = Analysis.restore(outline, settings_of(head), stored, summary, known)
+            self._analysis = Analysis.restore(outline, settings_of(head), stored, summary, evidence)
             return self._analysis
 
         return resume

@@ -152,7 +152,12 @@ class RuleBase:
         """Which rules have each condition and conclusion. Reading a file does without their NumPy."""
         from kbstore.rules.postings import Postings
 
-        return Postings(self.rules)
+        source = vars(self).pop("_postings_source", None)
+        return source.spliced(self.rules) if source else Postings(self.rules)
+
+    def take_postings(self, source: "Postings") -> None:
+        """Have the postings made from those of much the same rules, which is quicker."""
+        vars(self)["postings" if source.rules is self.rules else "_postings_source"] = source
 
     @cached_property
     def outputs(self) -> tuple[str, ...]:
@@ -214,6 +219,10 @@ class RuleBase:
     def holds_one(self, name: str) -> bool:
         """Whether an attribute can never have two values, so that tests on it are merged."""
         return not _shape(self.attributes[name], self.usage)[1]
+
+    def __getstate__(self) -> dict[str, object]:
+        """Postings are quicker to make again than to send to another process."""
+        return {name: value for name, value in vars(self).items() if "postings" not in name}
 
     def __len__(self) -> int:
         return len(self.rules)

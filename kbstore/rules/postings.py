@@ -67,6 +67,11 @@ class Parts(Generic[P]):
         kept, uses = renumbered(self.uses[ranges(self._starts[rules], sizes)], len(self.distinct))
         return Parts([self.distinct[number] for number in kept.tolist()], uses, sizes)
 
+    def joined(self, other: "Parts[P]") -> "Parts[P]":
+        """Return the parts of these rules and then of others. A part that both have is counted as two."""
+        uses = np.concatenate([self.uses, other.uses + len(self.distinct)])
+        return Parts(self.distinct + other.distinct, uses, np.concatenate([self.sizes, other.sizes]))
+
     def lists(self, labels: NDArray[Any]) -> Iterator[tuple[P, list[Any]]]:
         """Given a label for each rule, yield each part with the labels of its rules."""
         owners, bounds = self.by_part
@@ -131,6 +136,21 @@ class Postings:
             return self
         parts = self.conditions.among(rules), self.conclusions.among(rules)
         return Postings([self.rules[number] for number in rules.tolist()], parts)
+
+    def spliced(self, rules: Sequence[Rule]) -> "Postings":
+        """Return the postings of rules that are mostly these same objects, reading only the others."""
+        old, new = (np.fromiter(map(id, each), np.intp, len(each)) for each in (self.rules, rules))
+        order, wanted = old.argsort(), new.argsort()
+        sources = np.empty_like(wanted)
+        sources[wanted] = order[old[order].searchsorted(new[wanted]).clip(max=len(old) - 1)]
+        strangers = np.flatnonzero(old[sources] != new)
+        sources[strangers] = len(old) + np.arange(len(strangers))
+        more = Postings([rules[number] for number in strangers.tolist()])
+        conditions, conclusions = (
+            self.conditions.joined(more.conditions),
+            self.conclusions.joined(more.conclusions),
+        )
+        return Postings(rules, (conditions.among(sources), conclusions.among(sources)))
 
 
 def sorted_by(numbers: Numbers, limit: int) -> tuple[Numbers, list[int]]:

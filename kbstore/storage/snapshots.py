@@ -123,7 +123,11 @@ def _load(connection: sa.Connection, base_id: int, revision: int) -> RuleBase:
             base = unpacked(
                 fields, _parser(connection, base_id, start), _attributes(connection, base_id, start)
             )
-            return base if start == revision else _advance(connection, base_id, base, start, revision)
+            if start == revision:
+                return base
+            later = _advance(connection, base_id, base, start, revision)
+            later.take_postings(base.postings)
+            return later
     return from_text(connection, base_id, revision)
 
 

@@ -115,3 +115,21 @@ def test_the_doctor_repairs_a_checkpoint_of_other_rules(tmp_path):
             ("b", True, True)
         ] * 2
         assert store.doctor() == [] and store.kb("b").queue(all=True, fixes=False) == expected
+
+
+def test_a_cold_edit_runs_only_the_cases_that_it_affects_while_all_pass(tmp_path, monkeypatch):
+    rules = "\n".join(f"IF a = v{n} THEN b = w{n}" for n in range(9))
+    with kbstore.open(place := tmp_path / "s.db") as store:
+        kb = store.create("b", kbstore.parse_base(rules))
+        (file := tmp_path / "tests.csv").write_text("a,b\n" + "".join(f"v{n},w{n}\n" for n in range(9)))
+        kb.cases.add(file, "test")
+        kb.catch_up()
+    run, infer = [], kbstore.Engine.infer
+    monkeypatch.setattr(kbstore.Engine, "infer", lambda *a, **k: run.append(a[1]["a"]) or infer(*a, **k))
+    edits = ["IF a IN (v0, x) THEN b = w0", "IF a = v0 THEN b = w1", "IF a = v0 THEN b = w0"]
+    for text, cases_run, accused in zip(edits, (1, 9, 9), (0, 1, 0), strict=True):
+        run.clear()
+        with kbstore.open(place) as store:
+            store.kb("b").replace("r1", text, accept=True)
+            assert len({*run} & {f"v{n}" for n in range(9)}) == cases_run
+            assert store.kb("b").count(kind="failing-cases") == accused and store.doctor() == []

@@ -10,7 +10,7 @@ import numpy as np
 
 from kbstore.rules import Attribute, Rule, RuleBase
 from kbstore.rules.conditions import Condition
-from kbstore.rules.postings import Numbers, Parts, renumbered
+from kbstore.rules.postings import Numbers, Parts, Postings, renumbered
 from kbstore.rules.text.canonical import CanonicalParser
 from kbstore.rules.usage import Usage
 from kbstore.storage.checkpoints.parts import pack
@@ -66,7 +66,10 @@ def unpacked(fields: Mapping[str, Any], parser: CanonicalParser, attributes: Ite
             strict=True,
         )
     ]
-    return RuleBase.of_canonical(rules, attributes, _usage(tests, endings, ends))
+    base = RuleBase.of_canonical(rules, attributes, _usage(tests, endings, ends))
+    results = Parts.of([ending.conclusions for ending in endings]).among(ends)
+    base.take_postings(Postings(base.rules, (tests, results)))
+    return base
 
 
 def _usage(tests: Parts[Condition], endings: list[Rule], ends: Numbers) -> Usage:
