@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NoReturn
 
@@ -13,14 +14,14 @@ ITEMS = 15_000_000
 """Values, lists and objects in one document: enough for the most rules that a base may have."""
 
 
-def parse(text: str) -> object:
-    """Read any JSON document, within the limits."""
+def parse(text: str, build: Callable[[list[tuple[str, object]]], object] | None = None) -> object:
+    """Read any JSON document, within the limits. If `build` is given, it stands in for `unique_members`."""
     limits.require(sum(map(text.count, ",[{")), ITEMS, "items in one JSON document")
     number = lru_cache(2**16)(_number)
     try:
         return json.loads(
             text,
-            object_pairs_hook=_members,
+            object_pairs_hook=build or unique_members,
             parse_int=number,
             parse_float=number,
             parse_constant=_no_number,
@@ -31,7 +32,7 @@ def parse(text: str) -> object:
         raise LimitError(f"too many levels of nesting: the limit is {limits.NESTING}") from error
 
 
-def _members(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def unique_members(pairs: list[tuple[str, object]]) -> dict[str, object]:
     members = dict(pairs)
     if len(members) < len(pairs):
         [(name, _)] = Counter(name for name, _ in pairs).most_common(1)

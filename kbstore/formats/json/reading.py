@@ -11,7 +11,7 @@ from kbstore import limits
 from kbstore.errors import InputError, not_found
 from kbstore.formats.files import decode
 from kbstore.formats.format import ReadOptions
-from kbstore.formats.json.parsing import parse
+from kbstore.formats.json.parsing import parse, unique_members
 from kbstore.formats.json.shapes import NUMBER, TEXT, VALUE, checked, members_of
 from kbstore.formats.json.writing import VERSION
 from kbstore.progress import tracked
@@ -32,7 +32,7 @@ _CLOSED_ENDS = {(low, high): (low == ">=", high == "<=") for low in (">", ">=") 
 
 def read(data: bytes, options: ReadOptions) -> RuleBase:
     text, note = decode(data, options.encoding)
-    document = members_of(parse(text), "the document", "rules")
+    document = members_of(parse(text, _sharing()), "the document", "rules")
     if document.get("version", VERSION) not in range(1, VERSION + 1):
         raise InputError(
             f"it is in version {document['version']} of the format, and this kbstore reads 1 to {VERSION}"
@@ -59,6 +59,17 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
             raise
     origin = _origin(document["origin"]) if "origin" in document else None
     return RuleBase.of(rules, attributes, name=document.get("name", ""), notes=[note], origin=origin)
+
+
+def _sharing() -> Callable[[list[tuple[str, object]]], object]:
+    """Keep one object for equal conditions and conclusions, as a large document would fill the memory."""
+    shared = _once_each(lambda members: members)
+
+    def build(pairs: list[tuple[str, object]]) -> object:
+        members = unique_members(pairs)
+        return shared(members) if "attribute" in members and "ranges" not in members else members
+
+    return build
 
 
 def _origin(item: object) -> Origin:
