@@ -40,7 +40,7 @@ def observe(
         return {}
     progress(_STAGE, 0, len(keys))
     local = [finding for finding in FINDINGS.defining("check_rule") if finding.local]
-    neighbours, lofs = list(map(neighbourhood.neighbours, keys)), list(map(neighbourhood.lof, keys))
+    neighbours, lofs = neighbourhood.neighbours_of(keys), list(map(neighbourhood.lof, keys))
     layout, seen = Layout(comparison, keys, neighbours), {}
     for start in range(0, len(keys), _RUN):
         rows = slice(start, min(start + _RUN, len(keys)))
