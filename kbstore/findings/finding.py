@@ -8,7 +8,7 @@ from kbstore.findings.context.columns import Column
 from kbstore.findings.context.views import BaseContext, RuleContext
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.tables.table import Table
-from kbstore.rules import Rule, Value
+from kbstore.rules import Rule, RuleBase, Value
 
 if TYPE_CHECKING:
     from kbstore.inference import Engine
@@ -58,6 +58,10 @@ class Finding:
     """The findings that say less about a value, and are dropped where `check_values` suspects it too."""
     exact = False
     """Whether it follows by logic, so that a fix can be tried against it on an excerpt of a large base."""
+
+    def applies_to(self, base: RuleBase) -> bool:
+        """Say False where no rule of a base can have it, so that a local `check_rule` need not run."""
+        return True
 
     def check_rule(self, context: RuleContext) -> Iterable[Reason | UnlessUsual]:
         """Yields the reasons against one rule."""

@@ -6,8 +6,11 @@ from enum import StrEnum
 from typing import Any
 
 from kbstore.rules import Value
+from kbstore.rules.frozen import quickly_built
 from kbstore.rules.values import jsonable
 from kbstore.similarity.neighbour import Neighbour
+
+_PLAIN = frozenset({str, int, float})
 
 
 class Severity(StrEnum):
@@ -31,6 +34,7 @@ class Fix:
     declaration: str | None = None
 
 
+@quickly_built
 @dataclass(frozen=True, slots=True)
 class Reason:
     """One thing that a finding says about one rule. Its `kind` is the finding's name."""
@@ -49,7 +53,7 @@ class Reason:
     fix: Fix | None = None
 
     def __post_init__(self) -> None:
-        if self.example:
+        if self.example and not _PLAIN.issuperset(map(type, self.example.values())):
             object.__setattr__(self, "example", jsonable(self.example))
 
 

@@ -55,7 +55,8 @@ def rule_count(count: int, which: str = "") -> str:
 
 def concluded(rule: Rule, name: str) -> str:
     """The rule's values for one attribute."""
-    return listed(sorted(shown(c.value) for c in rule.conclusions if c.attribute == name))
+    values = [shown(c.value) for c in rule.conclusions if c.attribute == name]
+    return values[0] if len(values) == 1 else listed(sorted(values))
 
 
 def facts(case: Mapping[str, Value | list[Value]]) -> str:

@@ -87,11 +87,12 @@ def without(mask: int, unwanted: int) -> int:
 def tally(sets: Iterable[int]) -> list[int]:
     """How many of the sets hold each rule, in binary: the first bitset holds every count's lowest digit."""
     digits: list[int] = []
-    for carry in sets:
+    for count, carry in enumerate(sets, 1):
         for place, digit in enumerate(digits):
             if not carry:
                 break
-            digits[place], carry = digit ^ carry, digit & carry
+            # So few sets cannot carry out of the highest digit.
+            digits[place], carry = digit ^ carry, count >> place > 1 and digit & carry
         if carry:
             digits.append(carry)
     return digits

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import inf
 
+from kbstore.caching import cached_property
 from kbstore.errors import InputError
 from kbstore.rules.intervals import Interval
 from kbstore.rules.kinds import Kind
@@ -27,17 +28,17 @@ class Policy(StrEnum):
     MAX = "max"
     COUNT = "count"
 
-    @property
+    @cached_property
     def picks(self) -> bool:
         """One of the concluded values wins."""
         return self in (Policy.FIRST, Policy.PRIORITY, Policy.PREFERENCE, Policy.VOTE)
 
-    @property
+    @cached_property
     def collects(self) -> bool:
         """All concluded values stand."""
         return self in (Policy.COLLECT, Policy.RULE_ORDER, Policy.OUTPUT_ORDER)
 
-    @property
+    @cached_property
     def aggregates(self) -> bool:
         """The concluded values become one number."""
         return self in (Policy.SUM, Policy.MIN, Policy.MAX, Policy.COUNT)

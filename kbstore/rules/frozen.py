@@ -17,9 +17,10 @@ def quickly_built(cls: _Class) -> _Class:
     scope |= {"Thawed": type(cls.__name__, (cls,), thawed), "become": vars(object)["__class__"].__set__}
     parameters = (f.name if f.default is MISSING else f"{f.name}={f.name}" for f in fields(cls) if f.init)
     steps = "; ".join(f"self.{field.name} = {field.name}" for field in fields(cls))
+    finish = "; self.__post_init__()" if hasattr(cls, "__post_init__") else ""
     exec(
         f"def __init__(self, {', '.join(parameters)}):"
-        f" own = type(self); become(self, Thawed); {steps}; self.__class__ = own",
+        f" own = type(self); become(self, Thawed); {steps}; self.__class__ = own{finish}",
         scope,
     )
     scope["__init__"].__qualname__ = f"{cls.__qualname__}.__init__"

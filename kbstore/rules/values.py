@@ -168,7 +168,7 @@ def quote(value: Value) -> str:
 
 @lru_cache(maxsize=2**14)
 def _quote_text(text: str) -> str:
-    plain = all(c in "._-/" or unicodedata.category(c)[0] in "LMN" for c in text)
+    plain = text.isalnum() or all(c in "._-/" or unicodedata.category(c)[0] in "LMN" for c in text)
     if text and plain and ".." not in text and text.lower() not in _KEYWORDS and composed(text) == text:
         return str(text)
     return quoted(text)

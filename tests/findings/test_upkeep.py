@@ -8,14 +8,16 @@ from dataclasses import replace
 
 import pytest
 
+from kbstore.findings.contradictions import speaks_for_all
 from kbstore.findings.ranking import Assessor, excerpt
 from kbstore.formats import read
+from kbstore.inference import Engine
 from kbstore.regions.overlaps import crowding
 from kbstore.rules import RuleBase, difference, parse_attribute, parse_base, parse_rule
 from kbstore.similarity.neighbourhood import Neighbourhood
 from tests import workloads
 from tests.findings.faults import plant
-from tests.findings.support import assess, numeric_test, premise, symbolic_test
+from tests.findings.support import assess, numeric_test, premise, reasons, symbolic_test
 from tests.support import data_file, stored_lists
 
 SPELLINGS = ["north"] * 9 + ["south"] * 9 + ["North", "nort", "suoth"]
@@ -175,3 +177,45 @@ def test_ranking_loads_no_heavy_library():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
         == "\n"
     )
+
+
+def test_exposure_in_a_table_that_collects_follows_edits():
+    rng, words = (
+        random.Random(5),
+        [f"{a}{b}" for a in ("sun", "rain", "wind", "snow") for b in ("hat", "coat", "boot")],
+    )
+
+    def make():
+        tests = " AND ".join(
+            f'{name} = "{" ".join(rng.sample(words, 2))}"' for name in rng.sample("abcdefghijkl", 2)
+        )
+        return f'IF {tests} THEN pack = "{" ".join(rng.sample(words[:5], 2))}"'
+
+    history = History(parse_base("ATTRIBUTE pack POLICY collect\n" + "\n".join(make() for _ in range(24))))
+    for step in range(12):
+        key, gone = rng.sample(list(history.base.by_key), 2)
+        history.move_to(history.base.edited([parse_rule(f"{key}: {make()}")], [gone] * (step % 2)))
+        history.check()
+        if step == 5:
+            history.restore()
+
+
+def test_a_rule_has_the_same_signals_however_many_unrelated_rules_there_are():
+    table = "\n".join(map(sparse, [random.Random(6)] * 40))
+    others = "".join(f"\nIF part = p{n} THEN shelf = high" for n in range(700))
+    small, large = assess(table), assess(table + others)
+    assert [each.evidence for each in small.values()] == [large[key].evidence for key in small]
+
+
+@pytest.mark.parametrize("size", [150, 700])
+def test_a_crowd_has_one_error_whose_case_is_a_conflict_at_any_size(size):
+    base = workloads.base("flat", size)
+    (reason,) = [r for each in assess(base).values() for r in each.reasons if speaks_for_all(r)]
+    assert "class" in Engine(base).infer(reason.example).conflicts
+
+
+def test_a_tie_that_rules_outside_the_excerpt_break_is_not_reported(monkeypatch):
+    votes = "".join(f"\nIF a = x THEN out = {value} WITH support = 1" for value in "pq" * 4 + "p")
+    for size in range(2, 9):
+        monkeypatch.setattr(excerpt, "_RULES", size)
+        assert not reasons(assess("ATTRIBUTE out POLICY vote" + votes), "conflict")

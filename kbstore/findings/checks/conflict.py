@@ -50,7 +50,7 @@ class Conflict(Finding):
 
     def check_rule(self, context: RuleContext) -> Iterator[Reason | UnlessUsual]:
         if found := [clash for name in context.relations.rivals if (clash := _over(context, name))]:
-            reason, closeness = max(found, key=lambda clash: (clash.closeness, clash.reason.strength))
+            reason, closeness = max(found, key=_gravity) if found[1:] else found[0]
             # Equal premises with different conclusions are never normal.
             yield (
                 reason if closeness == 2 else UnlessUsual(reason, f"crowd:{closeness}:{reason.attributes[0]}")
@@ -59,6 +59,10 @@ class Conflict(Finding):
     def propose_fixes(self, rule: Rule, reason: Reason, engine: Engine) -> Iterator[Fix]:
         if reason.others and (rival := engine.base.by_key.get(reason.others[0])):
             yield from _reversals(engine.network.index, rule, rival)
+
+
+def _gravity(clash: _Clash) -> tuple[int, float]:
+    return clash.closeness, clash.reason.strength
 
 
 def _rivals(context: RuleContext, name: str) -> int | None:
@@ -96,7 +100,7 @@ def _over(context: RuleContext, name: str) -> _Clash | None:
 def _plainest_first(context: RuleContext, rivals: int) -> Iterator[Rule]:
     wider, narrower = context.relations.wider & rivals, context.relations.narrower & rivals
     for group in wider & narrower, wider, narrower, rivals:
-        while group := group & rivals:
+        while group and (group := group & rivals):
             yield (other := context.index.shortest(group))
             rivals = without(rivals, context.index.bit(other))
 
@@ -139,10 +143,9 @@ def _example(context: RuleContext, other: Rule, name: str) -> Case | None:
 def _is_certain(context: RuleContext, tests: Tests, name: str) -> bool:
     """Whether no third rule can keep the two from firing, or overrule them."""
     base = context.base
-    return not base.attributes[name].policy.picks and not any(
-        base.attributes[tested].settles or any(map(is_negative, conditions))
-        for tested, conditions in tests.items()
-        if tested in context.comparison.outputs
+    concluded = context.comparison.outputs.intersection(tests)
+    return not base.attributes[name].policy.picks and not (
+        concluded and any(base.attributes[t].settles or any(map(is_negative, tests[t])) for t in concluded)
     )
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kbstore.findings import Finding, Reason, RuleContext, Severity
 from kbstore.findings.text.expressions import formulas_of
-from kbstore.rules import Formula
+from kbstore.rules import Formula, RuleBase
 
 if TYPE_CHECKING:
     from kbstore.feel.syntax.tree import Node
@@ -28,8 +28,11 @@ class IdleTest(Finding):
     severity = Severity.WARNING
     local = True
 
+    def applies_to(self, base: RuleBase) -> bool:
+        return bool(base.reads)
+
     def check_rule(self, context: RuleContext) -> Iterator[Reason]:
-        formulas = formulas_of(context.rule) if context.base.reads else ()
+        formulas = formulas_of(context.rule)
         if found := [each for formula in formulas for each in _flaws(formula)]:
             strength, message = max(found)
             yield self.reason(

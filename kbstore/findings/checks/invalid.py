@@ -34,8 +34,11 @@ class Invalid(Finding):
     severity = Severity.ERROR
     local = exact = True
 
+    def applies_to(self, base: RuleBase) -> bool:
+        return bool(base.reads)
+
     def check_rule(self, context: RuleContext) -> Iterator[Reason]:
-        for part in context.rule.parts if context.base.reads else ():
+        for part in context.rule.parts:
             if (formula := formula_of(part)) and formula.opaque and formula.opaque.invalid:
                 cell = printable(" ".join(formula.opaque.text.split()))
                 cell = cell if len(cell) <= 80 else f"{cell[:79]}…"

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from kbstore.findings import Finding, RuleContext, Severity, UnlessUsual
 from kbstore.findings.wording import named, shown
 from kbstore.inference.bitsets import without
-from kbstore.rules import Rule, Value
+from kbstore.rules import Rule, RuleBase, Value
 from kbstore.rules.values import in_order
 
 _COMPARED = 30
@@ -30,6 +30,9 @@ class RepeatedHit(Finding):
     severity = Severity.WARNING
     headline = "redundant"
     local = True
+
+    def applies_to(self, base: RuleBase) -> bool:
+        return any(base.attributes[name].policy.collects for name in base.usage.concluded)
 
     def check_rule(self, context: RuleContext) -> Iterator[UnlessUsual]:
         relations = context.relations

@@ -6,7 +6,7 @@ from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.regions.overlaps.index import Test
 from kbstore.regions.overlaps.spans import MISSING, Spans, common, outside
-from kbstore.rules import Condition, Policy, Rule
+from kbstore.rules import Condition, Policy, Rule, RuleBase
 
 _STEPS = 20_000
 _WHY = {
@@ -37,6 +37,9 @@ class Shadowed(Finding):
     title = "Never wins"
     severity = Severity.ERROR
     local = exact = True
+
+    def applies_to(self, base: RuleBase) -> bool:
+        return any(base.attributes[name].policy in _WHY for name in base.usage.concluded)
 
     def check_rule(self, context: RuleContext) -> Iterator[Reason]:
         rule, attributes = context.rule, context.base.attributes

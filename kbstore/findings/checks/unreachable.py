@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from kbstore.findings import Finding, Reason, RuleContext, Severity
 from kbstore.findings.wording import listed
-from kbstore.rules import Condition, Formula
+from kbstore.rules import Condition, Formula, RuleBase
 from kbstore.rules.formulas import NULL
 
 
@@ -22,6 +22,9 @@ class Unreachable(Finding):
     title = "Never reached"
     severity = Severity.WARNING
     local = exact = True
+
+    def applies_to(self, base: RuleBase) -> bool:
+        return not base.usage.concluded.keys().isdisjoint(base.usage.tested)
 
     def check_rule(self, context: RuleContext) -> Iterator[Reason]:
         concluded = context.base.usage.concluded

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import accumulate, islice
 from operator import or_
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from kbstore.regions.overlaps.derivations import Derivations
 from kbstore.regions.overlaps.index import RuleIndex, Test
 from kbstore.regions.overlaps.twins import Twins
 from kbstore.regions.solving import solver_for
-from kbstore.rules import Difference, Policy, Rule, RuleBase
+from kbstore.rules import Difference, Policy, Rule, RuleBase, Value
 from kbstore.rules.dependencies import strata
 from kbstore.rules.digests import Digests, digest
 
@@ -27,6 +27,7 @@ _DEGREE_LIMIT = 12
 """How far a partner's own rivals are counted. It bounds how far an edit is felt."""
 _CHAINED_CANDIDATES = 100
 _PLAINLY_MANY = 6
+_OUTCOMES = 256
 BLOCK = 64
 """The order of the rules is kept as one bitset for so many of them."""
 
@@ -37,16 +38,16 @@ class Relations:
 
     rule: Rule
     tests: list[Test]
-    peers: int
-    """All of them."""
     wider: int
     """They fire whenever it does."""
     narrower: int
     """It fires whenever they do."""
+    nested: int
+    """They are one of those two, and not both."""
     overlapping: int
     """Some case may fire both. In a crowded base only the wider and the narrower, and in a chain only a few."""
     agreeing: int
-    """They conclude all that it does, overlapping or not."""
+    """They conclude all that it does, overlapping or not. This alone holds the rule itself."""
     rivals: dict[str, int]
     """The overlapping rules that conclude another value, for each attribute that should have one."""
     opponents: int
@@ -91,35 +92,38 @@ class Comparison:
     def relations(self, rule: Rule) -> Relations:
         index = self.index
         tests, own = index.tests(rule), index.bit(rule)
-        peers, agreeing = 0, index.possible
-        differing: dict[str, int] = {}
-        for conclusion in rule.conclusions:
-            name, same = conclusion.attribute, index.concluding(conclusion.attribute, conclusion.value)
-            if name not in differing:
-                differing[name] = index.concluding(name)
-                peers |= differing[name]
-            differing[name] = without(differing[name], same)
-            agreeing &= same
+        said = tuple([(conclusion.attribute, conclusion.value) for conclusion in rule.conclusions])
+        peers, agreeing, differing, crowded = self._sides(said)
         peers = peers ^ own if index.possible & own else 0
-        crowded = self._crowded.intersection(differing)
         overlapping = peers if crowded or not peers else index.meeting(rule) & peers
         # Through a chain or an expression, a rule that no case fires may lie inside one that it does not meet.
         near = peers if self._chained or self._computed else overlapping
         wider, narrower = (index.wider(tests) & near, index.narrower(tests, near)) if near else (0, 0)
         overlapping = wider | narrower if crowded else overlapping
-        if self._computed and not crowded and any(map(self.wants_one, differing)):
+        if self._computed and not crowded and differing:
             overlapping ^= self._apart(rule, without(overlapping, wider | narrower))
         if self._chained and not crowded:
             overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
-        rivals, opponents = {}, 0
-        for name in sorted(differing):
-            if self.wants_one(name):
-                rivals[name] = overlapping & differing[name]
-                opponents |= rivals[name]
-        agreeing &= peers
+        rivals = {name: overlapping & others for name, others in differing.items()}
+        opponents = reduce(or_, rivals.values()) if rivals else 0
         return Relations(
-            rule, tests, peers, wider, narrower, overlapping, agreeing, rivals, opponents, crowded
+            rule, tests, wider, narrower, wider ^ narrower, overlapping, agreeing, rivals, opponents, crowded
         )
+
+    def _find_sides(self, said: tuple[tuple[str, Value], ...]) -> tuple[int, int, dict[str, int], set[str]]:
+        """For some conclusions: the peers, those that agree, those that differ by attribute, and the crowded."""
+        index = self.index
+        peers, agreeing = 0, index.possible
+        differing: dict[str, int] = {}
+        for name, value in said:
+            same = index.concluding(name, value)
+            if name not in differing:
+                differing[name] = index.concluding(name)
+                peers |= differing[name]
+            differing[name] = without(differing[name], same)
+            agreeing &= same
+        exclusive = {name: differing[name] for name in sorted(differing) if self.wants_one(name)}
+        return peers, agreeing, exclusive, self._crowded.intersection(differing)
 
     def wants_one(self, name: str) -> bool:
         attribute = self.base.attributes[name]
@@ -287,6 +291,7 @@ class Comparison:
         """Renew what is known of the whole base. Returns the attributes that are now derived otherwise."""
         index, concluded = self.index, self.base.usage.concluded
         self._degrees.clear()
+        self._sides = lru_cache(_OUTCOMES)(self._find_sides)
         self._positions.clear()
         self._blocks.clear()
         self.outputs = {name for stratum in self.base.strata for name in stratum}

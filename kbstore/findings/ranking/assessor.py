@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 from kbstore.findings.context.comparison import Comparison
@@ -26,6 +27,7 @@ from kbstore.rules import Difference, Policy, RuleBase
 from kbstore.similarity.neighbourhood import Neighbourhood
 
 _LARGE_EDIT = 0.2
+_DISTANCE = itemgetter(1)
 _MUTING = 0.3
 """A statistical finding that means little in a rule's table adds only this share to the score, and no reason."""
 
@@ -146,7 +148,7 @@ class Assessor:
             observed, evidence, neighbours, lof = each = seen.pop(key)
             reasons = [as_normal(r) if pattern in usual else r for r, pattern in observed]
             # Remoteness alone orders the rules against which nothing else speaks.
-            unspoken, muted = [sum([distance for _, distance in neighbours]) / 10_000], evidence.get(MUTED)
+            unspoken, muted = [sum(map(_DISTANCE, neighbours)) / 10_000], evidence.get(MUTED)
             if wide := wide_reasons.get(key):
                 reasons += [reason for reason in wide if reason.message]
                 # Only the strongest hint counts, or a long list would outweigh a reason.

@@ -43,7 +43,7 @@ def crowd_levels(relations: Relations) -> dict[str, int]:
     """
     least = _CROWD_OF_RIVALS if relations.rule.support is None else 1
     return {
-        CROWD + name: 1 + bool(rivals & (relations.wider ^ relations.narrower))
+        CROWD + name: 1 + bool(rivals & relations.nested)
         for name, rivals in relations.rivals.items()
         if name in relations.crowded or rivals.bit_count() >= least
     }

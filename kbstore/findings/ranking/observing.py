@@ -1,7 +1,7 @@
 """Looks at rules one by one, and measures their signals together."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kbstore.findings.context.comparison import Comparison
 from kbstore.findings.context.views import RuleContext
@@ -39,7 +39,7 @@ def observe(
     if not keys:
         return {}
     progress(_STAGE, 0, len(keys))
-    local = [finding for finding in FINDINGS.defining("check_rule") if finding.local]
+    local = [f for f in FINDINGS.defining("check_rule") if f.local and f.applies_to(comparison.base)]
     neighbours, lofs = neighbourhood.neighbours_of(keys), list(map(neighbourhood.lof, keys))
     layout, seen = Layout(comparison, keys, neighbours), {}
     for start in range(0, len(keys), _RUN):
@@ -53,14 +53,14 @@ def observe(
         for key, (reasons, counted), evidence, near, lof in zip(
             keys[rows], checked, levels, neighbours[rows], lofs[rows], strict=True
         ):
-            seen[key] = Observation(reasons, {**evidence, **counted}, near, lof)
+            seen[key] = Observation(reasons, evidence | counted, near, lof)
         progress(_STAGE, rows.stop, len(keys))
     return seen
 
 
 def _checked(
     context: RuleContext, findings: list[Finding]
-) -> tuple[list[tuple[Reason, str]], dict[str, int]]:
+) -> tuple[list[tuple[Reason, str]], dict[str, Any]]:
     """Return a rule's reasons, and the evidence that is only counted."""
     reasons, counted = [], crowd_levels(context.relations)
     for finding in findings:

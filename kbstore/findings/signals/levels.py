@@ -31,7 +31,7 @@ Evidence = Mapping[str, Any]
 
 def measured(
     layout: Layout, rows: slice, lofs: Sequence[float], rivalries: Sequence[Rivalry]
-) -> Iterator[Evidence]:
+) -> Iterator[dict[str, Any]]:
     """Yield the evidence of a run of the rules that are laid out."""
     pairs = Pairs(layout, rows)
     found = conclusions(pairs) | coverage(pairs) | likeness(pairs, np.array(lofs)) | rivalry(pairs, rivalries)

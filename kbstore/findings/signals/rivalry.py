@@ -21,7 +21,7 @@ def rivalry_of(context: RuleContext) -> Rivalry:
         if narrower
         else (0, 0)
     )
-    is_nested = bool(opponents & (relations.wider ^ narrower))
+    is_nested = bool(opponents & relations.nested)
     if relations.crowded:  # Only the nested rules are known.
         return bool(relations.rivals) + is_nested, 0, 0, 0, *covered
     rivals, sharing = opponents.bit_count(), 0

@@ -268,7 +268,8 @@ class RuleIndex:
         """Return the rules that are in as many of the sets as they have tests."""
         short = 0
         for counted, needed in zip_longest(tally(passed), self._size_digits, fillvalue=0):
-            short |= counted ^ needed
+            lacking = counted ^ needed if counted else needed
+            short = short | lacking if short else lacking
         return without(self.possible, short)
 
     def _offer(self, name: str, value: Value) -> Spans:
