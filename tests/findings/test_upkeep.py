@@ -219,3 +219,9 @@ def test_a_tie_that_rules_outside_the_excerpt_break_is_not_reported(monkeypatch)
     for size in range(2, 9):
         monkeypatch.setattr(excerpt, "_RULES", size)
         assert not reasons(assess("ATTRIBUTE out POLICY vote" + votes), "conflict")
+
+
+def test_a_chain_that_is_longer_than_the_excerpt_invents_no_conflict(monkeypatch):
+    monkeypatch.setattr(excerpt, "_RULES", 10)
+    links = [f"IF s{n} = {a} THEN s{n + 1} = {b}" for n in range(20) for a, b in ("xy", "yx")]
+    assert not reasons(assess("\n".join(links)), "conflict")

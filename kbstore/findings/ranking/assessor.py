@@ -1,6 +1,6 @@
 """Assesses every rule, and after an edit only those that the edit can reach."""
 
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from operator import itemgetter
@@ -38,6 +38,7 @@ class Assessor:
     ):
         """Use `build` or `restore`."""
         self._neighbourhood = neighbourhood
+        self._expect: Callable[[Iterable[str]], object] = iter
         self._statistical = {
             name: f for name in FINDINGS if isinstance(f := FINDINGS[name], StatisticalFinding)
         }
@@ -70,9 +71,14 @@ class Assessor:
         assessments: Mapping[str, Assessment],
         summary: Mapping[str, Any],
         tiebreaks: Mapping[str, str] | None = None,
+        expect: Callable[[Iterable[str]], object] = iter,
     ) -> "Assessor":
-        """Go on from what was stored for this base. The assessments' `tiebreaks` save working them out."""
+        """Go on from what was stored for this base. The assessments' `tiebreaks` save working them out.
+
+        `expect` is told which of them are about to be read, so that they can be fetched together.
+        """
         self = cls(base, neighbourhood, tiebreaks)
+        self._expect = expect
         self.assessments, self.norms = Ledger(assessments), Norms(self._ceilings, summary["levels"])
         self.norms.settle(base)
         self._tried, self._carriers = set(summary["tried"]), set(summary["carriers"])
@@ -111,10 +117,13 @@ class Assessor:
     def _reassess(self, keys: Sequence[str], progress: Progress = silent) -> dict[str, Assessment]:
         norms, assessments, usual = self.norms, self.assessments, self.norms.usual
         seen = observe(self._comparison, self._neighbourhood, keys, progress)
+        self._expect(keys)
         norms.count([assessments[key].evidence for key in keys if key in assessments], -1)
         norms.count([each.evidence for each in seen.values()], 1)
         reweighed = norms.settle(self._comparison.base)
         self._tried = {key for key, each in seen.items() if RAN_ENGINE in each.evidence}
+        if usual != norms.usual or reweighed.any():
+            self._expect(assessments)
         if usual != norms.usual:
             seen |= observe(self._comparison, self._neighbourhood, [*(assessments.keys() - seen)], silent)
         elif reweighed.any():
@@ -123,7 +132,12 @@ class Assessor:
                 seen[each.key] = self._recalled(each)
 
         fresh = {each.key: each for each in self._weighed(seen)}
-        found = self._search.findings(norms, lambda key: (fresh.get(key) or assessments[key]).reasons)
+
+        def assessed(wanted: list[str]) -> list[Assessment]:
+            self._expect(wanted)
+            return [fresh.get(key) or assessments[key] for key in wanted]
+
+        found = self._search.findings(norms, assessed)
         self._carriers = {key for key, _ in found}
         for key, finding in found:
             each = fresh.get(key) or assessments[key]

@@ -8,7 +8,7 @@ from kbstore.findings.context.comparison import Comparison
 from kbstore.findings.contradictions import contradictions
 from kbstore.findings.fixes import settling_fix
 from kbstore.findings.ranking.norms import Norms
-from kbstore.findings.reasons import Reason
+from kbstore.findings.reasons import Assessment, Reason
 from kbstore.findings.registry import FINDINGS
 from kbstore.findings.wording import MANY
 from kbstore.rules import Policy, Rule, RuleBase
@@ -28,8 +28,8 @@ class ExcerptSearch:
         self._asked: object = None
         self._found: Found = []
 
-    def findings(self, norms: Norms, reasons_of: Callable[[str], Iterable[Reason]]) -> Found:
-        """Return a reason for each attribute that needs one, given what the checks say of each rule."""
+    def findings(self, norms: Norms, assessed: Callable[[list[str]], Iterable[Assessment]]) -> Found:
+        """Return a reason for each attribute that needs one, given what the checks say of some rules."""
         comparison = self._comparison
         base, index, names = comparison.base, comparison.index, self._doubtful(norms)
         if not names:
@@ -39,21 +39,20 @@ class ExcerptSearch:
             if name in names or name in base.usage.tested or name in base.read or base.attributes[name].group:
                 relevant |= index.concluding(name)
         keys = [rule.key for rule in index.rules(relevant, _RULES)]
-        known = [(key, reason) for key in keys for reason in reasons_of(key) if FINDINGS[reason.kind].exact]
+        known = [(each.key, r) for each in assessed(keys) for r in each.reasons if FINDINGS[r.kind].exact]
         rivals = [reason.others[0] for _, reason in known if reason.kind == "conflict" and reason.others]
         rules = [base.by_key[key] for key in dict.fromkeys(keys + rivals[:_RIVALS])]
         if any(attribute.policy is Policy.FIRST for attribute in base.attributes.values()):
             rules.sort(key=comparison.position)
         is_whole = len(rules) == relevant.bit_count()
+        names &= {conclusion.attribute for rule in rules for conclusion in rule.conclusions}
         fixes = {
             name: settling_fix(base, name, lambda each: index.concluding(each).bit_count())
-            for name in (
-                {c.attribute for rule in rules for c in rule.conclusions} & names if not is_whole else ()
-            )
-            if base.usage.concluded[name] > MANY
+            for name in names
+            if not is_whole and base.usage.concluded[name] > MANY
         }
         if (asked := (rules, names, known, fixes)) != self._asked:
-            found = contradictions(_excerpt(base, rules), names, known, _STEPS // len(names), fixes)
+            found = contradictions(_excerpt(base, rules), names, known, _STEPS // max(1, len(names)), fixes)
             self._asked, self._found = asked, [each for each in found if each[1].kind != Unproved.name]
         return [(key, reason) for key, reason in self._found if is_whole or self._holds(key, reason)]
 
