@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 from decimal import Decimal
+from itertools import product
 
 import pytest
 
@@ -96,3 +97,23 @@ def test_the_deepest_expression_is_compiled(shape, expected):
     for _ in range(limits.EXPRESSION_DEPTH - 2):
         text = shape.replace("X", text)
     assert Engine(parse_base(f"IF TRUE THEN y = {{{text}}}")).infer({"x": 1})["y"] == expected
+
+
+@pytest.mark.parametrize("function", ["starts", "ends"])
+def test_a_table_of_affixes_fires_as_each_test_would(function):
+    affixes = ["", *("".join(each) for size in (1, 2, 3) for each in product("ab", repeat=size))]
+    tests = [[(affix, number % 3 > 0)] for number, affix in enumerate(affixes)] + [
+        [("a", True), ("ab", False)]
+    ]
+    rules = (
+        " AND ".join(
+            f'{{{function} with(code, "{affix}")}} = {str(wanted).lower()}' for affix, wanted in each
+        )
+        for each in tests
+    )
+    engine = Engine(parse_base("\n".join(f"r{n}: IF {rule} THEN y = hit" for n, rule in enumerate(rules))))
+    for code in [*affixes[1:], "abab", "c"]:
+        has = getattr(code, f"{function}with")
+        fired = tuple(f"r{n}" for n, each in enumerate(tests) if all(has(a) == wanted for a, wanted in each))
+        assert engine.infer({"code": code}).fired == fired
+    assert engine.infer({}).fired == ()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 from kbstore.generating import Script
+from kbstore.inference.computing.program.affixes import affixes_among
 from kbstore.inference.computing.program.ports import Port, Unforeseen
 from kbstore.inference.computing.program.results import concluded, numbers_of, tested
 from kbstore.inference.computing.program.rows import Rows, Task
@@ -69,7 +70,7 @@ class Steps:
                 lines = ["before = alive", *lines[:-1], " alive = before", lines[-1]]
         if not stratum.computed:
             return lines
-        tests = (line for name in stratum.computed for line in self._test(script, stratum, name))
+        tests = self._tests(script, stratum)
         return [
             "try:",
             *_indented(tests),
@@ -78,6 +79,15 @@ class Steps:
             "else:",
             *_indented(lines),
         ]
+
+    def _tests(self, script: Script, stratum: Stratum) -> Iterator[str]:
+        ports = ((name, self._port(name)) for name in stratum.computed if name.formula not in self._concluded)
+        grouped: set[str] = set()
+        for group in affixes_among(self._plan, ports, self._network.index.live):
+            grouped.update(group.names)
+            yield f"alive &= {script.bind(group.allowed)}(known.get({script.bind(group.subject)}))"
+        for name in stratum.computed:
+            yield from () if name in grouped else self._test(script, stratum, name)
 
     def _test(self, script: Script, stratum: Stratum, name: Computed) -> Iterator[str]:
         rules = script.bind(self._network.index.testing(name) & stratum.rules)
