@@ -110,9 +110,24 @@ def import_rules(
 
 
 def load_demo(store: Store, progress: Progress = silent) -> KnowledgeBase:
-    """Return the base `demo`, which is made from the bundled example unless the store has it."""
+    """Return the base `demo`, which is made from the bundled example unless the store has it.
+
+    Revision 1 is sound, and is the live release. Revision 2 is a draft with slips, one of which fails a test.
+    """
     from kbstore import example
+    from kbstore.example.release import released
 
     if example.NAME in store:
         return store.kb(example.NAME)
-    return store.import_file(example.RULES, example.NAME, message="Load the example", progress=progress)
+    draft = formats.read(example.RULES)
+    # Nothing slow happens until the base can be taken away again, so that Ctrl-C leaves no half of a demo.
+    kb = store.create(example.NAME, released(draft), message="The rules for 2026", deferred=True)
+    try:
+        kb.cases.add(example.TESTS)
+        kb.release(example.RELEASE, "Prices for the autumn", progress=progress)
+        kb.update(draft, message="Draft the rules for 2027", accept=True)
+        kb.configure(deferred=False, progress=progress)
+    except BaseException:
+        store.delete(example.NAME, confirm=True)
+        raise
+    return kb

@@ -86,10 +86,10 @@ def test_the_demo_keeps_a_fix_that_was_chosen_by_its_kind(store):
     key, reason = next(
         (item.rule.key, r) for item in kb.queue() for r in item.reasons if r.fix and r.fix.replacement
     )
-    assert kb.fix(key, kind=reason.kind, dry_run=True).changes and kb.revision == 1
+    assert kb.fix(key, kind=reason.kind, dry_run=True).changes and kb.revision == 2
     kb.replace(key, kb.rule(key).text.partition(" WITH ")[0] + ' WITH note = "Seen"')
     with pytest.raises(StaleError):
-        kb.fix(key, since=1)
+        kb.fix(key, since=2)
     kb.fix(key, kind=reason.kind, message="Mend it")
     assert kbstore.load_demo(store).log()[0].message == "Mend it"
 

@@ -48,7 +48,7 @@ def test_a_dry_run_saves_nothing(cli, demo):
         "fix demo days-europe-standard",
     ):
         assert cli(f"{line} --dry-run").out.startswith("Dry run, nothing saved")
-    assert {base["name"]: base["revision"] for base in cli("list --json").json} == {"demo": 1, "tickets": 2}
+    assert {base["name"]: base["revision"] for base in cli("list --json").json} == {"demo": 2, "tickets": 2}
 
 
 def test_a_change_against_an_old_revision_is_refused_with_both_texts(cli, tickets):

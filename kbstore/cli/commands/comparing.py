@@ -51,7 +51,7 @@ def compare(
     Examples:
       kbstore export demo before.rules
       kbstore compare before.rules demo
-      kbstore compare demo@1 demo --only price_eur
+      kbstore compare demo@live demo --only zone
     """
     if not any(names_file(call, source) for source in (old, new) if source):
         refuse("is for a file", **reading.options)

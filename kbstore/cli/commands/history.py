@@ -62,7 +62,7 @@ def undo(change: Change, name: Name, revision: Revision) -> None:
     Examples:
       kbstore remove demo zone-world
       kbstore remove demo price-spring-offer
-      kbstore undo demo 2
+      kbstore undo demo 3
     """
     with working("Undoing") as progress:
         report = change.kb(name).undo_revision(revision, progress=progress, **change.options)

@@ -47,7 +47,6 @@ def impact(
 
     Examples:
       kbstore impact demo --cases demo-cases.csv --remove price-spring-offer
-      kbstore remove demo zone-world
       kbstore impact demo 1 2 --cases demo-cases.csv
     """
     if file is None:

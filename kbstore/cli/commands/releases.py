@@ -37,7 +37,9 @@ def release(
     Wherever a revision is asked for, a label or `live` can then be given.
 
     Examples:
-      kbstore remove demo size-20kg-xlong cover-member-dear price-spring-offer
+      kbstore fix demo hazardous-neighbour-normal
+      kbstore fix demo size-20kg-long
+      kbstore remove demo cover-member-dear price-spring-offer
       kbstore release demo 2027-Q1 -m "Prices for the spring"
       kbstore infer demo country=Spain --at live
     """
@@ -57,11 +59,7 @@ def live(
     The rules that are being edited stay as they are.
 
     Examples:
-      kbstore remove demo size-20kg-xlong cover-member-dear price-spring-offer
-      kbstore release demo 2027-Q1
-      kbstore remove demo zone-world
-      kbstore release demo 2027-Q2
-      kbstore live demo 2027-Q1 -m "Q2 went out too soon"
+      kbstore live demo 2026-Q4 -m "The new prices went out too soon"
     """
     now = call.kb(name).releases.make_live(label, message)
     call.report(now, f"{now.label} is live, at revision {now.revision}")
@@ -111,7 +109,7 @@ def approve(call: Call, name: Name, revision: Revision, message: Why = "") -> No
     approval.
 
     Examples:
-      kbstore approve demo 1 -m "Agreed with Finance"
+      kbstore approve demo 2 -m "Agreed with Finance"
     """
     given = call.kb(name).releases.approve(revision, message)
     call.report(given, f"{_by(given)} approved revision {given.revision}")

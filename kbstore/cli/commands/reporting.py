@@ -26,8 +26,8 @@ def report(
     approval. With no release before NEW, it covers that one revision.
 
     Examples:
-      kbstore remove demo zone-world
-      kbstore report demo 1 2 --output change.html
+      kbstore report demo --output change.html
+      kbstore report demo 1 2 --json
     """
     kb = call.kb(name)
     if output is None and not call.json:

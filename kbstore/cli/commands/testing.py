@@ -36,7 +36,8 @@ def test(
     failure comes with its proof, and a small change that would mend it is suggested.
 
     Examples:
-      kbstore cases demo --generate
+      kbstore test demo --at live
+      kbstore fix demo hazardous-neighbour-normal
       kbstore test demo
       kbstore export demo demo.rules
       kbstore cases demo --output tests.csv
