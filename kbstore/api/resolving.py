@@ -22,7 +22,9 @@ def resolve(connection: Connection, head: Head, at: At) -> Provenance:
             return Provenance(head.name, *found)
         labels = [event.label for event in releases.log(connection, head.id) if event.label]
         if not labels:
-            raise NotFoundError(f"{head.name!r} has no release yet, so {at!r} names no revision")
+            raise NotFoundError(
+                f"{head.name!r} has no release yet, so {at!r} names no revision; make one with `kbstore release`"
+            )
         raise not_found("release", at, [LIVE, *labels])
     revision = head.revision if at is None else int(at)
     if not 1 <= revision <= head.revision:

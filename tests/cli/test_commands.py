@@ -102,10 +102,23 @@ def test_the_demo_keeps_verdicts_and_other_peoples_files(cli, demo):
     assert Path("demo-cases.csv").read_text() == "mine"
 
 
+def test_what_the_demo_suggests_can_be_run(cli, demo):
+    tips = cli("demo").out.partition("Things to try\n")[2].splitlines()
+    test, compare, draft, live = (cli(tip.partition(": kbstore ")[2], code=None).out for tip in tips[:4])
+    assert "Failed: 1 of" in test and "surcharge_eur changes" in compare
+    assert "surcharge_eur = 1.5" in draft and "surcharge_eur = 0" in live
+
+
+def test_the_tutorials_workbook_replaces_no_file_and_needs_no_store(cli):
+    Path("discounts.xlsx").write_text("mine")
+    assert "already" in cli("demo --tutorial", code=2).err
+    assert Path("discounts.xlsx").read_text() == "mine" and not Path("kbstore.db").exists()
+
+
 def test_the_demo_opens_the_tui_on_a_terminal(cli, demo, monkeypatch):
     opened = []
     monkeypatch.setattr("gc.set_threshold", lambda count: None)
-    monkeypatch.setattr("kbstore_tui.run", lambda store, name: opened.append(name) or len(opened) - 1)
+    monkeypatch.setattr("kbstore_tui.run", lambda store, name, is_demo: opened.append(name) or len(opened) - 1)
     cli("demo", terminal=True, keyboard=True)
     cli("tui", terminal=True, keyboard=True, code=70)
     assert opened == ["demo", None]

@@ -1,6 +1,7 @@
 """The bundled example is what docs/demo.md says it is."""
 
 import re
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -53,7 +54,7 @@ def test_it_is_chained_and_can_ask_for_every_input():
 
 def test_the_page_lists_the_slips():
     listed = re.findall(r"^\| `([\w-]+)` \|", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
-    assert set(listed) == {*SLIPS, "form-wooden-toys"}
+    assert set(listed) == set(SLIPS)
 
 
 @pytest.mark.parametrize("key", SLIPS)
@@ -76,3 +77,32 @@ def test_the_repaired_base_gives_every_expected_answer():
 @pytest.mark.parametrize("key", [key for key in SLIPS if key != "pack-glassware-large"])
 def test_each_slip_but_the_duplicate_spoils_a_case(key):
     assert wrong_parcels(repaired([other for other in SLIPS if other != key]))
+
+
+def test_the_demo_has_a_sound_release_and_a_draft_whose_failing_test_a_fix_mends(tmp_path):
+    with kbstore.open(tmp_path / "store.db") as store:
+        kb = kbstore.load_demo(store)
+        assert kb.base().rules == BASE.rules and not kb.status().deferred
+        assert kb.test("live").passed and wrong_parcels(kb.base("live")) == []
+        assert [c.attribute for c in kbstore.compare(kb.base("live"), repaired()).changes] == ["surcharge_eur"]
+        parcel = {"posted": date(2027, 1, 4), "weight_kg": 6}
+        assert [kb.engine(at).infer(parcel)["surcharge_eur"] for at in (None, "live")] == [1.5, 0]
+
+        assert len(kb.test().failed) == 1
+        [blamed] = kb.queue(kind="failing-cases")
+        assert blamed.rule.key == "hazardous-neighbour-normal"
+        kb.fix(blamed)
+        assert kb.test().passed
+        kb.update(repaired())
+        assert kb.release("2027-Q1").live
+
+
+def test_a_load_that_is_stopped_leaves_no_half_of_a_demo(tmp_path):
+    with kbstore.open(tmp_path / "store.db") as store:
+
+        def stop(*stage):
+            raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            kbstore.load_demo(store, stop)
+        assert store.bases() == []

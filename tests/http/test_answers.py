@@ -49,7 +49,7 @@ def run(program, *arguments):
 def test_the_manuals_curl_example(service, store):
     run("curl", "--version")
     answer = json.loads(run("bash", "-c", example("console", service)))
-    assert answer == as_json(store.kb("demo").engine().infer(PARCEL))
+    assert answer == as_json(store.kb("demo").engine(at="live").infer(PARCEL))
     for key, shown in json.loads(example("json", service)).items():
         assert shown.items() <= answer[key].items() if isinstance(shown, dict) else shown == answer[key]
 
@@ -57,13 +57,13 @@ def test_the_manuals_curl_example(service, store):
 def test_javascript_gets_the_answers_of_the_library(service, store):
     more = f'for (const facts of {json.dumps(CASES)}) console.log(JSON.stringify(await post("decide", {{facts}})));'
     first, *lines = run("node", "--input-type=module", "-e", example("js", service) + more).splitlines()
-    engine = store.kb("demo").engine()
+    engine = store.kb("demo").engine(at="live")
     assert first == engine.infer(PARCEL)["service"]
     assert list(map(json.loads, lines)) == [as_json(engine.infer(case)) for case in CASES]
 
 
 def test_a_batch(service, store):
-    engine = store.kb("demo").engine()
+    engine = store.kb("demo").engine(at="live")
     batch = service.ok("/bases/demo/batch", {"cases": CASES, "goal": "zone"})
     assert batch["revision"] == 1
     assert batch["results"] == [as_json(engine.infer(case, "zone")) for case in CASES]
@@ -80,7 +80,7 @@ def test_an_answer_written_from_an_earlier_one_is_the_librarys():
 
 
 def test_explanations(service, store):
-    result = store.kb("demo").engine().infer(PARCEL)
+    result = store.kb("demo").engine(at="live").infer(PARCEL)
     answer = service.decide("demo", PARCEL, how=True, why_not=["service = express"])
     assert answer["how"] == {name: as_json(result.how(name)) for name in result.values}
     assert answer["why_not"] == {"service = express": as_json(result.why_not("service = express"))}
@@ -88,7 +88,7 @@ def test_explanations(service, store):
 
 
 def test_a_consultation_passes_over_what_is_not_known(service, store):
-    consultation, facts = kbstore.Consultation(store.kb("demo").engine(), "price_eur"), {}
+    consultation, facts = kbstore.Consultation(store.kb("demo").engine(at="live"), "price_eur"), {}
     while True:
         step = service.ok("/bases/demo/question", {"goal": "price_eur", "facts": facts})
         assert as_json(consultation).items() <= step.items()

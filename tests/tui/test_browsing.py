@@ -45,6 +45,16 @@ async def test_clusters_open_down_to_rules_and_quality_follows_the_cut(store, kb
     assert kb.settings.clusters is None
 
 
+async def test_the_demo_opens_with_a_tip_and_has_a_test_and_a_release_to_show(store):
+    async with using(store, None) as user:
+        await user.press("d")
+        await user.sees("hazardous-neighbour-normal", "Try f to fix")
+        await user.press("7")
+        await user.sees("Batteries may not fly")
+        await user.press("8")
+        await user.sees("2026-Q4")
+
+
 async def test_a_rule_is_found_among_keys_that_end_alike(store):
     rules = "\n".join(f"{key}: IF a = 1 THEN b = {key}" for key in ("xk", "k", "yk"))
     kb = store.create("ends", kbstore.parse_base(f"{rules}\nzk: IF a < 0 AND a > 1 THEN b = k"))

@@ -21,6 +21,7 @@ MARKED = f"bold underline {WARNING}"
 _AND = re.compile("(?<= )AND(?= )")
 MOST_CHARACTERS = 2_000
 """A longer name, value or message is cut short. The editor shows a rule in full."""
+DEMO_TIP = "Try f to fix a rule, 7 to see the tests, and 8 to see the live release."
 
 _KEY_NAMES = {"Esc": "escape", "?": "question_mark", "/": "slash", "+": "plus", "-": "minus"}
 

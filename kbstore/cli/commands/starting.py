@@ -44,7 +44,7 @@ def demo(
     cases = _copied(example.CASES)
     if not is_interactive() or call.json:
         queue(call, kb.name)
-    elif failure := tui(call, kb.name):
+    elif failure := _full_screen(call, kb.name, is_demo=True):
         return failure
     if not call.json:
         _suggest(call, kb, cases)
@@ -99,7 +99,11 @@ def tui(place: Place, name: OptionalName = None) -> ExitCode:
         place.store.kb(name)
     if not is_interactive():
         raise InputError("the TUI needs a terminal; in a script, use `kbstore queue` and `kbstore review`")
+    return _full_screen(place, name)
+
+
+def _full_screen(place: Place, name: str | None, *, is_demo: bool = False) -> ExitCode:
     import kbstore_tui
 
     gc.set_threshold(10_000)  # It runs for hours, so its garbage matters.
-    return ExitCode.BUG if kbstore_tui.run(place.store, name) else ExitCode.DONE
+    return ExitCode.BUG if kbstore_tui.run(place.store, name, is_demo=is_demo) else ExitCode.DONE

@@ -98,7 +98,7 @@ class Holes:
             if suspect.step:
                 advised.add(suspect.along)
                 hole = replace(
-                    hole, advice=f"; if {quote(suspect.along)} is always whole, declare it INTEGER"
+                    hole, advice=f" (if {quote(suspect.along)} is always whole, declare it INTEGER)"
                 )
             yield hole
 

@@ -19,7 +19,7 @@ from kbstore_tui.frame.forms import Answers, Field, Form
 from kbstore_tui.frame.screens import Page
 from kbstore_tui.widgets.search import SEARCH, SearchLine
 from kbstore_tui.widgets.table import RecordTable
-from kbstore_tui.wording import GOOD, MUTED, counted, key_hint, lines, one_line, plain
+from kbstore_tui.wording import DEMO_TIP, GOOD, MUTED, counted, key_hint, lines, one_line, plain
 
 POLL_SECONDS = 2.0
 _COLUMNS = "Rules", "To review", "Reviewed", "Revision"
@@ -187,7 +187,11 @@ class BasesPage(Page):
 
     def action_demo(self) -> None:
         store, jobs = self.app.store, self.app.jobs
-        jobs.write(self, "Loading the demo", lambda: load_demo(store, jobs.progress), self._open)
+        jobs.write(self, "Loading the demo", lambda: load_demo(store, jobs.progress), self._open_demo)
+
+    def _open_demo(self, kb: KnowledgeBase) -> None:
+        self._open(kb)
+        self.app.say(DEMO_TIP)
 
 
 def _analysis(base: BaseStatus) -> str:
