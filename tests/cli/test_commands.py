@@ -118,7 +118,9 @@ def test_the_tutorials_workbook_replaces_no_file_and_needs_no_store(cli):
 def test_the_demo_opens_the_tui_on_a_terminal(cli, demo, monkeypatch):
     opened = []
     monkeypatch.setattr("gc.set_threshold", lambda count: None)
-    monkeypatch.setattr("kbstore_tui.run", lambda store, name, is_demo: opened.append(name) or len(opened) - 1)
+    monkeypatch.setattr(
+        "kbstore_tui.run", lambda store, name, is_demo: opened.append(name) or len(opened) - 1
+    )
     cli("demo", terminal=True, keyboard=True)
     cli("tui", terminal=True, keyboard=True, code=70)
     assert opened == ["demo", None]

@@ -12,11 +12,11 @@ from kbstore import example, parse_rule
 
 PAGE = Path(__file__).parents[2] / "docs" / "demo.md"
 ANSWERS = ["service", "price_eur", "days", "packaging", "cover"]
-SLIPS = {  # The kind of reason, where only one will do, and the repair, where the rule stays.
+SLIPS = {  # The kind of reason, and the repair, where the rule stays.
     "price-europe-express-medium": ("spelling", ("expres ", "express ")),
     "days-europe-standard": ("spelling", ("Europe", "europe")),
     "size-20kg-long": ("conflict", ("1200", "120")),
-    "hazardous-neighbour-normal": (None, ("express", "economy")),
+    "hazardous-neighbour-normal": ("failing-cases", ("express", "economy")),
     "pack-glassware-large": ("duplicate", None),
     "price-spring-offer": ("conflict", None),
     "cover-member-dear": ("unsatisfiable", ("> 500 AND value_eur <= 250", "> 250 AND value_eur <= 500")),
@@ -42,8 +42,8 @@ def wrong_parcels(base):
 @pytest.fixture(scope="module")
 def queues(tmp_path_factory):
     with kbstore.open(tmp_path_factory.mktemp("demo") / "store.db") as store:
-        bases = {"before": BASE, "after": repaired()}
-        return {name: {i.rule.key: i for i in store.create(name, b).queue()} for name, b in bases.items()}
+        bases = {"before": kbstore.load_demo(store), "after": store.create("after", repaired())}
+        return {name: {item.rule.key: item for item in kb.queue()} for name, kb in bases.items()}
 
 
 def test_it_is_chained_and_can_ask_for_every_input():
@@ -60,7 +60,7 @@ def test_the_page_lists_the_slips():
 @pytest.mark.parametrize("key", SLIPS)
 def test_each_slip_is_in_the_queue_until_it_is_repaired(key, queues):
     kinds = {reason.kind for reason in queues["before"][key].reasons}
-    assert SLIPS[key][0] in {*kinds, None}
+    assert SLIPS[key][0] in kinds
     assert key not in queues["after"]
 
 
@@ -84,7 +84,9 @@ def test_the_demo_has_a_sound_release_and_a_draft_whose_failing_test_a_fix_mends
         kb = kbstore.load_demo(store)
         assert kb.base().rules == BASE.rules and not kb.status().deferred
         assert kb.test("live").passed and wrong_parcels(kb.base("live")) == []
-        assert [c.attribute for c in kbstore.compare(kb.base("live"), repaired()).changes] == ["surcharge_eur"]
+        assert [c.attribute for c in kbstore.compare(kb.base("live"), repaired()).changes] == [
+            "surcharge_eur"
+        ]
         parcel = {"posted": date(2027, 1, 4), "weight_kg": 6}
         assert [kb.engine(at).infer(parcel)["surcharge_eur"] for at in (None, "live")] == [1.5, 0]
 

@@ -1,31 +1,18 @@
 """The manual's examples run as they are written, and its links lead somewhere."""
 
-import os
 import re
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import kbstore
+from tests.project.pages import BLOCK, ROOT, TUTORIAL, shell
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = sorted((ROOT / "docs" / "reference").glob("*.md"))
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-
-
-def shell(script, folder):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = {name: value for name, value in os.environ.items() if name != "KBSTORE_DB"} | {"PATH": path}
-    done = subprocess.run(
-        ["bash", "-exc", script], cwd=folder, env=environment, input="", capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +22,7 @@ def demo_folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if page != TUTORIAL], ids=lambda page: page.name)
 def test_the_examples_run(page, demo_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(demo_folder, tmp_path / "work"))
     names = {"__name__": "example"}
