@@ -14,10 +14,10 @@ from kbstore.inference import Engine
 from kbstore.maintenance.analysis import Analysis, Shift
 from kbstore.maintenance.evidence import Evidence
 from kbstore.maintenance.recipe import analysed_cases, is_usable, recipe, settings_of
-from kbstore.progress import Progress, counting, silent
+from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
-from kbstore.storage import analyses, assessments, bases, rows
+from kbstore.storage import analyses, assessments, bases
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head
 from kbstore.storage.cases import Loaded
@@ -229,13 +229,11 @@ class Maintainer:
     def _replace(
         self, head: Head, analysis: Analysis, progress: Progress, save_settings: bool = False
     ) -> bool:
-        advance = counting(progress, "Preparing to save", len(analysis.assessments))
+        progress("Preparing to save", 0, 1)
         base, nodes = analysis.base, list(analysis.tree.nodes())
         checkpoint = Outline.of(base, analysis.assessments, nodes).checkpoint(head.revision)
         patch = analyses.Patch(self._id, len(base), whole=True, checkpoint=checkpoint)
-        for keys in rows.chunks(sorted(analysis.assessments), rows.BATCH):
-            patch.put_assessments([(key, analysis.assessments[key]) for key in keys])
-            advance(len(keys))
+        patch.put_assessments([(key, analysis.assessments[key]) for key in sorted(analysis.assessments)])
         patch.put_nodes(nodes)
         flagged = sum(map(is_flagged, analysis.assessments.values()))
         return self._write(head, analysis, patch, flagged, save_settings, progress)
