@@ -142,8 +142,9 @@ class StoredTree:
         return offsets
 
     def _make(self, row: int, parent: Branch | None) -> Branch:
-        *arrays, text = self._table
-        id, _, height, size, number, is_cluster, start, end = (array.item(row) for array in arrays)  # type: ignore[attr-defined]
+        arrays: tuple[Any, ...] = self._table[:-1]
+        id, _, height, size, number, is_cluster, start, end = (array.item(row) for array in arrays)
+        text = self._table.text
         if number < 0:
             branch: Branch = _Folded(id, height, size, None, is_cluster, text[start:end], parent).at(
                 self, row

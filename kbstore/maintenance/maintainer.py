@@ -194,7 +194,9 @@ class Maintainer:
         outline = outlines.load(connection, self._id, base, head.analysed)
         all_pass = summary.get("all_pass") and analysed_cases(head) == head.cases
         passing = (base, self._known(connection, head)) if all_pass else None
-        evidence = Evidence(self._engine_of, summary.get("accused", ()), passing, known and known.evidence)
+        evidence = Evidence(
+            self._engine_of, summary.get("accused", ()), passing, known.evidence if known else None
+        )
 
         def resume() -> Analysis:
             self._token, self._unsaved = head.token, None if outline.is_saved else outline

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, MutableMapping, MutableSet
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from kbstore.rules.postings import Numbers, P, Parts, Postings
 
@@ -95,10 +95,11 @@ class Bag(MutableSet[str]):
         self._changes[value] -= 1
         self._size -= 1
 
-    def __iadd__(self, keys: Iterable[str]) -> Self:
+    def extend(self, keys: Iterable[str]) -> None:
         for key in keys:
             self.add(key)
-        return self
+
+    update = extend
 
     def copy(self) -> "Bag":
         other = Bag(self._postings, self._numbers)

@@ -53,7 +53,8 @@ class Parts(Generic[P]):
 
     @cached_property
     def _starts(self) -> Numbers:
-        return self.sizes.cumsum() - self.sizes
+        starts: Numbers = self.sizes.cumsum() - self.sizes
+        return starts
 
     @cached_property
     def by_part(self) -> tuple[Numbers, list[int]]:

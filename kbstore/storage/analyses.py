@@ -104,7 +104,8 @@ class Patch:
 
 
 def token(connection: sa.Connection, base_id: int) -> str | None:
-    return connection.scalar(_TOKEN, {"base": base_id})
+    found: str | None = connection.scalar(_TOKEN, {"base": base_id})
+    return found
 
 
 def summary(connection: sa.Connection, base_id: int) -> Mapping[str, Any]:

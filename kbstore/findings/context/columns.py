@@ -67,7 +67,7 @@ def users_of(rules: RuleBase | Sequence[Rule]) -> dict[str, Users]:
         if value not in found[name]:
             found[name][value] = keys.copy()
         else:
-            found[name][value] += keys
+            found[name][value].extend(keys)
 
     for condition, keys in users(postings, postings.conditions):
         for value in _named(condition):

@@ -56,7 +56,7 @@ class WideChecks:
                 if not users[value]:
                     del users[value]
             for value, keys in new[name].items():
-                users[value] += keys
+                users[value].extend(keys)
             for groups in self._groupings[name].values():
                 for word in (word for word in before if word not in users):
                     groups.remove(word)

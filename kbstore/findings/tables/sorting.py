@@ -20,7 +20,7 @@ class Sorting(Generic[K]):
             return
         for kind, keys in cells:
             if kind in self.rows:
-                self.rows[kind] |= set(keys)
+                self.rows[kind].update(keys)
             elif kind:
                 self.rows[kind] = keys.copy()
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from kbstore.rules import Attribute, Conclusion, Condition, Rule
 from kbstore.rules.keyed import Bag, keys_of, users
-from kbstore.rules.postings import Postings, renumbered
+from kbstore.rules.postings import Parts, Postings, renumbered
 
 if TYPE_CHECKING:
     from kbstore.findings.context.comparison import Comparison
@@ -120,7 +120,8 @@ class Table:
             if name in own.concluding:
                 doubled.append(np.intersect1d(own.conditions.owners[uses], own.concluding[name]))
         plain = own.among(np.delete(np.arange(len(own.rules)), np.concatenate(doubled)))
-        for parts in plain.conditions, plain.conclusions:
+        both: list[Parts[Any]] = [plain.conditions, plain.conclusions]
+        for parts in both:
             for name, uses in parts.by_name():
                 _join(self.filled, name, keys_of(plain, parts.owners[uses]))
             for part, keys in users(plain, parts):
@@ -138,7 +139,7 @@ class Table:
 
 def _join(sets: dict[str, Keys], name: str, keys: list[str] | Bag) -> None:
     if name in sets:
-        sets[name] |= set(keys)
+        sets[name].update(keys)
     else:
         sets[name] = keys if isinstance(keys, Bag) else set(keys)
 

@@ -101,7 +101,7 @@ def _aligned(base: RuleBase, fields: Mapping[str, Any]) -> Outline:
     )
     nearest = fields["nearest"]
     if keys != base.postings.keys:
-        numbers = np.fromiter(map(base.postings.numbers.get, [*keys, None], repeat(-1)), np.int32)
+        numbers: NDArray[Any] = np.fromiter(map(base.postings.numbers.get, [*keys, ""], repeat(-1)), np.int32)
         sources = np.zeros(len(base) + 1, np.intp)
         sources[numbers[:-1]] = np.arange(len(keys))
         sources, nearest, nodes = (
@@ -130,8 +130,8 @@ def _patched(
         outline.tiebreaks[[numbers[row[0]] for row in ranks]] = codes_of([row[3] for row in ranks])
         for some in rows.chunks(found):
             lists = StoredLists.of([(json.loads(text), lof) for _, lof, text in some], numbers)
-            for array, lines in zip(outline.lists, lists, strict=True):
-                array[[numbers[row[0]] for row in some]] = lines
+            lines = [numbers[row[0]] for row in some]
+            outline.lists.nearest[lines], outline.lists.distances[lines], outline.lists.lof[lines] = lists
     except (ValueError, TypeError, LookupError) as error:
         raise StoreError(DAMAGED) from error
     fresh = NodeTable.of(analyses.nodes(connection, base_id, nodes), numbers)

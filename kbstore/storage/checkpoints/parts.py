@@ -23,7 +23,7 @@ _PART = sa.select(checkpoints.c.revision, checkpoints.c.arrays).where(
     _OWN, checkpoints.c.part == sa.bindparam("part"), checkpoints.c.revision <= sa.bindparam("newest")
 )
 _NOTE = checkpoint_changes.insert().from_select(
-    checkpoint_changes.columns,
+    list(checkpoint_changes.columns),
     sa.select(
         checkpoints.c.base_id, *(sa.bindparam(name, type_=sa.Text) for name in ("mark", "keys", "ids"))
     ).where(_OWN, checkpoints.c.part == OUTLINE),
