@@ -15,6 +15,7 @@ from kbstore.cases.spectrum import Spectrum
 from kbstore.cases.suspicion import Suspicion, suspicions
 from kbstore.errors import InputError
 from kbstore.rules import Rule, difference, parse_rule
+from kbstore.wording import counted
 
 _SAMPLE = 100
 """Changes are proposed from so many cases of each side, and then tried on all."""
@@ -127,4 +128,4 @@ def _worth(repair: Repair) -> tuple[int, int]:
 
 def _counted(cases: tuple[Case, ...]) -> str:
     counts = Counter(case.kind for case in cases)
-    return " and ".join(f"{counts[k]:,} {k}{'s' * (counts[k] > 1)}" for k in (TEST, RECORD) if counts[k])
+    return " and ".join(counted(counts[k], k) for k in (TEST, RECORD) if counts[k])

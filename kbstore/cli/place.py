@@ -9,8 +9,8 @@ import kbstore
 from kbstore.cli.options.common import Database, Json
 from kbstore.cli.options.values import store_named
 from kbstore.cli.output.lines import Part, emit, say, warn
-from kbstore.cli.output.words import counted
 from kbstore.passwords import could_be_server
+from kbstore.wording import counted
 
 
 @dataclass

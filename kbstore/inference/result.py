@@ -16,11 +16,11 @@ from kbstore.inference.network import Goal, Network
 from kbstore.inference.policies import Row
 from kbstore.inference.provenance import Provenance
 from kbstore.inference.run import Run, Status
-from kbstore.inference.wording import listed
 from kbstore.rules import Value, quote
 from kbstore.rules.boxes import plain
 from kbstore.rules.sources import Source, Sources, prefixes
 from kbstore.rules.values import jsonable
+from kbstore.wording import listed
 
 _PLAIN = frozenset({str, int, float, bool})
 

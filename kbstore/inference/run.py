@@ -17,9 +17,9 @@ from kbstore.inference.expressions.computation import Causes, ComputedDecision
 from kbstore.inference.facts import Values
 from kbstore.inference.network import Goal, Network, Scope
 from kbstore.inference.requirements import Withheld, withheld
-from kbstore.inference.wording import listed
 from kbstore.rules import Computed, Policy, Value, quote
 from kbstore.rules.values import jsonable
+from kbstore.wording import listed
 
 
 class Status(StrEnum):

@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 
 from kbstore.rules import Value, quote
-
-
-def listed(words: list[str], most: int = 6) -> str:
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+from kbstore.wording import listed
 
 
 def stated(name: str, values: Iterable[Value]) -> str:

@@ -14,6 +14,7 @@ from kbstore.rules import quote
 from kbstore.rules.boxes import held
 from kbstore.storage.releases import APPROVE, ReleaseEvent
 from kbstore.storage.revisions import Revision
+from kbstore.wording import counted
 
 T = TypeVar("T")
 _MOST_ROWS = 1_000
@@ -53,7 +54,7 @@ def html(report: ChangeReport) -> str:
 def _summary(report: ChangeReport) -> Iterator[str]:
     decisions, rules, tests = report.decisions, report.rules, report.tests
     if changed := dict.fromkeys(change.attribute for change in decisions.changes):
-        groups = "more than " * bool(decisions.more) + _counted(len(decisions.changes), "group")
+        groups = "more than " * bool(decisions.more) + counted(len(decisions.changes), "group")
         yield f"The decisions on {text(', '.join(map(quote, changed)))} change, in {groups} of cases."
     if decisions.same:
         yield "No decision changes. This is proved for all possible cases."
@@ -132,7 +133,7 @@ def _tests(report: ChangeReport) -> Iterator[str]:
         return
     before, now = ({case.number for case in each.failed} for each in (report.tests_before, report.tests))
     yield (
-        f"<p>Both versions were run against the {_counted(len(report.tests.cases), 'test')} stored today. "
+        f"<p>Both versions were run against the {counted(len(report.tests.cases), 'test')} stored today. "
         f"Failing before: {len(before):,}. Failing now: {len(now):,}.</p>"
     )
 
@@ -152,7 +153,7 @@ def _finding(finding: tuple[str, Reason]) -> tuple[str, ...]:
 
 
 def _revision(revision: Revision) -> tuple[str, ...]:
-    broke = f"<br>{_alert('Saved although it broke ' + _counted(len(revision.accepted), 'test') + '.')}"
+    broke = f"<br>{_alert('Saved although it broke ' + counted(len(revision.accepted), 'test') + '.')}"
     message = text(revision.message) + broke * bool(revision.accepted)
     return str(revision.number), _by(revision), moment(revision.time), message
 
@@ -173,7 +174,3 @@ def _table(header: Sequence[str], items: Sequence[T], cells: Callable[[T], Seque
 
 def _alert(words: str) -> str:
     return f'<span class="alert">{text(words)}</span>'
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

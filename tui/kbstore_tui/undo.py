@@ -10,9 +10,10 @@ from textual.dom import DOMNode
 
 from kbstore import BrokenTestsError, EditReport, KBStoreError, KnowledgeBase, StaleError, StoreError, Verdict
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.jobs import Failed, Jobs
 from kbstore_tui.widgets.dialogs import Confirm
-from kbstore_tui.wording import BAD, counted, key_hint, one_line, plain
+from kbstore_tui.wording import BAD, key_hint, one_line, plain
 
 
 @dataclass(frozen=True)

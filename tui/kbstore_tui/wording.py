@@ -72,10 +72,6 @@ def sentence(message: object) -> str:
 _OPENERS = frozenset({"a", "an", "expected", "it", "no", "someone", "the", "there", "this", "too"})
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def when(time: datetime) -> str:
     return f"{time.astimezone():%d %b %Y %H:%M}"
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from kbstore import limits
 from kbstore.analysis.measures import Integers
 from kbstore.analysis.measures.columns import columns
-from kbstore.inference.wording import listed
 from kbstore.rules import Rule, quote
+from kbstore.wording import listed
 
 CELLS = 50_000_000
 NAMED = 4

@@ -10,9 +10,9 @@ import numpy as np
 
 from kbstore.analysis.detectors.categories import NAMED, Categories
 from kbstore.analysis.measures import Floats, Integers, distance_matrix, geometry, in_tie_order, numbered
-from kbstore.inference.wording import listed
 from kbstore.rules import Rule, RuleBase
 from kbstore.settings import Settings
+from kbstore.wording import counted, listed
 
 
 class Distinct(NamedTuple):
@@ -75,7 +75,7 @@ class Sample:
         return count if self.settings.preset == "paper" else min(count, ceil(sqrt(len(self))))
 
     def counted(self, count: int) -> str:
-        return f"{count:,} {self.noun}{'' if count == 1 else 's'}"
+        return counted(count, self.noun)
 
     def contrast(self, row: int, others: Integers) -> tuple[str, list[str]]:
         """Return a clause on a row's conditions that most of the others lack, and their attributes."""

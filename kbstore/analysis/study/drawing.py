@@ -16,6 +16,7 @@ from kbstore.analysis.linkages import Dendrogram
 from kbstore.analysis.measures import Floats
 from kbstore.analysis.study.trials import Quality, Trial
 from kbstore.rules import printable
+from kbstore.wording import counted
 
 # No cluster is red, which is kept for the outliers.
 _CLUSTERS = (
@@ -120,7 +121,7 @@ def _name_leaves(axes: Axes, tree: Dendrogram, places: Floats, outliers: Sequenc
 
 
 def _caption(axes: Axes, title: str, tree: Dendrogram, quality: Quality) -> None:
-    clusters = f"{tree.clusters} cluster{'' if tree.clusters == 1 else 's'}"
+    clusters = counted(tree.clusters, "cluster")
     axes.set_title(f"{title}; {clusters}", loc="left", fontweight="bold", pad=30, parse_math=False)
     figures = [f"{INDICES[name].title} {value:.3g}" for name, value in quality.items() if value is not None]
     lines = "    ".join(figures[:4]) + "\n" + "    ".join(figures[4:])

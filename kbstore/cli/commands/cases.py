@@ -11,10 +11,10 @@ from kbstore.cli.options.files import RecordFile
 from kbstore.cli.options.values import facts_of, refuse, whole_number
 from kbstore.cli.output.lines import emit, hint, note, say
 from kbstore.cli.output.progress import working
-from kbstore.cli.output.words import counted, listed
 from kbstore.cli.place import Call
 from kbstore.cli.views.cases import show_case, show_cases, show_unreached
 from kbstore.errors import InputError
+from kbstore.wording import counted, listed
 
 _PAGE = 20
 _ADD, _CHANGE = "Adding cases", "Changing cases"

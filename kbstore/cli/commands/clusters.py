@@ -10,9 +10,10 @@ from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, heading, hint, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.output.tables import fields, table
-from kbstore.cli.output.words import Id, counted
+from kbstore.cli.output.words import Id
 from kbstore.cli.place import Call
 from kbstore.cli.views.rules import show_rule
+from kbstore.wording import counted
 
 
 def clusters(

@@ -14,10 +14,10 @@ from kbstore.cli.options.files import RecordFile, RuleFile
 from kbstore.cli.options.values import names, refuse
 from kbstore.cli.output.lines import aside, emit, hint, note, say, write_bytes
 from kbstore.cli.output.progress import working
-from kbstore.cli.output.words import counted, listed
 from kbstore.cli.place import Call
 from kbstore.cli.views.edits import report_edit
 from kbstore.errors import InputError
+from kbstore.wording import counted, listed
 
 Target = Annotated[
     str | None,

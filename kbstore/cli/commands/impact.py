@@ -11,10 +11,10 @@ from kbstore.cli.options.files import RecordFile, RuleColumns
 from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, note, say
 from kbstore.cli.output.progress import working
-from kbstore.cli.output.words import listed
 from kbstore.cli.place import Call
 from kbstore.cli.views.impact import show_impact
 from kbstore.errors import InputError
+from kbstore.wording import listed
 
 _PROPOSED = "A proposed change, which is not saved"
 

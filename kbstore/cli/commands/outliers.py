@@ -10,11 +10,12 @@ from kbstore.cli.options.methods import Detectors, Methods, Shares, Tuning, shar
 from kbstore.cli.options.values import names, refuse
 from kbstore.cli.output.lines import emit, note, say
 from kbstore.cli.output.progress import working
-from kbstore.cli.output.words import Share, counted
+from kbstore.cli.output.words import Share
 from kbstore.cli.place import Call
 from kbstore.cli.views.rules import show_rule
 from kbstore.cli.views.studies import show_tables
 from kbstore.errors import InputError
+from kbstore.wording import counted
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -14,10 +14,10 @@ from kbstore.cli.options.common import Name, OptionalName
 from kbstore.cli.options.declaring import argument, flag, real
 from kbstore.cli.output.lines import emit, flush, hint, is_terminal, say, tell
 from kbstore.cli.output.progress import working
-from kbstore.cli.output.words import counted
 from kbstore.cli.place import Call, Place
 from kbstore.cli.views.findings import summary
 from kbstore.errors import InputError
+from kbstore.wording import counted
 
 
 def rebuild(call: Call, name: Name) -> None:

@@ -1,6 +1,5 @@
-"""This module puts numbers, times and lists in words."""
+"""This module puts figures, times and authors in words."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 
@@ -18,14 +17,6 @@ class Id(int):
 
 def share(value: float | None) -> Share | None:
     return None if value is None else Share(value)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(words: Sequence[str], most: int = 10) -> str:
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
 
 
 def local(time: datetime) -> str:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from kbstore.cli.output.lines import heading, say, warn
 from kbstore.cli.output.tables import fields, table
-from kbstore.cli.output.words import Share, counted, listed
+from kbstore.cli.output.words import Share
+from kbstore.wording import counted, listed
 
 if TYPE_CHECKING:
     from kbstore import Result

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from kbstore.cli.output.lines import aside, emit, heading, is_terminal, note, say, tell, warn, write_bytes
 from kbstore.cli.output.tables import first_rows, table
-from kbstore.cli.output.words import Id, counted, listed, share
+from kbstore.cli.output.words import Id, share
 from kbstore.cli.place import Call
 from kbstore.cli.views.answers import decision_text, warn_of_unknown
 from kbstore.errors import InputError
+from kbstore.wording import counted, listed
 
 if TYPE_CHECKING:
     from kbstore import AnsweredCases

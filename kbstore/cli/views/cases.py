@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import kbstore
 from kbstore.cli.output.lines import say
 from kbstore.cli.output.tables import fields, table
-from kbstore.cli.output.words import Id, counted, listed, local
+from kbstore.cli.output.words import Id, local
 from kbstore.cli.views.answers import show_explanation
+from kbstore.wording import counted, listed
 
 
 def show_cases(cases: Sequence["kbstore.Case"]) -> None:

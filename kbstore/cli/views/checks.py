@@ -5,10 +5,10 @@ import shlex
 
 import kbstore
 from kbstore.cli.output.lines import say
-from kbstore.cli.output.words import counted
 from kbstore.cli.views.answers import fact_words, show_example
 from kbstore.cli.views.findings import SEVERITY_STYLES
 from kbstore.errors import sheet_of
+from kbstore.wording import counted
 
 _HOLES = _OUTPUTS = 10
 _LONGEST = 200

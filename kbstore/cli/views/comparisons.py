@@ -4,8 +4,8 @@ from itertools import groupby
 
 import kbstore
 from kbstore.cli.output.lines import say
-from kbstore.cli.output.words import counted, listed
 from kbstore.cli.views.answers import show_example
+from kbstore.wording import counted, listed
 
 
 def show_comparison(found: "kbstore.Comparison") -> None:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from kbstore.cli.output.lines import flush, heading, is_interactive, say
-from kbstore.cli.output.words import listed
 from kbstore.cli.views.answers import answer_text
 from kbstore.errors import InputError
 from kbstore.rules.boxes import Typed
+from kbstore.wording import listed
 
 if TYPE_CHECKING:
     from kbstore import Session

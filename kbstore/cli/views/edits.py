@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import kbstore
 from kbstore.cli.output.lines import emit, hint, say
-from kbstore.cli.output.words import counted, listed
 from kbstore.cli.place import Call
 from kbstore.cli.views.cases import show_failure
 from kbstore.cli.views.findings import reason_parts
 from kbstore.cli.views.rules import show_difference
+from kbstore.wording import counted, listed
 
 _MOST = 10
 

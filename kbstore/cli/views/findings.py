@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import kbstore
 from kbstore.cli.output.lines import Part, hint, say
-from kbstore.cli.output.words import counted, local
+from kbstore.cli.output.words import local
 from kbstore.cli.place import Place
 from kbstore.cli.views.answers import show_example
 from kbstore.cli.views.rules import show_rule
+from kbstore.wording import counted
 
 PAGE = 20
 SEVERITY_STYLES = {"error": "bold red", "warning": "yellow", "rare": "cyan", "info": "dim", None: "dim"}

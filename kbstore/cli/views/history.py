@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import kbstore
 from kbstore.cli.output.tables import table
-from kbstore.cli.output.words import Id, listed, local, signature
+from kbstore.cli.output.words import Id, local, signature
+from kbstore.wording import listed
 
 
 def show_log(revisions: Sequence["kbstore.Revision"], indent: int = 0) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 import kbstore
 from kbstore.cli.output.lines import say
 from kbstore.cli.output.tables import first_rows
-from kbstore.cli.output.words import Id, counted
+from kbstore.cli.output.words import Id
 from kbstore.cli.views.answers import decision_text
+from kbstore.wording import counted
 
 
 def show_impact(found: "kbstore.Impact", limit: int) -> None:

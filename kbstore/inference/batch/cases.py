@@ -15,12 +15,12 @@ from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
 from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
-from kbstore.inference.wording import listed
 from kbstore.progress import Progress
 from kbstore.rules import Computed, RuleBase, Value, quote
 from kbstore.rules.boxes import Typed
 from kbstore.rules.sources import prefixes
 from kbstore.rules.values import fold
+from kbstore.wording import listed
 
 CHUNK_CASES = 16384
 CHUNK_NUMBERS = 4096

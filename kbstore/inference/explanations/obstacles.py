@@ -11,8 +11,9 @@ from kbstore.inference.explanations.steps import Branch, Explanation, Step, Step
 from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.network import Goal
 from kbstore.inference.run import Run
-from kbstore.inference.wording import listed, stated
+from kbstore.inference.wording import stated
 from kbstore.rules import Computed, Condition, Rule, equals, quote
+from kbstore.wording import listed
 
 _FURTHER_DOWN = 2
 """So many rules are shown for each unmet condition on a concluded attribute."""

@@ -9,8 +9,9 @@ from kbstore.inference.explanations.obstacles import why_not
 from kbstore.inference.explanations.steps import Branch, Explanation, Step, StepKind, more, outline
 from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.run import Run
-from kbstore.inference.wording import listed, stated
+from kbstore.inference.wording import stated
 from kbstore.rules import Computed, Condition, Policy, Rule, Value, quote
+from kbstore.wording import listed
 
 
 def how(run: Run, name: str, most: int) -> Explanation:

@@ -3,8 +3,8 @@
 from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.explanations.expressions import misfit
 from kbstore.inference.run import Run, Status
-from kbstore.inference.wording import listed
 from kbstore.rules import quote
+from kbstore.wording import listed
 
 
 def cause(run: Run, name: str) -> str | None:

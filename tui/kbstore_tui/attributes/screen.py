@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from kbstore import Attribute, KnowledgeBase, RuleBase
+from kbstore.wording import counted
 from kbstore_tui.attributes.form import AttributeForm, fields_of
 from kbstore_tui.attributes.words import KINDS
 from kbstore_tui.frame.browser import Browser, line, title
@@ -16,7 +17,7 @@ from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.rule_screens import SHOW_ROW, RuleScreen
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
-from kbstore_tui.wording import MUTED, counted, key_of, one_line, padded, plain, rule_text
+from kbstore_tui.wording import MUTED, key_of, one_line, padded, plain, rule_text
 
 _SHOWN_RULES = 10
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from kbstore import InputError, KnowledgeBase, RuleBase, import_rules
 from kbstore.rules import printable
+from kbstore.wording import counted
 from kbstore_tui.bases.preview import PreviewScreen
 from kbstore_tui.frame.forms import Answers, Field, Form
-from kbstore_tui.wording import GOOD, counted, plain
+from kbstore_tui.wording import GOOD, plain
 
 
 class ImportScreen(PreviewScreen):

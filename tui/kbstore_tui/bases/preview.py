@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from kbstore import FileColumn, ImportPreview, RuleBase, preview_import
+from kbstore.wording import counted
 from kbstore_tui.attributes.words import KINDS, POLICIES
 from kbstore_tui.bases import choices
 from kbstore_tui.bases.choices import READINGS, ROLES, Options
@@ -20,7 +21,7 @@ from kbstore_tui.frame.messages import reworded
 from kbstore_tui.widgets.dialogs import Menu
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, one_line, padded, plain, rule_text
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, one_line, padded, plain, rule_text
 
 _ROWS = 5
 _NAME_CELLS = 30

@@ -11,6 +11,7 @@ from textual.content import Content
 
 from kbstore import BaseStatus, InputError, KnowledgeBase, load_demo
 from kbstore.formats import extensions
+from kbstore.wording import counted
 from kbstore_tui.attributes.screen import AttributesScreen
 from kbstore_tui.bases.importing import ImportScreen
 from kbstore_tui.bases.updating import UpdateScreen
@@ -19,7 +20,7 @@ from kbstore_tui.frame.forms import Answers, Field, Form
 from kbstore_tui.frame.screens import Page
 from kbstore_tui.widgets.search import SEARCH, SearchLine
 from kbstore_tui.widgets.table import RecordTable
-from kbstore_tui.wording import DEMO_TIP, GOOD, MUTED, counted, key_hint, lines, one_line, plain
+from kbstore_tui.wording import DEMO_TIP, GOOD, MUTED, key_hint, lines, one_line, plain
 
 POLL_SECONDS = 2.0
 _COLUMNS = "Rules", "To review", "Reviewed", "Revision"

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from kbstore import KnowledgeBase
+from kbstore.wording import counted
 from kbstore_tui.frame.files import FileDialog
 from kbstore_tui.frame.forms import Answers, Field, Form
 from kbstore_tui.frame.messages import in_our_words
 from kbstore_tui.rule_screens import RuleScreen
-from kbstore_tui.wording import counted
 
 _FIELDS = [
     Field(

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from kbstore import Case, KnowledgeBase, Repair, TestReport
+from kbstore.wording import counted
 from kbstore_tui.cases.account import WELCOME, account
 from kbstore_tui.cases.loading import load_cases
 from kbstore_tui.cases.repairing import offer
@@ -18,7 +19,7 @@ from kbstore_tui.sessions.session import start_session
 from kbstore_tui.widgets.dialogs import Confirm
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, lines, one_line, plain
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, lines, one_line, plain
 
 _SHOWN_CHANGES = 8
 _SIGNS = {

@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Static, Tree
 
 from kbstore import Cluster, KBStoreError, KnowledgeBase, QueueItem, Settings
+from kbstore.wording import counted
 from kbstore_tui.clusters.plots import ScorePlot, SizePlot, score_counts
 from kbstore_tui.clusters.quality import METHODS, Quality, measures_text, verdict_text
 from kbstore_tui.clusters.summary import summary_of
@@ -19,17 +20,7 @@ from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.widgets.dialogs import Menu, Prompt
 from kbstore_tui.widgets.paragraphs import Paragraphs, remark
 from kbstore_tui.widgets.search import SEARCH, SearchLine
-from kbstore_tui.wording import (
-    MUTED,
-    WARNING,
-    counted,
-    key_hint,
-    key_of,
-    lines,
-    plain,
-    rule_text,
-    sentence,
-)
+from kbstore_tui.wording import MUTED, WARNING, key_hint, key_of, lines, plain, rule_text, sentence
 
 _MEASURING = "Measuring the clusters"
 _READING_RULE = "Reading the rule"

@@ -2,8 +2,9 @@
 
 from kbstore import Cluster
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import MUTED, WARNING, counted, one_line, plain
+from kbstore_tui.wording import MUTED, WARNING, one_line, plain
 
 _MOST_KEYS = 30
 

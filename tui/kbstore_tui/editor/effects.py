@@ -6,8 +6,9 @@ from textual.content import Content
 
 from kbstore import Comparison, EditReport, Failure
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
-from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, one_line, plain, sentence
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, one_line, plain, sentence
 
 MOST_LISTED = 20
 _ITEM = Content("  • ")

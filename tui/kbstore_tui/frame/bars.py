@@ -8,8 +8,9 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widgets import Static
 
+from kbstore.wording import counted
 from kbstore_tui.widgets.help import explained_keys
-from kbstore_tui.wording import MUTED, counted, key_hint, one_line, plain, sentence
+from kbstore_tui.wording import MUTED, key_hint, one_line, plain, sentence
 from kbstore_tui.workspace import Workspace
 
 PLACES = ("Queue", "Clusters", "Sessions", "History", "Bases", "Table", "Cases", "Releases")

@@ -6,9 +6,10 @@ from itertools import islice
 from textual.content import Content
 
 from kbstore import Difference, Rule
+from kbstore.wording import counted
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
-from kbstore_tui.wording import BAD, GOOD, MUTED, changed_text, counted, key_of, plain, rule_text
+from kbstore_tui.wording import BAD, GOOD, MUTED, changed_text, key_of, plain, rule_text
 
 MOST_ROWS = 200
 _OLD, _NEW = plain("− ", f"bold {BAD}"), plain("+ ", f"bold {GOOD}")

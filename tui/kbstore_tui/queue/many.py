@@ -8,23 +8,13 @@ from typing import TypeVar
 from textual.content import Content
 
 from kbstore import Edit, EditReport, Fix, KnowledgeBase, QueueItem, Verdict
+from kbstore.wording import counted
 from kbstore_tui.editor.effects import summary
 from kbstore_tui.editor.forecast import Consequences
 from kbstore_tui.queue.view import QueueView
 from kbstore_tui.undo import Result, Step
 from kbstore_tui.widgets.dialogs import Menu
-from kbstore_tui.wording import (
-    GOOD,
-    JUDGED,
-    MUTED,
-    WARNING,
-    counted,
-    key_of,
-    kind_name,
-    lines,
-    one_line,
-    plain,
-)
+from kbstore_tui.wording import GOOD, JUDGED, MUTED, WARNING, key_of, kind_name, lines, one_line, plain
 
 Choice = tuple[list[QueueItem], str | None]
 """These are some items, with the kind of reason that they were chosen for."""

@@ -5,9 +5,10 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
 from kbstore import VERDICTS, QueueItem, Severity, limits
+from kbstore.wording import counted
 from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.widgets.line import LineInput
-from kbstore_tui.wording import MUTED, RIGHT, WARNING, counted, key_of, plain
+from kbstore_tui.wording import MUTED, RIGHT, WARNING, key_of, plain
 
 
 def needs_note(items: list[QueueItem], verdict: str) -> bool:

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from kbstore import KnowledgeBase, NotFoundError, QueueItem
+from kbstore.wording import counted
 from kbstore_tui.findings import describe_item, suspect_attributes
 from kbstore_tui.frame.bars import meter
 from kbstore_tui.queue.comparison import Comparison, related_to
@@ -21,18 +22,7 @@ from kbstore_tui.rule_screens import RulePage
 from kbstore_tui.widgets.dialogs import Menu
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph, Paragraphs, remark
 from kbstore_tui.widgets.search import SearchLine
-from kbstore_tui.wording import (
-    GOOD,
-    MUTED,
-    WARNING,
-    counted,
-    key_hint,
-    key_of,
-    kind_name,
-    one_line,
-    plain,
-    sign_of,
-)
+from kbstore_tui.wording import GOOD, MUTED, WARNING, key_hint, key_of, kind_name, one_line, plain, sign_of
 
 READING = "Reading the queue"
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from kbstore import ChangeReport, Comparison
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.frame.browser import line, signed, title
 from kbstore_tui.history.changes import rows, tally_of
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import remark
-from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, plain, sentence, when
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, plain, sentence, when
 
 _SHOWN = 20
 

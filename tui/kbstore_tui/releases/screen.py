@@ -9,6 +9,7 @@ from textual.content import Content
 
 from kbstore import ChangeReport, KnowledgeBase, Release, Verdict
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.frame.browser import Browser
 from kbstore_tui.frame.forms import Answers, Field, Form
 from kbstore_tui.frame.messages import in_our_words
@@ -19,7 +20,7 @@ from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Prompt
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph
-from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, counted, one_line, plain, when
+from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, one_line, plain, when
 
 _NOTE = Field("message", "Note", "Why, in a few words. It is kept in the log.")
 _APPROVALS = {

@@ -12,6 +12,7 @@ from textual.widgets import OptionList
 
 from kbstore import KnowledgeBase, NotFoundError, RuleBase, SessionRecord
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.frame.browser import MOST_ROWS, Browser, line, title
 from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.sessions.facts import stated
@@ -20,7 +21,7 @@ from kbstore_tui.sessions.session import resume_session, start_session
 from kbstore_tui.widgets.dialogs import Confirm
 from kbstore_tui.widgets.lists import Row
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
-from kbstore_tui.wording import counted, key_hint, one_line, plain, when
+from kbstore_tui.wording import key_hint, one_line, plain, when
 
 POLL_SECONDS = 2.0
 

@@ -6,8 +6,9 @@ from textual.content import Content
 
 from kbstore import Consultation, KnowledgeBase, Result
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph
-from kbstore_tui.wording import BAD, GOOD, MUTED, counted, padded, plain
+from kbstore_tui.wording import BAD, GOOD, MUTED, padded, plain
 
 _MEANINGS = {
     "Index": "finds every rule that applies. Sessions use it.",

@@ -11,6 +11,7 @@ from textual.widgets import OptionList
 from kbstore import KnowledgeBase, Session
 from kbstore.inference import Explanation
 from kbstore.rules import quote
+from kbstore.wording import counted
 from kbstore_tui.editor.completion import Vocabulary
 from kbstore_tui.rule_screens import RuleScreen
 from kbstore_tui.sessions.outcome import MOST_ROWS, Outcome, proof, why_asked
@@ -19,7 +20,7 @@ from kbstore_tui.sessions.strategies import compare
 from kbstore_tui.widgets.dialogs import Notice
 from kbstore_tui.widgets.lists import Row, WrappedList
 from kbstore_tui.widgets.paragraphs import remark
-from kbstore_tui.wording import BAD, MUTED, WARNING, counted, key_hint, lines, one_line, plain
+from kbstore_tui.wording import BAD, MUTED, WARNING, key_hint, lines, one_line, plain
 
 READING = "Reading the session"
 _EXPLAINING = "Explaining"

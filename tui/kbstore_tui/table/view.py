@@ -10,6 +10,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
 from kbstore import DecisionTable, KnowledgeBase, RowPage, TableCell, TableColumn, TableView
+from kbstore.wording import counted
 from kbstore_tui.rule_screens import RulePage
 from kbstore_tui.table import wording
 from kbstore_tui.table.choosing import Picker
@@ -17,7 +18,7 @@ from kbstore_tui.table.grid import Grid
 from kbstore_tui.table.window import Window, is_near_edge
 from kbstore_tui.widgets.paragraphs import Paragraphs
 from kbstore_tui.widgets.search import SearchLine
-from kbstore_tui.wording import MUTED, counted, key_hint, key_of, one_line, plain, sign_of
+from kbstore_tui.wording import MUTED, key_hint, key_of, one_line, plain, sign_of
 
 READING = "Reading the table"
 
