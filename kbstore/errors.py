@@ -63,6 +63,11 @@ class LimitError(InputError):
 class NotFoundError(InputError):
     """No base, rule, attribute, revision or method has this name."""
 
+    def __init__(self, cause: str, *, what: str = "", name: str = "", **place: Any) -> None:
+        super().__init__(cause, **place)
+        self.what = what
+        self.name = name
+
 
 class UndecidedError(KBStoreError):
     """One value was asked for, and inference gave none, several, or a contested one."""
@@ -90,7 +95,7 @@ class StoreError(KBStoreError):
 
 def not_found(what: str, name: str, known: Iterable[str]) -> NotFoundError:
     """An error for a mistyped name that suggests the nearest known one."""
-    return NotFoundError(f"there is no {what} {shown(name)!r}{_suggestion(name, known)}")
+    return NotFoundError(f"there is no {what} {shown(name)!r}{_suggestion(name, known)}", what=what, name=name)
 
 
 def not_among(what: str, name: str, choices: Collection[str]) -> NotFoundError:

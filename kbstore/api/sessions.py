@@ -117,5 +117,5 @@ def clock_of(handle: Handle, record: SessionRecord) -> datetime | None:
 def _record(connection: Connection, base_id: int, number: int) -> SessionRecord:
     found = sessions.read(connection, base_id, number) if 0 < number < 2**31 else None
     if not found:
-        raise NotFoundError(f"there is no session {number}")
+        raise NotFoundError(f"there is no session {number}", what="session")
     return found[0]

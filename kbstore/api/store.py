@@ -191,7 +191,7 @@ class Store:
 
     def _require(self) -> None:
         if not self._database.exists():
-            raise NotFoundError(f"there is no store at {self.location}; import a base to create it")
+            raise NotFoundError(f"there is no store at {self.location}; import a base to create it", what="store")
 
     def _heads(self) -> list[Head]:
         if not self._database.exists():
@@ -201,7 +201,8 @@ class Store:
 
     def _head(self, name: str) -> Head:
         if not self._database.exists():
-            raise NotFoundError(f"there is no base {shown(name)!r}: there is no store at {self.location} yet")
+            cause = f"there is no base {shown(name)!r}: there is no store at {self.location} yet"
+            raise NotFoundError(cause, what="base", name=name)
         heads = {head.name: head for head in self._heads()}
         if name not in heads:
             raise not_found("base", name, heads)

@@ -1,4 +1,4 @@
-"""This package is the `kbstore` command. docs/cli.md is its manual.
+"""This package is the `kbstore` command. docs/cli.md says what all commands share.
 
 `commands` calls the API, `views` words what comes back, and `output` puts it on a terminal or in a pipe.
 A command imports what is heavy only once it runs, so that help and completion stay quick.

@@ -1,8 +1,9 @@
-"""This module lists the commands. Each is built only when it is named, from a plain function and its docstring."""
+"""This module builds each command, only when it is named, from a plain function and its docstring."""
 
 import inspect
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from typing import Annotated, Any, get_type_hints
@@ -11,29 +12,13 @@ import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 import kbstore
+from kbstore.cli.advice import advice
+from kbstore.cli.listing import COMMANDS, SECTIONS, function_of, manual
 from kbstore.cli.options.common import Database, Json
 from kbstore.cli.output.lines import say
 from kbstore.cli.place import Place
 from kbstore.errors import InputError, not_found
 
-SECTIONS = {
-    "Start here": {"starting": "demo tui"},
-    "Rules in and out": {"files": "import export induce", "browsing": "list rules show"},
-    "Edit": {"editing": "add edit remove declare"},
-    "Review": {"reviewing": "queue review fix verdicts", "checking": "check gaps", "findings": "findings"},
-    "Answer cases": {"inferring": "infer", "asking": "ask sessions", "serving": "serve"},
-    "Test": {"cases": "cases", "testing": "test"},
-    "History": {"history": "log diff revert undo", "comparing": "compare", "impact": "impact"},
-    "Release": {"releases": "release live releases approve approval", "reporting": "report"},
-    "Analyse": {"outliers": "outliers", "clusters": "clusters", "study": "study", "settings": "configure"},
-    "Maintain": {"upkeep": "rebuild worker doctor copy rename delete"},
-}
-COMMANDS = {
-    name: module
-    for modules in SECTIONS.values()
-    for module, names in modules.items()
-    for name in names.split()
-}
 _SETTINGS = {"help_option_names": ["-h", "--help"]}
 
 
@@ -66,9 +51,10 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Keep if-then rule bases healthy: store them, review their unusual rules, and answer cases from them.
+    """Keep decision tables and other if-then rules healthy: find their mistakes, and answer cases from them.
 
-    New here? Run `kbstore demo`. For examples, run `kbstore COMMAND --help`.
+    A base is a named set of rules with its history, and a store is the database that holds the bases.
+    `kbstore COMMAND --help` explains a command, with examples.
     """
 
 
@@ -89,18 +75,31 @@ class _Group(_Coercing, TyperGroup):
             return _command(cmd_name)
         if ctx.resilient_parsing:
             return None
-        raise not_found("command", cmd_name, COMMANDS)
+        error = not_found("command", cmd_name, get_close_matches(cmd_name.lower(), COMMANDS, cutoff=0.7))
+        error.add_note("`kbstore --help` lists the commands by task.")
+        raise error
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))
-        for title, modules in SECTIONS.items():
-            names = " ".join(modules.values()).split()
+        for title, names in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(n.ljust(width), manual(n)[0].partition("\n")[0]) for n in names])
+                formatter.write_dl([(n.ljust(width), manual(n)[0].partition("\n")[0]) for n in names.split()])
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """The commands come first, as they are what a reader looks for."""
+        self.format_commands(ctx, formatter)
+        _write_parameters(self, ctx, formatter)
 
 
 class _Command(_Coercing, TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            self._refuse_repeats(ctx, args)
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            raise misuse(error, *self._usage(ctx, error)) from None
+
+    def _refuse_repeats(self, ctx: Any, args: list[str]) -> None:
         """Typer would keep the last value of an option that is given twice, and drop the first in silence."""
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
@@ -109,46 +108,55 @@ class _Command(_Coercing, TyperCommand):
                 raise InputError(
                     f"{option.opts[0]} takes one value, but was given {times} times; give it once"
                 )
-        return super().parse_args(ctx, args)
+
+    def _usage(self, ctx: Any, error: typer.TyperException) -> Iterator[str]:
+        if "extra argument" in str(error) and any("TEXT" in (p.metavar or "") for p in self.params):
+            yield "Put a rule, or any text with spaces, in quotes."
+        yield f"Usage: {ctx.command_path} {' '.join(self.collect_usage_pieces(ctx))}"
+        own = [line for line in (self.epilog or "").splitlines() if line.split()[1:2] == [self.name]]
+        yield from ("For example:", *own[:3], f"See `{ctx.command_path} --help`.")
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*(p.metavar or "" for p in self.params if isinstance(p, TyperArgument)), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, TyperArgument):
-                sections["Arguments"].append((parameter.metavar or "", parameter.help or ""))
-            elif record := parameter.get_help_record(ctx):
-                sections.setdefault(getattr(parameter, "rich_help_panel", None) or "Options", []).append(
-                    record
-                )
-        for title, records in sections.items():
-            if records:
-                with formatter.section(title):
-                    formatter.write_dl(records, col_max=24)
+        _write_parameters(self, ctx, formatter)
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         """Examples are never wrapped, so that they can be copied."""
         formatter.write(f"\nExamples:{self.epilog}\n")
 
 
-def manual(name: str) -> tuple[str, str]:
-    """Return a command's description, and its examples."""
-    description, _, examples = (inspect.getdoc(_function(name)) or "").partition("Examples:")
-    return description.strip(), examples
+def described(command: Any, ctx: Any) -> dict[str, list[tuple[str, str]]]:
+    """Return each parameter's spelling and help, under the titles that the help gives them."""
+    sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+    for parameter in command.get_params(ctx):
+        if isinstance(parameter, TyperArgument):
+            sections["Arguments"].append((parameter.metavar or "", parameter.help or ""))
+        elif record := parameter.get_help_record(ctx):
+            sections.setdefault(getattr(parameter, "rich_help_panel", None) or "Options", []).append(record)
+    return {title: records for title, records in sections.items() if records}
 
 
-def _function(name: str) -> Callable[..., Any]:
-    module = import_module(f"kbstore.cli.commands.{COMMANDS[name]}")
-    function: Callable[..., Any] = getattr(module, f"{name}_", None) or getattr(module, name)
-    return function
+def _write_parameters(command: Any, ctx: Any, formatter: Any) -> None:
+    for title, records in described(command, ctx).items():
+        with formatter.section(title):
+            formatter.write_dl(records, col_max=24)
+
+
+def misuse(error: typer.TyperException, *notes: str) -> InputError:
+    """Turn Typer's complaint about a command line into an error, with notes on what to do."""
+    message = error.format_message()
+    found = InputError(message[0].lower() + message[1:])
+    for note in notes:
+        found.add_note(note)
+    return found
 
 
 def _command(name: str) -> Any:
     description, examples = manual(name)
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, cls=_Command, help=description, epilog=examples)(_flattened(_function(name)))
+    app.command(name, cls=_Command, help=description, epilog=examples)(_flattened(function_of(name)))
     return typer.main.get_command(app)
 
 
@@ -165,9 +173,14 @@ def _flattened(function: Callable[..., Any]) -> Callable[..., Any]:
                 given[name] = earlier
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
-            if isinstance(given[name], Place):
-                context.call_on_close(given[name].close)
-        return function(**given)
+        [place] = (each for each in given.values() if isinstance(each, Place))
+        context.call_on_close(place.close)
+        try:
+            return function(**given)
+        except InputError as error:
+            for line in advice(error, place, given):
+                error.add_note(line)
+            raise
 
     context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (context, *own, *shared)]

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import typer
 
-from kbstore.cli.app import application
+from kbstore.cli.app import application, misuse
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.output import passwords
 from kbstore.cli.output.lines import LogHandler, OutputError, flush, tell
@@ -74,13 +74,9 @@ def _explain(error: BaseException) -> ExitCode:
         case BrokenTestsError() | ReleaseError():
             return _fail(str(error), ExitCode.FINDINGS)
         case KBStoreError():
-            return _fail(str(error), ExitCode.BAD_INPUT)
+            return _fail("\n".join([str(error), *getattr(error, "__notes__", ())]), ExitCode.BAD_INPUT)
         case typer.TyperException():
-            context = getattr(error, "ctx", None)
-            hint = f"\nSee `{context.command_path} --help`." if context else ""
-            message = error.format_message()
-            quoting = "\nPut a rule, or any text with spaces, in quotes." * ("extra argument" in message)
-            return _fail(message[0].lower() + message[1:] + quoting + hint, ExitCode.BAD_INPUT)
+            return _explain(misuse(error, "See `kbstore --help`."))
     trace = passwords.hidden("".join(traceback.format_exception(error)), anywhere=True)
     return _fail(f"this is a bug in kbstore; please report it with these lines\n{trace}", ExitCode.BUG)
 

@@ -192,7 +192,7 @@ class ClusterTree:
 
     def _branch(self, id: int) -> Branch:
         if id not in self.topology.by_id:
-            raise NotFoundError(f"there is no cluster {id}")
+            raise NotFoundError(f"there is no cluster {id}", what="cluster")
         return self.topology.by_id[id]
 
 

@@ -194,7 +194,7 @@ class Cases:
         numbers = {_number(each) for each in several}
         found = cases.read(connection, self._handle.id, numbers=numbers)
         if lacking := numbers - {case.number for case in found}:
-            raise NotFoundError(f"there is no case {min(lacking)}")
+            raise NotFoundError(f"there is no case {min(lacking)}", what="case")
         return found
 
 

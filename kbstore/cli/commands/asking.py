@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import kbstore
-from kbstore.cli.options.common import At, Facts, Goal, Limit, Name
+from kbstore.cli.options.common import At, Facts, Goal, Limit, Name, Now
 from kbstore.cli.options.declaring import flag, option, whole, whole_argument
 from kbstore.cli.options.values import facts_of, names, refuse
 from kbstore.cli.output.lines import emit, heading, hint, say
@@ -20,12 +20,13 @@ def ask(
     name: Name,
     facts: Facts = None,
     goal: Goal = None,
-    resume: Annotated[int | None, whole("--resume", "Go on with this session.")] = None,
+    resume: Annotated[int | None, whole("--resume", "Go on with the session of this number.")] = None,
     retract: Annotated[
-        list[str] | None, option("--retract", "A,B", "With --resume: take back answers.")
+        list[str] | None, option("--retract", "A,B", "With --resume: take back the answers about these attributes.")
     ] = None,
     title: Annotated[str, option("--title", "TEXT", "A name for the session.", show_default=False)] = "",
     at: At = None,
+    now: Now = None,
 ) -> None:
     """Be asked for the facts that a conclusion needs.
 
@@ -36,13 +37,15 @@ def ask(
       kbstore ask demo --goal price_eur --title "Mrs Jansen's parcel"
       kbstore ask demo --resume 1 country=Spain --json
     """
+    from kbstore.inference.expressions.plan import moment
+
     kb, given = call.kb(name), facts_of(facts)
     with working("Reading the rules"):
         if resume is None:
             refuse("needs --resume", retract=retract)
-            session = kb.sessions.start(goal, given, title, at=at)
+            session = kb.sessions.start(goal, given, title, at=at, now=moment(now))
         else:
-            refuse("is for a new session", goal=goal, title=title, at=at)
+            refuse("is for a new session", goal=goal, title=title, at=at, now=now)
             session = kb.sessions.resume(resume)
             if given or retract:
                 session.amend(given, names(retract))

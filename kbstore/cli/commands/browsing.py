@@ -61,7 +61,7 @@ def rules(
     tag: Tags = None,
     at: At = None,
     limit: Limit = None,
-    attributes: Annotated[bool, flag("--attributes", "Print the attributes instead.")] = False,
+    attributes: Annotated[bool, flag("--attributes", "Print the attributes' declarations instead.")] = False,
 ) -> None:
     """Print a base's rules.
 

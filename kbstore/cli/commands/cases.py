@@ -1,5 +1,6 @@
 """This command lists and changes the known cases of a base."""
 
+import os
 from typing import Annotated
 
 import kbstore
@@ -29,25 +30,25 @@ def cases(
     numbers: Annotated[list[str] | None, argument("[NUMBER]...", "The cases to show or change.")] = None,
     kind: Annotated[
         str | None,
-        option("--kind", "KIND", "test or record.", autocompletion=completion.among("test record")),
+        option("--kind", "KIND", "The kind of case: test or record. Cases are added and written as tests by default.", autocompletion=completion.among("test record")),
     ] = None,
     limit: Limit = None,
     unreached: Annotated[bool, flag("--unreached", "List the rules that no case reaches.")] = False,
     output: Annotated[
-        str | None, option("--output -o", "FILE", "Write them to .csv, .xlsx or .json.")
+        str | None, option("--output -o", "FILE", "Write the cases to .csv, .xlsx or .json, as --import reads them.")
     ] = None,
     add: Annotated[
-        str | None, option("--add", "FILE", "Add the cases of a table or a JSON file.", _ADD)
+        str | None, option("--import --add", "FILE", "Add the cases of a table or a JSON file.", _ADD)
     ] = None,
-    replace: Annotated[bool, flag("--replace", "With --add: drop all others of their kind.", _ADD)] = False,
-    fact: Annotated[list[str] | None, option("--fact", _PAIR, "A fact of one new case.", _ADD)] = None,
+    replace: Annotated[bool, flag("--replace", "With --import: delete all others of their kind.", _ADD)] = False,
+    fact: Annotated[list[str] | None, option("--fact", _PAIR, "A fact of one new case. Repeat it for each fact.", _ADD)] = None,
     session: Annotated[int | None, whole("--session", "Save this session as a test.", _ADD)] = None,
-    generate: Annotated[bool, flag("--generate", "Write tests for each rule and threshold.", _ADD)] = False,
+    generate: Annotated[bool, flag("--generate", "Add a test for each rule and each end of a range, or write them to --output.", _ADD)] = False,
     expect: Annotated[
-        list[str] | None, option("--expect", _PAIR, "An expected answer, or (none).", _CHANGE)
+        list[str] | None, option("--expect", _PAIR, "An expected answer of the new case or of the numbered ones, or ATTRIBUTE=(none).", _CHANGE)
     ] = None,
-    accept: Annotated[bool, flag("--accept", "Make failing tests expect today's answers.", _CHANGE)] = False,
-    remove: Annotated[bool, flag("--remove", "Remove the numbered cases.", _CHANGE)] = False,
+    accept: Annotated[bool, flag("--accept", "Accept the new answers: make failing tests expect them.", _CHANGE)] = False,
+    delete: Annotated[bool, flag("--delete --remove", "Delete the numbered cases for good.", _CHANGE)] = False,
     dry_run: Annotated[bool, flag("--dry-run", "With --accept: show it, and save nothing.", _CHANGE)] = False,
 ) -> None:
     """List, add or change the known cases of a base.
@@ -60,17 +61,19 @@ def cases(
       kbstore cases demo --generate
       kbstore cases demo 1
       kbstore cases demo --output tests.csv
-      kbstore cases demo --add tests.csv --replace
+      kbstore cases demo --import tests.csv --replace
     """
+    for path in (word for word in numbers or () if not word.isdigit() and os.path.isfile(word)):
+        raise InputError(f"{path} is a file, and not a case's number; to add its cases, give --import before it")
     chosen = [whole_number(number, "a case's NUMBER", 1) for number in numbers or ()]
-    actions = {"add": add, "fact": fact, "session": session, "generate": generate, "accept": accept}
-    actions |= {"remove": remove, "unreached": unreached, "expect": None if fact else expect}
+    actions = {"import": add, "fact": fact, "session": session, "generate": generate, "accept": accept}
+    actions |= {"delete": delete, "unreached": unreached, "expect": None if fact else expect}
     actions |= {"output": None if generate else output}
     action, *others = [a for a, given in actions.items() if given is not None and given is not False] or [""]
     refuse(f"does not go with --{action}", **dict.fromkeys(others, True))
     _refuse_strays(action, bool(chosen), kind=kind, limit=limit, replace=replace, dry_run=dry_run)
-    if action != "add":
-        refuse("needs --add", **vars(reading), **vars(columns) | ({"now": None} if fact else {}))
+    if action != "import":
+        refuse("needs --import", **vars(reading), **vars(columns) | ({"now": None} if fact else {}))
     kb, sort = call.kb(name), kind or "test"
     if add is not None:
         with working("Reading the cases"):
@@ -89,9 +92,9 @@ def cases(
         call.report(changed, f"Changed the expected answers of {counted(len(changed), 'case')}")
     elif accept:
         _accept(call, kb, chosen or None, dry_run)
-    elif remove:
+    elif delete:
         gone = kb.cases.remove(chosen)
-        call.report({"removed": gone}, f"Removed {counted(len(gone), 'case')}")
+        call.report({"removed": gone}, f"Deleted {counted(len(gone), 'case')}")
     elif output is not None:
         count = kb.cases.export(output, sort)
         call.report({"file": output, "cases": count}, f"Wrote {counted(count, sort)} to {output}")
@@ -118,13 +121,13 @@ def cases(
 
 
 def _refuse_strays(action: str, has_numbers: bool, **given: object) -> None:
-    if has_numbers and action not in ("", "expect", "accept", "remove"):
+    if has_numbers and action not in ("", "expect", "accept", "delete"):
         raise InputError(f"--{action} takes no numbers of cases")
-    if not has_numbers and action in ("expect", "remove"):
+    if not has_numbers and action in ("expect", "delete"):
         raise InputError(f"--{action} needs the numbers of some cases" + ", or --fact" * (action == "expect"))
     takes = {
         "": () if has_numbers else ("kind", "limit"),
-        "add": ("kind", "replace"),
+        "import": ("kind", "replace"),
         "fact": ("kind",),
         "output": ("kind",),
         "unreached": ("kind", "limit"),
@@ -208,4 +211,4 @@ def _accept(call: Call, kb: "kbstore.KnowledgeBase", chosen: list[int] | None, d
             hang=2,
         )
     if left:
-        say(f"These have no answer to expect, so mend the rules or remove them: {listed([*map(str, left)])}")
+        say(f"These have no answer to expect, so mend the rules or delete them: {listed([*map(str, left)])}")

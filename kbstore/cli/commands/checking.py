@@ -32,15 +32,15 @@ def check(
         argument("NAME_OR_FILE...", "Bases, files of rules, or folders.", autocompletion=completion.bases),
     ],
     severity: Annotated[
-        str, option("--severity", "LEVEL", "info, rare, warning or error.", autocompletion=SEVERITIES)
+        str, option("--severity", "LEVEL", "Fail on findings of at least info, rare, warning or error.", autocompletion=SEVERITIES)
     ] = "warning",
     judge: Annotated[
         str | None,
-        option("--kb", "NAME", "For a file: heed this base's verdicts.", autocompletion=completion.bases),
+        option("--kb", "NAME", "For a file: heed the verdicts given in this base.", autocompletion=completion.bases),
     ] = None,
     no_gaps: Annotated[bool, flag("--no-gaps", "Do not look for inputs that no rule decides.")] = False,
     since: Annotated[
-        str | None, option("--since", "GIT_REF", "Report only what is new since this branch, tag or commit.")
+        str | None, option("--since", "GIT_REF", "For files in git: report only what is new since this branch, tag or commit.")
     ] = None,
     effort: Effort = 1,
     report: Report = None,
@@ -60,7 +60,7 @@ def check(
     least = one_of("severity", severity, list(kbstore.Severity))
     form, kinds = report_form(report, call.json), {source: names_file(call, source) for source in sources}
     if not all(kinds.values()):
-        refuse("is for a file", kb=judge, since=since, **reading.options)
+        refuse("is for a file of rules, and not for a base", kb=judge, since=since, **reading.options)
     files = [source for source, is_file in kinds.items() if is_file and not os.path.isdir(source)]
     with working("Checking") as progress:
         asked = {"verdicts": call.kb(judge) if judge else None, "gaps": not no_gaps, **reading.options}
@@ -105,13 +105,13 @@ def names_file(call: Place, source: str) -> bool:
     path = Path(source)
     if os.path.isdir(path):
         return source != path.name or source not in call.store
-    return os.path.isfile(path) or ((bool(path.suffix) or len(path.parts) > 1) and source not in call.store)
+    return os.path.isfile(path) or ((bool(path.suffix) or source != path.name) and source not in call.store)
 
 
 def gaps(
     call: Call,
     reading: RuleFile,
-    source: Annotated[str, argument("NAME_OR_FILE", "A base, or a file.", autocompletion=completion.bases)],
+    source: Annotated[str, argument("NAME_OR_FILE", "A base, or a file of rules.", autocompletion=completion.bases)],
     limit: Annotated[int | None, whole("--limit -n", "Also show so many regions of each attribute.")] = None,
     all: Annotated[bool, flag("--all", "Show every hole and region.")] = False,
     at: At = None,
@@ -140,7 +140,7 @@ def gaps(
 
 def _base(call: Call, source: str, reading: RuleFile, at: str | None) -> "kbstore.RuleBase":
     if names_file(call, source):
-        refuse("is for a base", at=at)
+        refuse("is for a base, and not for a file", at=at)
         return kbstore.read(source, **reading.options)
-    refuse("is for a file", **reading.options)
+    refuse("is for a file of rules, and not for a base", **reading.options)
     return call.kb(source).base(at)

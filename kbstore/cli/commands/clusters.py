@@ -23,7 +23,7 @@ def clusters(
     count: Cut = None,
     representative: Representative = None,
     quality: Annotated[
-        bool, flag("--quality", "Say how good the cut is instead, with its seven indices.")
+        bool, flag("--quality", "Instead, say how well the rules fall into these clusters, by seven indices.")
     ] = False,
     limit: Limit = None,
 ) -> None:

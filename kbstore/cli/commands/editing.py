@@ -14,7 +14,7 @@ from kbstore.cli.place import Call
 from kbstore.cli.views.edits import report_edit
 from kbstore.errors import not_found
 
-Text = Annotated[str, argument("TEXT", "The rule, in quotes: IF ... THEN ...")]
+Text = Annotated[str, argument("TEXT", "The rule, in quotes, as in \"IF age >= 18 THEN fare = 10\".")]
 
 
 @dataclass
@@ -82,7 +82,7 @@ def remove(
 def declare(
     change: Change,
     name: Name,
-    text: Annotated[str, argument("TEXT", "The attribute's name, and all that is declared about it.")],
+    text: Annotated[str, argument("TEXT", "The attribute's name and all that is declared about it, in quotes.")],
 ) -> None:
     """Declare an attribute's kind, values, policy or question.
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import kbstore
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import Accept, At, Deferred, DryRun, FormatName, Ignored, Message, Name
+from kbstore.cli.options.common import Accept, At, Deferred, DryRun, Ignored, Message, Name, format_option
 from kbstore.cli.options.declaring import argument, flag, option, revision_option, whole
 from kbstore.cli.options.files import RecordFile, RuleFile
 from kbstore.cli.options.values import names, refuse
@@ -21,14 +21,14 @@ from kbstore.wording import counted, listed
 
 Target = Annotated[
     str | None,
-    option("--kb", "NAME", "The base. Default: the file's name.", autocompletion=completion.bases),
+    option("--kb", "NAME", "The name of the base. Default: the file's, without its extension.", autocompletion=completion.bases),
 ]
 
 
 def import_(
     call: Call,
     reading: RuleFile,
-    file: Annotated[str, argument("FILE", "Rule text, RSES, JSON, DMN, or a table in CSV or XLSX.")],
+    file: Annotated[str, argument("FILE", "The file of rules.")],
     name: Target = None,
     update: Annotated[bool, flag("--update", "Apply an edited file to its base, as one revision.")] = False,
     revision: Annotated[
@@ -80,12 +80,13 @@ def import_(
 def export(
     call: Call,
     name: Name,
-    file: Annotated[str, argument("FILE", "The file to write, or - for standard output.")],
+    file: Annotated[str | None, argument("[FILE]", "The file to write, or - for standard output.")] = None,
+    output: Annotated[str | None, option("--output -o", "FILE", "The same as FILE.")] = None,
     at: At = None,
-    format: FormatName = None,
+    format: Annotated[str | None, format_option()] = None,
     into: Annotated[
         str | None,
-        option("--into", "ORIGINAL", "Write this DMN file with the base's edits. FILE may be the same."),
+        option("--into", "ORIGINAL", "Write the base's edits into a copy of this DMN file. FILE may be the original itself."),
     ] = None,
 ) -> None:
     """Write a base to a file.
@@ -99,6 +100,10 @@ def export(
     """
     from kbstore.formats import format_of
 
+    if file is not None:
+        refuse("does not go with FILE; name the file once", output=output)
+    elif (file := output) is None:
+        raise InputError(f"say which file to write, as in `{call.command('export', name, 'rules.xlsx')}`")
     kb = call.kb(name)
     revision = kb.resolve(at).revision
     if file in ("-", "/dev/stdout"):
@@ -134,7 +139,7 @@ def _print_export(kb: "kbstore.KnowledgeBase", format: str | None, revision: int
 def induce(
     call: Call,
     reading: RecordFile,
-    file: Annotated[str, argument("FILE", "A CSV or XLSX file with a record in each row.")],
+    file: Annotated[str, argument("FILE", "A table with a record in each row.")],
     decision: Annotated[str, option("--decision", "COLUMN", "The column that the rules conclude.")],
     name: Target = None,
     possible: Annotated[bool, flag("--possible", "Also cover records that contradict each other.")] = False,
@@ -145,7 +150,7 @@ def induce(
         list[str] | None, option("--symbolic", "A,B", "Columns whose numbers are codes.")
     ] = None,
     ignore: Ignored = None,
-    min_support: Annotated[int, whole("--min-support", "Keep rules with so many records.", least=1)] = 1,
+    min_support: Annotated[int, whole("--min-support", "Keep only rules that decide at least so many records.", least=1)] = 1,
     dry_run: DryRun = False,
     deferred: Deferred = False,
     message: Message = "",

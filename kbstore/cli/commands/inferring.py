@@ -1,12 +1,13 @@
 """This command answers one case, or a file of them."""
 
+import os
 import sys
 from typing import Annotated
 
 import kbstore
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name
+from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name, Now
 from kbstore.cli.options.declaring import flag, option, whole
 from kbstore.cli.options.files import RecordFile, note_reading
 from kbstore.cli.options.values import facts_of, names, refuse
@@ -29,16 +30,18 @@ def infer(
     facts: Facts = None,
     goal: Goal = None,
     at: At = None,
-    how: Annotated[bool, flag("--how", "Show the proofs: all, or of the attributes named.", _ONE)] = False,
+    now: Now = None,
+    how: Annotated[bool, flag("--how", "Show how each value follows, or only those of the attributes named after it.", _ONE)] = False,
     why_not: Annotated[
-        list[str] | None, option("--why-not", "TARGET", "A rule's key, or ATTRIBUTE=VALUE.", _ONE)
+        list[str] | None, option("--why-not", "TARGET", "Say why a rule, named by its key, did not fire, or why ATTRIBUTE=VALUE does not follow.", _ONE)
     ] = None,
     strategy: Annotated[
         str | None,
         option(
             "--strategy",
             "NAME",
-            "index (the default), or over the cluster tree: pruned, which is exact too, or guided.",
+            "How rules are found: by the index (the default), or by a published search of the cluster tree: "
+            "pruned, which is exact too, or guided.",
             _ONE,
             autocompletion=completion.among(_STRATEGIES),
         ),
@@ -48,7 +51,7 @@ def infer(
         option(
             "--order",
             "ORDER",
-            "Fire one by one: fifo or lifo.",
+            "Fire the rules one by one: fifo or lifo.",
             _ONE,
             autocompletion=completion.among("fifo lifo"),
         ),
@@ -57,20 +60,20 @@ def infer(
     cases: CaseFile = None,
     output: Annotated[
         str | None,
-        option("--output -o", "FILE", "A .csv, .xlsx, .jsonl or .parquet file, or - for a pipe.", _MANY),
+        option("--output -o", "FILE", "Write the answers to .csv, .tsv, .xlsx, .jsonl or .parquet, or to - for standard output.", _MANY),
     ] = None,
     output_format: Annotated[
         str | None,
         option(
             "--output-format",
-            "NAME",
-            "What a pipe gets: csv, jsonl or parquet.",
+            "FORMAT",
+            "What standard output gets: csv, tsv, jsonl or parquet.",
             _MANY,
-            autocompletion=completion.among("csv jsonl parquet"),
+            autocompletion=completion.among("csv tsv jsonl parquet"),
         ),
     ] = None,
     as_facts: Annotated[
-        list[str] | None, option("--as-facts", "A,B", "Concluded columns to take as facts.", _MANY)
+        list[str] | None, option("--as-facts", "A,B", "Columns to take as facts, although the rules conclude them.", _MANY)
     ] = None,
 ) -> ExitCode:
     """Answer one case, or a file of cases.
@@ -85,7 +88,9 @@ def infer(
       kbstore infer demo country=Spain --why-not service=express
       kbstore infer demo --cases demo-cases.csv --output answers.xlsx
     """
-    kb = call.kb(name)
+    from kbstore.inference.expressions.plan import moment
+
+    kb, clock = call.kb(name), moment(now)
     if cases is not None:
         if facts:
             raise InputError("give facts or --cases, not both")
@@ -104,6 +109,7 @@ def infer(
                 output_format=output_format,
                 goal=goal,
                 as_facts=names(as_facts),
+                now=clock,
                 keep_all=call.json and not output,
                 progress=progress,
                 **reading.options,
@@ -112,14 +118,16 @@ def infer(
         report_cases(call, engine, answered, output)
         return ExitCode.BAD_INPUT if answered.bad_rows else ExitCode.DONE
     refuse("needs --cases", output=output, output_format=output_format, as_facts=as_facts, **vars(reading))
+    for path in (word for word in facts or () if "=" not in word and not how and os.path.isfile(word)):
+        raise InputError(f"{path} is a file, and not a fact; to answer its cases, give --cases before it")
     proved = [word for word in facts or () if how and "=" not in word]
     given = facts_of(word for word in facts or () if word not in proved)
     strategy, search = one_of("strategy", strategy or "index", _STRATEGIES.split()), None
     with working("Reading the rules"):
         if strategy == "index":
-            result = kb.engine(at).infer(given, goal, order=order and order.lower(), limit=firings)
+            result = kb.engine(at).infer(given, goal, order=order and order.lower(), limit=firings, now=clock)
         else:
-            refuse(f"does not go with --strategy {strategy}", at=at, order=order, firings=firings)
+            refuse(f"does not go with --strategy {strategy}", at=at, now=now, order=order, firings=firings)
             search = kb.tree.search().infer(given, strategy, goal)
             result = search.result
     if how and not proved:

@@ -29,7 +29,7 @@ from kbstore.cli.views.findings import PAGE, show_queue, summary
 from kbstore.errors import InputError
 
 Report = Annotated[
-    str | None, option("--output -o", "FILE", "Write all findings and verdicts to .csv, .xlsx or .html.")
+    str | None, option("--output -o", "FILE", "Write all findings and verdicts to .csv, .tsv, .xlsx or .html.")
 ]
 
 
@@ -44,7 +44,8 @@ def queue(
         option(
             "--status",
             "STATUS",
-            "open (the default), accept, explore, right (either of those two), defer, any, or clear.",
+            "Only rules that are open (the default), have the verdict accept, explore, right (either of those) "
+            "or defer, or are clear of findings; or any.",
             autocompletion=completion.among("open accept explore right defer any clear"),
         ),
     ] = None,
@@ -53,13 +54,13 @@ def queue(
         option(
             "--kind",
             "KIND",
-            "Only with such a reason; see `kbstore findings`.",
+            "Only rules with this kind of finding. `kbstore findings` lists the kinds.",
             autocompletion=completion.kinds,
         ),
     ] = None,
     severity: Annotated[
         str | None,
-        option("--severity", "LEVEL", "At least info, rare, warning or error.", autocompletion=SEVERITIES),
+        option("--severity", "LEVEL", "Only findings of at least info, rare, warning or error.", autocompletion=SEVERITIES),
     ] = None,
     search: Search = None,
     owner: Owner = None,
@@ -123,7 +124,7 @@ def review(
             autocompletion=completion.among("accept explore defer retire undo"),
         ),
     ],
-    note: Annotated[str, option("--note", "TEXT", "Why, for later readers.", show_default=False)] = "",
+    message: Annotated[str, option("--message -m --note", "TEXT", "The verdict's note: why, for later readers.", show_default=False)] = "",
     revision: Seen = None,
     check: Annotated[bool, flag("--check", "Also cover a conflict that only `check` finds.")] = False,
     accept: Accept = False,
@@ -148,11 +149,11 @@ def review(
         refuse("is for retire and undo, which change the rules", accept=accept)
     with working("Saving the verdict"):
         if undoing:
-            refuse("does not go with undo", note=note, revision=revision, check=check)
+            refuse("does not go with undo", message=message, revision=revision, check=check)
             given = kb.undo(key, accept=accept)
         else:
             given = kb.review(
-                key if revision is None else kb.rule(key, revision), verdict, note, check=check, accept=accept
+                key if revision is None else kb.rule(key, revision), verdict, message, check=check, accept=accept
             )
     if call.json:
         emit(given)
@@ -168,7 +169,7 @@ def fix(
     key: Key,
     kind: Annotated[
         str | None,
-        option("--kind", "KIND", "Take the fix of this kind of reason.", autocompletion=completion.kinds),
+        option("--kind", "KIND", "Take the fix of this kind of finding.", autocompletion=completion.kinds),
     ] = None,
     revision: Seen = None,
 ) -> None:

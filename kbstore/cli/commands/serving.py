@@ -26,14 +26,14 @@ def serve(
     sources: Annotated[
         list[str] | None,
         argument(
-            "[NAME_OR_FILE]...", "Bases or files. Default: every base.", autocompletion=completion.bases
+            "[NAME_OR_FILE]...", "Bases, or files of rules. Default: every base.", autocompletion=completion.bases
         ),
     ] = None,
-    host: Annotated[str, option("--host", "ADDRESS", "Any but loopback needs a token.")] = "127.0.0.1",
-    port: Annotated[int, whole("--port", "0 takes a free one.")] = 8000,
+    host: Annotated[str, option("--host", "ADDRESS", "The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
+    port: Annotated[int, whole("--port", "The port to listen on, or 0 for a free one.")] = 8000,
     workers: Annotated[int, whole("--workers", "Answer in so many processes.", least=1)] = 1,
     token_file: Annotated[
-        str | None, option("--token-file", "FILE", "Callers must send its token. Default: KBSTORE_TOKEN.")
+        str | None, option("--token-file", "FILE", "A file with the token that callers must send. Default: the token in KBSTORE_TOKEN.")
     ] = None,
     origin: Annotated[
         list[str] | None, option("--origin", "URL", "Let this site's pages call it. It may be repeated.")
@@ -64,7 +64,7 @@ def serve(
     if not paths:
         refuse("is for a file of rules", **reading.options)
     if not (sources or place.store.exists()):
-        raise NotFoundError(f"there is no store at {place.store.location}; import a base, or name a file")
+        raise NotFoundError(f"there is no store at {place.store.location}; import a base, or name a file", what="store")
     served = [*names, *(Path(path).stem for path in paths)]
     for name in (name for name in served if served.count(name) > 1):
         raise InputError(f"two of these would be served as {name!r}; leave one out, or rename its file")

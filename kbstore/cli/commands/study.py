@@ -29,10 +29,10 @@ def study(
     inference: Annotated[bool, flag("--inference", "Compare trees by inference over them instead.")] = False,
     representative: Representative = None,
     only: Annotated[str | None, option("--table", "NAME", "Only this table, such as runs or tests.")] = None,
-    csv: Annotated[bool, flag("--csv", "Print the main table, or that of --table, as CSV.")] = False,
-    output: Annotated[str | None, option("--output -o", "FILE", "Write that table to .csv or .xlsx.")] = None,
+    csv: Annotated[bool, flag("--csv", "The same as --output -.")] = False,
+    output: Annotated[str | None, option("--output -o", "FILE", "Write the main table, or that of --table, to .csv or .xlsx, or to - for standard output.")] = None,
     plot: Annotated[
-        str | None, option("--plot", "FILE", "Draw the trees before and after, as .png or .svg.")
+        str | None, option("--plot", "FILE", "Draw the trees before and after, as .png, .svg or .pdf.")
     ] = None,
 ) -> None:
     """Measure cluster quality before and after removing outliers.
@@ -42,7 +42,7 @@ def study(
 
     Examples:
       kbstore study demo --method lof,cof --draws 3 --plot trees.png
-      kbstore study demo --inference --linkage average --csv
+      kbstore study demo --inference --linkage average --output -
     """
     from kbstore.analysis import study as studies
     from kbstore.analysis.detectors import DETECTORS
@@ -50,8 +50,10 @@ def study(
     from kbstore.api.outliers import share_out
     from kbstore.formats import require_table_file
 
+    if output == "-":
+        csv, output = True, None
     if csv and call.json:
-        raise InputError("choose --csv or --json, not both")
+        raise InputError("standard output takes either CSV or --json, not both")
     if output is not None:
         require_table_file(output)
     if plot is not None:

@@ -115,6 +115,11 @@ def copy(
     if len(places) > 2:
         raise InputError("copy takes a target, or a source and a target")
     call.db = places[0] if len(places) == 2 else call.db
+    if not call.store.exists():
+        raise InputError(
+            f"there is no store at {call.store.location}; "
+            "copy takes a whole store, and `kbstore export` writes one base to a file"
+        )
     with working("Copying") as progress:
         call.store.copy(places[-1], progress=progress)
     with kbstore.open(places[-1]) as target:
@@ -125,7 +130,7 @@ def copy(
     )
 
 
-def rename(call: Call, name: Name, new_name: Annotated[str, argument("NEW_NAME", "Its new name.")]) -> None:
+def rename(call: Call, name: Name, new_name: Annotated[str, argument("NEW_NAME", "The new name.")]) -> None:
     """Rename a base.
 
     Examples:

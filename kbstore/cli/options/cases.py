@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from kbstore.cli.options.common import Ignored
+from kbstore.cli.options.common import Ignored, Now
 from kbstore.cli.options.declaring import option
 from kbstore.cli.options.files import RecordFile
 from kbstore.cli.options.values import names, refuse
@@ -14,9 +14,9 @@ from kbstore.cli.options.values import names, refuse
 class CaseColumns:
     ignore: Ignored = None
     as_facts: Annotated[
-        list[str] | None, option("--as-facts", "A,B", "Concluded columns to take as facts.")
+        list[str] | None, option("--as-facts", "A,B", "Columns to take as facts, although the rules conclude them.")
     ] = None
-    now: Annotated[str | None, option("--now", "MOMENT", "The cases' clock, such as 2027-03-01.")] = None
+    now: Now = None
 
     @property
     def options(self) -> dict[str, Any]:

@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import kbstore
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import FormatName
+from kbstore.cli.options.common import format_option
 from kbstore.cli.options.declaring import flag, option, whole
 from kbstore.cli.options.values import names
 from kbstore.cli.output.lines import note
+from kbstore.errors import InputError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_FILE = "Reading the file"
+_FILE = "How a file is laid out"
+_RULES = "What a file of rules means"
+_HEADER = "A table with no header"
 
 
 @dataclass
@@ -29,14 +32,14 @@ class _Layout:
         ),
     ] = None
     header_row: Annotated[
-        int | None, whole("--header-row", "The row of a table's header.", _FILE, least=1)
+        int | None, whole("--header-row", "The number of the row that holds a table's header.", _FILE, least=1)
     ] = None
-    separator: Annotated[str | None, option("--separator", "MARK", "What stands between cells.", _FILE)] = (
+    separator: Annotated[str | None, option("--separator", "MARK", "What stands between cells, such as ; or |.", _FILE)] = (
         None
     )
-    decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark: . or ,", _FILE)] = None
+    decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark, which is a point or a comma.", _FILE)] = None
     dates: Annotated[
-        str | None, option("--dates", "ORDER", "The order in dates: dmy, mdy or ymd; or text.", _FILE)
+        str | None, option("--dates", "ORDER", "The order of day, month and year: dmy, mdy or ymd. `text` leaves dates as text.", _FILE)
     ] = None
 
 
@@ -45,33 +48,33 @@ class RuleColumns:
     """These options say how a file's contents become rules."""
 
     outputs: Annotated[
-        list[str] | None, option("--outputs", "A,B", "A table's output columns. Default: the last.", _FILE)
+        list[str] | None, option("--outputs", "A,B", "A table's output columns. Default: those marked as such, or else the last.", _RULES)
     ] = None
     inputs: Annotated[
-        list[str] | None, option("--inputs", "A,B", "Columns to test, whatever their names suggest.", _FILE)
+        list[str] | None, option("--inputs", "A,B", "Columns to test, whatever their names suggest.", _RULES)
     ] = None
-    notes: Annotated[list[str] | None, option("--notes", "A,B", "Columns to keep as notes.", _FILE)] = None
+    notes: Annotated[list[str] | None, option("--notes", "A,B", "Columns to keep as notes.", _RULES)] = None
     text: Annotated[
-        list[str] | None, option("--text", "A,B", "Columns where each cell is one value, as written.", _FILE)
+        list[str] | None, option("--text", "A,B", "Columns where each cell is one value, as written.", _RULES)
     ] = None
     lists: Annotated[
-        list[str] | None, option("--lists", "A,B", "Columns where a comma always separates values.", _FILE)
+        list[str] | None, option("--lists", "A,B", "Columns where a comma always separates values.", _RULES)
     ] = None
     kinds: Annotated[
         list[str] | None,
-        option("--kinds", "A=KIND", "Columns' kinds, as in age=integer,zip=symbolic.", _FILE),
+        option("--kinds", "A=KIND", "The kinds of some columns, as in age=integer,zip=symbolic.", _RULES),
     ] = None
     policy: Annotated[
         str | None,
         option(
             "--policy",
             "POLICY",
-            "The outputs' policy, such as first, priority, vote or collect.",
-            _FILE,
+            "What happens when several rules match a case, such as first, priority, vote or collect.",
+            _RULES,
             autocompletion=completion.registered("rules.Policy"),
         ),
     ] = None
-    format: FormatName = None
+    format: Annotated[str | None, format_option(_RULES)] = None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -81,6 +84,8 @@ class RuleColumns:
         lists = [name for name, value in given.items() if isinstance(value, list) and name != "sheet"]
         given |= {name: names(given[name]) for name in lists}  # A sheet's name may hold a comma.
         if "kinds" in given:
+            for text in (text for text in given["kinds"] if "=" not in text):
+                raise InputError(f"--kinds takes columns with their kinds, as in age=integer, not {text!r}")
             given["kinds"] = dict(pair.rpartition("=")[::2] for pair in given["kinds"])
         return given
 
@@ -96,9 +101,9 @@ class RecordFile(_Layout):
 
     columns: Annotated[
         list[str] | None,
-        option("--columns", "A,B", "Names for the columns of a file without a header.", _FILE),
+        option("--columns", "A,B", "The names of its columns.", _HEADER),
     ] = None
-    no_header: Annotated[bool, flag("--no-header", "Call the columns c1, c2, ...", _FILE)] = False
+    no_header: Annotated[bool, flag("--no-header", "Call the columns c1, c2, ...", _HEADER)] = False
 
     @property
     def options(self) -> dict[str, Any]:

@@ -21,22 +21,22 @@ def _choice(flag: str, help: str, registry: str, section: str | None = SETTINGS)
 
 _DETECTORS = "lof, cof, kmeans, small-clusters, kmodes, rock, stirr, gbod or rwdt"
 Detectors = Annotated[
-    list[str] | None, _choice("--method", f"{_DETECTORS}; or several.", "methods.DETECTORS", None)
+    list[str] | None, _choice("--method", f"The detector: {_DETECTORS}. Give several as A,B.", "methods.DETECTORS", None)
 ]
 Detector = Annotated[
     str | None,
     _choice("--method", "A detector whose flags join the queue, or none.", "methods.DETECTORS"),
 ]
-Shares = Annotated[list[str] | None, option("--share", "SHARE", "How many to flag, as in 10%.")]
+Shares = Annotated[list[str] | None, option("--share", "SHARE", "The share to flag, written as 10% or 0.1.")]
 Representative = Annotated[
     str | None,
     _choice(
         "--representative",
-        "typical, threshold, lower, upper or weighted.",
+        "What stands for a cluster: typical, threshold, lower, upper or weighted.",
         "methods.REPRESENTATIVES",
     ),
 ]
-Cut = Annotated[int | None, whole("--clusters", "How many clusters; 0 chooses.", SETTINGS)]
+Cut = Annotated[int | None, whole("--clusters", "The number of clusters, or 0 to have it chosen.", SETTINGS)]
 
 
 def shares_of(given: Iterable[str] | None) -> list[float]:
@@ -50,14 +50,14 @@ class Methods:
         option(
             "--preset",
             "NAME",
-            "default, or paper for the published recipe.",
+            "A set of methods: default, or paper for the published one.",
             SETTINGS,
             autocompletion=completion.among("default paper"),
         ),
     ] = None
     measure: Annotated[
         str | None,
-        _choice("--measure", "gower, smc, iof, euclidean and others.", "methods.MEASURES"),
+        _choice("--measure", "The distance between rules, such as gower, smc, iof or euclidean.", "methods.MEASURES"),
     ] = None
     weight: Annotated[
         list[str] | None, option("--weight", "ATTRIBUTE=N", "An attribute's weight in the measure.", SETTINGS)
@@ -67,7 +67,7 @@ class Methods:
     )
     linkage: Annotated[
         str | None,
-        _choice("--linkage", "average, single, complete, auto and others.", "methods.LINKAGES"),
+        _choice("--linkage", "The distance between clusters, such as average, single, complete or auto.", "methods.LINKAGES"),
     ] = None
     clusters: Cut = None
     neighbours: Annotated[
@@ -93,13 +93,13 @@ class Tuning:
         list[str] | None, option("--start", "A,B", "kmeans: its first centres, by key or number.", _OWN)
     ] = None
     restarts: Annotated[int | None, whole("--restarts", "kmeans, kmodes: starts to try.", _OWN)] = None
-    seed: Annotated[int | None, whole("--seed", "For whatever is drawn at random.", _OWN)] = None
+    seed: Annotated[int | None, whole("--seed", "The seed of whatever is drawn at random.", _OWN)] = None
     small: Annotated[float | None, real("--small", "SHARE", "small-clusters: the size to flag.", _OWN)] = None
     theta: Annotated[float | None, real("--theta", "X", "rock: the likeness of neighbours.", _OWN)] = None
     combiner: Annotated[str | None, option("--combiner", "NAME", "stirr: how weights combine.", _OWN)] = None
     min_support: Annotated[int | None, whole("--min-support", "gbod, rwdt: what is frequent.", _OWN)] = None
     parameter: Annotated[
-        list[str] | None, option("--parameter", "NAME=VALUE", "Any other, as of a plugin.", _OWN)
+        list[str] | None, option("--parameter", "NAME=VALUE", "Any other parameter, such as a plugin's.", _OWN)
     ] = None
 
     @property

@@ -11,7 +11,7 @@ _FORMS = "sarif junit github"
 Report = Annotated[
     str | None,
     option(
-        "--report", "FORM", "Print sarif, junit or github instead.", autocompletion=completion.among(_FORMS)
+        "--report", "FORMAT", "Print a report for a build server instead: sarif, junit or github.", autocompletion=completion.among(_FORMS)
     ),
 ]
 

@@ -32,7 +32,7 @@ def pair(text: str, form: str = "ATTRIBUTE=VALUE") -> tuple[str, str]:
     name, equals, value = text[start:].partition("=")
     name = text[1 : start - 1] + name.strip() if start else name.strip()
     if not (equals and name):
-        raise InputError(f"{text!r} is not of the form {form}")
+        raise InputError(f"{text!r} is not of the form {form}; write it as one word, or put it in quotes")
     return name, value
 
 
