@@ -95,7 +95,9 @@ class StoreError(KBStoreError):
 
 def not_found(what: str, name: str, known: Iterable[str]) -> NotFoundError:
     """An error for a mistyped name that suggests the nearest known one."""
-    return NotFoundError(f"there is no {what} {shown(name)!r}{_suggestion(name, known)}", what=what, name=name)
+    return NotFoundError(
+        f"there is no {what} {shown(name)!r}{_suggestion(name, known)}", what=what, name=name
+    )
 
 
 def not_among(what: str, name: str, choices: Collection[str]) -> NotFoundError:

@@ -191,7 +191,9 @@ class Store:
 
     def _require(self) -> None:
         if not self._database.exists():
-            raise NotFoundError(f"there is no store at {self.location}; import a base to create it", what="store")
+            raise NotFoundError(
+                f"there is no store at {self.location}; import a base to create it", what="store"
+            )
 
     def _heads(self) -> list[Head]:
         if not self._database.exists():

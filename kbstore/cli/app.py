@@ -3,9 +3,8 @@
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 from dataclasses import fields, is_dataclass
-from importlib import import_module
+from difflib import get_close_matches
 from typing import Annotated, Any, get_type_hints
 
 import typer

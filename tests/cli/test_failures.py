@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from kbstore.cli.app import COMMANDS
+from kbstore.cli.listing import COMMANDS
 
 RULE = "IF age > 99 THEN price = 0"
 
@@ -64,6 +64,25 @@ BAD_INPUT = {
     "worker --interval 0": "--interval",
     "tui tickets": "needs a terminal",
     "copy kbstore.db": "onto itself",
+    "copy tickets backup.db": "`kbstore export` writes one base",
+    "run tickets": "no command 'run'\n`kbstore --help` lists",
+    "import shop.rules shop": "Usage: kbstore import FILE [OPTIONS]\nFor example:\n  kbstore import ",
+    "queue tickets --limit": "See `kbstore queue --help`",
+    "queue zzz": "are: demo, tickets",
+    "infer shop.rules age=3": "Make a base from it first: kbstore import shop.rules",
+    "show tickets zzz --db kbstore.db": "kbstore rules tickets --db kbstore.db",
+    "infer tickets --goal zzz": "kbstore rules tickets --attributes",
+    "ask tickets --resume 9": "kbstore sessions tickets",
+    "infer tickets demo-cases.csv": "give --cases",
+    "cases tickets demo-cases.csv": "give --import",
+    "import shop.rule": "Did you mean shop.rules?",
+    "import .": "Name a file in that folder",
+    "check absent/": "absent/: it cannot be read",
+    "export tickets absent/out.csv": "There is no folder absent",
+    "export tickets": "say which file",
+    "export tickets a.csv --output b.csv": "name the file once",
+    "add tickets 'IF age = 3 ELSE'": "column 12 of: IF age = 3 ELSE",
+    "import demo-cases.csv --kinds parcel": "as in age=integer",
 }
 
 

@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from kbstore.cli.app import COMMANDS, application, manual
+import kbstore
+from kbstore.cli.app import application
 from kbstore.cli.exits import ExitCode
+from kbstore.cli.listing import COMMANDS, manual
+from kbstore.rules import parse_attribute
 
 PAGE = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
-
-
-def options(name):
-    return [p for p in application().get_command(None, name).params if p.opts[0].startswith("-")]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -37,26 +36,73 @@ def test_the_main_help_lists_every_command(cli):
     assert cli("help queue").out == cli("queue --help").out
 
 
-def test_the_manual_has_every_command_and_exit_code():
-    assert re.findall(r"^\| `kbstore (\w+)", PAGE, re.MULTILINE) == list(COMMANDS)
+def test_the_five_for_a_newcomer_come_first_and_each_command_has_a_task(cli):
+    listed = re.findall(r"^  ([a-z]+)  ", cli("--help").out, re.MULTILINE)
+    assert listed[:5] == ["demo", "import", "check", "tui", "infer"]
+    assert sorted(["demo", *listed[5:]]) == sorted(COMMANDS)
+
+
+def test_the_manual_has_every_exit_code():
     assert list(map(int, re.findall(r"^\| (\d+) \|", PAGE, re.MULTILINE))) == list(ExitCode)
 
 
-def test_the_manual_names_only_real_options():
-    for name, row in re.findall(r"^\| `kbstore (\w+)(.*)", PAGE, re.MULTILINE):
-        real = {flag for option in options(name) for flag in (*option.opts, *option.secondary_opts)}
-        assert set(re.findall(r"--[a-z-]+", row)) <= real, name
+@pytest.fixture(scope="module")
+def options():
+    root = application()
+    commands = {name: root.get_command(None, name) for name in COMMANDS}
+    return {name: [p for p in each.params if p.opts[0].startswith("-")] for name, each in commands.items()}
 
 
-def test_an_option_has_one_spelling_everywhere():
-    spellings = defaultdict(set)
-    for name in COMMANDS:
-        own = {option.opts[0]: tuple(option.opts) for option in options(name)}
-        assert "--db" in own and ("--json" in own or name in ("tui", "worker", "serve"))
-        for flags in own.values():
-            for flag in flags:
-                spellings[flag].add(flags)
-    assert {flag: ways for flag, ways in spellings.items() if len(ways) > 1} == {}
+def test_an_option_has_one_spelling_and_one_kind_of_value_everywhere(options):
+    shorts, values = defaultdict(set), defaultdict(set)
+    for name, own in options.items():
+        assert {"--db", "--json"} - {option.opts[0] for option in own} == (
+            {"--json"} if name in ("tui", "worker", "serve") else set()
+        )
+        for option in own:
+            shorts[option.opts[0]].add(tuple(flag for flag in option.opts if flag[1] != "-"))
+            values[option.opts[0]].add(option.metavar)
+    assert [flag for flag in values if len(values[flag]) > 1 or len(shorts[flag]) > 1] == []
+    letters = [letter for (ways,) in shorts.values() for letter in ways]
+    assert len(letters) == len(set(letters))
+
+
+def test_a_help_names_only_real_options_and_commands(options):
+    def flags(name):
+        return {"--help", *(flag for option in options[name] for flag in option.opts + option.secondary_opts)}
+
+    for name, own in options.items():
+        text = " ".join(" ".join([manual(name)[0], *(option.help for option in own)]).split())
+        for other, words in re.findall(r"`kbstore (\w+)([^`]*)`", text):
+            assert set(re.findall(r"--[a-z-]+", words)) <= flags(other), name
+        rest = re.sub(r"`kbstore [^`]*`", "", text)
+        assert set(re.findall(r"--[a-z-]+", rest)) <= flags(name), name
+
+
+def test_the_rule_text_in_the_help_is_sound():
+    def samples(name):
+        return re.split(r"\s{2,}|\n", manual(name)[0].partition("\b\n")[2].partition("\n\n")[0])
+
+    assert len([kbstore.parse_rule(f"IF {test} THEN x = 1") for test in samples("add")]) == 8
+    assert len([parse_attribute(f"x {part}") for part in samples("declare")]) == 6
+
+
+def test_second_names_do_the_same(cli, demo):
+    Path("tests.csv").write_text("age,group\n30,adult\n")
+    for number, (adding, deleting) in enumerate([("--import", "--delete"), ("--add", "--remove")], 1):
+        assert cli(f"cases tickets {adding} tests.csv --json").json["added"] == [number]
+        assert cli(f"cases tickets {number} {deleting} --json").json["removed"] == [number]
+    for flag in "--message", "--note":
+        assert cli(f"review tickets half defer {flag} why --json").json["note"] == "why"
+    assert cli("export tickets --output -").out == cli("export tickets -").out != ""
+
+
+def test_each_command_that_answers_takes_a_clock(cli):
+    Path("late.rules").write_text("IF {today() > date(due)} = true THEN late = yes\n")
+    Path("due.csv").write_text("due\n2001-01-01\n")
+    cli("import late.rules")
+    for line in "infer late due=2001-01-01", "ask late due=2001-01-01", "infer late --cases due.csv":
+        assert ["yes" in cli(f"{line} --now {year}-01-01").out for year in (2000, 2002)] == [False, True]
 
 
 def test_version(cli):

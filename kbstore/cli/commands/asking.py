@@ -22,13 +22,17 @@ def ask(
     goal: Goal = None,
     resume: Annotated[int | None, whole("--resume", "Go on with the session of this number.")] = None,
     retract: Annotated[
-        list[str] | None, option("--retract", "A,B", "With --resume: take back the answers about these attributes.")
+        list[str] | None,
+        option("--retract", "A,B", "With --resume: take back the answers about these attributes."),
     ] = None,
     title: Annotated[str, option("--title", "TEXT", "A name for the session.", show_default=False)] = "",
     at: At = None,
     now: Now = None,
 ) -> None:
-    """Be asked for the facts that a conclusion needs.
+    """Answer a case by being asked for the facts that it needs.
+
+    At the prompt, `?` means "don't know". `:why` says why the question is asked, `:back` takes back an
+    answer, `:facts` lists the answers so far, and `:quit` leaves.
 
     Each answer is stored at once, so a session can be left and resumed. With --json it asks nothing, and
     prints the next question and the result so far.
@@ -76,7 +80,9 @@ def sessions(
     delete: Annotated[bool, flag("--delete", "Delete that session.")] = False,
     limit: Limit = None,
 ) -> None:
-    """List the stored sessions, or show one.
+    """List the stored sessions, or show or delete one.
+
+    A session holds the questions and answers of one `kbstore ask`.
 
     Examples:
       kbstore ask demo --goal zone country=Spain

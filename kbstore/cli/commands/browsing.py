@@ -22,7 +22,10 @@ _NEAREST = 5
 
 
 def list_(call: Call) -> None:
-    """List the bases, and how far their analysis lags.
+    """List the bases in the store.
+
+    Each row gives a base's rules, its newest revision, the rules that wait for review, and the number of
+    revisions by which its analysis lags.
 
     Examples:
       kbstore list
@@ -63,7 +66,9 @@ def rules(
     limit: Limit = None,
     attributes: Annotated[bool, flag("--attributes", "Print the attributes' declarations instead.")] = False,
 ) -> None:
-    """Print a base's rules.
+    """Print a base's rules, or its attributes.
+
+    Each rule is printed as rule text after its key, in the form that `kbstore add` and `kbstore edit` take.
 
     Examples:
       kbstore rules demo --search "zone world"
@@ -119,7 +124,10 @@ def _report_attributes(call: Call, base: "kbstore.RuleBase") -> None:
 
 
 def show(call: Call, name: Name, key: Key) -> None:
-    """Show one rule with its reasons, neighbours and history.
+    """Show one rule with its findings, nearest rules and history.
+
+    The verdicts on it are listed too. A finding that has an example comes with the command that tries that
+    case.
 
     Examples:
       kbstore show demo price-spring-offer

@@ -30,31 +30,59 @@ def cases(
     numbers: Annotated[list[str] | None, argument("[NUMBER]...", "The cases to show or change.")] = None,
     kind: Annotated[
         str | None,
-        option("--kind", "KIND", "The kind of case: test or record. Cases are added and written as tests by default.", autocompletion=completion.among("test record")),
+        option(
+            "--kind",
+            "KIND",
+            "The kind of case: test or record. Cases are added and written as tests by default.",
+            autocompletion=completion.among("test record"),
+        ),
     ] = None,
     limit: Limit = None,
     unreached: Annotated[bool, flag("--unreached", "List the rules that no case reaches.")] = False,
     output: Annotated[
-        str | None, option("--output -o", "FILE", "Write the cases to .csv, .xlsx or .json, as --import reads them.")
+        str | None,
+        option("--output -o", "FILE", "Write the cases to .csv, .xlsx or .json, as --import reads them."),
     ] = None,
     add: Annotated[
         str | None, option("--import --add", "FILE", "Add the cases of a table or a JSON file.", _ADD)
     ] = None,
-    replace: Annotated[bool, flag("--replace", "With --import: delete all others of their kind.", _ADD)] = False,
-    fact: Annotated[list[str] | None, option("--fact", _PAIR, "A fact of one new case. Repeat it for each fact.", _ADD)] = None,
-    session: Annotated[int | None, whole("--session", "Save this session as a test.", _ADD)] = None,
-    generate: Annotated[bool, flag("--generate", "Add a test for each rule and each end of a range, or write them to --output.", _ADD)] = False,
-    expect: Annotated[
-        list[str] | None, option("--expect", _PAIR, "An expected answer of the new case or of the numbered ones, or ATTRIBUTE=(none).", _CHANGE)
+    replace: Annotated[
+        bool, flag("--replace", "With --import: delete all others of their kind.", _ADD)
+    ] = False,
+    fact: Annotated[
+        list[str] | None, option("--fact", _PAIR, "A fact of one new case. Repeat it for each fact.", _ADD)
     ] = None,
-    accept: Annotated[bool, flag("--accept", "Accept the new answers: make failing tests expect them.", _CHANGE)] = False,
-    delete: Annotated[bool, flag("--delete --remove", "Delete the numbered cases for good.", _CHANGE)] = False,
+    session: Annotated[int | None, whole("--session", "Save this session as a test.", _ADD)] = None,
+    generate: Annotated[
+        bool,
+        flag(
+            "--generate", "Add a test for each rule and each end of a range, or write them to --output.", _ADD
+        ),
+    ] = False,
+    expect: Annotated[
+        list[str] | None,
+        option(
+            "--expect",
+            _PAIR,
+            "An expected answer of the new case or of the numbered ones, or ATTRIBUTE=(none).",
+            _CHANGE,
+        ),
+    ] = None,
+    accept: Annotated[
+        bool, flag("--accept", "Accept the new answers: make failing tests expect them.", _CHANGE)
+    ] = False,
+    delete: Annotated[
+        bool, flag("--delete --remove", "Delete the numbered cases for good.", _CHANGE)
+    ] = False,
     dry_run: Annotated[bool, flag("--dry-run", "With --accept: show it, and save nothing.", _CHANGE)] = False,
 ) -> None:
-    """List, add or change the known cases of a base.
+    """List, add or change a base's tests and records.
 
-    A column named after a concluded attribute is the expected answer, and (none) expects no decision. An edit
-    that breaks a passing test is refused. A record is evidence, which may be noisy, and gates nothing.
+    A test is a case with the answers that it must get, and an edit that breaks a passing test is refused. A
+    record is a case from practice. It may be noisy, so it informs the queue and stops no edit.
+
+    In a file of cases, a column named after a concluded attribute holds the expected answers, and (none)
+    expects no decision. With no option, the command counts and lists the cases, or shows the numbered ones.
 
     Examples:
       kbstore cases demo --fact country=Spain --expect zone=europe
@@ -64,7 +92,9 @@ def cases(
       kbstore cases demo --import tests.csv --replace
     """
     for path in (word for word in numbers or () if not word.isdigit() and os.path.isfile(word)):
-        raise InputError(f"{path} is a file, and not a case's number; to add its cases, give --import before it")
+        raise InputError(
+            f"{path} is a file, and not a case's number; to add its cases, give --import before it"
+        )
     chosen = [whole_number(number, "a case's NUMBER", 1) for number in numbers or ()]
     actions = {"import": add, "fact": fact, "session": session, "generate": generate, "accept": accept}
     actions |= {"delete": delete, "unreached": unreached, "expect": None if fact else expect}

@@ -32,30 +32,61 @@ def check(
         argument("NAME_OR_FILE...", "Bases, files of rules, or folders.", autocompletion=completion.bases),
     ],
     severity: Annotated[
-        str, option("--severity", "LEVEL", "Fail on findings of at least info, rare, warning or error.", autocompletion=SEVERITIES)
+        str,
+        option(
+            "--severity",
+            "LEVEL",
+            "Fail on findings of at least info, rare, warning or error.",
+            autocompletion=SEVERITIES,
+        ),
     ] = "warning",
     judge: Annotated[
         str | None,
-        option("--kb", "NAME", "For a file: heed the verdicts given in this base.", autocompletion=completion.bases),
+        option(
+            "--kb",
+            "NAME",
+            "For a file: heed the verdicts given in this base.",
+            autocompletion=completion.bases,
+        ),
     ] = None,
     no_gaps: Annotated[bool, flag("--no-gaps", "Do not look for inputs that no rule decides.")] = False,
     since: Annotated[
-        str | None, option("--since", "GIT_REF", "For files in git: report only what is new since this branch, tag or commit.")
+        str | None,
+        option(
+            "--since",
+            "GIT_REF",
+            "For files in git: report only what is new since this branch, tag or commit.",
+        ),
     ] = None,
     effort: Effort = 1,
     report: Report = None,
 ) -> ExitCode:
-    """Exit 1 if a base, file or folder has findings at or above a severity.
+    """Find the mistakes in a file, a folder or a base.
 
-    Any conflict that inputs can cause is an error. Accepted rules are otherwise left out. A file needs no
-    database, and its findings start with file:line. A gap has the severity rare. In a folder, a rule file that
-    cannot be read is one error. A rule's note accepts a finding with "kbstore accept KIND: reason".
+    It exits 1 if there is a finding at or above --severity. A conflict that inputs can cause fails it at
+    every severity, whatever the verdicts. Gaps are listed unless you give --no-gaps, and fail it only at rare
+    or info.
+
+    A file needs no store, and each of its findings starts with file:line. A rule's note can accept a finding,
+    with the words "kbstore accept KIND: reason". In a base, rules with the verdict accept or explore are left
+    out.
+
+    In a folder, it checks the rule files at any depth, in the order of their names, and ends with one
+    summary. A rule file that cannot be read is one error, of the kind `unreadable`. Each file gets the
+    options that its format takes, and --format checks only the files in that format. If a base has the
+    folder's name, end the folder's with a slash.
+
+    Files that end in .rules, .rul, .dmn or .pmml are always checked, and those in .json, .xml or .txt if they
+    hold rules. A table or workbook is checked if its header has a mark such as `out:` or a column named by
+    --outputs, or if a cell near the top has a test such as `< 18` or `-`. Any other of these is listed as
+    skipped: name the file to check it. Hidden files and folders, `node_modules`, links to folders and other
+    extensions are passed over.
 
     Examples:
+      kbstore export demo rules.dmn
+      kbstore check rules.dmn
+      kbstore check . --report sarif
       kbstore check demo --severity error
-      kbstore export demo demo.rules
-      kbstore check demo.rules
-      kbstore check demo.rules --report sarif
     """
     least = one_of("severity", severity, list(kbstore.Severity))
     form, kinds = report_form(report, call.json), {source: names_file(call, source) for source in sources}
@@ -111,7 +142,9 @@ def names_file(call: Place, source: str) -> bool:
 def gaps(
     call: Call,
     reading: RuleFile,
-    source: Annotated[str, argument("NAME_OR_FILE", "A base, or a file of rules.", autocompletion=completion.bases)],
+    source: Annotated[
+        str, argument("NAME_OR_FILE", "A base, or a file of rules.", autocompletion=completion.bases)
+    ],
     limit: Annotated[int | None, whole("--limit -n", "Also show so many regions of each attribute.")] = None,
     all: Annotated[bool, flag("--all", "Show every hole and region.")] = False,
     at: At = None,
@@ -119,9 +152,11 @@ def gaps(
 ) -> None:
     """Find the inputs that no rule decides.
 
-    It leads with the holes that look like mistakes, between two bands or in a full grid, and counts the rest.
+    It shows the holes that look like mistakes, such as one between two bands or in an otherwise full grid,
+    and counts the other undecided cases. --limit or --all lists their regions. A file needs no store.
 
     Examples:
+      kbstore gaps demo
       kbstore gaps demo --limit 3
     """
     from kbstore.regions.gaps.report import BUDGET, find_gaps

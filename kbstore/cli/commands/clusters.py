@@ -29,8 +29,8 @@ def clusters(
 ) -> None:
     """Show the clusters of like rules, with what is true of each.
 
-    A condition that not all of a cluster's rules have is followed by its share.
-    Another cut or representative is only shown; `kbstore configure` saves one.
+    A condition that only some of a cluster's rules have is followed by their share. Another number of
+    clusters or another representative is only shown; `kbstore configure` saves one.
 
     Examples:
       kbstore clusters demo

@@ -43,10 +43,11 @@ def compare(
     all: Annotated[bool, flag("--all", "List every region.")] = False,
     effort: Effort = 1,
 ) -> ExitCode:
-    """Exit 1 unless two bases decide every possible case alike.
+    """Show every way in which two versions decide differently.
 
-    It needs no cases, and for two files no database. It lists each region of inputs whose decision changes, with an
-    example. What it can neither prove nor show is listed as not proved.
+    It covers all possible cases, so it needs none, and two files need no store. It lists each region of
+    inputs whose decision changes, with an example. What it can neither prove nor show is listed as not
+    proved. It exits 0 only if the two are proved the same, and otherwise 1.
 
     Examples:
       kbstore export demo before.rules

@@ -14,7 +14,7 @@ from kbstore.cli.place import Call
 from kbstore.cli.views.edits import report_edit
 from kbstore.errors import not_found
 
-Text = Annotated[str, argument("TEXT", "The rule, in quotes, as in \"IF age >= 18 THEN fare = 10\".")]
+Text = Annotated[str, argument("TEXT", 'The rule, in quotes, as in "IF age >= 18 THEN fare = 10".')]
 
 
 @dataclass
@@ -38,7 +38,17 @@ class Change(Call):
 def add(change: Change, name: Name, text: Text) -> None:
     """Add a rule.
 
-    It gets the next free key, unless its text starts with one.
+    It gets the next free key, unless its text starts with one and a colon. Conditions are joined by AND, and
+    look like these:
+
+    \b
+    country = Spain           country != Spain
+    weight_kg <= 20           weight_kg IN [2..5)
+    zone IN (home, europe)    contents = "fresh fish"
+    member IS MISSING         {length_cm * 2} > 100
+
+    The rule is saved as one revision, and the command reports the findings that it opens or closes. A change
+    that breaks a passing test is refused, unless you give --accept.
 
     Examples:
       kbstore add demo "IF contents = books THEN paperwork = none" --dry-run
@@ -50,8 +60,10 @@ def add(change: Change, name: Name, text: Text) -> None:
 def edit(change: Change, name: Name, key: Key, text: Text, revision: Seen = None) -> None:
     """Replace a rule's text.
 
-    The rule keeps its note, priority and other figures unless the text gives new ones after WITH, or names
-    them after WITHOUT.
+    `kbstore add --help` shows how a rule is written. The rule keeps its note, priority and other figures,
+    unless the text gives new ones after WITH, or ends as in `WITHOUT note, priority`.
+
+    The change is one revision, and the command reports the findings that it opens or closes.
 
     Examples:
       kbstore edit demo zone-home "IF country = Belgium THEN zone = home" --dry-run
@@ -66,7 +78,9 @@ def remove(
     keys: Annotated[list[str], argument("KEY...", "The rules' keys.", autocompletion=completion.keys)],
     revision: Seen = None,
 ) -> None:
-    """Remove rules. They stay in the history.
+    """Remove rules from a base.
+
+    This makes one revision. The rules stay in the history, and `kbstore undo` brings them back.
 
     Examples:
       kbstore remove demo price-spring-offer -m "The offer has ended"
@@ -82,12 +96,21 @@ def remove(
 def declare(
     change: Change,
     name: Name,
-    text: Annotated[str, argument("TEXT", "The attribute's name and all that is declared about it, in quotes.")],
+    text: Annotated[
+        str, argument("TEXT", "The attribute's name and all that is declared about it, in quotes.")
+    ],
 ) -> None:
-    """Declare an attribute's kind, values, policy or question.
+    """Declare an attribute's kind, values, policy, default or question.
 
-    The text replaces the old declaration, which `kbstore rules NAME --attributes` shows. An output stays in its
-    group, and its policy becomes that of the whole group.
+    After the name, the text may give a kind (SYMBOLIC, NUMERIC, INTEGER, BOOLEAN or DATE) and parts such as
+    these:
+
+    \b
+    VALUES (low, high)    RANGE [0..120]    REQUIRED
+    POLICY first          DEFAULT none      ASK "How old are you?"
+
+    The text replaces the whole of the old declaration, which `kbstore rules NAME --attributes` shows. An
+    output stays in its group, and its policy becomes that of the whole group.
 
     Examples:
       kbstore declare demo "price_eur NUMERIC POLICY min"

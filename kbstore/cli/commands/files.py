@@ -21,7 +21,12 @@ from kbstore.wording import counted, listed
 
 Target = Annotated[
     str | None,
-    option("--kb", "NAME", "The name of the base. Default: the file's, without its extension.", autocompletion=completion.bases),
+    option(
+        "--kb",
+        "NAME",
+        "The name of the base. Default: the file's, without its extension.",
+        autocompletion=completion.bases,
+    ),
 ]
 
 
@@ -45,10 +50,15 @@ def import_(
     deferred: Deferred = False,
     message: Message = "",
 ) -> None:
-    """Make a base from a file, or update one.
+    """Make a base from a file of rules, or update a base from one.
 
-    An update saves only the real differences, and keeps the keys and verdicts of unchanged rules. The edits in
-    an export are merged with those made since it was written; a clash changes nothing.
+    The file may be a decision table (.xlsx, .xls, .ods, .csv or .tsv), a DMN model, rule text (.rules),
+    kbstore's JSON, PMML, a GoRules model, RSES rules (.rul), or a table of association rules. What cannot be
+    read faithfully is refused, with its place and the cause. The store is created if there is none.
+
+    --update saves only the real differences, as one revision, and keeps the keys and verdicts of unchanged
+    rules. The edits in an exported file are merged with those made in the base since. If the two clash,
+    nothing is changed and the command exits 4.
 
     Examples:
       kbstore export demo shop.xlsx
@@ -86,12 +96,21 @@ def export(
     format: Annotated[str | None, format_option()] = None,
     into: Annotated[
         str | None,
-        option("--into", "ORIGINAL", "Write the base's edits into a copy of this DMN file. FILE may be the original itself."),
+        option(
+            "--into",
+            "ORIGINAL",
+            "Write the base's edits into a copy of this DMN file. FILE may be the original itself.",
+        ),
     ] = None,
 ) -> None:
-    """Write a base to a file.
+    """Write a base's rules to a file.
 
-    Rule text (.rules) and JSON lose nothing. For any other format, it says what was not kept.
+    The extension chooses the format: a decision table (.xlsx, .csv or .tsv), rule text (.rules), JSON, DMN,
+    RSES (.rul), CLIPS (.clp) or GoRules (.jdm.json). Standard output gets rule text unless you give --format.
+    Rule text and JSON lose nothing, and for any other format the command says what was not kept.
+
+    To bring back edits made in the file, use `kbstore import --update`. No format holds the history, verdicts
+    or cases: `kbstore copy` keeps those.
 
     Examples:
       kbstore export demo demo.rules
@@ -150,12 +169,17 @@ def induce(
         list[str] | None, option("--symbolic", "A,B", "Columns whose numbers are codes.")
     ] = None,
     ignore: Ignored = None,
-    min_support: Annotated[int, whole("--min-support", "Keep only rules that decide at least so many records.", least=1)] = 1,
+    min_support: Annotated[
+        int, whole("--min-support", "Keep only rules that decide at least so many records.", least=1)
+    ] = 1,
     dry_run: DryRun = False,
     deferred: Deferred = False,
     message: Message = "",
 ) -> None:
-    """Learn a base from a table of records, by LEM2.
+    """Learn a base from a table of records.
+
+    The rules conclude the column named by --decision from the other columns. They are found by the method
+    LEM2, and make an ordinary base to review and edit.
 
     Examples:
       kbstore induce demo-cases.csv --decision cover --ignore parcel --kb learnt

@@ -17,6 +17,9 @@ def findings(
 ) -> None:
     """List the kinds of finding, or explain one.
 
+    The kind is the word in brackets after a finding of `kbstore check`. Its explanation has a bad and a good
+    example. For the findings of a base, use `kbstore queue`.
+
     Examples:
       kbstore findings
       kbstore findings shadowed

@@ -11,7 +11,9 @@ from kbstore.cli.views.rules import show_difference
 
 
 def log(call: Call, name: Name, key: OptionalKey = None, limit: Limit = None) -> None:
-    """List the revisions, newest first.
+    """List a base's revisions, newest first.
+
+    Each comes with its time, author and message. Give a key for the revisions that changed that rule.
 
     Examples:
       kbstore log demo --limit 10
@@ -25,7 +27,9 @@ def log(call: Call, name: Name, key: OptionalKey = None, limit: Limit = None) ->
 
 
 def diff(call: Call, name: Name, old: Old = None, new: New = None) -> None:
-    """Show what changed between two revisions.
+    """Show how the rules changed between two revisions.
+
+    By default it shows the last revision. To see which answers change, use `kbstore compare`.
 
     Examples:
       kbstore diff demo
@@ -44,7 +48,10 @@ def diff(call: Call, name: Name, old: Old = None, new: New = None) -> None:
 
 
 def revert(change: Change, name: Name, revision: Revision) -> None:
-    """Make a base as it was, by a new revision.
+    """Make a base as it was at an earlier revision.
+
+    This makes a new revision, so the history stays whole. To take back one revision alone, use `kbstore
+    undo`.
 
     Examples:
       kbstore revert demo 1 -m "Start again"

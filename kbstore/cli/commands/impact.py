@@ -41,9 +41,11 @@ def impact(
     ] = None,
     limit: Annotated[int, whole("--limit -n", "List so many changes.")] = 10,
 ) -> None:
-    """Show which decisions a change alters, before or after it is made.
+    """Show which of your own cases a change answers differently.
 
-    It answers the cases and the stored sessions both ways. By default it looks at the last revision.
+    It answers the file of --cases and the stored sessions both ways. By default it looks at the last
+    revision, and it can try a change that is not saved. The options for a file's layout apply to the file of
+    cases. For all possible cases, use `kbstore compare`.
 
     Examples:
       kbstore impact demo --cases demo-cases.csv --remove price-spring-offer

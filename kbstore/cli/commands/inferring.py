@@ -31,9 +31,18 @@ def infer(
     goal: Goal = None,
     at: At = None,
     now: Now = None,
-    how: Annotated[bool, flag("--how", "Show how each value follows, or only those of the attributes named after it.", _ONE)] = False,
+    how: Annotated[
+        bool,
+        flag("--how", "Show how each value follows, or only those of the attributes named after it.", _ONE),
+    ] = False,
     why_not: Annotated[
-        list[str] | None, option("--why-not", "TARGET", "Say why a rule, named by its key, did not fire, or why ATTRIBUTE=VALUE does not follow.", _ONE)
+        list[str] | None,
+        option(
+            "--why-not",
+            "TARGET",
+            "Say why a rule, named by its key, did not fire, or why ATTRIBUTE=VALUE does not follow.",
+            _ONE,
+        ),
     ] = None,
     strategy: Annotated[
         str | None,
@@ -60,7 +69,12 @@ def infer(
     cases: CaseFile = None,
     output: Annotated[
         str | None,
-        option("--output -o", "FILE", "Write the answers to .csv, .tsv, .xlsx, .jsonl or .parquet, or to - for standard output.", _MANY),
+        option(
+            "--output -o",
+            "FILE",
+            "Write the answers to .csv, .tsv, .xlsx, .jsonl or .parquet, or to - for standard output.",
+            _MANY,
+        ),
     ] = None,
     output_format: Annotated[
         str | None,
@@ -73,14 +87,18 @@ def infer(
         ),
     ] = None,
     as_facts: Annotated[
-        list[str] | None, option("--as-facts", "A,B", "Columns to take as facts, although the rules conclude them.", _MANY)
+        list[str] | None,
+        option("--as-facts", "A,B", "Columns to take as facts, although the rules conclude them.", _MANY),
     ] = None,
 ) -> ExitCode:
     """Answer one case, or a file of cases.
 
-    In a file, a column named after a concluded attribute is the expected answer, and the rules are scored
-    against it. Without --output, a pipe gets the answers as CSV. A row with a bad cell gets no decision, and
-    the command then exits 2.
+    Give one case as facts. A conflict, or a case that no rule decides, is an answer too, and exits 0. It uses
+    the newest revision; give `--at live` for the release that is in use.
+
+    With --cases, each row of the file is a case. A column named after a concluded attribute holds the
+    expected answers, and the rules are scored against it. Without --output, a terminal gets a summary and a
+    pipe gets the answers as CSV. A row with a bad cell gets no decision, and the command then exits 2.
 
     Examples:
       kbstore infer demo country=Germany weight_kg=1.2 length_cm=30

@@ -40,10 +40,10 @@ def outliers(
     at: At = None,
     limit: Limit = None,
 ) -> None:
-    """Run an outlier detector, or compare several.
+    """Run an outlier detector on a base or a table, or compare several.
 
-    A higher score is stranger. Nothing is saved. `kbstore queue` weighs more kinds of evidence, and is the
-    better guide to mistakes.
+    A higher score means a stranger rule or record. Nothing is saved. `kbstore queue` weighs more kinds of
+    evidence, and is the better guide to mistakes.
 
     Examples:
       kbstore outliers demo --method lof --neighbours 10 --share 10%

@@ -33,8 +33,9 @@ def release(
 ) -> None:
     """Name a revision for good, and make it live.
 
-    It is refused over failing tests, errors that nobody has accepted, or the lack of a required approval.
-    Wherever a revision is asked for, a label or `live` can then be given.
+    It takes the newest revision, or the one --at. Failing tests, errors that nobody has accepted, or the lack
+    of a required approval refuse the release, and the command exits 1. Wherever a revision is asked for, the
+    label or `live` can then be given.
 
     Examples:
       kbstore fix demo hazardous-neighbour-normal
@@ -54,9 +55,10 @@ def live(
     label: Annotated[str, argument("LABEL", "The release.", autocompletion=completion.releases)],
     message: Why = "",
 ) -> None:
-    """Go back to an earlier release, by making it live.
+    """Go back to a release, by making it live.
 
-    The rules that are being edited stay as they are.
+    Programs that ask for `live` get that release from now on. The newest revision, which is the one being
+    edited, stays as it is.
 
     Examples:
       kbstore live demo 2026-Q4 -m "The new prices went out too soon"
@@ -105,8 +107,8 @@ def releases(
 def approve(call: Call, name: Name, revision: Revision, message: Why = "") -> None:
     """Approve one revision for release.
 
-    Whoever changed the base since its last release cannot. An edit makes a new revision, which needs its own
-    approval.
+    Someone who has changed the base since its last release cannot approve it. The approver is KBSTORE_AUTHOR,
+    or else your login name. An edit makes a new revision, which needs its own approval.
 
     Examples:
       kbstore approve demo 2 -m "Agreed with Finance"

@@ -22,8 +22,9 @@ def report(
 ) -> None:
     """Write a change as one page to read, print and sign.
 
-    It holds the rules, the decisions that change, the tests, the findings opened and closed, the authors and the
-    approval. With no release before NEW, it covers that one revision.
+    The page holds the rules, the decisions that change, the tests, the findings opened and closed, the
+    authors and the approval. By default it covers everything since the last release. With no release before
+    NEW, it covers that one revision.
 
     Examples:
       kbstore report demo --output change.html

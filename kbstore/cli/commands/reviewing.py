@@ -29,7 +29,8 @@ from kbstore.cli.views.findings import PAGE, show_queue, summary
 from kbstore.errors import InputError
 
 Report = Annotated[
-    str | None, option("--output -o", "FILE", "Write all findings and verdicts to .csv, .tsv, .xlsx or .html.")
+    str | None,
+    option("--output -o", "FILE", "Write all findings and verdicts to .csv, .tsv, .xlsx or .html."),
 ]
 
 
@@ -60,7 +61,12 @@ def queue(
     ] = None,
     severity: Annotated[
         str | None,
-        option("--severity", "LEVEL", "Only findings of at least info, rare, warning or error.", autocompletion=SEVERITIES),
+        option(
+            "--severity",
+            "LEVEL",
+            "Only findings of at least info, rare, warning or error.",
+            autocompletion=SEVERITIES,
+        ),
     ] = None,
     search: Search = None,
     owner: Owner = None,
@@ -68,9 +74,10 @@ def queue(
     tag: Tags = None,
     output: Report = None,
 ) -> None:
-    """List the rules that deserve a look, and why.
+    """List the rules that deserve a look, and say why.
 
-    The most suspicious come first. It shows 20, or with --json or --all the whole list.
+    The most suspicious come first. It shows 20 at a time, or with --json or --all the whole list. Settle a
+    rule with `kbstore fix`, `kbstore edit` or `kbstore review`, or work through the queue in `kbstore tui`.
 
     Examples:
       kbstore queue demo
@@ -124,24 +131,29 @@ def review(
             autocompletion=completion.among("accept explore defer retire undo"),
         ),
     ],
-    message: Annotated[str, option("--message -m --note", "TEXT", "The verdict's note: why, for later readers.", show_default=False)] = "",
+    message: Annotated[
+        str,
+        option(
+            "--message -m --note", "TEXT", "The verdict's note: why, for later readers.", show_default=False
+        ),
+    ] = "",
     revision: Seen = None,
     check: Annotated[bool, flag("--check", "Also cover a conflict that only `check` finds.")] = False,
     accept: Accept = False,
 ) -> None:
-    """Give a verdict on a rule, or undo the last.
+    """Give a verdict on a rule, or undo the last one.
 
     \b
-    accept   rare but right
-    explore  right, and the base needs more rules here
-    defer    decide later
-    retire   wrong: remove the rule, by a revision
-    undo     take back the rule's last verdict
+    accept   The rule is rare, but right.
+    explore  It is right, and the base needs more rules here.
+    defer    You will decide later.
+    retire   It is wrong: remove it, by a revision.
+    undo     Take back the rule's last verdict.
 
-    The rule comes back to the queue if it changes, or if a new kind of reason appears.
+    The rule comes back to the queue if it changes, or if it gets a new kind of finding.
 
     Examples:
-      kbstore review demo price-spring-offer defer --note "Has it ended?"
+      kbstore review demo price-spring-offer defer -m "Has it ended?"
       kbstore review demo price-spring-offer undo
     """
     kb, undoing = call.kb(name), verdict.lower() == "undo"
@@ -153,7 +165,11 @@ def review(
             given = kb.undo(key, accept=accept)
         else:
             given = kb.review(
-                key if revision is None else kb.rule(key, revision), verdict, message, check=check, accept=accept
+                key if revision is None else kb.rule(key, revision),
+                verdict,
+                message,
+                check=check,
+                accept=accept,
             )
     if call.json:
         emit(given)
@@ -175,6 +191,9 @@ def fix(
 ) -> None:
     """Apply the fix that the queue suggests for a rule.
 
+    The fix comes from up-to-date analysis, and is saved as one revision. Not every finding has one; change
+    such a rule with `kbstore edit`.
+
     Examples:
       kbstore fix demo days-europe-standard --dry-run
       kbstore fix demo days-europe-standard
@@ -188,6 +207,8 @@ def verdicts(
     call: Call, name: Name, key: OptionalKey = None, limit: Limit = None, output: Report = None
 ) -> None:
     """List every verdict given, newest first.
+
+    Each comes with its reviewer, time and note. Those that were undone are marked.
 
     Examples:
       kbstore verdicts demo

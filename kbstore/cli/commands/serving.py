@@ -26,14 +26,23 @@ def serve(
     sources: Annotated[
         list[str] | None,
         argument(
-            "[NAME_OR_FILE]...", "Bases, or files of rules. Default: every base.", autocompletion=completion.bases
+            "[NAME_OR_FILE]...",
+            "Bases, or files of rules. Default: every base.",
+            autocompletion=completion.bases,
         ),
     ] = None,
-    host: Annotated[str, option("--host", "ADDRESS", "The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
+    host: Annotated[
+        str, option("--host", "ADDRESS", "The address to listen on. Any but loopback needs a token.")
+    ] = "127.0.0.1",
     port: Annotated[int, whole("--port", "The port to listen on, or 0 for a free one.")] = 8000,
     workers: Annotated[int, whole("--workers", "Answer in so many processes.", least=1)] = 1,
     token_file: Annotated[
-        str | None, option("--token-file", "FILE", "A file with the token that callers must send. Default: the token in KBSTORE_TOKEN.")
+        str | None,
+        option(
+            "--token-file",
+            "FILE",
+            "A file with the token that callers must send. Default: the token in KBSTORE_TOKEN.",
+        ),
     ] = None,
     origin: Annotated[
         list[str] | None, option("--origin", "URL", "Let this site's pages call it. It may be repeated.")
@@ -42,10 +51,11 @@ def serve(
         str | None, option("--decision-log", "FOLDER", "Keep each case and its answer there.")
     ] = None,
 ) -> None:
-    """Answer cases over HTTP, until SIGTERM or Ctrl-C.
+    """Answer cases over HTTP, for programs in any language.
 
-    The first line of output is the URL. POST {"facts": {...}} to /bases/NAME/decide; /openapi.json has the other
-    routes. A base answers from its live release, or from its newest revision if it has no release.
+    It needs the extra `serve`, and runs until SIGTERM or Ctrl-C. The first line of output is the URL. POST
+    `{"facts": {...}}` to `/bases/NAME/decide`; `/openapi.json` has the other routes. A base answers from its
+    live release, or from its newest revision if it has no release.
 
     Examples:
       kbstore serve
@@ -64,7 +74,9 @@ def serve(
     if not paths:
         refuse("is for a file of rules", **reading.options)
     if not (sources or place.store.exists()):
-        raise NotFoundError(f"there is no store at {place.store.location}; import a base, or name a file", what="store")
+        raise NotFoundError(
+            f"there is no store at {place.store.location}; import a base, or name a file", what="store"
+        )
     served = [*names, *(Path(path).stem for path in paths)]
     for name in (name for name in served if served.count(name) > 1):
         raise InputError(f"two of these would be served as {name!r}; leave one out, or rename its file")

@@ -31,7 +31,8 @@ def configure(
 ) -> None:
     """Show a base's settings, or save new ones.
 
-    A new method rebuilds the analysis.
+    This is the only command that saves a method, and a new method rebuilds the analysis. Other commands use
+    the base's settings, unless an option such as `--preset paper` says otherwise for that run.
 
     Examples:
       kbstore configure demo

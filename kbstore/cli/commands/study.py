@@ -30,7 +30,14 @@ def study(
     representative: Representative = None,
     only: Annotated[str | None, option("--table", "NAME", "Only this table, such as runs or tests.")] = None,
     csv: Annotated[bool, flag("--csv", "The same as --output -.")] = False,
-    output: Annotated[str | None, option("--output -o", "FILE", "Write the main table, or that of --table, to .csv or .xlsx, or to - for standard output.")] = None,
+    output: Annotated[
+        str | None,
+        option(
+            "--output -o",
+            "FILE",
+            "Write the main table, or that of --table, to .csv or .xlsx, or to - for standard output.",
+        ),
+    ] = None,
     plot: Annotated[
         str | None, option("--plot", "FILE", "Draw the trees before and after, as .png, .svg or .pdf.")
     ] = None,

@@ -32,8 +32,9 @@ def test(
 ) -> ExitCode:
     """Run the tests, and exit 1 if one is undecided or wrong.
 
-    A base runs its stored tests, unless you give --cases. A file of rules needs --cases, and no database. Each
-    failure comes with its proof, and a small change that would mend it is suggested.
+    A base runs its stored tests, unless you give --cases. A file of rules needs --cases, and no store. Each
+    failure comes with its proof, and with a small change that would mend it, if one is found. The options for
+    a file's layout apply to the file of cases.
 
     Examples:
       kbstore test demo --at live

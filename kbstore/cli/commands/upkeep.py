@@ -21,7 +21,9 @@ from kbstore.wording import counted
 
 
 def rebuild(call: Call, name: Name) -> None:
-    """Analyse a base from scratch. Verdicts stay.
+    """Analyse a base again from scratch.
+
+    Its neighbours, clusters and findings are worked out anew. The rules, history and verdicts stay.
 
     Examples:
       kbstore rebuild demo
@@ -43,7 +45,8 @@ def worker(
 ) -> ExitCode:
     """Keep the analysis of deferred bases up to date.
 
-    It logs to standard error until SIGTERM or Ctrl-C stops it. Several can share a Postgres store.
+    The edits of a deferred base are saved at once, and analysed by this command. It logs to standard error
+    until SIGTERM or Ctrl-C stops it. Several workers can share a Postgres store.
 
     Examples:
       kbstore configure demo --deferred
@@ -75,9 +78,9 @@ def doctor(
     name: OptionalName = None,
     repair: Annotated[bool, flag("--repair", "Rebuild derived data that is faulty.")] = False,
 ) -> ExitCode:
-    """Check a store's integrity. Exit 0 if it is sound.
+    """Check that a store is sound, and exit 1 if it has faults.
 
-    It also compares the stored analysis with a recomputation, for one base or for all.
+    It checks the database, and compares the stored analysis with a recomputation, for one base or for all.
 
     Examples:
       kbstore doctor
@@ -107,7 +110,8 @@ def copy(
 ) -> None:
     """Copy a whole store, as a backup or to another database.
 
-    History, verdicts, sessions and cases go with it. The target must be new or empty. Others may keep working.
+    It copies between SQLite and Postgres in either direction. History, verdicts, sessions, cases and releases
+    go with the rules. The target must be new or empty, and others may keep working meanwhile.
 
     Examples:
       kbstore copy backup.db
@@ -145,7 +149,8 @@ def delete(
 ) -> None:
     """Delete a base for good, with its history, releases and verdicts.
 
-    It asks you to type the base's name. In a script, give --yes.
+    It asks you to type the base's name. In a script, give --yes. To take out single rules, use `kbstore
+    remove`.
 
     Examples:
       kbstore delete demo --yes

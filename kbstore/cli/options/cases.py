@@ -14,7 +14,8 @@ from kbstore.cli.options.values import names, refuse
 class CaseColumns:
     ignore: Ignored = None
     as_facts: Annotated[
-        list[str] | None, option("--as-facts", "A,B", "Columns to take as facts, although the rules conclude them.")
+        list[str] | None,
+        option("--as-facts", "A,B", "Columns to take as facts, although the rules conclude them."),
     ] = None
     now: Now = None
 

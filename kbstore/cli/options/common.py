@@ -8,17 +8,32 @@ from kbstore.cli.options.declaring import argument, flag, option, revision_argum
 Database = Annotated[
     str | None,
     option(
-        "--db", "PATH_OR_URL", "The store: an SQLite file or a postgresql:// URL. Default: KBSTORE_DB, or kbstore.db."
+        "--db",
+        "PATH_OR_URL",
+        "The store: an SQLite file or a postgresql:// URL. Default: KBSTORE_DB, or kbstore.db.",
     ),
 ]
 Json = Annotated[bool, flag("--json", "Print JSON, and nothing else.")]
-Name = Annotated[str, argument("NAME", "The name of a base, as `kbstore list` shows it.", autocompletion=completion.bases)]
-OptionalName = Annotated[str | None, argument("[NAME]", "The name of a base, as `kbstore list` shows it.", autocompletion=completion.bases)]
-Key = Annotated[str, argument("KEY", "The rule's key, which stands before the colon in `kbstore rules`.", autocompletion=completion.keys)]
+Name = Annotated[
+    str, argument("NAME", "The name of a base, as `kbstore list` shows it.", autocompletion=completion.bases)
+]
+OptionalName = Annotated[
+    str | None,
+    argument("[NAME]", "The name of a base, as `kbstore list` shows it.", autocompletion=completion.bases),
+]
+Key = Annotated[
+    str,
+    argument(
+        "KEY",
+        "The rule's key, which stands before the colon in `kbstore rules`.",
+        autocompletion=completion.keys,
+    ),
+]
 OptionalKey = Annotated[str | None, argument("[KEY]", "Only this rule.", autocompletion=completion.keys)]
 At = Annotated[str | None, revision_option("--at", "Use this revision, release or `live`, not the newest.")]
 Seen = Annotated[
-    str | None, revision_option("--revision", "The revision that you saw. Refuse if the rule has changed since.")
+    str | None,
+    revision_option("--revision", "The revision that you saw. Refuse if the rule has changed since."),
 ]
 Message = Annotated[
     str, option("--message -m", "TEXT", "What the log says of this revision.", show_default=False)
@@ -40,9 +55,15 @@ Goal = Annotated[
         autocompletion=completion.outputs,
     ),
 ]
-Facts = Annotated[list[str] | None, argument("[ATTRIBUTE=VALUE]...", "The facts of the case. Repeat an attribute to give it several values.")]
+Facts = Annotated[
+    list[str] | None,
+    argument("[ATTRIBUTE=VALUE]...", "The facts of the case. Repeat an attribute to give it several values."),
+]
 CaseFile = Annotated[
-    str | None, option("--cases", "FILE", "A table, Parquet or JSON Lines with a case in each row, or - for standard input.")
+    str | None,
+    option(
+        "--cases", "FILE", "A table, Parquet or JSON Lines with a case in each row, or - for standard input."
+    ),
 ]
 SEVERITIES = completion.among("info rare warning error")
 Old = Annotated[str | None, revision_argument("[OLD]", "A revision or release. Default: the one before NEW.")]
@@ -59,4 +80,6 @@ Ignored = Annotated[list[str] | None, option("--ignore", "A,B", "Columns to leav
 def format_option(section: str | None = None) -> Any:
     known = "text, rses, json, csv, tsv, xlsx, xls, ods, dmn, pmml, clips or gorules"
     help = f"The format of the rules: {known}. Default: by the extension."
-    return option("--format", "FORMAT", help, section, autocompletion=completion.registered("formats.FORMATS"))
+    return option(
+        "--format", "FORMAT", help, section, autocompletion=completion.registered("formats.FORMATS")
+    )

@@ -32,14 +32,23 @@ class _Layout:
         ),
     ] = None
     header_row: Annotated[
-        int | None, whole("--header-row", "The number of the row that holds a table's header.", _FILE, least=1)
+        int | None,
+        whole("--header-row", "The number of the row that holds a table's header.", _FILE, least=1),
     ] = None
-    separator: Annotated[str | None, option("--separator", "MARK", "What stands between cells, such as ; or |.", _FILE)] = (
-        None
-    )
-    decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark, which is a point or a comma.", _FILE)] = None
+    separator: Annotated[
+        str | None, option("--separator", "MARK", "What stands between cells, such as ; or |.", _FILE)
+    ] = None
+    decimal: Annotated[
+        str | None, option("--decimal", "MARK", "The decimal mark, which is a point or a comma.", _FILE)
+    ] = None
     dates: Annotated[
-        str | None, option("--dates", "ORDER", "The order of day, month and year: dmy, mdy or ymd. `text` leaves dates as text.", _FILE)
+        str | None,
+        option(
+            "--dates",
+            "ORDER",
+            "The order of day, month and year: dmy, mdy or ymd. `text` leaves dates as text.",
+            _FILE,
+        ),
     ] = None
 
 
@@ -48,7 +57,13 @@ class RuleColumns:
     """These options say how a file's contents become rules."""
 
     outputs: Annotated[
-        list[str] | None, option("--outputs", "A,B", "A table's output columns. Default: those marked as such, or else the last.", _RULES)
+        list[str] | None,
+        option(
+            "--outputs",
+            "A,B",
+            "A table's output columns. Default: those marked as such, or else the last.",
+            _RULES,
+        ),
     ] = None
     inputs: Annotated[
         list[str] | None, option("--inputs", "A,B", "Columns to test, whatever their names suggest.", _RULES)

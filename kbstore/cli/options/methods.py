@@ -21,7 +21,8 @@ def _choice(flag: str, help: str, registry: str, section: str | None = SETTINGS)
 
 _DETECTORS = "lof, cof, kmeans, small-clusters, kmodes, rock, stirr, gbod or rwdt"
 Detectors = Annotated[
-    list[str] | None, _choice("--method", f"The detector: {_DETECTORS}. Give several as A,B.", "methods.DETECTORS", None)
+    list[str] | None,
+    _choice("--method", f"The detector: {_DETECTORS}. Give several as A,B.", "methods.DETECTORS", None),
 ]
 Detector = Annotated[
     str | None,
@@ -57,7 +58,11 @@ class Methods:
     ] = None
     measure: Annotated[
         str | None,
-        _choice("--measure", "The distance between rules, such as gower, smc, iof or euclidean.", "methods.MEASURES"),
+        _choice(
+            "--measure",
+            "The distance between rules, such as gower, smc, iof or euclidean.",
+            "methods.MEASURES",
+        ),
     ] = None
     weight: Annotated[
         list[str] | None, option("--weight", "ATTRIBUTE=N", "An attribute's weight in the measure.", SETTINGS)
@@ -67,7 +72,11 @@ class Methods:
     )
     linkage: Annotated[
         str | None,
-        _choice("--linkage", "The distance between clusters, such as average, single, complete or auto.", "methods.LINKAGES"),
+        _choice(
+            "--linkage",
+            "The distance between clusters, such as average, single, complete or auto.",
+            "methods.LINKAGES",
+        ),
     ] = None
     clusters: Cut = None
     neighbours: Annotated[
@@ -99,7 +108,8 @@ class Tuning:
     combiner: Annotated[str | None, option("--combiner", "NAME", "stirr: how weights combine.", _OWN)] = None
     min_support: Annotated[int | None, whole("--min-support", "gbod, rwdt: what is frequent.", _OWN)] = None
     parameter: Annotated[
-        list[str] | None, option("--parameter", "NAME=VALUE", "Any other parameter, such as a plugin's.", _OWN)
+        list[str] | None,
+        option("--parameter", "NAME=VALUE", "Any other parameter, such as a plugin's.", _OWN),
     ] = None
 
     @property

@@ -11,7 +11,10 @@ _FORMS = "sarif junit github"
 Report = Annotated[
     str | None,
     option(
-        "--report", "FORMAT", "Print a report for a build server instead: sarif, junit or github.", autocompletion=completion.among(_FORMS)
+        "--report",
+        "FORMAT",
+        "Print a report for a build server instead: sarif, junit or github.",
+        autocompletion=completion.among(_FORMS),
     ),
 ]
 
