@@ -12,6 +12,7 @@ from kbstore.errors import InputError, NotFoundError
 from kbstore.passwords import HIDDEN, shown
 from kbstore.wording import listed
 
+_ELSEWHERE = "If your bases are in another store, name it with --db or KBSTORE_DB."
 _ATTRIBUTES = "rules --attributes"
 _LISTED_BY = {
     "rule": "rules",
@@ -28,8 +29,10 @@ _LISTED_BY = {
 def advice(error: InputError, place: Place, given: Mapping[str, Any]) -> Iterator[str]:
     """Yield the lines that follow an error's message. `given` holds the command's arguments, by name."""
     match error:
-        case NotFoundError(what="base" | "store"):
+        case NotFoundError(what="base"):
             yield from _about_bases(error.name, place)
+        case NotFoundError(what="store"):
+            yield _ELSEWHERE
         case NotFoundError(what=what) if what in _LISTED_BY and given.get("name") and not error.file:
             command, *options = _LISTED_BY[what].split()
             yield f"See what there is: {place.command(command, given['name'], *options)}"
@@ -50,13 +53,13 @@ def _about_bases(name: str, place: Place) -> Iterator[str]:
         yield f"That is a file. Make a base from it first: {place.command('import', name)}"
     elif not bases:
         yield f"Make a base from your file: {place.command('import', 'FILE')}"
-        yield "If your bases are in another store, name it with --db or KBSTORE_DB."
+        yield _ELSEWHERE
 
 
 def _about_path(path: Path) -> str:
     if not os.path.isdir(folder := os.path.expanduser(path.parent)):
         return f"There is no folder {path.parent}. Check the path, or make the folder."
     with suppress(OSError):
-        for nearest in get_close_matches(path.name, set(os.listdir(folder)) - {path.name}, n=1, cutoff=0.75):
+        for nearest in get_close_matches(path.name, set(os.listdir(folder)) - {path.name}, n=1, cutoff=0.8):
             return f"Did you mean {path.with_name(nearest)}?"
     return f"Check the name. It was looked for in {os.path.abspath(folder)}"

@@ -112,6 +112,7 @@ class _Command(_Coercing, TyperCommand):
         if "extra argument" in str(error) and any("TEXT" in (p.metavar or "") for p in self.params):
             yield "Put a rule, or any text with spaces, in quotes."
         yield f"Usage: {ctx.command_path} {' '.join(self.collect_usage_pieces(ctx))}"
+        yield "  " + (self.help or "").partition("\n")[0]
         own = [line for line in (self.epilog or "").splitlines() if line.split()[1:2] == [self.name]]
         yield from ("For example:", *own[:3], f"See `{ctx.command_path} --help`.")
 

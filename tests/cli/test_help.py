@@ -91,7 +91,7 @@ def test_second_names_do_the_same(cli, demo):
     Path("tests.csv").write_text("age,group\n30,adult\n")
     for number, (adding, deleting) in enumerate([("--import", "--delete"), ("--add", "--remove")], 1):
         assert cli(f"cases tickets {adding} tests.csv --json").json["added"] == [number]
-        assert cli(f"cases tickets {number} {deleting} --json").json["removed"] == [number]
+        assert cli(f"cases tickets {number} {deleting}").out == "Deleted 1 case\n"
     for flag in "--message", "--note":
         assert cli(f"review tickets half defer {flag} why --json").json["note"] == "why"
     assert cli("export tickets --output -").out == cli("export tickets -").out != ""

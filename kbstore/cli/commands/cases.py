@@ -1,6 +1,5 @@
 """This command lists and changes the known cases of a base."""
 
-import os
 from typing import Annotated
 
 import kbstore
@@ -9,7 +8,7 @@ from kbstore.cli.options.cases import CaseColumns, case_source
 from kbstore.cli.options.common import Limit, Name
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RecordFile
-from kbstore.cli.options.values import facts_of, refuse, whole_number
+from kbstore.cli.options.values import facts_of, refuse, refuse_files, whole_number
 from kbstore.cli.output.lines import emit, hint, note, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
@@ -91,10 +90,7 @@ def cases(
       kbstore cases demo --output tests.csv
       kbstore cases demo --import tests.csv --replace
     """
-    for path in (word for word in numbers or () if not word.isdigit() and os.path.isfile(word)):
-        raise InputError(
-            f"{path} is a file, and not a case's number; to add its cases, give --import before it"
-        )
+    refuse_files((word for word in numbers or () if not word.isdigit()), "a case's number", "--import")
     chosen = [whole_number(number, "a case's NUMBER", 1) for number in numbers or ()]
     actions = {"import": add, "fact": fact, "session": session, "generate": generate, "accept": accept}
     actions |= {"delete": delete, "unreached": unreached, "expect": None if fact else expect}

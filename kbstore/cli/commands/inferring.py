@@ -1,6 +1,5 @@
 """This command answers one case, or a file of them."""
 
-import os
 import sys
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from kbstore.cli.options import completion
 from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name, Now
 from kbstore.cli.options.declaring import flag, option, whole
 from kbstore.cli.options.files import RecordFile, note_reading
-from kbstore.cli.options.values import facts_of, names, refuse
+from kbstore.cli.options.values import facts_of, names, refuse, refuse_files
 from kbstore.cli.output.lines import emit, is_terminal
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
@@ -136,8 +135,7 @@ def infer(
         report_cases(call, engine, answered, output)
         return ExitCode.BAD_INPUT if answered.bad_rows else ExitCode.DONE
     refuse("needs --cases", output=output, output_format=output_format, as_facts=as_facts, **vars(reading))
-    for path in (word for word in facts or () if "=" not in word and not how and os.path.isfile(word)):
-        raise InputError(f"{path} is a file, and not a fact; to answer its cases, give --cases before it")
+    refuse_files((word for word in facts or () if "=" not in word and not how), "a fact", "--cases")
     proved = [word for word in facts or () if how and "=" not in word]
     given = facts_of(word for word in facts or () if word not in proved)
     strategy, search = one_of("strategy", strategy or "index", _STRATEGIES.split()), None

@@ -7,7 +7,7 @@ from kbstore.cli.options.common import At, Ignored, Limit, OptionalName
 from kbstore.cli.options.declaring import flag, option
 from kbstore.cli.options.files import RecordFile
 from kbstore.cli.options.methods import Detectors, Methods, Shares, Tuning, shares_of
-from kbstore.cli.options.values import names, refuse
+from kbstore.cli.options.values import names, refuse, refuse_files
 from kbstore.cli.output.lines import emit, note, say
 from kbstore.cli.output.progress import working
 from kbstore.cli.output.words import Share
@@ -55,6 +55,7 @@ def outliers(
     source: RuleBase | DataFrame
     with working("Finding outliers"):
         if name is not None and records is None:
+            refuse_files([name] * (name not in call.store), "a base", "--records")
             refuse("is for --records", ignore=ignore, **vars(reading))
             source = call.kb(name).base(at)
             settings = methods.applied(call.kb(name).settings, source.attributes)

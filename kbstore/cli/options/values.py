@@ -60,6 +60,12 @@ def whole_number(text: str | int, name: str, least: int = 0) -> int:
     raise InputError(f"{name} takes a whole number from {least} to {_LARGEST:,}, not {text!r}")
 
 
+def refuse_files(words: Iterable[str], wanted: str, option: str) -> None:
+    """A newcomer often names a file without the option that takes it."""
+    for word in filter(os.path.isfile, words):
+        raise InputError(f"{word} is a file, and not {wanted}; give {option} before it")
+
+
 def refuse(reason: str, **given: object) -> None:
     """An option that would have no effect is an error, or its user would trust the result."""
     for name, value in given.items():
