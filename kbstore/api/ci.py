@@ -18,7 +18,9 @@ _WRITERS = {"sarif": sarif.write, "junit": junit.write, "github": github.write}
 def ci_report(reports: Iterable[CheckReport | TestReport], form: str, source: str = "tests") -> str:
     """Write the reports as one text in the form `sarif`, `junit` or `github`.
 
-    For tests, `source` names the base or file of rules. A failing test is placed at its line, if it is in a file.
+    A finding is placed at its rule's line, or its row in a workbook. A hole is placed at a rule beside it, and other
+    gaps at the whole file. A failing test is placed at its line in the file of cases, and `source` names the rules
+    that were tested. What is in a store has a name and no line.
     """
     write = _WRITERS[one_of("report", form, _WRITERS)]
     suites: list[Suite] = []

@@ -112,7 +112,9 @@ class Releases:
         with self._handle.write() as (connection, head):
             candidate = Candidate.read(connection, head, resolve(connection, head, revision).revision)
             if objection := candidate.objection(author, roles.current(connection)):
-                raise ReleaseError(f"{author} cannot approve revision {candidate.revision}: {objection}")
+                raise ReleaseError(
+                    f"{author} cannot approve revision {candidate.revision}: {objection}; ask someone else"
+                )
             return releases.record(connection, head.id, APPROVE, candidate.revision, author, message)
 
     def require_approval(self, level: str = "name", message: str = "") -> None:

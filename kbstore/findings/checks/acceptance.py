@@ -9,7 +9,8 @@ class Acceptance(Finding):
     """The rule's note accepts a finding, but names no known kind, gives no reason, or matches nothing.
 
     A sound one, such as `kbstore accept subsumed: the law names it`, is `info`. Only `check` can tell that one no
-    longer matches.
+    longer matches, and one of `spelt-otherwise` need not, as the other file may not be checked. In a stored base, a
+    rule whose findings are all accepted has the status `accept`, until it gets a new kind of finding.
 
     Bad:
         IF glass = yes THEN box = crate WITH note = "kbstore accept this"
