@@ -93,7 +93,9 @@ def export(
     file: Annotated[str | None, argument("[FILE]", "The file to write, or - for standard output.")] = None,
     output: Annotated[str | None, option("--output -o", "FILE", "The same as FILE.")] = None,
     at: At = None,
-    format: Annotated[str | None, format_option()] = None,
+    format: Annotated[
+        str | None, format_option("text, rses, json, csv, tsv, xlsx, dmn, clips or gorules")
+    ] = None,
     into: Annotated[
         str | None,
         option(

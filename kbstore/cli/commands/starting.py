@@ -88,9 +88,9 @@ def _copied(source: Path) -> Path:
 
 
 def tui(place: Place, name: OptionalName = None) -> ExitCode:
-    """Open the full-screen interface.
+    """Review and edit rules in the full-screen interface.
 
-    It starts on a base's review queue, or on the list of bases.
+    It starts on a base's review queue, or without a name on the list of bases. Press ? there for the keys.
 
     Examples:
       kbstore tui demo

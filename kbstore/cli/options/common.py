@@ -77,8 +77,7 @@ Now = Annotated[
 Ignored = Annotated[list[str] | None, option("--ignore", "A,B", "Columns to leave out.")]
 
 
-def format_option(section: str | None = None) -> Any:
-    known = "text, rses, json, csv, tsv, xlsx, xls, ods, dmn, pmml, clips or gorules"
+def format_option(known: str, section: str | None = None) -> Any:
     help = f"The format of the rules: {known}. Default: by the extension."
     return option(
         "--format", "FORMAT", help, section, autocompletion=completion.registered("formats.FORMATS")

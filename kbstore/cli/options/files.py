@@ -89,7 +89,9 @@ class RuleColumns:
             autocompletion=completion.registered("rules.Policy"),
         ),
     ] = None
-    format: Annotated[str | None, format_option(_RULES)] = None
+    format: Annotated[
+        str | None, format_option("text, rses, json, csv, tsv, xlsx, xls, ods, dmn, pmml or gorules", _RULES)
+    ] = None
 
     @property
     def options(self) -> dict[str, Any]:
