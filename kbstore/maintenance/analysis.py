@@ -80,7 +80,7 @@ class Analysis:
             assessor = Assessor.build(base, neighbourhood, silent)
         else:
             assessor = Assessor.restore(
-                base, neighbourhood, WithoutCases(assessments), summary["queue"], digests
+                base, neighbourhood, WithoutCases(assessments), summary["queue"], digests, assessments.expect
             )
         tree = _tree_type(base, settings).restore(neighbourhood, settings, outline.nodes, summary["tree"])
         return cls(
