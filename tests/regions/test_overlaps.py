@@ -9,6 +9,7 @@ from kbstore import Engine, parse_base
 from kbstore.inference.bitsets import slots_of
 from kbstore.regions.overlaps import flips
 from kbstore.regions.overlaps.column import Column
+from kbstore.regions.overlaps.spans import common
 from kbstore.regions.solving import parted_by_affixes
 
 
@@ -33,6 +34,7 @@ def test_a_column_that_grows(kept_bits, monkeypatch):
         accepted += map(points, added)
         for spans in (random_spans(rng) for _ in range(60)):
             own = points(spans)
+            assert points(common(spans, added[0])) == own & points(added[0])
             assert slots_of(column.meeting(spans)) == [n for n, other in enumerate(accepted) if own & other]
             assert slots_of(column.wider(spans)) == [n for n, other in enumerate(accepted) if own <= other]
             assert slots_of(column.narrower(spans)) == [n for n, other in enumerate(accepted) if other <= own]

@@ -1,14 +1,17 @@
 """Every condition becomes stretches of one number line, so that one comparison serves all kinds of test."""
 
 import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from math import inf, nextafter
+from operator import itemgetter
 
 from kbstore.rules import Attribute, Condition, Interval, Value, intervals
 
 Spans = tuple[tuple[float, float], ...]
 """These are closed stretches, sorted and apart. Infinity stands for a missing value."""
 
+_LOW, _HIGH = itemgetter(0), itemgetter(1)
 _LARGEST = sys.float_info.max
 KNOWN: Spans = ((-_LARGEST, _LARGEST),)
 MISSING: Spans = ((inf, inf),)
@@ -56,8 +59,15 @@ def domain(attribute: Attribute) -> tuple[Value, ...]:
 
 
 def common(first: Spans, second: Spans) -> Spans:
-    pairs = ((max(a, c), min(b, d)) for a, b in first for c, d in second)
-    return tuple((low, high) for low, high in pairs if low <= high)
+    few, many = sorted((first, second), key=len)
+    found: list[tuple[float, float]] = []
+    for low, high in few:
+        met = list(many[bisect_left(many, low, key=_HIGH) : bisect_right(many, high, key=_LOW)])
+        if met:
+            met[0] = max(met[0][0], low), met[0][1]
+            met[-1] = met[-1][0], min(met[-1][1], high)
+            found += met
+    return tuple(found)
 
 
 def outside(spans: Spans) -> Spans:
