@@ -18,7 +18,7 @@ from kbstore.rules.digests import Digests
 from kbstore.settings import Settings
 from kbstore.similarity.neighbourhood import Neighbourhood
 from kbstore.storage.assessments import StoredAssessments
-from kbstore.storage.checkpoints.outlines import Outline
+from kbstore.storage.outlines import Outline
 
 if TYPE_CHECKING:
     from kbstore.analysis.trees import TreeQuality

@@ -16,8 +16,7 @@ from kbstore.maintenance.recipe import analysed_cases, is_current, is_usable, se
 from kbstore.progress import Progress
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
-from kbstore.storage import analyses, assessments, bases, cases, integrity
-from kbstore.storage.checkpoints import outlines
+from kbstore.storage import analyses, assessments, bases, cases, integrity, outlines
 from kbstore.storage.database import Connection
 from kbstore.storage.snapshots import DamagedError, Snapshots, from_text
 

@@ -17,14 +17,14 @@ from kbstore.maintenance.recipe import analysed_cases, is_usable, recipe, settin
 from kbstore.progress import Progress, silent
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings
-from kbstore.storage import analyses, assessments, bases
+from kbstore.storage import analyses, assessments, bases, outlines
 from kbstore.storage.assessments import is_flagged
 from kbstore.storage.bases import Head
 from kbstore.storage.cases import Loaded
-from kbstore.storage.checkpoints import outlines, parts
-from kbstore.storage.checkpoints.outlines import Outline
+from kbstore.storage.checkpoints import parts
 from kbstore.storage.database import Connection, Database
 from kbstore.storage.forks import forks
+from kbstore.storage.outlines import Outline
 from kbstore.storage.snapshots import Snapshots
 
 T = TypeVar("T")

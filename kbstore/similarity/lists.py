@@ -108,6 +108,6 @@ class NeighbourLists:
             found = np.flatnonzero(is_near & in_use)
             found = found[wanted[self.nearest[found]].any(axis=1)]
         else:
-            found = np.unique(np.flatnonzero(wanted.take(self.nearest)) // self.length)
+            found = np.flatnonzero(np.bincount(np.flatnonzero(wanted.take(self.nearest)) // self.length))
         found = found[in_use[found]]
         return found

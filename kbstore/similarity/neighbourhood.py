@@ -119,19 +119,19 @@ class Neighbourhood:
             return filled
         radii, settled = lists.radii.copy(), self.space.in_use.copy()
         orphans = listing[np.isin(lists.nearest[listing], moves.vacated).any(axis=1) & settled[listing]]
-        searched = np.union1d(orphans, filled)
+        searched = _union(orphans, filled)
         settled[searched] = False
-        relisted = np.unique(np.concatenate([searched, *(lists.offer(row, settled) for row in moves.filled)]))
+        relisted = _union(searched, *(lists.offer(row, settled) for row in moves.filled))
         for row in searched.tolist():
             lists.search(row)
 
-        reached = np.union1d(relisted, lists.listing(relisted[radii[relisted] != lists.radii[relisted]]))
+        reached = _union(relisted, lists.listing(relisted[radii[relisted] != lists.radii[relisted]]))
         before = self._reachability[reached]
         self._find_reachability(reached)
-        rescored = np.union1d(reached, lists.listing(reached[before != self._reachability[reached]]))
+        rescored = _union(reached, lists.listing(reached[before != self._reachability[reached]]))
         lof = lists.lof[rescored]
         self._find_factors(rescored)
-        return np.union1d(relisted, rescored[lof != lists.lof[rescored]])
+        return _union(relisted, rescored[lof != lists.lof[rescored]])
 
     def _find_reachability(self, rows: Rows) -> None:
         lists = self._lists
@@ -145,6 +145,12 @@ class Neighbourhood:
         if self._lists.length:
             nearest = self._lists.nearest[rows]
             needed = np.append(rows, nearest)
-            self._find_reachability(np.unique(needed[np.isnan(self._reachability[needed])]))
+            self._find_reachability(_union(needed[np.isnan(self._reachability[needed])]))
             factors = outlier_factor(self._reachability[rows], self._reachability[nearest])
             self._lists.lof[rows] = factors.round(LOF_DIGITS)
+
+
+def _union(*parts: Rows) -> Rows:
+    """NumPy's own is slower on a few rows, and its first use loads another package."""
+    rows = np.sort(np.concatenate(parts))
+    return rows[np.append(True, rows[1:] != rows[:-1])[: len(rows)]]
