@@ -7,19 +7,29 @@ from pkgutil import resolve_name
 import griffe
 
 from docs.generate.markdown import block, prose, table
-from docs.generate.public_names import SECTIONS
+from docs.generate.public_names import SECTIONS, TYPES, VARIABLES
+
+UNDESCRIBED = "__init__", "to_json"
+"""The class's own docstring covers the first, and the top of the page the second."""
 
 
 def page():
     yield "# Python API"
     yield (
         "These names keep working from one release to the next, and any other may change. "
-        "[Embedding](../embedding.md) shows them at work."
+        "[Embedding](../embedding.md) shows them at work. Here, `store` is a `Store` and `kb` a `KnowledgeBase`."
+    )
+    yield (
+        "A call raises `InputError` if what it is given is wrong, and `StoreError` if the database cannot be used. "
+        "One that changes rules also raises what [`edit.commit`](#editcommit) does: its `message` goes into the "
+        "history, `accept` lets it break passing tests, and `dry_run` saves nothing."
     )
     yield table(
         ["For", "Names"],
         ((title, ", ".join(map(_link, entries))) for title, entries in SECTIONS.items()),
     )
+    yield "The signatures use these names for types:"
+    yield table(["Type", "Is", "Meaning"], (_alias(_package()[path]) for path in TYPES))
     for title, entries in SECTIONS.items():
         yield f"## {title}"
         for path, members in entries.items():
@@ -40,13 +50,28 @@ def definition(path):
     return _package()[path.removeprefix("kbstore.")]
 
 
+def is_method(member):
+    return member.is_function and not any("cached_property" in str(one.value) for one in member.decorators)
+
+
+def type_of(attribute):
+    """An attribute's annotation, or the value of a member of an enumeration."""
+    if attribute.is_function:
+        return attribute.returns
+    return attribute.annotation or (attribute.name.isupper() and attribute.value)
+
+
 def _heading(path):
-    """A class that is only ever handed to the user, as `kb.cases` is, needs no path."""
-    return path.rpartition(":")[2]
+    return VARIABLES[path] if ":" in path else path
 
 
 def _link(path):
-    return f"[`{path.replace(':', '.').rpartition('.')[2]}`](#{_heading(path).replace('.', '').lower()})"
+    heading = _heading(path)
+    return f"[`{heading.removeprefix('kbstore.')}`](#{heading.replace('.', '').lower()})"
+
+
+def _alias(found):
+    return f"`{found.name}`", f"`{str(found.value).strip(chr(39))}`", _text(found)
 
 
 def _entry(path, names):
@@ -57,14 +82,17 @@ def _entry(path, names):
     elif "__init__" in names:
         yield block(_signature(found.name, found.all_members["__init__"]).removesuffix(" -> None"), "py")
     yield _text(found)
-    members = [found.all_members[name] for name in names if name != "__init__"]
-    fields = (one for one in members if not one.is_function)
+    members = [found.all_members[name] for name in names if name not in UNDESCRIBED]
     yield table(
-        ["Attribute", "Type", "Meaning"], ((f"`{one.name}`", _type(one), _text(one)) for one in fields)
+        ["Attribute", "Type", "Meaning"],
+        ((f"`{one.name}`", f"`{type_of(one)}`", _text(one)) for one in members if not is_method(one)),
     )
-    for method in (one for one in members if one.is_function):
-        yield f"#### `{found.name}.{method.name}`"
-        yield block(_signature(method.name, method), "py")
+    if "to_json" in names:
+        yield "`to_json()` gives it as plain dicts and lists."
+    for method in filter(is_method, members):
+        name = f"{VARIABLES.get(path, found.name)}.{method.name}"
+        yield f"#### `{name}`"
+        yield block(_signature(name, method), "py")
         yield _text(method)
 
 
@@ -78,13 +106,10 @@ def _signature(name, function):
         annotation = f": {parameter.annotation}" if parameter.annotation else ""
         default = f" = {parameter.default}" if parameter.default and not stars else ""
         parts.append(stars + parameter.name + annotation + default)
-    line = f"{name}({', '.join(parts)}) -> {function.returns}"
-    tall = name + "(\n" + "".join(f"    {part},\n" for part in parts) + f") -> {function.returns}"
+    returns = str(function.returns).removeprefix("builtins.")
+    line = f"{name}({', '.join(parts)}) -> {returns}"
+    tall = name + "(\n" + "".join(f"    {part},\n" for part in parts) + f") -> {returns}"
     return line if len(line) <= 110 else tall
-
-
-def _type(attribute):
-    return f"`{attribute.annotation}`" if getattr(attribute, "annotation", None) else ""
 
 
 def _text(found):

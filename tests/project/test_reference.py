@@ -19,12 +19,11 @@ def test_every_public_name_is_listed():
     assert [name for name in kbstore.__all__ if f"kbstore.{name}" not in ENTRIES] == []
 
 
-def test_every_listed_class_and_function_says_what_it_is():
-    silent = []
-    for path, members in ENTRIES.items():
+def test_everything_listed_says_what_it_is():
+    silent, untyped = [], []
+    for path, names in ENTRIES.items():
         found = api.definition(path)
-        methods = [
-            one for name in members if name != "__init__" and (one := found.all_members[name]).is_function
-        ]
-        silent += [one.path for one in [found, *methods] if not one.docstring]
-    assert silent == []
+        members = [found.all_members[name] for name in names if name not in api.UNDESCRIBED]
+        silent += [one.path for one in [found, *members] if not one.docstring]
+        untyped += [one.path for one in members if not api.type_of(one)]
+    assert (silent, untyped) == ([], [])
