@@ -40,10 +40,14 @@ class InputError(KBStoreError):
         self, cause: str, *, file: str | None = None, line: int | None = None, column: int | None = None
     ) -> None:
         super().__init__(cause)
-        self.cause = cause
-        self.file = file
-        self.line = line
-        self.column = column
+        self.cause: str = cause
+        """This says what is wrong, without the place."""
+        self.file: str | None = file
+        """This names the file, if one was being read."""
+        self.line: int | None = line
+        """This is the line or row, from 1."""
+        self.column: int | None = column
+        """This is the place in that line."""
 
     def __str__(self) -> str:
         sheet = sheet_of(self.line)
@@ -82,7 +86,8 @@ class BrokenTestsError(KBStoreError):
 
     def __init__(self, message: str, failures: Iterable[Any] = ()) -> None:
         super().__init__(message)
-        self.failures = tuple(failures)
+        self.failures: tuple[Any, ...] = tuple(failures)
+        """Each is the `Failure` of a test that passes now."""
 
 
 class ReleaseError(KBStoreError):

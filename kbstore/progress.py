@@ -10,7 +10,7 @@ T = TypeVar("T")
 _STEP = 5_000
 
 Progress = Callable[[str, int, int], None]
-"""Called with the stage's name, the steps done and the steps in all."""
+"""Long work calls this with the name of its stage, the steps done and the steps in all."""
 
 
 def silent(stage: str, done: int, total: int) -> None:

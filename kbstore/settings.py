@@ -14,9 +14,12 @@ _HEAVIEST = 1e9
 
 @dataclass(frozen=True)
 class Settings:
+    """Settings choose the methods by which a base is analysed. `kb.configure` takes the same names."""
+
     preset: str = "default"
     """"paper" follows the published recipe for distances, and the order of the file for ties."""
     measure: str = "gower"
+    """This is the name of the distance between rules."""
     weights: Mapping[str, float] = field(default_factory=dict)
     """This is each attribute's weight in the measure; 1 where none is given."""
     linkage: str = "average"
@@ -24,11 +27,13 @@ class Settings:
     clusters: int | None = None
     """This says where to cut the tree; None chooses."""
     representative: str = "typical"
+    """This is the name of the method that sums up a cluster."""
     threshold: float = 0.5
     """This is the share of members that the threshold and weighted representatives ask for."""
     detector: str | None = None
     """This is a detector whose flags join the queue."""
     neighbours: int = 10
+    """A detector compares each rule with this many neighbours."""
     share: float = 0.05
     """This is the share of rules that the detector flags."""
     power: float = 3.0

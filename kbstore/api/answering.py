@@ -40,10 +40,15 @@ def answer_cases(
 ) -> AnsweredCases:
     """Answer each case, a chunk at a time, and write the table to `output` if one is given.
 
-    A column named after a concluded attribute holds the expected answers, unless `as_facts` names it. A row with
-    a bad cell gets no decision, and counts among the `bad_rows`. `-` stands for standard input or output. Past
+    A column named after a concluded attribute holds the expected answers, unless `as_facts` names it. A row with a
+    bad cell gets no decision, and counts among the `bad_rows`. `-` stands for standard input or output. Past
     100,000, the rows are kept only with `keep_all`, or by default if there is no output. The other options are
-    those of `read_table`.
+    those of `read_table`. `output_format` is `csv`, `tsv`, `jsonl` or `parquet`, for an output that has no name.
+
+    JSON Lines may nest, and may put the facts and expected answers under `facts` and `expected`. In the answers,
+    dates and times are ISO text, bytes are hexadecimal, and NaN is null. Parquet's columns pass through unchanged,
+    and a struct holds nested facts. Written to Parquet, the columns of CSV are text, and a JSON key gets the type
+    that all its values fit, or else text.
     """
     path = output if isinstance(output, str | os.PathLike) and output != PIPE else None
     write = writer_for(path, output_format)

@@ -17,9 +17,13 @@ class CheckFinding:
     """
 
     source: str
+    """This names the file or base."""
     line: int | None
+    """This is the rule's line or row in the file, if it has one."""
     rule: Rule | None
+    """This is the rule, or None if the file cannot be read."""
     reason: Reason
+    """This says what is wrong."""
     justification: str = ""
     """If the rule's note accepts the finding, this is the reason that it gives."""
 
@@ -40,12 +44,17 @@ class CheckReport:
     """A report holds the findings of one file, folder or base at `severity` or above, and its gaps."""
 
     source: str
+    """This names the file, folder or base that was checked."""
     rules: int
+    """This many rules were checked."""
     severity: Severity
+    """Findings below this severity are left out."""
     findings: tuple[CheckFinding, ...]
+    """These fail the check."""
     accepted: int
     """This many rules have findings that a verdict excuses."""
     gaps: tuple[Gaps, ...]
+    """These are the cases that no rule decides, for each output that has any."""
     base: RuleBase | None = field(default=None, compare=False, repr=False)
     """This is what was checked. A folder has none, and nor has a file that cannot be read."""
     files: tuple["CheckReport", ...] = ()

@@ -33,8 +33,11 @@ class Cluster:
     """A cluster is a node of the tree. Those of the base's own cut keep their ids across edits."""
 
     id: int
+    """This identifies it in the tree."""
     size: int
+    """It holds this many rules."""
     height: float
+    """This is the distance at which its parts were joined."""
     representative: str
     """It holds conditions in rule text, joined by AND: by default, those that its description shares."""
     flagged: int
@@ -64,14 +67,17 @@ class Clusters:
             return [self._cluster(analysis, node, representative) for node in analysis.tree.cut(count)]
 
     def children(self, node: int, *, representative: str | None = None) -> list[Cluster]:
+        """Return the clusters just below the one with this id."""
         with self._analysis() as analysis:
             return [self._cluster(analysis, child, representative) for child in analysis.tree.children(node)]
 
     def node(self, node: int, *, representative: str | None = None) -> Cluster:
+        """Return the cluster with this id."""
         with self._analysis() as analysis:
             return self._cluster(analysis, node, representative)
 
     def cluster_of(self, key: str) -> int:
+        """Return the id of the cluster that holds a rule, in the base's own cut."""
         with self._analysis() as analysis:
             return analysis.tree.cluster_of(key)
 

@@ -34,6 +34,7 @@ class Unsaved(Protocol):
 
 
 Version = RuleBase | Engine | Stored | Unsaved | str | PathLike[str]
+"""A side of a comparison is a `RuleBase`, an `Engine`, a `KnowledgeBase`, an unsaved `Edit` or a file."""
 
 
 def compare(

@@ -28,17 +28,19 @@ class _Move(NamedTuple):
 
 
 class Edit:
-    """Nothing is written, and no lock is held, until `commit` or the end of the `with` block.
+    """An edit gathers changes that are saved as one revision, or not at all. `kb.edit` starts one.
 
-    Where a method takes a key, it also takes the `Rule` that the user saw. The commit is refused if someone has
-    changed that rule since; for a bare key, since the revision that the edit started from.
+    Nothing is written, and no lock is held, until `commit` or the end of the `with` block. Where a method takes a
+    key, it also takes the `Rule` that the user saw. The commit is refused if someone has changed that rule since;
+    for a bare key, since the revision that the edit started from.
     """
 
     def __init__(
         self, handle: Handle, start: RuleBase | None, message: str = "", accept: bool = False
     ) -> None:
-        self.message = message
-        self.accept = accept
+        self.message: str = message
+        """The history shows this beside the revision."""
+        self.accept: bool = accept
         """This says whether to save the edit even if it breaks passing tests."""
         self.report: EditReport | None = None
         """What the edit did, once it is committed."""
@@ -77,6 +79,7 @@ class Edit:
         self._replaced.setdefault(key, []).append(change)
 
     def remove(self, rule: str | Rule) -> None:
+        """Remove a rule."""
         key = self._touch(rule)
         self._replaced.pop(key, None)
         self._removed.append(key)
@@ -111,6 +114,11 @@ class Edit:
         return self._handle.would_break(*self._handle.try_plan(self._applied))
 
     def commit(self, progress: Progress = silent) -> EditReport:
+        """Save the changes as one revision, as the end of a `with` block does.
+
+        It raises `InputError` if they do not fit the base, `StaleError` if someone has changed one of the rules,
+        and `BrokenTestsError` if they break a passing test, unless the edit is to `accept` that.
+        """
         if self.report:
             raise InputError("this edit has already been committed")
         self.report = self._handle.commit(self._applied, self.message, progress, accept=self.accept)

@@ -32,22 +32,29 @@ class Editing(Reading, Reviewing):
         return Edit(self._handle, self.base(since), message, accept)
 
     def add(self, rule: str | Rule, message: str = "", *, accept: bool = False) -> Rule:
+        """Add a rule at the end, as one revision, and return it with its key. It is refused as `Edit.commit` is."""
         edit = Edit(self._handle, None, message, accept)
         edit.add(rule)
         return edit.commit().changes.added[0]
 
     def replace(self, old: str | Rule, new: str | Rule, message: str = "", *, accept: bool = False) -> Rule:
-        """Text keeps the WITH parts that it does not mention; `... WITHOUT note, priority` removes them."""
+        """Replace a rule, as one revision, and return the new one. It is refused as `Edit.commit` is.
+
+        `old` is a key, or the `Rule` that the user saw. Text keeps the WITH parts that it does not mention; `...
+        WITHOUT note, priority` removes them.
+        """
         edit, key = Edit(self._handle, None, message, accept), old if isinstance(old, str) else old.key
         edit.replace(old, new)
         return self.base(edit.commit().revision).rule(key)
 
     def remove(self, rule: str | Rule, message: str = "", *, accept: bool = False) -> Rule:
+        """Remove a rule, by its key or as the user saw it, and return it. It is refused as `Edit.commit` is."""
         edit = Edit(self._handle, None, message, accept)
         edit.remove(rule)
         return edit.commit().changes.removed[0]
 
     def declare(self, attribute: str | Attribute, message: str = "", *, accept: bool = False) -> EditReport:
+        """Replace what is declared about an attribute, as one revision. `Edit.declare` says more."""
         edit = Edit(self._handle, None, message, accept)
         edit.declare(attribute)
         return edit.commit()

@@ -40,14 +40,18 @@ class Impact:
     """These decisions differ between the revisions `old` and `new`. A proposed change has no `new` number."""
 
     old: int
+    """This is the revision before the change."""
     new: int | None
+    """This is the revision after it, or None if the change is not saved."""
     sessions: tuple[SessionChange, ...]
+    """These answers of stored sessions change. Each has a `session`, an `attribute`, and its `before` and `after`."""
     sessions_checked: int
     cases: "pd.DataFrame | None" = None
     """There is a row for each case and attribute that changes, with its value and status before and after."""
     cases_checked: int = 0
     changed_cases: int = 0
     unmatched_columns: tuple[str, ...] = ()
+    """These columns of the cases match no attribute."""
 
     def to_json(self) -> dict[str, Any]:
         sessions = [

@@ -23,11 +23,17 @@ class ImportReport:
     """A report describes a new base, with notes on what was found or assumed. A dry run has no `status`."""
 
     name: str
+    """This is the name of the new base."""
     rules: int
+    """It has this many rules."""
     inputs: tuple[str, ...]
+    """Cases give these attributes."""
     outputs: tuple[str, ...]
+    """The rules conclude these attributes."""
     notes: tuple[str, ...]
+    """These sentences say what the reader found or assumed."""
     status: BaseStatus | None
+    """This is how the new base stands, or None after a dry run."""
 
     def to_json(self) -> dict[str, Any]:
         unsaved = {"name": self.name, "rules": self.rules, "revision": None}
@@ -42,7 +48,9 @@ class ImportPreview:
     columns: tuple[FileColumn, ...]
     """A decision table's columns are listed even if it is refused, so that their roles can be settled."""
     base: RuleBase | None
+    """These are the rules, or None if the file is refused."""
     error: InputError | None
+    """This is why the file is refused, or None."""
 
 
 def preview_import(

@@ -18,6 +18,7 @@ from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
 
 Subject = str | Rule | QueueItem
+"""A rule is named by its key, or by the `Rule` or `QueueItem` that the reviewer saw."""
 T = TypeVar("T")
 
 

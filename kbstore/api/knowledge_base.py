@@ -38,14 +38,18 @@ class KnowledgeBase(Editing):
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self.sessions = Sessions(handle)
-        self.cases = Cases(handle)
-        self.releases = Releases(handle)
-        self.tree = Clusters(handle)
+        self.sessions: Sessions = Sessions(handle)
+        """These are the stored sessions, which ask for the facts that a goal needs."""
+        self.cases: Cases = Cases(handle)
+        """These are the stored tests and records."""
+        self.releases: Releases = Releases(handle)
+        """These are the releases and approvals."""
+        self.tree: Clusters = Clusters(handle)
+        """This is the tree of clusters."""
 
     @cached_property
     def tables(self) -> "Tables":
-        """These are the newest rules as decision tables. Their slow grammar of cells loads on first use."""
+        """These are the newest rules as decision tables."""
         from kbstore.api.tables.stored import Tables
 
         return Tables(self._handle)
@@ -122,6 +126,7 @@ class KnowledgeBase(Editing):
 
     @property
     def settings(self) -> Settings:
+        """These are the methods by which the base is analysed. `configure` changes them."""
         return settings_of(self._handle.head())
 
     def configure(

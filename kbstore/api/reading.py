@@ -24,10 +24,12 @@ class Reading:
 
     @property
     def name(self) -> str:
+        """This is the base's name in its store."""
         return self._handle.head().name
 
     @property
     def revision(self) -> int:
+        """This is the number of the newest revision."""
         return self._handle.head().revision
 
     def resolve(self, at: At = None) -> Provenance:
@@ -70,6 +72,7 @@ class Reading:
         return [rule for rule in rules if all(word in str(rule).casefold() for word in words)]
 
     def rule(self, key: str, at: At = None) -> Rule:
+        """Return the rule with this key, now or at a revision, or raise `NotFoundError`."""
         with self._handle.read() as (connection, head):
             return self._handle.rule(
                 connection, head._replace(revision=resolve(connection, head, at).revision), key

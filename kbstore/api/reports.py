@@ -26,10 +26,13 @@ class EditReport:
     revision: int | None
     """It is None if nothing was written: nothing changed, or this is a preview."""
     changes: Difference
+    """These are the rules and attributes that differ."""
     analysed: bool = False
     """It is false while the analysis is left to a worker; the fields below are then empty."""
     opened: tuple[Finding, ...] = ()
+    """The edit brings these findings. Each has the `key` of its rule, and a `reason`."""
     closed: tuple[Finding, ...] = ()
+    """The edit ends these findings."""
     clusters: Mapping[str, int] = field(default_factory=dict)
     """This gives the cluster of each added or changed rule."""
     merged_from: int | None = None
@@ -74,11 +77,15 @@ class BaseStatus:
     """A status says how a base stands. It is quick at any size, and changes with each edit, analysis or verdict."""
 
     name: str
+    """This is the base's name."""
     rules: int
+    """The base has this many rules."""
     revision: int
+    """This is the number of the newest revision."""
     analysed: int
     """This is the revision that the analysis reflects, or 0 if there is none yet."""
     deferred: bool
+    """If this is true, edits leave their analysis to `kbstore worker`."""
     flagged: int
     """This many rules have a finding, reviewed or not."""
     reviewed: Mapping[str, int]
@@ -88,6 +95,7 @@ class BaseStatus:
 
     @property
     def open(self) -> int:
+        """This many flagged rules wait for a verdict."""
         return self.flagged - sum(self.reviewed.values())
 
     @property

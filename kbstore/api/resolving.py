@@ -10,7 +10,7 @@ from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
 
 At = int | str | None
-"""None stands for the newest revision."""
+"""A revision is named by its number, a release's label, or `live`. None stands for the newest."""
 
 LIVE = "live"
 _NUMBER = re.compile(r"[+-]?[0-9]+")

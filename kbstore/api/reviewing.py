@@ -36,6 +36,7 @@ _QUICK_TO_LOAD = 20_000
 
 class Reviewing(Judging):
     def status(self) -> BaseStatus:
+        """Say how many rules and open items the base has, and how far its analysis lags."""
         with self._handle.read() as (connection, head):
             return status_of(connection, head)
 

@@ -8,6 +8,7 @@ from kbstore.api.handle import Handle
 from kbstore.api.resolving import At
 from kbstore.errors import NotFoundError
 from kbstore.inference import Consultation, Question, Result
+from kbstore.inference.provenance import Provenance
 from kbstore.rules.values import check_text
 from kbstore.storage import sessions
 from kbstore.storage.database import Connection
@@ -18,15 +19,18 @@ class Session:
     """A session consults one revision of a base. Each step is stored, and later edits do not change it."""
 
     def __init__(self, handle: Handle, record: SessionRecord) -> None:
-        self.record = record
+        self.record: SessionRecord = record
+        """This is the session as it is stored."""
         engine, now = handle.engine(record.revision), clock_of(handle, record)
         assert engine.provenance
-        self.provenance = engine.provenance
+        self.provenance: Provenance = engine.provenance
+        """These are the rules that it consults."""
         self.consultation = Consultation(engine, record.goal, record.answers, now=now)
         self._handle = handle
 
     @property
     def number(self) -> int:
+        """`kb.sessions.resume` takes this number."""
         return self.record.number
 
     @property
@@ -36,6 +40,7 @@ class Session:
 
     @property
     def result(self) -> Result:
+        """This is what follows from the answers so far."""
         return self.consultation.result
 
     def answer(self, attribute: str, value: Any) -> None:
@@ -43,6 +48,7 @@ class Session:
         self.amend({attribute: value})
 
     def retract(self, attribute: str) -> None:
+        """Take back an answer. It raises `InputError` if none was given."""
         self.amend({}, [attribute])
 
     def amend(self, answers: Mapping[str, Any], retract: Iterable[str] = ()) -> None:
@@ -62,6 +68,8 @@ class Session:
 
 
 class Sessions:
+    """These are the stored sessions of one base."""
+
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
 
@@ -91,6 +99,7 @@ class Sessions:
         return self.resume(number)
 
     def resume(self, number: int) -> Session:
+        """Go on with a session, at the revision at which it began, or raise `NotFoundError`."""
         with self._handle.read() as (connection, head):
             record = _record(connection, head.id, number)
         return Session(self._handle, record)
@@ -101,6 +110,7 @@ class Sessions:
             return sessions.read(connection, head.id)
 
     def delete(self, number: int) -> None:
+        """Delete a session for good, or raise `NotFoundError`."""
         with self._handle.write() as (connection, head):
             sessions.delete(connection, head.id, _record(connection, head.id, number).number)
 

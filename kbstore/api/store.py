@@ -32,7 +32,10 @@ if TYPE_CHECKING:
 def open(place: FilePath = "kbstore.db", *, author: str | None = None) -> "Store":
     """Open an SQLite file or a postgresql:// URL. A new store is created by the first write, not here.
 
-    `author` signs revisions, verdicts, sessions and cases. It defaults to KBSTORE_AUTHOR, then to the login name.
+    `author` signs revisions, verdicts, sessions and cases. It defaults to KBSTORE_AUTHOR, then to the login name. A
+    location that looks like a mistyped URL or a list of connection settings is refused, and never becomes a file.
+    So if the name of a new SQLite store holds `@`, `:` or `=`, end it in `.db`, `.sqlite` or `.sqlite3`. No message
+    repeats a password.
     """
     author = check_name(author or os.environ.get("KBSTORE_AUTHOR") or _login_name(), "author")
     return Store(Database(Location.of(place)), author)
@@ -46,8 +49,17 @@ def _login_name() -> str:
 
 
 class Store:
+    """A store is one database, which holds any number of bases. `kbstore.open` gives it, and `with` closes it.
+
+    It may be shared between threads, and stay open across a `fork`: each process then makes its own connections,
+    and a child keeps the engines that were loaded. On SQLite, a fork first waits up to a minute for other threads'
+    transactions. If it comes from inside a transaction, or from C code that skips Python's fork hooks, the child
+    gets a `StoreError` for this store.
+    """
+
     def __init__(self, database: Database, author: str) -> None:
-        self.author = author
+        self.author: str = author
+        """This name signs the revisions, verdicts, sessions and cases that are saved through this object."""
         self._database = database
         self._handles: dict[int, Handle] = {}
 
@@ -68,6 +80,7 @@ class Store:
             return [status_of(connection, head) for head in bases.heads(connection)]
 
     def kb(self, name: str) -> KnowledgeBase:
+        """Return the base with this name, or raise `NotFoundError`."""
         return KnowledgeBase(self._handle(self._head(name).id))
 
     def import_file(
@@ -115,12 +128,16 @@ class Store:
         return KnowledgeBase(handle)
 
     def rename(self, name: str, new_name: str) -> None:
+        """Give a base another name, which must be free. It keeps its history."""
         base_id = self._head(name).id
         with self._database.write() as connection:
             bases.rename(connection, base_id, check_name(new_name, "name of the base"))
 
     def delete(self, name: str, *, confirm: bool = False) -> None:
-        """Delete a base for good, with its history, releases, verdicts, sessions and cases."""
+        """Delete a base for good, with its history, releases, verdicts, sessions and cases.
+
+        It raises `InputError` unless you `confirm` it.
+        """
         base_id = self._head(name).id
         if not confirm:
             raise InputError(
@@ -174,6 +191,7 @@ class Store:
         return True
 
     def close(self) -> None:
+        """Close the connections to the database. Engines that you hold go on working."""
         self._handles.clear()
         self._database.close()
 

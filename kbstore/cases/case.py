@@ -23,16 +23,23 @@ class Case:
     expected: Mapping[str, Values] = field(default_factory=dict)
     """Each checked attribute has its right values. No values at all mean that it should stay undecided."""
     name: str = ""
+    """This is what its author calls it, if anything."""
     now: datetime | None = None
     """Expressions read this clock. A stored case always has one, so that its answer does not drift."""
     file: str | None = None
+    """It was read from this file."""
     line: int | None = None
+    """It stood on this line of the file."""
     kind: str = TEST
+    """This is `test` or `record`."""
     number: int = 0
     """This is 0 until the case is stored. A number is never used again."""
     author: str = ""
+    """This is who stored it."""
     added: datetime | None = None
+    """This is when it was stored."""
     changed_by: str | None = None
+    """This is who last changed its expected answers."""
     changed: datetime | None = None
     """This is when the expected answers were last changed, if ever."""
 

@@ -27,8 +27,11 @@ class Failure:
     """One attribute of a case does not get its expected answer."""
 
     case: Case
+    """This is the case that fails."""
     attribute: str
+    """This attribute is not as expected."""
     got: Values
+    """The rules gave these values."""
     status: str
     """This is `wrong`, the status of an undecided answer, or `unfit` if the case no longer fits the base."""
     engine: Engine = field(repr=False, compare=False)
@@ -37,10 +40,12 @@ class Failure:
 
     @property
     def expected(self) -> Values:
+        """The case expects these values."""
         return self.case.expected[self.attribute]
 
     @property
     def message(self) -> str:
+        """This says in words what was expected, and what came instead."""
         wanted = f"be {spelt(self.expected)}" if self.expected else "have no decision"
         found = f"is {spelt(self.got)}" if self.status == WRONG else f"is undecided ({self.status})"
         return f"{quote(self.attribute)} should {wanted}, but {self.cause or found}"
@@ -82,16 +87,20 @@ class TestReport:
     __test__ = False  # Or pytest would take it for a class of tests.
 
     cases: Sequence[Case] = field(repr=False)
+    """These cases were run."""
     failures: tuple[Failure, ...]
+    """There is one for each answer that was not as expected."""
     unreached: tuple[Rule, ...] = field(repr=False)
     """These rules fire in none of the cases."""
 
     @property
     def passed(self) -> bool:
+        """This is true if every answer was as expected."""
         return not self.failures
 
     @property
     def failed(self) -> list[Case]:
+        """These cases have a failure."""
         return cases_of(self.failures)
 
     def __bool__(self) -> bool:

@@ -27,15 +27,19 @@ class Repair:
     """A repair is a small change to one rule, which was tried on the cases."""
 
     rule: Rule
+    """This is the rule as it is now."""
     replacement: str
     """This is the rule's new text."""
     change: str
+    """This says in words what changes."""
     mended: tuple[Case, ...]
+    """These cases fail now, and pass with the repair."""
     broken: tuple[Case, ...]
     """These are records, and clearly fewer than those mended. A repair breaks no test."""
 
     @property
     def description(self) -> str:
+        """This says what changes, and to what effect."""
         effect = f"mends {_counted(self.mended)} and breaks {_counted(self.broken) or 'none'}"
         return f"{self.change}, which {effect}"
 

@@ -20,14 +20,18 @@ class Suspect(NamedTuple):
     """A doubtful value. The rules that name it get the reason, and a fix if the value that was meant is known."""
 
     value: Value
+    """This is the value as the rules name it."""
     reason: Reason
+    """This says what is wrong with it."""
     meant: Value | None = None
+    """This is the value that was probably meant."""
 
 
 class UnlessUsual(NamedTuple):
     """A reason that drops to `info` where about a fifth of the rules have it."""
 
     reason: Reason
+    """This is the reason as it stands where it is unusual."""
     pattern: str = ""
     """Another of the patterns that `Norms` counts, to go by in its place."""
 
@@ -41,22 +45,27 @@ class Explanation(NamedTuple):
 
 
 class Finding:
-    """A kind of finding. A subclass has a docstring with a bad and a good example, and one or more checks.
+    """Each kind of finding is a subclass, with a `name`, a `severity` and one or more checks.
 
-    A check keeps no state. After an edit, each is run again only where what it is given may have changed.
+    Its docstring is what `kbstore findings KIND` shows, with an example under `Bad:` and one under `Good:`. In an
+    example, `{a|b}` stands for one rule for each choice. Take the narrowest check that sees enough, since it runs
+    least often. A check keeps no state, and sorts a column's values before it depends on their order. The queue
+    then equals a fresh one after any edits.
     """
 
     name: str
+    """This is the finding's name, and that of its entry point."""
     severity: Severity
-    title = ""
+    """Its reasons have this severity, unless they name another."""
+    title: str = ""
     """What an expert would call it, where the name is not plain enough."""
     headline = ""
     """A few words for the queue, where those of the severity would blame the rule too much."""
-    local = False
+    local: bool = False
     """Whether `check_rule` looks only at the rule, its neighbours and its rivals, and so needs to run less often."""
     replaces: tuple[str, ...] = ()
     """The findings that say less about a value, and are dropped where `check_values` suspects it too."""
-    exact = False
+    exact: bool = False
     """Whether it follows by logic, so that a fix can be tried against it on an excerpt of a large base."""
 
     def applies_to(self, base: RuleBase) -> bool:
@@ -64,23 +73,29 @@ class Finding:
         return True
 
     def check_rule(self, context: RuleContext) -> Iterable[Reason | UnlessUsual]:
-        """Yields the reasons against one rule."""
+        """Yield the reasons against one rule.
+
+        It runs for every rule after every edit, unless the finding is `local`.
+        """
         return ()
 
     def check_values(self, column: Column) -> Iterable[Suspect]:
-        """Yields the doubtful values of one attribute."""
+        """Yield the doubtful values of one attribute. It runs again after an edit to a rule that names one."""
         return ()
 
     def check_table(self, table: Table) -> Iterable[tuple[Rule, Reason]]:
-        """Yields rules of one table, each with a reason."""
+        """Yield rules of one table, each with a reason. It runs again after an edit to one of its rules."""
         return ()
 
     def check_base(self, context: BaseContext) -> Iterable[tuple[Rule, Reason]]:
-        """Yields any rules, each with a reason."""
+        """Yield any rules, each with a reason. It runs again after every edit."""
         return ()
 
     def propose_fixes(self, rule: Rule, reason: Reason, engine: "Engine") -> Iterable[Fix]:
-        """Yields fixes that cost too much to work out in a check. It runs when someone reads the reason."""
+        """Yield fixes that cost too much to work out in a check.
+
+        It runs when someone reads the reason. Every fix is tried before it is offered.
+        """
         return ()
 
     def reason(
@@ -94,7 +109,11 @@ class Finding:
         example: Mapping[str, Value | list[Value]] | None = None,
         fix: Fix | None = None,
     ) -> Reason:
-        """A reason of this kind. By default it has the finding's severity, and a strength to match."""
+        """Make a reason of this kind. The arguments become the fields of the `Reason`.
+
+        By default it has the finding's severity, and a strength to match: 0 for `info`, 0.1 for `rare`, 0.5 for
+        `warning` and 0.8 for `error`.
+        """
         severity = Severity(severity or self.severity)
         strength = _STRENGTHS[severity] if strength is None else strength
         if not 0 <= strength <= 1:

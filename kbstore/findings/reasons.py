@@ -14,10 +14,16 @@ _PLAIN = frozenset({str, int, float})
 
 
 class Severity(StrEnum):
-    INFO = "info"  # Worth knowing, and no fault.
-    RARE = "rare"  # The base is thin here.
-    WARNING = "warning"  # Probably wrong.
-    ERROR = "error"  # Wrong by logic alone.
+    """A severity says how grave a reason is. Each equals its name in lower case."""
+
+    INFO = "info"
+    """It is worth knowing, and no fault."""
+    RARE = "rare"
+    """The base is thin here."""
+    WARNING = "warning"
+    """The rule is probably wrong."""
+    ERROR = "error"
+    """The rule is wrong by logic alone."""
 
     @property
     def level(self) -> int:
@@ -29,9 +35,13 @@ class Fix:
     """An evident repair: new text for the rule, its removal, or a declaration."""
 
     description: str
+    """This says what the fix does."""
     replacement: str | None = None
+    """This is the rule's new text."""
     remove: bool = False
+    """If this is true, the rule is removed."""
     declaration: str | None = None
+    """This is the text of an attribute's new declaration."""
 
 
 @quickly_built
@@ -40,8 +50,11 @@ class Reason:
     """One thing that a finding says about one rule. Its `kind` is the finding's name."""
 
     kind: str
+    """This is the name of the finding."""
     message: str
+    """This says what was found, in whole sentences."""
     severity: Severity
+    """This says how grave it is."""
     strength: float
     """How much this evidence weighs, from 0 to 1."""
     attributes: tuple[str, ...] = ()
@@ -51,6 +64,7 @@ class Reason:
     example: Mapping[str, Value | list[Value]] | None = None
     """Facts that show it. A date among them becomes ISO text, as it is stored."""
     fix: Fix | None = None
+    """This is the evident repair, if there is one."""
 
     def __post_init__(self) -> None:
         if self.example and not _PLAIN.issuperset(map(type, self.example.values())):

@@ -13,6 +13,7 @@ from kbstore.passwords import shown
 from kbstore.rules.values import composed
 
 FilePath = str | os.PathLike[str]
+"""A file is named by text or by a `Path`."""
 
 LINES = 2_000_000
 """Of rule text or RSES."""

@@ -73,20 +73,34 @@ def _loses_nothing(base: RuleBase) -> Iterable[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class Format:
-    """Turns bytes into a rule base, or back, or both. Either raises InputError for what it cannot do."""
+    """Turns bytes into a rule base, or back, or both. Either raises InputError for what it cannot do.
+
+    kbstore itself reads and writes the file, applies the size limit, and puts the file's name on an error.
+    """
 
     extensions: tuple[str, ...] = ()
-    """In lower case, with the dot."""
+    """They are in lower case, with the dot. The longest that fits a file wins, and built-in formats come first."""
     recognises: Callable[[bytes], bool] | None = None
     """Whether a file's content is of this format. It is needed only to share an extension with another."""
     lossless: bool = False
-    """Whether a file can say all that there is to a base, so that it comes back from an export unchanged."""
+    """Whether a file can say all that there is to a base, so that it comes back from an export unchanged.
+
+    In an update, such a file that declares anything replaces all declarations.
+    """
     tabular: bool = False
     """Whether a file is a table, whose columns get their roles from marks or from options."""
     read: Callable[[bytes, ReadOptions], RuleBase] | None = None
+    """It makes the base, usually by `RuleBase.of`.
+
+    For updates to be merged, it passes `parse_origin` of the text that `write` kept as the `origin`.
+    """
     columns: Callable[[bytes, ReadOptions, int], list[FileColumn]] | None = None
     """For a tabular format, how its columns are read, each with so many cells, even if `read` refuses them."""
     write: Callable[[RuleBase], bytes] | None = None
+    """It makes the bytes, and keeps `str(base.origin)` where there is one.
+
+    It raises `InputError`, naming the rule, for one that the format cannot hold.
+    """
     write_into: (
         Callable[[RuleBase, bytes, ReadOptions, Iterable[RuleBase]], tuple[bytes, list[str]]] | None
     ) = None

@@ -22,13 +22,20 @@ Answer = tuple[str, Value | Values | None]
 
 @dataclass(frozen=True)
 class Question:
+    """A question asks for one fact."""
+
     attribute: str
+    """Give this name back with the answer."""
     text: str
+    """This is the wording to show."""
     kind: Kind
+    """This is the kind of value that is wanted."""
     choices: Values
     """These are the values that the base knows; a quantity has none. Any other value is a legal answer too."""
     many: bool
+    """If this is true, the answer may be a list."""
     range: Interval | None
+    """This is the declared range of the values."""
     rules: tuple[Rule, ...]
     """The reason for asking is a chain from a rule that tests the attribute to one that concludes the goal."""
     required: bool = False
@@ -36,6 +43,7 @@ class Question:
 
     @property
     def why(self) -> str:
+        """This says in words why it is asked."""
         first, *rest = self.rules
         lines = [f"{quote(self.attribute)} is {'required, and ' * self.required}tested by {first}"]
         return "\n".join(lines + [f"which bears on {rule}" for rule in rest])
@@ -59,12 +67,21 @@ class Question:
 
 @dataclass(frozen=True, init=False)
 class Consultation:
-    """A consultation is immutable and depends only on its fields, so stored answers replay identically."""
+    """A consultation is a session with no store. It is immutable, so `answer` and `retract` return a new one.
+
+    It asks first for the input on which most of the goal's open rules depend. It asks for a concluded attribute
+    only where cases must give it too: the items of association rules, and an attribute that follows from itself and
+    is `MANY` or has no input to start from. Rules may cover for each other, as `a = x`, `a != x` and `a IS MISSING`
+    do with one conclusion. It leaves out such a pointless question once at most 1,024 combinations of answers
+    remain.
+    """
 
     engine: Engine = field(repr=False)
+    """This engine answers."""
     goal: str | None
     """The goal is an attribute to decide, `attribute = value` to prove, or None for every conclusion."""
     answers: tuple[Answer, ...]
+    """Each pairs an attribute with its value, or with None for "don't know"."""
     now: datetime | None
     """This is the clock of the whole consultation, or None if no expression reads one."""
 
@@ -97,6 +114,7 @@ class Consultation:
         return Consultation(self.engine, self.goal, (*self.answers, (attribute, value)), now=self.now)
 
     def retract(self, attribute: str) -> "Consultation":
+        """Take back an answer. It raises `InputError` if none was given."""
         kept = [answer for answer in self.answers if answer[0] != attribute]
         if len(kept) == len(self.answers):
             raise InputError(f"{quote(self.engine.base.attribute(attribute).name)} has not been answered")

@@ -29,7 +29,10 @@ _Table = TypeVar("_Table", bound=Table)
 
 
 class Engine:
-    """An engine answers cases from one state of a base. It is immutable, safe across threads, and pickles."""
+    """An engine answers cases from one state of a base. It is immutable, safe across threads, and pickles.
+
+    It needs no database. A base with a store gives one by `kb.engine`.
+    """
 
     __slots__ = ("_answer", "_network")
 
@@ -50,6 +53,7 @@ class Engine:
 
     @property
     def base(self) -> RuleBase:
+        """These are the rules that it runs."""
         return self._network.base
 
     @property
@@ -83,10 +87,11 @@ class Engine:
     ) -> Result:
         """Fire every rule whose conditions hold, until nothing new follows.
 
-        A goal, as `attribute` or `attribute = value`, leaves out the rules that cannot bear on it. With an
-        `order` ("fifo" or "lifo") or a `limit`, rules fire one at a time instead, until the goal or the limit
-        is reached; `result.skipped` then names those that did not get their turn. `now` is what `now()` and
-        `today()` give in every expression; without it, the system's clock is read once.
+        A goal, as `attribute` or `attribute = value`, leaves out the rules that cannot bear on it. With an `order`
+        ("fifo" or "lifo") or a `limit`, rules fire one at a time instead, until the goal or the limit is reached;
+        `result.skipped` then names those that did not get their turn. `now` is what `now()` and `today()` give in
+        every expression; without it, the system's clock is read once. It raises `NotFoundError` for an unknown
+        attribute, and `InputError` for a value that its attribute cannot take.
         """
         network = self._network if now is None else self._network.at(now)
         if goal is None and order is None and limit is None and network is self._network:
@@ -109,14 +114,23 @@ class Engine:
         errors: Literal["raise", "mark"] = "raise",
         progress: Progress = silent,
     ) -> _Table:
-        """Answer each row. Each concluded attribute gets a column, NA where undecided, and `NAME_status`.
+        """Answer each row of a pandas, Arrow or Polars table, and return the same kind of table.
 
-        A column named after a concluded attribute is left out, unless `as_facts` is true or names it. The
-        answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`,
-        and for a stored base its `base`, `revision` and `release`.
-        A row's clock is its cell in a column `now`, or else the argument `now`.
-        A pandas DataFrame, an Arrow table or a Polars DataFrame gets its own kind.
-        With `errors="mark"`, a row with a bad cell gets no decision and a status that names the cell.
+        Each concluded attribute gets a column, NA where undecided, and a column `NAME_status`. A policy that
+        collects gives tuples. A cell may hold a list or a dict, and a column such as `order.total` gives one entry
+        of `order`. A column named after a concluded attribute is left out, unless `as_facts` is true or names it. A
+        row's clock is its cell in a column `now`, or else the argument `now`; where an attribute is called `now`,
+        name the column `now()`.
+
+        The answer's `attrs` hold `unmatched_columns`, `absent_inputs`, `unknown_values` and `status_columns`, and
+        for a stored base its `base`, `revision` and `release`. Arrow has them in its schema's metadata, as JSON
+        under `kbstore`, and Polars has no place for them.
+
+        It raises `InputError` if no column matches an input, and at the first bad cell. With `errors="mark"`, a row
+        with a bad cell instead gets no decision, and a status that names the cell.
+
+        A row is no quicker than `infer` if it meets an opaque expression or a conflict in a chain, if an expression
+        reads what a policy collects, or if it is undecided and lacks a fact.
         """
         from kbstore.inference.batch.frames import infer_many
 

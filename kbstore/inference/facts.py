@@ -23,6 +23,7 @@ from kbstore.rules.formulas import Computed, Formula
 from kbstore.rules.values import UNKNOWN, check_text, fold, in_order, parse_number
 
 Values = tuple[Value, ...]
+"""These are all the values of one attribute. There is usually one."""
 Facts = Mapping[str, Values]
 """The known attributes, each with one value or more."""
 

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 
 class Provenance(NamedTuple):
-    """`store.kb(base).engine(at=revision)` gives the same answer again."""
+    """Provenance says which stored rules gave an answer. `store.kb(base).engine(at=revision)` gives it again."""
 
     base: str
+    """This is the name of the base."""
     revision: int
+    """This is the number of the revision."""
     release: str | None
     """This is None unless the revision had been released when the engine was asked for."""
 

@@ -26,7 +26,11 @@ _PLAIN = frozenset({str, int, float, bool})
 
 
 class Result(Run):
-    """A result is the answer to one case, with its rows, its explanations and its JSON form."""
+    """A result is the answer to one case.
+
+    `result[name]` is the one value of an attribute. If there is none, or several, or it is contested, that raises
+    `UndecidedError`, which says why.
+    """
 
     @property
     def provenance(self) -> Provenance | None:
@@ -57,6 +61,7 @@ class Result(Run):
         return value
 
     def get(self, name: str, default: Any = None) -> Any:
+        """Return the one value of an attribute, or the default where `result[name]` would raise `UndecidedError`."""
         try:
             return self[name]
         except UndecidedError:

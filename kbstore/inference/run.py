@@ -23,11 +23,21 @@ from kbstore.wording import listed
 
 
 class Status(StrEnum):
+    """A status says whether an attribute is decided, or why not. Each equals its text, such as `"no rule"`."""
+
     DECIDED = "decided"
+    """It has one value, or the values that its policy collects."""
     CONFLICT = "conflict"
+    """Rules disagree with each other or with a given fact. No side is chosen."""
     CONTESTED = "contested"
+    """It follows only through a value that is in conflict."""
     NO_RULE = "no rule"
+    """No rule applies, whatever the unknown inputs turn out to be."""
     FACTS_MISSING = "facts missing"
+    """A rule may still apply, or a required fact is lacking.
+
+    An association rule's item that a case leaves out counts as a missing fact.
+    """
     STOPPED = "stopped"
     """A rule would have decided it, but a firing limit, a goal or a guided search ended the run first."""
     UNSUPPORTED = "unsupported"
@@ -36,12 +46,16 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Conflict:
+    """A conflict holds the values that rules give one attribute, where its policy cannot choose."""
+
     attribute: str
+    """This is the attribute's name."""
     sides: Mapping[Value, tuple[str, ...]]
     """Each value has the keys of the rules that conclude it."""
     given: Values
     """The case itself gave these of the values."""
     policy: Policy
+    """This is the attribute's policy."""
 
     def to_json(self) -> dict[str, Any]:
         sides = [
@@ -184,6 +198,7 @@ class Run:
 
     @cached_property
     def conflicts(self) -> dict[str, Conflict]:
+        """Each attribute in conflict has its sides here, with the rules behind each."""
         values, names, fired = self.outcome
         conflicts = {}
         for name in names:

@@ -12,6 +12,8 @@ Confusion = Mapping[str, Mapping[str, int]]
 
 
 class RuleScore(NamedTuple):
+    """This says how one rule did on the cases."""
+
     hits: int
     """The rule fires on so many cases."""
     errors: int
@@ -52,13 +54,20 @@ class Score:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """An evaluation says how well an engine does on a table of cases."""
+
     cases: int
+    """This many cases were answered."""
     attributes: Mapping[str, Score]
+    """Each concluded attribute has its own `coverage`, `accuracy` and `statuses` here."""
     rules: Mapping[str, RuleScore]
     """The rules are listed by key, in the order of the base."""
     unmatched_columns: tuple[str, ...]
+    """These columns match no attribute."""
     absent_inputs: tuple[str, ...]
+    """No column gives these inputs."""
     unknown_values: Mapping[str, Values]
+    """The base neither names nor declares these values."""
 
     @property
     def confusion(self) -> dict[str, Confusion]:

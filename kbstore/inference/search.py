@@ -28,29 +28,43 @@ class Search:
     """A search is one run, with the published measures."""
 
     result: Result
+    """This is the answer that the search gave."""
     strategy: str
+    """This is `guided` or `pruned`."""
     goal_achievable: bool | None
     """This says whether a full scan reaches the goal. It is None without a goal."""
     goal_reached: bool | None
+    """This says whether this run reached the goal."""
     rules_fireable: int
+    """A full scan fires this many rules."""
     rules_fired: int
+    """This run fired this many."""
     missed: tuple[str, ...]
     """A full scan fires these rules, and this run did not."""
     missed_values: dict[str, tuple[Value, ...]]
+    """A full scan concludes these values, and this run did not."""
     new_facts: int
+    """This many distinct conclusions were drawn."""
     new_facts_share: float | None
     """The share is relative to the given facts, and None without any."""
     clusters_searched: int
     """So many nodes of the tree were compared with the facts."""
     rules_touched: int
+    """The conditions of this many rules were tested."""
     share_touched: float
+    """This is their share of all rules."""
     clusters: int
     """The search starts at so many clusters. The remaining measures describe these."""
     biggest_cluster: int
+    """The largest holds this many rules."""
     singletons: int
+    """This many hold only one rule."""
     empty_representatives: int
+    """This many have a representative with no condition."""
     mean_representative_length: float
+    """Their representatives have this many conditions on average."""
     biggest_representative_length: int
+    """The longest representative has this many."""
 
     def to_json(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)} | {
@@ -67,9 +81,10 @@ class _Effort:
 
 
 class TreeSearch:
-    """A tree search starts at the nodes whose ids are in `clusters`, by default at the root's children.
+    """A tree search answers cases by walking the cluster tree. `kb.tree.search` gives one.
 
-    The tree may lag behind the engine. A rule that it lacks counts as a cluster of its own.
+    It starts at the nodes whose ids are in `clusters`, by default at the root's children. The tree may lag behind
+    the engine. A rule that it lacks counts as a cluster of its own.
     """
 
     def __init__(
@@ -132,7 +147,12 @@ class TreeSearch:
         *,
         now: date | None = None,
     ) -> Search:
-        """`guided` stops at the goal. `pruned` always runs to the end, since a later rule may conflict."""
+        """Answer a case by the strategy `guided` or `pruned`, and measure it against a full scan.
+
+        `guided` goes to the child whose representative is most like the facts, down to one rule. It tries that rule
+        and each single rule that it passed over, and repeats until the goal holds or nothing fires. `pruned` skips
+        a cluster only when no member can fire, and runs to the end, since a later rule may conflict.
+        """
         if strategy not in STRATEGIES:
             raise not_among("strategy", strategy, STRATEGIES)
         full = self.engine.infer(facts, now=now)

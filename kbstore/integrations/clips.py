@@ -73,14 +73,18 @@ class Answer:
 
 
 class ClipsAdapter:
-    """Loads a base into the module MAIN, under names that start with `prefix`. It touches nothing else."""
+    """An adapter keeps a stored base loaded in your own clipspy environment. `with` closes it.
+
+    It loads the base into the module MAIN, under names that start with `prefix`, and touches nothing else. Give
+    each base its own prefix. It raises `InputError` for a base that CLIPS cannot run.
+    """
 
     def __init__(self, kb: Source, environment: Any, *, prefix: str = "kb") -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
             raise InputError(f"a prefix is a letter and then letters, digits or _, and {prefix!r} is not")
         self.environment = environment
         self.prefix = prefix
-        self.revision = 0
+        self.revision: int = 0
         """The revision that the environment holds."""
         self._kb = kb
         self._base = self._stored = RuleBase.of([])
@@ -105,7 +109,11 @@ class ClipsAdapter:
             raise
 
     def sync(self) -> Changes:
-        """Move to the newest revision, between cases. A refusal leaves the environment as it was."""
+        """Move to the newest revision, between cases. A refusal leaves the environment as it was.
+
+        Only the CLIPS rules whose source has changed are defined again. The result names them as `defined` and
+        `removed`.
+        """
         revision = self._kb.revision
         if revision == self.revision:
             return Changes()
@@ -143,7 +151,10 @@ class ClipsAdapter:
         return Changes(tuple(defined), tuple(removed))
 
     def infer(self, facts: Mapping[str, Any]) -> Answer:
-        """Assert a case, run the environment, the host's rules included, and retract the case's facts."""
+        """Assert a case, run the environment, the host's rules included, and retract the case's facts.
+
+        The facts are read as `Engine.infer` reads them. The result has `values`, `fired` and `conflicts`.
+        """
         self._reader = self._reader or Engine(self._stored)
         given = self._reader.infer(facts).facts
         for name in given.keys() & self._truths.keys():

@@ -27,7 +27,10 @@ def infer_many(
     now: date | None = None,
     errors: Literal["raise", "mark"] = "raise",
 ) -> dd.DataFrame:
-    """Return the cases with their answers beside them, to be computed later with this engine and one clock."""
+    """Return the cases with their answers beside them, to be computed later with this engine and one clock.
+
+    The arguments are those of `Engine.infer_many`. The engine is sent to each worker process once.
+    """
     if not isinstance(cases, dd.DataFrame):
         raise InputError(f"cases must be a Dask DataFrame, not a {type(cases).__name__}")
     job = Job(engine, goal, as_facts, now, errors)

@@ -27,7 +27,11 @@ def infer_many(
     now: date | None = None,
     errors: Literal["raise", "mark"] = "raise",
 ) -> DataFrame:
-    """Return the cases with their answers beside them, to be computed later with this engine and one clock."""
+    """Return the cases with their answers beside them, to be computed later with this engine and one clock.
+
+    The arguments are those of `Engine.infer_many`. The engine is sent as a broadcast variable, which Spark Connect
+    does not offer.
+    """
     if not isinstance(cases, DataFrame):
         raise InputError(f"cases must be a Spark DataFrame, not a {type(cases).__name__}")
     job = Job(engine, goal, as_facts, now, errors)

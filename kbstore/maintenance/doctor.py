@@ -23,9 +23,12 @@ from kbstore.storage.snapshots import DamagedError, Snapshots, from_text
 
 @dataclass(frozen=True)
 class Fault:
+    """A fault is something that `store.doctor` found wrong."""
+
     base: str | None
     """This is None for a fault of the whole database."""
     message: str
+    """This says what is wrong."""
     derived: bool
     """This says whether it lies in derived data, which a rebuild repairs."""
     repaired: bool = False

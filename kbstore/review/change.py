@@ -18,17 +18,26 @@ Findings = tuple[tuple[str, Reason], ...]
 
 @dataclass(frozen=True)
 class ChangeReport:
+    """A change report holds all that someone needs to know to approve a change."""
+
     old: Provenance
     """Its revision is 0 where the change starts from no rules."""
     new: Provenance
+    """This is the revision after the change."""
     time: datetime
+    """This is when the report was made."""
     rules: Difference
+    """These are the rules and attributes that differ."""
     decisions: Comparison
+    """These are the regions of cases that are decided differently."""
     tests_before: TestReport
     """The tests are those stored when the report was made, on both sides."""
     tests: TestReport
+    """This is the run of the tests on the new revision."""
     opened: Findings
+    """The change brings these findings, each a rule's key and a `Reason`."""
     closed: Findings
+    """The change ends these findings."""
     errors: Findings
     """These are the errors of the new revision that nobody has accepted."""
     revisions: tuple[Revision, ...]
@@ -36,6 +45,7 @@ class ChangeReport:
     events: tuple[ReleaseEvent, ...]
     """These are the approvals and releases of the new revision, and changes to the need for approval on the way."""
     lacks_approval: bool
+    """This is true if the new revision needs an approval that it does not have."""
 
     def to_json(self) -> dict[str, Any]:
         def listed(findings: Findings) -> list[dict[str, str]]:

@@ -15,6 +15,7 @@ VERDICTS = {
     "defer": "Decide later",
     "retire": "Wrong: remove the rule",
 }
+"""These are the verdicts that a reviewer can give, each with its meaning."""
 STATUSES = ("open", "accept", "explore", "defer", "clear")
 _HEADLINES = {
     Severity.ERROR: "wrong by logic",
@@ -27,10 +28,16 @@ _HEADLINES = {
 
 @dataclass(frozen=True)
 class QueueItem:
+    """An item is a rule, with all that counts against it and how its review stands."""
+
     rule: Rule
+    """This is the rule as it was when the item was read."""
     score: float
+    """The higher this is, the more suspicious is the rule."""
     reasons: tuple[Reason, ...]
+    """These say why the rule deserves a look."""
     neighbours: tuple[Neighbour, ...]
+    """These are the nearest rules, each as its key and its distance."""
     status: str
     """This is `open`, the verdict that stands, or `clear` for a rule with nothing to review."""
     verdict: Verdict | None = None
@@ -58,6 +65,7 @@ class QueueItem:
 
     @property
     def fix(self) -> Fix | None:
+        """This is the first fix that a reason offers, if any does."""
         return next((reason.fix for reason in self.reasons if reason.fix), None)
 
     def without_fixes(self) -> "QueueItem":

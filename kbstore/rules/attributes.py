@@ -14,19 +14,32 @@ from kbstore.rules.values import Value, check_text, quote
 class Policy(StrEnum):
     """What happens when several rules conclude the same attribute."""
 
-    CONFLICT = "conflict"  # They must agree. DMN's ANY.
-    UNIQUE = "unique"  # Only one may fire, even if they agree.
-    FIRST = "first"  # The earliest rule in the base wins.
-    PRIORITY = "priority"  # The rule with the highest priority wins.
-    PREFERENCE = "preference"  # The earliest of the declared values wins. DMN's PRIORITY.
-    VOTE = "vote"  # The value with the most support wins.
-    COLLECT = "collect"  # Many values are right.
-    RULE_ORDER = "rule-order"  # As collect, where the order of the rules is part of the answer.
-    OUTPUT_ORDER = "output-order"  # As collect, in the order of the declared values.
+    CONFLICT = "conflict"
+    """The rules must agree. This is the default, and DMN's ANY."""
+    UNIQUE = "unique"
+    """Only one rule may fire, even if they agree."""
+    FIRST = "first"
+    """The earliest rule in the base wins."""
+    PRIORITY = "priority"
+    """The rule with the highest priority wins."""
+    PREFERENCE = "preference"
+    """The earliest of the declared values wins. This is DMN's PRIORITY."""
+    VOTE = "vote"
+    """The value with the most support wins."""
+    COLLECT = "collect"
+    """All values stand."""
+    RULE_ORDER = "rule-order"
+    """All values stand, in the order of the rules."""
+    OUTPUT_ORDER = "output-order"
+    """All values stand, in the order in which they are declared."""
     SUM = "sum"
+    """The values are added up."""
     MIN = "min"
+    """The least value is the answer."""
     MAX = "max"
+    """The greatest value is the answer."""
     COUNT = "count"
+    """The values are counted."""
 
     @cached_property
     def picks(self) -> bool:
@@ -46,17 +59,26 @@ class Policy(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
+    """An attribute is something that rules test or conclude, with all that is declared about it."""
+
     name: str
+    """Rules and facts know it by this name."""
     kind: Kind = Kind.SYMBOLIC
+    """This is the kind of its values."""
     inferred: bool = False
     """The kind was not declared, and follows from the values."""
     values: tuple[Value, ...] = ()
+    """These are its declared values, in their order."""
     range: Interval | None = None
+    """This is the declared range of its values."""
     question: str = ""
+    """A session asks for it in these words."""
     many: bool = False
     """A case may give several values at once."""
     policy: Policy = Policy.CONFLICT
+    """This says what happens when several rules conclude it."""
     default: Value | None = None
+    """It has this value when no rule gives one."""
     group: str = ""
     """Outputs of one decision table share a group and a policy, so that a row's outputs stay together."""
     required: bool = False

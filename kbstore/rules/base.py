@@ -28,15 +28,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class RuleBase:
-    """Immutable. Build one with `RuleBase.of`, and the next with `edited`."""
+    """A rule base holds rules and their attributes, with no database. It is immutable, and iterates over its rules.
+
+    `kbstore.read`, `kbstore.parse_base`, `kb.base` and `RuleBase.of` each give one.
+    """
 
     rules: tuple[Rule, ...]
+    """These are the rules, in their order."""
     attributes: Mapping[str, Attribute]
+    """These are all attributes by name, whether or not they are declared."""
     by_key: Mapping[str, Rule] = field(compare=False)
     usage: Usage = field(compare=False)
     strata: tuple[tuple[str, ...], ...] = field(compare=False)
     """Concluded attributes in dependency order. Those in one cycle or output group share a stratum."""
     name: str = field(default="", compare=False)
+    """This is the name of the base, which may be empty."""
     notes: tuple[str, ...] = field(default=(), compare=False)
     """What the reader assumed or noticed, for the import's summary."""
     generated_keys: frozenset[str] = field(default=frozenset(), compare=False)
@@ -138,11 +144,13 @@ class RuleBase:
         return replace(self, rules=tuple(by_key.values()), by_key=by_key)
 
     def rule(self, key: str) -> Rule:
+        """Return the rule with this key, or raise `NotFoundError`."""
         if key not in self.by_key:
             raise not_found("rule", key, self.by_key)
         return self.by_key[key]
 
     def attribute(self, name: str) -> Attribute:
+        """Return the attribute with this name, or raise `NotFoundError`."""
         if name not in self.attributes:
             raise not_found("attribute", name, self.attributes)
         return self.attributes[name]

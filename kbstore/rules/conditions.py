@@ -119,6 +119,7 @@ class Condition:
 
 
 def equals(attribute: str, value: Value) -> Condition:
+    """Make the condition `attribute = value`."""
     return Condition(attribute, frozenset((value,)))
 
 

@@ -14,8 +14,12 @@ from kbstore.rules.text.writing import attribute_text
 
 @dataclass(frozen=True)
 class Difference:
+    """A difference lists the rules and attributes in which two states of a base differ."""
+
     added: tuple[Rule, ...] = ()
+    """Only the new state has these rules."""
     removed: tuple[Rule, ...] = ()
+    """Only the old state has these rules."""
     changed: tuple[tuple[Rule, Rule], ...] = ()
     """Each rule before and after."""
     attributes: tuple[tuple[Attribute | None, Attribute | None], ...] = ()

@@ -13,8 +13,12 @@ from kbstore.rules.values import Value, canonical, parse_figure, quote, quoted
 @quickly_built
 @dataclass(frozen=True, slots=True)
 class Conclusion:
+    """A conclusion gives an attribute a value."""
+
     attribute: str
+    """This is the attribute's name."""
     value: Value
+    """This is the value, or the expression that computes it."""
     support: float | None = None
     """Set only where it differs from the rule's, as in RSES's `d={a[1],b[3]}`."""
     _signature: str = field(default="", init=False, compare=False, repr=False)
@@ -43,19 +47,29 @@ class Rule:
     """
 
     key: str
+    """This names the rule within its base. It is empty until a base gives it one."""
     conditions: tuple[Condition, ...]
+    """All of these must hold for the rule to fire. Each has an `attribute` and a `text`."""
     conclusions: tuple[Conclusion, ...]
+    """These follow when it fires."""
     support: float | None = None
+    """This says how much evidence the rule has. The policy `vote` counts it."""
     confidence: float | None = None
+    """This is the share of its cases in which the rule was right, as its source states it."""
     priority: float | None = None
+    """Under the policy `priority`, the highest wins."""
     note: str = ""
+    """This is free text for the people who keep the rule."""
     figures: tuple[tuple[str, float], ...] = ()
     """The source's other figures, such as lift, by name. They may be infinite."""
     line: int | None = None
     """The line or row of the file that it was read from. It is no part of the value."""
     owner: str = ""
+    """This is who answers for the rule."""
     source: str = ""
+    """This is where the rule comes from, such as a paragraph of a policy."""
     tags: tuple[str, ...] = ()
+    """These are free words by which to find it."""
 
     @property
     def labels(self) -> tuple[Label, ...]:

@@ -13,6 +13,7 @@ from kbstore import limits
 from kbstore.errors import InputError
 
 Value = str | int | float | bool | date
+"""This is one value of an attribute."""
 
 UNKNOWN = "?"
 GAPS = frozenset({UNKNOWN, "na", "n/a", "#n/a", "nan", "null"})

@@ -29,16 +29,23 @@ class ReleaseEvent:
     """An event is one entry in the log of releases."""
 
     number: int
+    """This is its place in the log."""
     action: str
     """This is `release`, `live` for going back to one, `approve`, or `require` for a change of `approval`."""
     revision: int
+    """It is about this revision."""
     label: str | None
+    """This is the label of the release, if it is about one."""
     approval: str | None
     """This is the approval that the base requires from then on: `off`, `name` or `role`."""
     author: str
+    """This is who did it."""
     role: str | None
+    """On Postgres, this is the role that its author had logged in as."""
     time: datetime
+    """This is when it happened."""
     message: str
+    """This is what its author said about it."""
 
     @property
     def deed(self) -> str:

@@ -37,13 +37,22 @@ _PAST = sa.select(rule_versions.c.rule_key, rule_versions.c.digest).where(
 
 @dataclass(frozen=True)
 class Revision:
+    """A revision is one saved change to a base."""
+
     number: int
+    """Revisions are numbered from 1."""
     author: str
+    """This is who saved it."""
     time: datetime
+    """This is when it was saved."""
     message: str
+    """This is what its author said about it."""
     added: int
+    """It added this many rules."""
     changed: int
+    """It changed this many rules."""
     removed: int
+    """It removed this many rules."""
     accepted: tuple[int, ...] = ()
     """The revision broke these passing tests, and its author saved it all the same."""
     role: str | None = None

@@ -20,14 +20,22 @@ Answer = tuple[str, Any]
 
 @dataclass(frozen=True)
 class SessionRecord:
+    """A record is a session as it is stored."""
+
     number: int
+    """This identifies the session in its base."""
     revision: int
+    """It consults this revision."""
     goal: str | None
+    """This is what it is to decide, or None for every conclusion."""
     title: str
+    """This is the name that it was given, if any."""
     author: str
+    """This is who started it."""
     started: datetime
     updated: datetime
     answers: tuple[Answer, ...]
+    """Each pairs an attribute with its value, or with None for "don't know"."""
 
 
 def create(connection: sa.Connection, base_id: int, answers: Sequence[Answer], **columns: Any) -> int:

@@ -19,8 +19,12 @@ _PUBLISHED = {"rule": ("lof", "cof", "kmeans", "small-clusters"), "record": ("km
 
 @dataclass(frozen=True)
 class Agreement:
+    """An agreement says how far several detectors flag the same rules or records."""
+
     methods: tuple[str, ...]
+    """These detectors were compared."""
     pairs: Table
+    """This table compares each two of them."""
     consensus: Mapping[float, tuple[Hashable, ...]]
     """This holds the keys that every detector flags at each share, in ascending order of share."""
 

@@ -16,6 +16,7 @@ class Scores:
     """Scores are a detector's answer, row for row with its sample."""
 
     values: Floats
+    """Each row has a number, and a higher one is stranger."""
     explain: Callable[[int], tuple[str, Sequence[str]]]
     """This gives a flagged row's reason in a sentence, and the attributes to mark."""
     flagged: NDArray[np.bool_] | None = None
@@ -27,16 +28,24 @@ class Scores:
 
 
 class Outlier(NamedTuple):
+    """An outlier is a rule or a record that a detector flags."""
+
     key: Any
     """This is the rule's key, or the record's label in its table's index."""
     score: float
+    """The higher this is, the stranger it is."""
     reason: str
+    """This says in a sentence why it stands out."""
     attributes: tuple[str, ...]
+    """These are the attributes to mark."""
 
 
 @dataclass(frozen=True)
 class Detection:
+    """A detection holds one detector's scores, and the rules or records that it flags."""
+
     method: str
+    """This is the detector's name."""
     parameters: Mapping[str, Any]
     """These are the parameters as they were used."""
     scores: Mapping[Hashable, float]

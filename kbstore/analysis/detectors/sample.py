@@ -28,15 +28,18 @@ class Distinct(NamedTuple):
 class Sample:
     """A sample holds rules or records, in the order that breaks ties. Each view of them is made on demand."""
 
-    noun = "rule"
+    noun: str = "rule"
+    """This is `rule` or `record`, for messages."""
     notes: tuple[str, ...] = ()
 
     def __init__(self, base: RuleBase, settings: Settings) -> None:
         self._base = base
-        self.settings = settings.checked()
+        self.settings: Settings = settings.checked()
+        """These are the settings that were chosen."""
         self.given: Sequence[Hashable] = list(base.by_key)
         """These are the keys in the order of the input."""
         self.keys: Sequence[Hashable] = [rule.key for rule in self.rules]
+        """These are the keys of the rows, in order."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -47,6 +50,7 @@ class Sample:
 
     @cached_property
     def rules(self) -> Sequence[Rule]:
+        """These are the rows as rules, in the same order."""
         return in_tie_order(self.base.rules, self.settings)
 
     @cached_property

@@ -28,16 +28,23 @@ class AnsweredCases:
     def __init__(self, stream: Stream, provenance: Provenance | None, *, keep_all: bool) -> None:
         self.file, self.notes = stream.file, stream.notes
         self.header: list[str] = []
-        self.provenance = provenance
+        """These are the names of the output's columns."""
+        self.provenance: Provenance | None = provenance
         """Answers from a stored base end with a column for each of its parts."""
         self.first = pd.DataFrame()
         """These are the answers to the first chunk."""
-        self.count = self.bad_rows = 0
+        self.count: int = 0
+        """This many cases were read."""
+        self.bad_rows: int = 0
+        """This many of them had a bad cell, and got no decision."""
         self.faults: list[str] = []
         """These are the statuses of the first few bad rows."""
         self.unmatched_columns: list[str] = []
+        """These columns match no attribute."""
         self.absent_inputs: list[str] = []
+        """No column gives these inputs."""
         self.unknown_values: dict[str, list[Value]] = {}
+        """The base neither names nor declares these values."""
         self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
         self._scores = _Scores()
         self._kept: list[Answered] | None = [] if keep_all or stream.count <= KEPT_ROWS else None

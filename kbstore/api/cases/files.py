@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 One: TypeAlias = Mapping[str, Any] | Case
 Source: TypeAlias = "pd.DataFrame | FilePath | One | Iterable[One]"
+"""Cases come from a DataFrame, a file, or one or more dicts or `Case` objects."""
 _Entry: TypeAlias = tuple[Any, One]
 """An entry is a case with its line in a file, or else with its label in a frame or its position in a list."""
 

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from kbstore.cases.starting import StartingSet
 
 Chosen = int | Case | Iterable[int | Case]
+"""These are one or more stored cases, or their numbers."""
 Listed = list[Case]
+"""These are cases as they are stored."""
 
 
 class Cases:
@@ -41,10 +43,12 @@ class Cases:
             return cases.read(connection, head.id, kind and _kind(kind), limit=limit, offset=offset)
 
     def get(self, number: int) -> Case:
+        """Return the case with this number, or raise `NotFoundError`."""
         with self._handle.read() as (connection, _):
             return self._chosen(connection, number)[0]
 
     def count(self, kind: str | None = None) -> int:
+        """Count the cases of the kind `test` or `record`, or both."""
         with self._handle.read() as (connection, head):
             sets = cases.sets(connection, head.id)
         return sum(sets[each].size for each in _kinds(kind))

@@ -27,16 +27,26 @@ class Release:
     """A release names one revision for good."""
 
     label: str
+    """This is its name, which any `at` takes."""
     revision: int
+    """It names this revision."""
     author: str
+    """This is who made it."""
     role: str | None
+    """On Postgres, this is the role that its author had logged in as."""
     time: datetime
+    """This is when it was made."""
     message: str
+    """This is what its author said about it."""
     approvals: tuple[ReleaseEvent, ...]
+    """These are the approvals of its revision."""
     live: bool
+    """This is true of the release that is in use."""
 
 
 class Releases:
+    """These are the releases of one base, and the approvals that they need."""
+
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
 
@@ -51,6 +61,7 @@ class Releases:
 
     @property
     def live(self) -> Release | None:
+        """This is the release that is in use, or None before the first."""
         return next((release for release in self.list() if release.live), None)
 
     @property

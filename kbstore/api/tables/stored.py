@@ -21,7 +21,10 @@ _ALL = TableView()
 
 
 class Tables:
-    """A whole table is paged in SQL. To search, filter or sort one, its base is loaded, as it is for an edit."""
+    """This shows the newest rules as decision tables, a page at a time.
+
+    A whole table is paged in the database. To search, filter or sort one, its base is loaded.
+    """
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
@@ -37,6 +40,7 @@ class Tables:
         return None
 
     def page(self, view: TableView = _ALL, limit: int = 100, offset: int = 0) -> RowPage:
+        """Return up to `limit` rows of a view, from `offset` on."""
         if min(limit, offset) < 0:
             raise InputError("a limit or offset cannot be negative")
         with self._handle.read_analysis() as (connection, head):
@@ -55,6 +59,7 @@ class Tables:
         return RowPage(view, head.revision, offset, found, *map(layout.in_order, (used, possible - used)))
 
     def count(self, view: TableView = _ALL) -> int:
+        """Count the rows of a view."""
         with self._handle.read_analysis() as (connection, head):
             if view.is_whole:
                 return tables.count(connection, head.id, _outputs(view))

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from kbstore.findings.context.groups import Groups
-from kbstore.rules import Condition, Formula, Kind, Rule, RuleBase, Value
+from kbstore.rules import Attribute, Condition, Formula, Kind, Rule, RuleBase, Value
 from kbstore.rules.keyed import Bag, users
 from kbstore.rules.postings import Postings
 
@@ -26,7 +26,9 @@ class Column:
 
     def __init__(self, comparison: "Comparison", name: str, users: Users, groupings: Groupings) -> None:
         base = comparison.base
-        self.attribute, self.name = base.attributes[name], name
+        self.name = name
+        self.attribute: Attribute = base.attributes[name]
+        """This is the attribute."""
         self.has_ranges = bool(base.usage.forms[name, "range"])
         self._users, self._comparison, self._groupings = users, comparison, groupings
         kind = self.attribute.kind
@@ -34,8 +36,10 @@ class Column:
         values = [float(value) if isinstance(value, float) else value for value in users]
         self.uses: Mapping[Value, int] = dict(zip(values, map(len, users.values()), strict=True))
         """How often each value is named. Its order depends on past edits, so a check must not."""
-        self.numbers = cast(Mapping[float, int], self.uses if kind.is_number else {})
-        self.words = cast(Mapping[str, int], self.uses if kind.is_text else {})
+        self.numbers: Mapping[float, int] = cast(Mapping[float, int], self.uses if kind.is_number else {})
+        """These are its `uses` if it holds numbers, and otherwise empty."""
+        self.words: Mapping[str, int] = cast(Mapping[str, int], self.uses if kind.is_text else {})
+        """These are the `uses` of its values that are text."""
         if kind is Kind.ANY:
             self.words = {value: count for value, count in self.uses.items() if isinstance(value, str)}
         self.suspected: set[str] = set()

@@ -17,7 +17,10 @@ class RuleContext:
     """One rule among the others."""
 
     def __init__(self, rule: Rule, comparison: "Comparison", neighbourhood: "Neighbourhood") -> None:
-        self.rule, self.base = rule, comparison.base
+        self.rule: Rule = rule
+        """This is the rule to check."""
+        self.base: RuleBase = comparison.base
+        """This is the whole base. A `local` check must not read other rules from it."""
         self.comparison, self.index = comparison, comparison.index
         self._neighbourhood = neighbourhood
 
@@ -70,5 +73,7 @@ class BaseContext(NamedTuple):
     """A whole base, with what is already known of it."""
 
     base: RuleBase
+    """These are all the rules."""
     columns: Mapping[str, Column]
+    """Each attribute has its column here, by name."""
     comparison: "Comparison"

@@ -54,10 +54,12 @@ class Table:
 
     @property
     def outputs(self) -> list[Attribute]:
+        """Its rules conclude these attributes."""
         return [self._comparison.base.attributes[name] for name in self._outputs]
 
     @property
     def inputs(self) -> list[Attribute]:
+        """Its rules test these attributes."""
         base = self._comparison.base
         tested = (name for name in sorted(self.cells) if self.cells[name])
         return [

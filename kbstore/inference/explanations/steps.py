@@ -25,25 +25,41 @@ class StepKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """A step is one line of an explanation."""
+
     kind: StepKind
+    """This is `conclusion`, `given`, `default`, `computed`, `rule` or `note`, or for a condition `holds`, `failed`
+    or `unknown`. A condition is unknown if further facts may still satisfy it.
+    """
     text: str
+    """This is the line as it is printed."""
     attribute: str | None = None
+    """This is the attribute that the step is about."""
     values: Values = ()
+    """These are that attribute's values."""
     rule: str | None = None
     """This is the key of the rule that the step shows, or whose condition it shows."""
     condition: str | None = None
+    """This is the text of the condition that it shows."""
     depth: int = 0
+    """This says how far it is indented."""
     parent: int | None = None
     """This is the position of the step that this one supports."""
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """An explanation is an outline of steps, which `result.how` and `result.why_not` give.
+
+    It prints as indented text.
+    """
+
     steps: tuple[Step, ...]
     """The steps are in reading order: each step comes before those that support it."""
 
     @property
     def rules(self) -> tuple[str, ...]:
+        """These are the keys of the rules that it shows."""
         return tuple(dict.fromkeys(step.rule for step in self.steps if step.rule))
 
     def to_json(self) -> dict[str, Any]:

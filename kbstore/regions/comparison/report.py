@@ -13,6 +13,7 @@ class Change:
     """One attribute is decided differently throughout one region. No two regions of an attribute overlap."""
 
     attribute: str
+    """This attribute is decided differently."""
     conditions: tuple[str, ...]
     """All of these hold in the region. They are in words."""
     example: dict[str, Any]
@@ -20,11 +21,15 @@ class Change:
     before: Any
     """The example had this value, this tuple of collected values, or None."""
     after: Any
+    """The example now has this value, this tuple of collected values, or None."""
     before_status: str
+    """This was the attribute's status for the example."""
     after_status: str
+    """This is its status now."""
     before_rules: tuple[str, ...]
     """These rules decided the example in the old base, or are changed rules that it fired on the way."""
     after_rules: tuple[str, ...]
+    """These rules do the same in the new base."""
     summary: str
     """This says in words what the attribute was and is now."""
     computed: bool
@@ -36,6 +41,7 @@ class Change:
 
     @property
     def region(self) -> str:
+        """This is the conditions as one text."""
         return " and ".join(self.conditions) or "every case"
 
     def __str__(self) -> str:
@@ -59,8 +65,12 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A comparison says where two bases decide differently, over all possible cases."""
+
     changes: tuple[Change, ...]
+    """These are the regions in which they differ."""
     unproved: tuple[Doubt, ...]
+    """These attributes may differ elsewhere too. Each entry has the `attribute`, and the `reason` for the doubt."""
     more: tuple[str, ...]
     """These attributes change in more regions than are listed."""
     attributes: tuple[str, ...]
@@ -75,6 +85,7 @@ class Comparison:
 
     @property
     def status(self) -> str:
+        """This is `same`, `different` or `not proved`."""
         return "same" if self.same else "different" if self.changes else "not proved"
 
     def to_json(self) -> dict[str, Any]:

@@ -27,15 +27,20 @@ _CASES = 3
 
 @dataclass(frozen=True)
 class Hole:
+    """A hole is a gap that looks like a mistake, since the rules around it are there."""
+
     kind: str
     """This is `band` for a stretch between two bands, and `cell` for a cell that a grid lacks."""
     attribute: str
     """This is the output of the table that has the hole, which may lie further up a chain."""
     conditions: tuple[Condition, ...]
+    """No rule applies where all of these hold."""
     rules: tuple[Rule, ...]
     """These are the rules on either side."""
     example: Mapping[str, Value]
+    """These facts fall into the hole."""
     advice: str = ""
+    """This says how to close it."""
 
     @property
     def premise(self) -> str:

@@ -29,10 +29,14 @@ _LOOKED_AHEAD = 50
 
 @dataclass(frozen=True)
 class Gaps:
+    """These are the combinations of inputs for which no rule decides one output."""
+
     attribute: str
+    """This is the output."""
     undecided: int
     """So many input combinations leave the attribute without a value, or more if `cut_short`."""
     total: int
+    """There are so many combinations of inputs in all."""
     unexplored: int
     """The search did not get to so many combinations."""
     counted: str
@@ -51,6 +55,7 @@ class Gaps:
 
     @property
     def message(self) -> str:
+        """This sums them up in words."""
         name, found = quote(self.attribute), self._amount
         if self.undecided and not any(region.confirmed for region in self.all_regions()):
             return f"Perhaps no rule decides {name} in {found}: no case through the expressions confirms it"

@@ -43,11 +43,17 @@ class Kind(str, metaclass=_Listed):
     """A kind of value. Like a member of a `StrEnum`, it equals its name, and `Kind("numeric")` finds it."""
 
     SYMBOLIC: ClassVar["Kind"]
+    """Its values are words or codes."""
     NUMERIC: ClassVar["Kind"]
+    """Its values are numbers."""
     BOOLEAN: ClassVar["Kind"]
+    """Its values are true and false."""
     ANY: ClassVar["Kind"]
+    """Its values may be of any type, including lists and dicts."""
     INTEGER: ClassVar["Kind"]
+    """Its values are whole numbers."""
     DATE: ClassVar["Kind"]
+    """Its values are days."""
 
     name: str
     value: str
