@@ -1,4 +1,4 @@
-"""Rule bases and tables in files. docs/formats.md lists the formats."""
+"""This package reads and writes rule bases and tables. `registry` lists the formats."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

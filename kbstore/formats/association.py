@@ -1,4 +1,11 @@
-"""Reads association rules as mlxtend and R's arules save them."""
+"""Reads association rules as mlxtend and R's arules save them.
+
+A table holds association rules if its header is that of mlxtend (`antecedents`, `consequents`) or of R's arules
+(`rules`, or `lhs` and `rhs`). `frozenset({'bread', 'milk'})` and `{bread,milk}` become
+`item = bread AND item = milk`, and an item such as `Glucose=low` becomes `Glucose = low`. `support`, `confidence`,
+`lift` and other columns of numbers are the rule's figures, where `inf` is kept and `NA` is left out. A column of text
+is its note, and row numbers are skipped.
+"""
 
 import re
 from collections import Counter

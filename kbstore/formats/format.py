@@ -13,7 +13,7 @@ Rows = Iterable[Sequence[object]]
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """What a file may leave unsaid. docs/formats.md explains each."""
+    """These options say what a file leaves unsaid. `read` takes them as keywords, and `kbstore import` as options."""
 
     encoding: str | None = None
     """The encoding of text, in place of the one that its bytes suggest."""
@@ -26,7 +26,7 @@ class ReadOptions:
     notes: Sequence[str] = ()
     """A table's columns to keep as each rule's note."""
     policy: str | None = None
-    """The policy of the outputs, in place of the file's."""
+    """The policy of the outputs, in place of the file's. DMN refuses it, as each table states its own."""
     header_row: int | None = None
     """The row of a table's header, from 1."""
     separator: str | None = None

@@ -19,9 +19,7 @@ from kbstore.rules import Policy, RuleBase
 from kbstore.saving import write_atomically, writing
 
 # They are loaded in this order until one takes the file, so the light ones come first.
-FORMATS: Registry[Format] = Registry(
-    "format",
-    {
+BUILT_IN = {
         "text": "kbstore.formats.text:FORMAT",
         "rses": "kbstore.formats.rses:FORMAT",
         "json": "kbstore.formats.json:FORMAT",
@@ -34,9 +32,8 @@ FORMATS: Registry[Format] = Registry(
         "pmml": "kbstore.formats.pmml:FORMAT",
         "clips": "kbstore.formats.clips:FORMAT",
         "gorules": "kbstore.formats.gorules:FORMAT",
-    },
-    group="kbstore.formats",
-)
+    }
+FORMATS: Registry[Format] = Registry("format", BUILT_IN, group="kbstore.formats")
 
 
 def read(path: FilePath, *, format: str | None = None, **options: Any) -> RuleBase:

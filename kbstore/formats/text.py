@@ -38,3 +38,4 @@ FORMAT = Format(
     options=("encoding",),
     write=lambda base: base_text(base).encode(),
 )
+"""Rule text is kbstore's own notation. An export keeps everything."""

@@ -1,4 +1,7 @@
-"""This module parses XML into a small tree, safely: with no entities, and with bounded depth and size."""
+"""This module parses XML into a small tree, safely: with no entities, and with bounded depth and size.
+
+XML with a `DOCTYPE` is refused, so that no file can expand without bound or read another.
+"""
 
 import re
 import sys
@@ -16,9 +19,15 @@ EXTENSION = "urn:kbstore:dmn"
 """The namespace of the attributes that hold what a format has no place for. Other tools ignore them."""
 
 MOST_ELEMENTS = 3_000_000
+"""A DMN or PMML file has at most this many XML elements, and twice as many attributes.
+
+An exported DMN model has as many cells, blank ones included.
+"""
 _ROOT = re.compile(rb"(?:[^<]++|<!--.*?-->|<[?!][^<>]*+)*+<(?:[\w.-]++:)?([\w.-]++)", re.DOTALL)
 _MOST_NAMES = 10_000
+"""A DMN or PMML file has at most this many different names of elements and attributes."""
 _LONGEST_ELEMENT = 2_000_000
+"""One element of a DMN or PMML file has at most this many bytes."""
 _TOO_LONG = re.compile(b"<[^<]{%d}" % _LONGEST_ELEMENT)
 
 

@@ -13,6 +13,7 @@ from kbstore.storage.postgres import Postgres
 from kbstore.storage.sqlite import SQLite
 
 LOCK_WAIT_SECONDS = 60
+"""A writer waits at most this many seconds for another, and then fails with a `StoreError`."""
 
 Connection = sa.Connection
 

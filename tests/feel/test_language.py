@@ -218,10 +218,3 @@ def test_unary_tests_pass_the_same_values_alone_and_as_a_condition(text, passing
         for value in values:
             assert tests.matches(value, FACTS) is expected
             assert (condition.evaluate(FACTS | {"total": value}) is True) is expected
-
-
-def test_the_manual_lists_every_function():
-    page = (Path(__file__).parents[2] / "docs" / "expressions.md").read_text(encoding="utf-8")
-    rows = page.split("## Functions")[1].split("\n\n")[1].splitlines()[2:]
-    listed = [name.strip(" *") for row in rows for name in row.split("|")[2].split(",")]
-    assert sorted(listed) == list(feel.FUNCTION_NAMES)

@@ -13,7 +13,7 @@ from kbstore.analysis.measures import Floats, Integers
 from kbstore.errors import LimitError
 
 LIMIT = 13_000
-"""This is the most different rows, whose table of links then takes up to 1.4 GB."""
+"""The detector `rock` takes at most this many different rows, whose links then take up to 1.4 GB."""
 _BLOCK = 1_000
 _SPARSE = 0.05
 

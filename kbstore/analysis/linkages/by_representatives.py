@@ -10,7 +10,7 @@ from kbstore.errors import InputError, LimitError
 from kbstore.rules import Rule
 
 LIMIT = 2_000
-"""Each merge measures one representative against all others, so time grows with the square."""
+"""Linkage by representatives takes at most this many rules, as its time grows with their square."""
 
 
 def representatives(leaves: Leaves) -> Floats:

@@ -19,7 +19,7 @@ Measure = Callable[[RuleBase, Settings], Metric]
 """A measure learns what it needs from the base, such as ranges and frequencies."""
 
 MATRIX_LIMIT = 10_000
-"""This is the most rules that get a full matrix, which then takes 800 MB."""
+"""A method that needs the distance between every pair takes at most this many rules, for 800 MB of distances."""
 _BLOCK_CELLS = 4_000_000
 _SUMMED_IN_ORDER = 1_000
 """Summing as R does breaks near-ties as published, but is far slower than a matrix product."""

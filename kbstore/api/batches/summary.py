@@ -18,7 +18,9 @@ from kbstore.rules import Value
 from kbstore.rules.values import jsonable
 
 KEPT_ROWS = 100_000
+"""Beside an output, `answer_cases` keeps at most this many rows, unless it is given `keep_all=True`."""
 CONFUSION_PAIRS = 100_000
+"""A confusion matrix has at most this many pairs of answers. Further pairs count only towards the accuracy."""
 _FAULTS_KEPT = 5
 
 

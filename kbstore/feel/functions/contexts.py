@@ -1,4 +1,8 @@
-"""Functions of contexts."""
+"""Functions of contexts.
+
+A context holds named values, as in `{rate: 2}`. A list of `keys` is a path into nested contexts. `context patch`
+merges at every depth, and a null in the patch removes an entry.
+"""
 
 from kbstore.feel.functions.registry import builtin, declare
 from kbstore.feel.runtime.values import Value

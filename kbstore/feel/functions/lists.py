@@ -1,4 +1,7 @@
-"""Functions of lists."""
+"""Functions of lists.
+
+Positions count from 1, and a negative one counts from the end. A function gives a new list, and changes none.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""Functions of truth and of null."""
+"""Functions of truth and of null.
+
+`is defined` tells an absent fact from one that is null. `get or else` gives its default for null, and `assert` raises
+an error unless its condition is true.
+"""
 
 from datetime import datetime, time
 

@@ -1,4 +1,8 @@
-"""Functions of numbers, and statistics."""
+"""Functions of numbers, and statistics.
+
+`scale` is the number of decimal places. `decimal` rounds a half to the even digit, `round up` goes away from zero,
+and `round down` towards it. `log` is the natural logarithm, and `stddev` is that of a sample.
+"""
 
 import decimal
 import re

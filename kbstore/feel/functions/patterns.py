@@ -1,4 +1,7 @@
-"""Functions of regular expressions, which FEEL takes from XPath."""
+"""Functions of regular expressions, which FEEL takes from XPath.
+
+A pattern is a regular expression as XPath has it. In a replacement, `$1` stands for the first group.
+"""
 
 import re
 from collections.abc import Callable, Iterator

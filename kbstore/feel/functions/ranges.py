@@ -1,4 +1,7 @@
-"""Functions that relate points and ranges, and the reading of a range from text."""
+"""Functions that relate points and ranges, and the reading of a range from text.
+
+These say how two points or ranges lie to one another, so `during(5, [1..10])` is true.
+"""
 
 from collections.abc import Callable
 from decimal import Decimal

@@ -1,4 +1,7 @@
-"""Functions of text."""
+"""Functions of text.
+
+Positions count from 1, and a negative one counts from the end. Letter case matters.
+"""
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable

@@ -26,3 +26,8 @@ def _write(base: RuleBase) -> bytes:
 
 
 FORMAT = Format(extensions=(".clp",), write=_write, losses=partial(losses, engine="CLIPS"))
+"""An export runs in CLIPS. It keeps the logic, policies, defaults, notes and simple expressions.
+
+It loses labels, questions, declared ranges, figures that no policy uses, and which answers are contested. It refuses
+an expression that CLIPS has nothing like.
+"""

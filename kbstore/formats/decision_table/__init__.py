@@ -59,7 +59,12 @@ def _delimited(extension: str, write_rows: Callable[[Sequence[str], Rows], bytes
 
 
 CSV = _delimited(".csv", csv_bytes)
+"""A decision table in delimited text has a row for each rule.
+
+An export keeps all rules and declarations, those of a chained base too, in one table.
+"""
 TSV = _delimited(".tsv", partial(csv_bytes, separator="\t"))
+"""This is as `csv`, and an export has tabs between its cells."""
 XLSX = Format(
     extensions=(".xlsx",),
     tabular=True,
@@ -68,5 +73,8 @@ XLSX = Format(
     write=lambda base: workbook_bytes(parting.sheets(base)),
     write_rows=xlsx_bytes,
 )
+"""An Excel workbook holds decision tables. An export keeps all rules and declarations, with a sheet for each table."""
 XLS = Format(extensions=(".xls",), tabular=True, read=_read, columns=_columns)
+"""An older Excel workbook does not show whether its formulas were computed, so their saved results are trusted."""
 ODS = Format(extensions=(".ods",), tabular=True, read=_read, columns=_columns)
+"""An OpenDocument workbook, as LibreOffice saves it, holds decision tables."""

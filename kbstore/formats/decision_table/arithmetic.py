@@ -1,4 +1,11 @@
-"""Tells arithmetic such as base * 1.2 from prose such as "aspirin + rest", and translates it to FEEL."""
+"""Tells arithmetic such as base * 1.2 from prose such as "aspirin + rest", and translates it to FEEL.
+
+`<= income x 4`, `[5..limit)`, `< today`, `2% of amount` and `max(base, 5)` are expressions, and so is a column's name
+among outputs that are numbers. The headers `Price / kg`, `Speed (km/h)` and `Yes/No` are names, and prose such as
+`Price + VAT applies` or `Tier - 1` stays text. Some cells may be either, and are refused until they are put in braces
+or in quotes: `Gold + 1` among words, `weight x 10 mg`, `price + 10%` where nothing is a rate, `=B2*2`, `5*`, and a
+very long cell that opens with a sum.
+"""
 
 import re
 from collections.abc import Iterable

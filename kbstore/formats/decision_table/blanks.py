@@ -1,4 +1,9 @@
-"""Tells a rule whose output was left blank from a heading, a footnote or a wrongly chosen output column."""
+"""Tells a rule whose output was left blank from a heading, a footnote or a wrongly chosen output column.
+
+A row with no output is kept as a rule that gives no value, and gets the finding `no-value`. It is refused if its
+other cells are unlike those of the rules, as a heading's are, or if over a quarter of the rows have no output. An
+empty last column is never guessed to be the output.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""Finds columns such as Min age and Max age, which are the two ends of one range."""
+"""Finds columns such as Min age and Max age, which are the two ends of one range.
+
+Two columns such as `Min age` and `Max age` are one range, marked or not. Both ends are included unless a header says
+`excl.`, and a blank, `open` or `no limit` leaves an end open. One end without the other is refused, and so are a bare
+`From` and `To` over numbers. A name in quotes, as in `in:"Min age"`, is only a name.
+"""
 
 import re
 from collections.abc import Sequence

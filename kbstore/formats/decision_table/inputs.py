@@ -1,4 +1,9 @@
-"""Reads an input column. Its other cells settle what one cell leaves open: is 1,5 a list, or 18-35 a range?"""
+"""Reads an input column. Its other cells settle what one cell leaves open: is 1,5 a list, or 18-35 a range?
+
+Bands such as `18-35`, `10-20%`, `10k-20k`, `65+` and `over 5 up to 9` are ranges if the column's other cells are
+numbers or ranges. A stray word such as `n/a` among amounts is refused, and so are two units in one column, or `80`
+among percentages.
+"""
 
 import re
 from collections.abc import Iterator

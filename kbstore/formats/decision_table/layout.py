@@ -1,4 +1,10 @@
-"""What each column of a decision table is for, as far as its header says so."""
+"""What each column of a decision table is for, as far as its header says so.
+
+The marks `if:` and `then:` do as well as `in:` and `out:`. `note:why` holds the rule's note, and `figure:lift` a
+number to keep with it. Where the inputs are marked, the columns `key`, `support`, `confidence`, `priority`, `owner`,
+`source`, `tags` and `note` hold those parts of the rule, and commas or semicolons separate tags. A header such as
+`ATTRIBUTE offer POLICY first`, over an empty column, is a declaration.
+"""
 
 import re
 from collections.abc import Iterable, Sequence

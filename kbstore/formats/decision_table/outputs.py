@@ -1,4 +1,9 @@
-"""Reads an output column, in which each cell is one value or one expression."""
+"""Reads an output column, in which each cell is one value or one expression.
+
+Among outputs that are percentages or sums of money, `free` and `nil` are 0, and `n/a` and `none` give no value, as
+`{null}` does. Such a row is still a rule, so it can win under `first`, and it conflicts with a row that gives an
+amount. Beside other words, such as `refer`, the amounts stay text.
+"""
 
 import re
 

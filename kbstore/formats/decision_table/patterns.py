@@ -1,4 +1,8 @@
-"""Reads patterns such as SW* as FEEL tests of the text `?`."""
+"""Reads patterns such as SW* as FEEL tests of the text `?`.
+
+An input such as `SW*`, `*son`, `SW?`, `SW%`, `starts with SW`, `like 'S_%'` or `^SW[0-9]` tests the text, and letter
+case counts.
+"""
 
 import re
 

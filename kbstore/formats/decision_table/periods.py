@@ -1,4 +1,9 @@
-"""Finds the columns that hold dates, and reads the days and periods in their cells."""
+"""Finds the columns that hold dates, and reads the days and periods in their cells.
+
+A column holds dates if it has a range of them, or nothing but dates. A period such as `from 1.3.2027 until 31.5.2027`
+or `Mar - May 2027` includes both ends. `from`, `since`, `until`, `on or before` and `onwards` include their day, and
+`before` and `after` do not. A range without a year, and a time of day, are refused.
+"""
 
 import re
 from collections.abc import Sequence

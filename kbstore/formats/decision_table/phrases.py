@@ -1,4 +1,10 @@
-"""Tells the logic in an input cell, such as "web or phone" and "not north", from labels that look like it."""
+"""Tells the logic in an input cell, such as "web or phone" and "not north", from labels that look like it.
+
+Words with commas between them are a list if they are short, or if one of them also stands alone in the column. A
+label with a colon, such as `Surgery: long, clean`, is one value, and a longer phrase is refused. Common labels such
+as `Not applicable` and `with or without fever` are plain values. `Not approved` is refused where no cell says
+`approved`: write `not(approved)`, or put the label in quotes.
+"""
 
 import re
 from functools import cached_property

@@ -5,7 +5,7 @@ from kbstore.errors import InputError
 AS_TEXT = 'if it is text, put it in "quotes" or name its column with --text'
 
 LONGEST = 300
-"""A longer cell is prose."""
+"""A cell of more than this many characters is prose, and is not tried as a date, a pattern or arithmetic."""
 
 
 def refusal(text: str, cause: str) -> InputError:

@@ -1,4 +1,12 @@
-"""Works out what the columns without marks are for."""
+"""Works out what the columns without marks are for.
+
+An unmarked column holds the keys if it comes first and is called `id`, `key` or `rule`, or if it is called `row`,
+`line`, `#` or the like and holds distinct whole numbers. `Priority`, over numbers, holds the priorities; as a last
+column it is the output, unless the policy is `priority`. `Owner`, `Source` and `Tags` are those labels, after the
+outputs or beside one another. `Comment`, `Notes` and `Citation` are notes, and after the outputs so are `Author`,
+`Reason`, `Description` and the like. Any other column after the outputs is refused, where inputs precede them, until
+`--notes` or `--outputs` names it.
+"""
 
 from collections.abc import Iterator
 

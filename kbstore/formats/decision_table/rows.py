@@ -1,4 +1,8 @@
-"""Finds rows that are no rules: units under the header, the header of a second table, and totals."""
+"""Finds rows that are no rules: units under the header, the header of a second table, and totals.
+
+A row of units under the header is skipped, or refused if it may be a rule. A second table is refused unless an empty
+row stands above it. A decision table that ends in a row of totals is refused.
+"""
 
 import re
 from collections import Counter

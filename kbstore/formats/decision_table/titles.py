@@ -1,4 +1,10 @@
-"""Reads what stands above a table's header: its title, and its policy."""
+"""Reads what stands above a table's header: its title, and its policy.
+
+A table may state its policy above its header, as in `Hit policy: first`, `Fees (collect sum)` or
+`ATTRIBUTE fee POLICY sum`. A table that is drawn as in DMN is read as such. It has its hit policy (`U`, `F`, `C+` and
+so on) above the rule numbers, allowed values under the header, and double lines before the outputs and the
+annotations.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Lays a base out as one decision table that comes back whole, also after a trip through Excel."""
+"""Lays a base out as one decision table that comes back whole, also after a trip through Excel.
+
+In an export, an expression stands in braces: in a header if it is tested, and in a cell if it is concluded. In a
+chained base an attribute has both an `in:` and an `out:` column, and one that a rule uses twice has two.
+"""
 
 import re
 from collections import Counter

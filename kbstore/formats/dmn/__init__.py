@@ -20,3 +20,10 @@ FORMAT = Format(
     losses=losses,
     options=("encoding", "outputs"),
 )
+"""DMN 1.1 to 1.5 is read, and DMN 1.3 is written. An export keeps all rules and declarations.
+
+It refuses the policies `priority` and `vote`, a cycle, and a control character in a note or a key. It refuses a test
+on a many-valued or collected attribute, or on an input with a default. It also refuses a rule that leaves one output
+of a group to its default, that gives one output several values under a policy that picks one, or that gives a value
+with no rank under a policy that ranks.
+"""

@@ -1,4 +1,8 @@
-"""Finds the cells that a rule can hold as they are: values, sets and ranges."""
+"""Finds the cells that a rule can hold as they are: values, sets and ranges.
+
+The cell `not("a", "b")` becomes `NOT IN (a, b) OR MISSING`, since null passes it. `null` is `IS MISSING`, `not(null)`
+is `IS KNOWN`, and `"a", null` is `= a OR MISSING`. A blank output is `{null}`.
+"""
 
 import re
 from contextlib import suppress

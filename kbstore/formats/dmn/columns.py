@@ -1,4 +1,10 @@
-"""An input column: what it tests, and the condition that each of its cells makes."""
+"""An input column: what it tests, and the condition that each of its cells makes.
+
+Camunda's habits are understood. `camunda:inputVariable` names a column that has no expression, and stands for the
+input in its cells. A cell may be a whole condition, and a table may read a required decision by its id or by the name
+of an output. In a file from Camunda's modeller, types convert nothing, and the input values of a computed column are
+not enforced.
+"""
 
 from kbstore import feel
 from kbstore.feel import tree

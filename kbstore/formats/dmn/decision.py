@@ -1,4 +1,10 @@
-"""One decision as rules: one for each row of a table, or a single one for any other logic."""
+"""One decision as rules: one for each row of a table, or a single one for any other logic.
+
+A row's description and annotations are its note, and a repeated id gets `-2`, `-3` and so on. A default that is an
+expression becomes one more rule, which fires when no row does. A table that counts strings or booleans concludes `1`
+in each row, and keeps what it counts in the note. A row whose cells do not match its columns is refused, and so is an
+aggregator over several outputs or over text.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

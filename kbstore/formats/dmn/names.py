@@ -1,4 +1,9 @@
-"""Which attribute a name in a model means. Decisions feed each other under several names."""
+"""Which attribute a name in a model means. Decisions feed each other under several names.
+
+Another table may read a single output by its decision's name or by its own, and one of several as `rate` or
+`Offer.rate`. An output whose name is also an input's or another output's is called `Offer.rate`, or `Offer result` if
+it is the only one. A decision with no logic is an input.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""An attribute, while the evidence on its kind and its values is gathered from a model."""
+"""An attribute, while the evidence on its kind and its values is gathered from a model.
+
+The cells decide an attribute's kind, and the import points out a stated type that says otherwise. A column that mixes
+types, such as `"true"` among booleans, has the kind `ANY`. Input values, output values and a type's allowed values
+become the declared values or range.
+"""
 
 from dataclasses import dataclass, field, replace
 

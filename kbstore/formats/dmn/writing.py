@@ -1,4 +1,9 @@
-"""Writes a base as DMN 1.3, the version that most modellers and engines open."""
+"""Writes a base as DMN 1.3, the version that most modellers and engines open.
+
+An export has the ids, names and types that Camunda 7 and Drools look for, and each decision asks Camunda to keep its
+history for 180 days. A table reads one of several outputs of another as `Offer.rate`, which Camunda 7 knows only as
+`rate`. A name that FEEL does not allow is changed for other engines, and the export says how.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

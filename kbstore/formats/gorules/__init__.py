@@ -36,3 +36,8 @@ FORMAT = Format(
     losses=lambda base: losses(base, "GoRules"),
     options=("encoding",),
 )
+"""These are the JSON decision models of GoRules, which zen-engine runs.
+
+The engine gets what CLIPS gets, and an unchanged export reads back whole. An export refuses cycles, and an expression
+that the engine has nothing like.
+"""

@@ -15,3 +15,4 @@ def _has_rules(data: bytes) -> bool:
 FORMAT = Format(
     extensions=(".json",), recognises=_has_rules, lossless=True, read=read, write=write, options=("encoding",)
 )
+"""This is kbstore's own JSON. An export keeps everything, and has one rule on a line, so that a diff reads well."""

@@ -11,7 +11,7 @@ from kbstore.errors import InputError, LimitError
 from kbstore.rules.values import parse_number
 
 ITEMS = 15_000_000
-"""Values, lists and objects in one document: enough for the most rules that a base may have."""
+"""A JSON document has at most this many values, lists and objects, which is enough for the largest base."""
 
 
 def parse(text: str, build: Callable[[list[tuple[str, object]]], object] | None = None) -> object:

@@ -1,4 +1,9 @@
-"""Reads JSON, and refuses any member that it does not know rather than drop it."""
+"""Reads JSON, and refuses any member that it does not know rather than drop it.
+
+`expression` holds what rule text has between braces. It replaces an attribute's `name`, a condition's `attribute` or
+a conclusion's `value`, and a condition with no other member must be true. The string `"3"` is text and `3` is a
+number, unless the attribute is inferred. An unknown or repeated member is refused.
+"""
 
 import pickle
 import re

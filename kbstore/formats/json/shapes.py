@@ -1,4 +1,15 @@
-"""The members that each object of a JSON document may have, and their types."""
+"""The members that each object of a JSON document may have, and their types.
+
+A document has `rules`, and may have a `version`, a `name`, `attributes` and an `origin`. An attribute has a `name`,
+and any of `kind`, `values`, `range`, `required`, `many`, `policy`, `default`, `group`, `question`, `exact`, `path`
+and `bands`; `"inferred": true` lets its kind follow the rules. A rule has `if` and `then`, and any of `key`,
+`support`, `confidence`, `priority`, `note`, `owner`, `source`, the list `tags`, and `figures`, an object of other
+numbers in which `"inf"` is infinity.
+
+A condition has an `attribute`, and one of `in`, `not_in`, `ranges` and `missing`. Beside one of the others,
+`"missing": true` is `OR MISSING`. A range has a lower end, `>` or `>=`, an upper end, `<` or `<=`, or both, and an
+end is a number or a date such as `"2026-01-31"`. A conclusion has an `attribute`, a `value` and perhaps a `support`.
+"""
 
 from typing import Any
 

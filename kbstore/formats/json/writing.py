@@ -1,4 +1,8 @@
-"""Writes JSON with one attribute or rule on a line, so that a diff of two exports reads well."""
+"""Writes JSON with one attribute or rule on a line, so that a diff of two exports reads well.
+
+Versions 1 and 2 are read. Version 2 is written only for a base with an origin, dates, integers, required facts,
+labels, `OR MISSING`, expressions or the kind `any`.
+"""
 
 import json
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""This package reads the rule sets and decision trees of PMML. docs/formats.md says how they become rules."""
+"""This package reads the rule sets and decision trees of PMML."""
 
 from kbstore.formats.format import Format
 from kbstore.formats.pmml.reading import read
@@ -10,3 +10,4 @@ FORMAT = Format(
     read=read,
     options=("encoding",),
 )
+"""A PMML file of any version is read if it has one `RuleSetModel` or `TreeModel`. The base concludes its target."""

@@ -1,4 +1,10 @@
-"""An expansion collects the rules that stand for a model's own rules or nodes."""
+"""An expansion collects the rules that stand for a model's own rules or nodes.
+
+A `SimpleRule` or a leaf becomes a rule with its id as the key, its `recordCount` as the support, its confidence, and
+the conditions of all that stands above it. `or`, `xor` and `surrogate` over several fields give several rules, keyed
+`7`, `7#2` and so on, of which only one fires for a case. A rule whose tests contradict each other is kept for `check`
+to find, and the summary names any other that no case reaches.
+"""
 
 from dataclasses import replace
 
@@ -8,7 +14,10 @@ from kbstore.formats.pmml.schema import Schema
 from kbstore.formats.xml import Element
 from kbstore.rules import Conclusion, Condition, Interval, Rule, equals
 
-STEPS, STEPS_AN_ELEMENT = 500_000, 50
+STEPS = 500_000
+"""Expanding the predicates of a PMML model into rules may take this many steps."""
+STEPS_AN_ELEMENT = 50
+"""Each element of a PMML model allows this many steps more."""
 _NAMED = 10
 
 

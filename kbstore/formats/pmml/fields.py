@@ -1,4 +1,12 @@
-"""A field says what a model makes of a fact before any predicate sees it."""
+"""A field says what a model makes of a fact before any predicate sees it.
+
+Fields of the types `string`, `integer`, `float`, `double`, `boolean` and `date` give kinds, `VALUES` and `RANGE`.
+Ordinal values compare in their listed order, and a threshold on a `float` is rounded to 32 bits. Marks of a missing
+value, `missingValueReplacement`, `outliers`, `asMissing` and `asValue` give conditions that accept the replaced facts
+too, and `missingValueTreatment="returnInvalid"` gives `REQUIRED`. Under `invalidValueTreatment="returnInvalid"`, the
+default, a scorer rejects a value that the dictionary rules out, while kbstore applies the rules and lists the value
+in `unknown_values`.
+"""
 
 from dataclasses import replace
 from functools import cached_property

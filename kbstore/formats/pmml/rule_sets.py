@@ -1,4 +1,10 @@
-"""This module reads a rule set, whose selection method becomes a policy."""
+"""This module reads a rule set, whose selection method becomes a policy.
+
+The first selection method in the file holds, unless `--policy` chooses another. `firstHit` is `first`. `weightedMax`
+is `priority`, with the weights as priorities, or their ranks where an earlier rule must win a tie. `weightedSum` is
+`vote`, with the weights as supports, and rules keyed `tie-1` and so on give a tie to the class that is listed first.
+`defaultScore` is the target's `DEFAULT`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +23,7 @@ from kbstore.rules.values import canonical
 
 _POLICIES = {"firstHit": Policy.FIRST, "weightedMax": Policy.PRIORITY, "weightedSum": Policy.VOTE}
 _TIE_STEPS = 50_000
+"""If finding the ties of PMML's `weightedSum` takes more than this many steps, a tie is a conflict."""
 
 
 class _Stated(NamedTuple):

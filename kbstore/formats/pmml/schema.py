@@ -1,4 +1,8 @@
-"""The schema of a model gives its inputs and its target."""
+"""The schema of a model gives its inputs and its target.
+
+A target's default value or likeliest prior is its `DEFAULT`. A rescaled target is refused, and so is a tested derived
+field, unless it only changes the type of a number. Output fields, such as probabilities, are not computed.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,10 @@
-"""This module turns a decision tree into a rule for each way in which a walk down it can end."""
+"""This module turns a decision tree into a rule for each way in which a walk down it can end.
+
+The missing-value strategies `none`, `lastPrediction`, `nullPrediction` and `defaultChild`, and both no-true-child
+strategies, become tests such as `OR MISSING`, and rules for inner nodes. An inner node that surrogates give many ways
+to reach becomes a concluded attribute, such as `node-7`. The strategies `weightedConfidence` and `aggregateNodes` are
+refused.
+"""
 
 from kbstore.errors import InputError
 from kbstore.formats.pmml.elements import choice, number, refusal, required, text

@@ -1,4 +1,13 @@
-"""Reads RSES rules, with or without their header."""
+"""Reads RSES rules, with or without their header.
+
+In `(sky=MISSING)&(celsius="(12.5,Inf)")=>(walk={yes[1],no[3]}) 4`, `MISSING` is `IS MISSING`. The interval is a range
+if its attribute is numeric or undeclared, and a square or angle bracket includes its end. The braces hold two
+conclusions with their supports, which are a conflict, or a vote under `--policy vote`. The last number is the rule's
+support, for which an export writes 1 if there is none.
+
+The header may be left out. Its `DECISION_VALUES` are the decision's declared values. A file is refused if a count in
+its header is wrong, since it may have been cut short, or if a rule uses an attribute that the header leaves out.
+"""
 
 import re
 from dataclasses import dataclass, field, replace

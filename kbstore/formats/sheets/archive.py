@@ -12,9 +12,14 @@ from kbstore import limits
 from kbstore.errors import InputError
 
 PARTS = 10_000
+"""A workbook's archive has at most this many parts."""
 ELEMENTS = 6_000_000
+"""A workbook has at most this many XML elements."""
 HELD_ELEMENTS = 500_000
-"""Rows and shared strings pass one at a time, and all other XML is held in memory."""
+"""A workbook's styles and settings have at most this many XML elements, and a sheet as many merged areas.
+
+These are held in memory, while rows pass one at a time.
+"""
 
 _CHUNK = 2**15
 

@@ -1,4 +1,7 @@
-"""Reads Weka's ARFF files as a header and rows."""
+"""Reads Weka's ARFF files as a header and rows.
+
+Weka's ARFF is known by its `@relation` line. Sparse rows, weights and relational attributes are refused.
+"""
 
 import re
 from collections.abc import Iterator

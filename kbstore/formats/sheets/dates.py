@@ -1,4 +1,9 @@
-"""Dates as people write them in tables: in ISO form, in figures in either order, or with the month's name."""
+"""Dates as people write them in tables: in ISO form, in figures in either order, or with the month's name.
+
+A day past the twelfth shows whether a column has its day or its month first, and dates with points have the day
+first. A year of two digits is 2000 to 2029 or 1969 to 1999, and any other must be written in full. Alone, `10-10-20`
+is a code, unless its header names a date or `--dates` is given.
+"""
 
 import re
 from calendar import monthrange

@@ -1,4 +1,8 @@
-"""Reads text whose cells are separated by commas, semicolons, tabs or bars."""
+"""Reads text whose cells are separated by commas, semicolons, tabs or bars.
+
+The separator is the comma, semicolon, tab or bar that splits the rows evenly, or the one that Excel's `sep=` line
+names.
+"""
 
 import csv
 import io
@@ -32,6 +36,10 @@ _ONE_COLUMN_OF_NUMBERS = lazy_regex(r"[^,;|\t\r\n]++(?:[\r\n]\s*+-?[0-9]++(?:,[0
 _MARKDOWN = lazy_regex(r"```\w*|\|?(?::?-{3,}:?\|)+(?::?-{3,}:?)?")
 """A code fence, or the line under a table's header."""
 ROW_CHARACTERS = 10_000_000
+"""A row of CSV or a line of JSON Lines has at most this many characters.
+
+A cell of CSV has as many as Python's `csv` module takes, which is normally 131,072.
+"""
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 200
 

@@ -1,4 +1,8 @@
-"""Keeps a spreadsheet from running a CSV cell as a formula, or turning it into a date or another number."""
+"""Keeps a spreadsheet from running a CSV cell as a formula, or turning it into a date or another number.
+
+No exported cell becomes a formula or a date. A workbook's cells are marked as text. In CSV, text such as `1-2` is put
+in quotes or gets a leading apostrophe, and reading takes that off again.
+"""
 
 import re
 

@@ -1,4 +1,9 @@
-"""Numbers as people write them in tables: with a decimal point or comma, and with thousands grouped."""
+"""Numbers as people write them in tables: with a decimal point or comma, and with thousands grouped.
+
+A table's other numbers show its decimal mark. Where nothing shows it, a comma-separated file or a workbook has a
+point, and any other file is refused at `1.200` until `--decimal` says. A workbook's numeric cell is its number, to
+Excel's 15 digits, whatever the text around it has.
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass

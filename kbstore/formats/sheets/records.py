@@ -1,4 +1,13 @@
-"""This module reads the cells of a table of cases or records, which may come in many parts."""
+"""This module reads the cells of a table of cases or records, which may come in many parts.
+
+In cases and records, numbers lose their grouping and get a decimal point. One that could be read two ways stays as it
+is written, for a numeric attribute to refuse. `15%`, `$1,200.50` and `EUR 40` are numbers for a numeric attribute and
+text for a symbolic one, and `induce` and `outliers` take such a column as numeric if it has one unit. A column of
+dates is read as `2024-03-15`, with any times, unless the base takes it as text or does not use it.
+
+An error such as `#DIV/0!` refuses the file, but `infer --cases` sets only that row aside. In delimited text alone,
+`#N/A` is a missing value.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -9,8 +9,11 @@ from kbstore import limits
 from kbstore.errors import InputError
 
 ROWS = 2_000_000
+"""A table that is read whole has at most this many rows."""
 COLUMNS = 16_384
+"""A table has at most this many columns, and a file of JSON Lines as many different keys."""
 CELLS = 20_000_000
+"""A table that is read whole has at most this many cells, which the sheets of a workbook share."""
 TOP_ROWS = 100
 """Titles and the header lie within these."""
 

@@ -1,4 +1,7 @@
-"""Tells which rows of a worksheet are struck out."""
+"""Tells which rows of a worksheet are struck out.
+
+A row that is wholly struck out is skipped, and the summary says so. A partly struck row or cell is refused.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 

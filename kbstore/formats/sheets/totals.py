@@ -1,4 +1,8 @@
-"""Finds the rows of totals in a table of cases or records."""
+"""Finds the rows of totals in a table of cases or records.
+
+A row of totals or subtotals is skipped if it has a label such as `Total` and adds up. A last row with only the label,
+or only the sums, is refused.
+"""
 
 import math
 import re

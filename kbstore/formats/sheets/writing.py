@@ -15,7 +15,9 @@ from kbstore.formats.sheets.sheet import COLUMNS
 from kbstore.progress import tracked
 
 CELL_CHARACTERS = 32_767
+"""A cell of a workbook, or of an exported decision table, has at most this many characters."""
 EXCEL_ROWS = 1_048_576
+"""An exported sheet has at most this many rows, as in Excel."""
 _WIDEST_COLUMN = 50
 _QUOTED = re.compile('["\r\n;\t]')
 """Another locale's Excel splits at semicolons and tabs."""

@@ -1,4 +1,9 @@
-"""Reads the sheets of an XLSX workbook. openpyxl gives its settings and styles, and the cells are read here."""
+"""Reads the sheets of an XLSX workbook. openpyxl gives its settings and styles, and the cells are read here.
+
+The saved results of formulas are read. A formula without one is refused, and so is a 0 in a workbook that a program
+wrote and no spreadsheet has computed. Hidden and filtered rows are read like the others. A workbook with a password
+is refused.
+"""
 
 import io
 import warnings

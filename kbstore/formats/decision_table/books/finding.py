@@ -12,6 +12,7 @@ from kbstore.formats.sheets.sheet import RowLimit, Sheet
 from kbstore.formats.sheets.table import Recogniser, Table, read_sheets, table_in
 
 TABLES = 500
+"""A file has at most this many decision tables."""
 
 
 class Found(NamedTuple):

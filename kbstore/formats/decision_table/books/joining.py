@@ -1,4 +1,9 @@
-"""Makes one base of the tables of a file, which may be just one."""
+"""Makes one base of the tables of a file, which may be just one.
+
+Each table has its own policy and group. Two tables may conclude one attribute if they have the same policy and it
+does not pick a winner. Otherwise the import stops, until `--policy` or a declaration says how to read their rules as
+one list. If tables share keys, each key gets its table's name, as in `Risk.1`.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Shares the columns that options name among the tables of a file."""
+"""Shares the columns that options name among the tables of a file.
+
+An option that names columns applies to each table that has the column, and `--policy` replaces every table's policy.
+An output that several tables have is concluded where it stands furthest right, and tested in the others.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""Parts a base into the tables that it came from, for a workbook with a sheet for each."""
+"""Parts a base into the tables that it came from, for a workbook with a sheet for each.
+
+Each rule gets a tag such as `table:Risk`, from its sheet or its title. An export to XLSX has a sheet for each of
+these tags, and a rule without one joins the table that concludes the same attribute. If that would change an order
+that decides answers, the export has one sheet.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace

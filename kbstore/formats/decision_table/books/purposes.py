@@ -1,4 +1,8 @@
-"""Tells the tables of rules from what else a workbook holds: covers, change logs, glossaries and test cases."""
+"""Tells the tables of rules from what else a workbook holds: covers, change logs, glossaries and test cases.
+
+Hidden sheets, covers, notes, change logs, glossaries and test cases are skipped. Beside marked tables, so is a sheet
+with no marks, no tests and none of their columns.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Parts a sheet into the tables that stand one under another."""
+"""Parts a sheet into the tables that stand one under another.
+
+A row of new words after an empty row is the header of another table, unless the rows around it share values, or its
+letter case differs from that of the header above.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

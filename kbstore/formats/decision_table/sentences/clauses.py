@@ -1,4 +1,10 @@
-"""Takes a cell such as age > 18 AND region = north apart, into the cells that a decision table would have."""
+"""Takes a cell such as age > 18 AND region = north apart, into the cells that a decision table would have.
+
+A condition may use `=`, `==`, `!=`, `<>`, `<`, `>=`, `is`, `is not`, `in (a, b)`, `between 1 and 5` and `1 <= x < 5`,
+joined by `and`, `or`, `not` and brackets in any letter case. Text that holds one of these words goes in quotes. A
+conclusion is `name = value`, several of those joined by `and`, or a plain value of the attribute that heads its
+column.
+"""
 
 import re
 from collections.abc import Container, Iterator
@@ -15,7 +21,9 @@ from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.rules.values import quoted
 
 _ALTERNATIVES = 64
+"""A cell in a column of conditions has at most this many alternatives."""
 _LONGEST = 4_000
+"""A cell in a column of conditions or conclusions has at most this many characters."""
 _NAME = r"""(?:\{_*+\}|["“„`]_*+["”“`]|[^\W\d][\w.%/*+#?'’ -]{0,100}?(?:\(_*+\))?)"""
 _SIGN = r"<=|>=|=<|=>|==|!=|<>|[<>=≤≥≠]"
 _WORDS = (

@@ -1,4 +1,8 @@
-"""Spells a column of conditions and one of conclusions out, as a column for each attribute."""
+"""Spells a column of conditions and one of conclusions out, as a column for each attribute.
+
+A row whose `or` joins different attributes becomes a rule for each alternative, which a policy that counts rules,
+such as `sum`, refuses. `otherwise` may stand last under the policy `first`.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,8 @@
-"""Decides which rules a file is to have, so that no change that someone else made in it is lost."""
+"""Decides which rules a file is to have, so that no change that someone else made in it is lost.
+
+A file is taken for an edit of the revision that it is nearest to, and one that was put back exactly as an earlier
+revision had it counts as unchanged. Another model is refused.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace

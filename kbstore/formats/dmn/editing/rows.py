@@ -1,4 +1,9 @@
-"""Makes the rows of one decision say what some rules do."""
+"""Makes the rows of one decision say what some rules do.
+
+Under `--into`, a new rule is laid out like the table's last row, with its key as its id if that is valid. A moved row
+takes the comments above it along. A test that no column can hold gets a new column, with any input and requirement
+that the standard asks for, but these are not drawn in the diagram.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,10 @@
-"""Turns boxed expressions, business knowledge models and decision services into FEEL."""
+"""Turns boxed expressions, business knowledge models and decision services into FEEL.
+
+A literal expression, context, invocation or other boxed expression becomes one rule, `IF TRUE THEN name = {...}`,
+which a fact of that name overrides. A business knowledge model or a decision service becomes a function inside each
+expression that calls it, and functions that call each other are refused. A table in a knowledge model that only one
+decision invokes becomes that decision's rows, and any other nested table becomes part of an expression.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,8 @@
-"""The named elements of a model and of the models that it imports, and what each requires."""
+"""The named elements of a model and of the models that it imports, and what each requires.
+
+An import is found at its `locationURI`, or by its namespace among the `.dmn` files beside the model. Its decisions
+are named `Import.Decision`, and what a missing import would give is an input.
+"""
 
 import re
 from collections import Counter

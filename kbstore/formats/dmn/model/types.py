@@ -12,7 +12,7 @@ from kbstore.formats.xml import Element
 
 ANY = feel.Type("Any")
 _MOST_PARTS = 200
-"""A larger type is checked only this far, as types that share their parts can grow without end."""
+"""Only this many parts of a DMN type are checked, as types that share their parts can grow without end."""
 
 
 @dataclass

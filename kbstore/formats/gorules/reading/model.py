@@ -9,6 +9,7 @@ from kbstore import limits
 from kbstore.errors import InputError
 
 NODES = 10_000
+"""A GoRules model has at most this many nodes, and ten times as many edges."""
 
 
 class Item:

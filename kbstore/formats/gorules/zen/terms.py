@@ -16,6 +16,7 @@ from kbstore.feel.syntax.tree import Node
 from kbstore.formats.gorules.zen.syntax import Untranslatable
 
 _NODES = 10_000
+"""A GoRules expression whose translation has more than this many parts is kept as opaque."""
 NULL, TRUE = tree.Literal(None), tree.Literal(True)
 SCALARS = ("number", "string", "boolean", "null")
 _TYPES = {Decimal: "number", str: "string", bool: "boolean", type(None): "null"}
