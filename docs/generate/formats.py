@@ -8,20 +8,26 @@ from kbstore.formats.format import ReadOptions
 from kbstore.formats.registry import BUILT_IN, FORMATS
 
 READERS = {
-    "The columns of a table": ("decision_table", "layout roles ends titles"),
-    "The rows of a table": ("decision_table", "blanks rows"),
-    "The cells of a table": ("decision_table", "inputs phrases outputs periods patterns arithmetic"),
-    "A column of conditions": ("decision_table.sentences", "clauses spelling"),
-    "Several tables": ("decision_table.books", "stacks purposes joining options parting"),
-    "How a table may be saved": ("sheets", "delimited numbers dates xlsx strikes"),
-    "Exported tables": ("", "decision_table.writing sheets.guard"),
-    "Cases and records": ("sheets", "records totals arff"),
-    "Association rules": ("", "association"),
-    "JSON": ("json", "shapes reading writing"),
-    "DMN": ("dmn", "cells columns variables names decision model.boxes model.graph writing editing.rows editing.history"),
-    "PMML": ("pmml", "expansion rule_sets trees fields schema"),
-    "XML": ("", "xml"),
-    "RSES": ("rses", "reading"),
+    "Rule text": (
+        "rules",
+        "conditions attributes groups labels kinds.numeric kinds.date formulas binding guessing",
+    ),
+    "The columns of a table": ("formats.decision_table", "layout roles ends titles"),
+    "The rows of a table": ("formats.decision_table", "blanks rows"),
+    "The cells of a table": ("formats.decision_table", "inputs phrases outputs patterns arithmetic"),
+    "Dates in a table": ("formats", "decision_table.periods sheets.dates"),
+    "A column of conditions": ("formats.decision_table.sentences", "clauses spelling"),
+    "Several tables": ("formats.decision_table.books", "stacks purposes joining options parting"),
+    "How a table may be saved": ("formats.sheets", "delimited numbers xlsx strikes"),
+    "Exported tables": ("formats", "decision_table.writing sheets.guard"),
+    "Cases and records": ("formats.sheets", "records totals arff"),
+    "Association rules": ("formats", "association"),
+    "JSON": ("formats.json", "shapes reading writing"),
+    "DMN": ("formats.dmn", "cells columns variables names decision model.tables model.boxes model.graph"),
+    "Writing DMN": ("formats.dmn", "writing editing.rows editing.history"),
+    "PMML": ("formats.pmml", "expansion rule_sets trees fields schema"),
+    "XML": ("formats", "xml"),
+    "RSES": ("formats.rses", "reading"),
 }
 
 
@@ -45,7 +51,7 @@ def page():
     for title, (package, modules) in READERS.items():
         yield f"## {title}"
         for module in modules.split():
-            yield details(".".join(filter(None, ["kbstore.formats", package, module])))
+            yield details(f"kbstore.{package}.{module}")
 
 
 def _about(name):
@@ -54,7 +60,11 @@ def _about(name):
 
 def _option(name, formats):
     takers = [known for known, one in formats.items() if one.read and name in (*one.options, "policy")]
-    return f"`--{name.replace('_', '-')}`", _codes(takers), docstring(f"kbstore.formats.format.ReadOptions.{name}")
+    return (
+        f"`--{name.replace('_', '-')}`",
+        _codes(takers),
+        docstring(f"kbstore.formats.format.ReadOptions.{name}"),
+    )
 
 
 def _codes(words):

@@ -32,6 +32,7 @@ class _Parsed(Generic[Root]):
 
     def __init__(self, tree: Root, names: Iterable[str] = (), types: Types = _NOTHING) -> None:
         self.tree = tree
+        """The syntax tree, which `guess_types` takes."""
         self._known = frozenset(names)
         self._types = types
 
@@ -42,6 +43,7 @@ class _Parsed(Generic[Root]):
 
     @cached_property
     def reads(self) -> Reads:
+        """What it needs from outside itself."""
         return reads(self.tree, self._known, self._types)
 
     def check(self) -> None:
@@ -93,6 +95,9 @@ class Expression(_Parsed[Node]):
     def evaluate(self, facts: Facts = _NOTHING, *, now: datetime | None = None, exact: bool = False) -> Any:
         """The value for some facts, with numbers as int or float, or as Decimal if `exact`. An absent fact is null.
 
+        Facts may be `int`, `float`, `Decimal`, `str`, `bool`, None, dates, times, `timedelta`, `Months`, lists, dicts
+        and callables. The float 0.1 means exactly 0.1, and NaN means null.
+
         `now` is what `now()` and `today()` read; without it, the system's clock is read once.
         """
         return self._run(facts, now, exact)
@@ -119,7 +124,11 @@ class Tests(_Parsed[UnaryTests]):
 
 
 def parse(text: str, names: Iterable[str] = (), types: Types = _NOTHING) -> Expression:
-    """Read an expression. `names` are those of the facts and functions, where they are known."""
+    """Read an expression. `names` are those of the facts and functions, where they are known.
+
+    Comments, as `// ...` and `/* ... */`, are skipped. A call of an unknown or `external` function still parses, and
+    raises an error only when it is reached. Nothing is random, so `uuid` and `random number` are unknown.
+    """
     known = frozenset(names)
     parser = Parser(text, known)
     return Expression(pass_functions(parser.whole(parser.expression), known), known, types)

@@ -14,7 +14,8 @@ from kbstore.feel.syntax.tree import Node, Scope
 class Reads:
     """What an expression reads. Each tuple is in the order of the text, without repeats."""
 
-    names: tuple[str, ...]  # Facts, and known functions that it calls.
+    names: tuple[str, ...]
+    """The facts that it reads, and the known functions that it calls."""
     paths: tuple[tuple[str, ...], ...]  # The same with their members: `a.b + c` reads (a, b) and (c,).
     filter_names: tuple[
         str, ...

@@ -120,7 +120,7 @@ def _other_columns(
         own = folded(column.name) in ("support", "confidence", "lift", "priority")
         name = folded(column.name) if own else column.name
         if not name or name in figures:
-            raise table.error(column, "each column needs a name of its own")
+            raise table.error(column, "each column needs a name of its own; rename this one")
         if folded(name) in (*map(folded, options.notes), "note") or not (
             own or _has_numbers(column, numbers)
         ):

@@ -62,7 +62,10 @@ class Commit:
                     f"this shallow clone has no commit {ref!r}; fetch it, or the whole history with "
                     "`git fetch --unshallow` or `fetch-depth: 0`"
                 ) from error
-            raise InputError(f"the repository at {self.top} has no branch, tag or commit {ref!r}") from error
+            raise InputError(
+                f"the repository at {self.top} has no branch, tag or commit {ref!r}; "
+                "check the name, or fetch it first"
+            ) from error
 
     def _git(self, *words: str, given: bytes = b"") -> bytes:
         environment = {name: value for name, value in os.environ.items() if name not in _OF_HOOKS}
@@ -75,7 +78,9 @@ class Commit:
                 check=False,
             )
         except OSError as error:
-            raise InputError(f"git cannot be run: {reason_for(error)}") from error
+            raise InputError(
+                f"git cannot be run: {reason_for(error)}; install it, and put it on the PATH"
+            ) from error
         if done.returncode:
             raise InputError(done.stderr.decode(errors="replace").strip().removeprefix("fatal: "))
         return done.stdout

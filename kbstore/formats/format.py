@@ -20,7 +20,7 @@ class ReadOptions:
     sheet: str | Sequence[str] | None = None
     """A workbook's sheet, or several, by name or by number from 1."""
     outputs: Sequence[str] = ()
-    """A table's output columns."""
+    """A table's output columns, or the decisions to read of a DMN model."""
     inputs: Sequence[str] = ()
     """A table's columns to test, whatever their names suggest."""
     notes: Sequence[str] = ()

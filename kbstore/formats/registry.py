@@ -20,19 +20,19 @@ from kbstore.saving import write_atomically, writing
 
 # They are loaded in this order until one takes the file, so the light ones come first.
 BUILT_IN = {
-        "text": "kbstore.formats.text:FORMAT",
-        "rses": "kbstore.formats.rses:FORMAT",
-        "json": "kbstore.formats.json:FORMAT",
-        "csv": "kbstore.formats.decision_table:CSV",
-        "tsv": "kbstore.formats.decision_table:TSV",
-        "xlsx": "kbstore.formats.decision_table:XLSX",
-        "xls": "kbstore.formats.decision_table:XLS",
-        "ods": "kbstore.formats.decision_table:ODS",
-        "dmn": "kbstore.formats.dmn:FORMAT",
-        "pmml": "kbstore.formats.pmml:FORMAT",
-        "clips": "kbstore.formats.clips:FORMAT",
-        "gorules": "kbstore.formats.gorules:FORMAT",
-    }
+    "text": "kbstore.formats.text:FORMAT",
+    "rses": "kbstore.formats.rses:FORMAT",
+    "json": "kbstore.formats.json:FORMAT",
+    "csv": "kbstore.formats.decision_table:CSV",
+    "tsv": "kbstore.formats.decision_table:TSV",
+    "xlsx": "kbstore.formats.decision_table:XLSX",
+    "xls": "kbstore.formats.decision_table:XLS",
+    "ods": "kbstore.formats.decision_table:ODS",
+    "dmn": "kbstore.formats.dmn:FORMAT",
+    "pmml": "kbstore.formats.pmml:FORMAT",
+    "clips": "kbstore.formats.clips:FORMAT",
+    "gorules": "kbstore.formats.gorules:FORMAT",
+}
 FORMATS: Registry[Format] = Registry("format", BUILT_IN, group="kbstore.formats")
 
 
@@ -48,7 +48,10 @@ def read_with_format(path: FilePath, *, format: str | None = None, **options: An
         data = read_bytes(path)
         name, found = format_of(path, format, data)
         if found.read is None:
-            raise InputError(f"the format {name} is written, but not read")
+            raise InputError(
+                f"the format {name} is written, but not read; "
+                "import the rules from the file that they first came from"
+            )
         for option, value in asdict(chosen).items():
             if value and option not in (*found.options, "policy"):
                 raise InputError(f"--{option.replace('_', '-')} does not apply to the format {name}")
@@ -84,7 +87,9 @@ def write(
     with naming(path), writing(path):
         name, found = format_of(path, format)
         if found.write is None:
-            raise InputError(f"the format {name} is read, but not written")
+            raise InputError(
+                f"the format {name} is read, but not written; export to another, such as .xlsx or .rules"
+            )
         if base.origin and base.origin.format not in ("", name):
             source = FORMATS[base.origin.format]
             if not (source.lossless or source.tabular):  # What the first format lost would pass for edits.

@@ -1,4 +1,9 @@
-"""What is known about an attribute, beyond the rules that use it."""
+"""What is known about an attribute, beyond the rules that use it.
+
+`VALUES ([10..inf), (-inf..10))` lists ranges, in the order in which `preference` and `output-order` rank them. A base
+that takes an input `FROM` a path ignores all other facts, those on concluded attributes too, and converts no types.
+Nothing waits for a `REQUIRED` fact by way of a concluded attribute that the case itself gives.
+"""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

@@ -254,5 +254,8 @@ def _check_unique(rules: Sequence[Rule]) -> None:
     seen: set[str] = set()
     for rule in rules:
         if rule.key in seen:
-            raise InputError(f"the key {quote(rule.key)} is used for two rules", line=rule.line)
+            raise InputError(
+                f"the key {quote(rule.key)} is used for two rules; give one another key, or none",
+                line=rule.line,
+            )
         seen.add(rule.key)

@@ -1,4 +1,10 @@
-"""Turns rules as a reader found them into the canonical rules of one base."""
+"""Turns rules as a reader found them into the canonical rules of one base.
+
+In braces, a collected attribute is the list of its hits, in order and with repeats. A group is a context of its
+outputs, or a list of contexts if it collects. `a.b` is the attribute of that name, or else the entry `b` of `a`, and
+`a` is a context of the attributes whose names begin with `a.`. A call `f(x)` reads the function that the attribute
+`f` holds, and any other unknown function is refused.
+"""
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -101,7 +107,10 @@ class Binder:
         name = attribute.name
         if raw.intervals:
             if not attribute.kind.is_ordered:
-                raise InputError(f"{quote(name)} is {attribute.kind}, so it cannot be compared: {raw}")
+                raise InputError(
+                    f"{quote(name)} is {attribute.kind}, so it cannot be compared: {raw}; "
+                    "list its values with IN, or declare it NUMERIC or DATE"
+                )
             if raw.kind.undeclared is not attribute.kind.undeclared:
                 raise InputError(
                     f"{quote(name)} is {attribute.kind}, so compare it with {attribute.kind.noun}: {raw}"
@@ -197,4 +206,5 @@ def _check_extras(rule: Rule) -> None:
 
 def _check_figure(name: str, number: float | None, least: float) -> None:
     if number is not None and not (math.isfinite(number) and number >= least):
-        raise InputError(f"its {name} cannot be {number}")
+        floor = f" of at least {least:g}" if math.isfinite(least) else ""
+        raise InputError(f"its {name} cannot be {number}; give a finite number{floor}")

@@ -1,4 +1,8 @@
-"""The test that a rule makes on an attribute, in one normal form, and the algebra of such tests."""
+"""The test that a rule makes on an attribute, in one normal form, and the algebra of such tests.
+
+`OR MISSING` goes with all the tests on its attribute that stand just before it, and never reaches another attribute.
+It is refused where it could have no effect, because another test on that attribute needs a value.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence

@@ -50,7 +50,10 @@ def strata(attributes: Mapping[str, Attribute], usage: Usage) -> tuple[tuple[str
     for tested, concluded, why in unsound:
         if level[tested] == level[concluded]:
             cycle = " -> ".join(map(quote, [tested, *_path(needs, tested, concluded)]))
-            raise InputError(f"the cycle {cycle} has no single answer, because {quote(tested)} {why}")
+            raise InputError(
+                f"the cycle {cycle} has no single answer, because {quote(tested)} {why}; "
+                "change one of its rules, so that it does not loop"
+            )
     return tuple(components)
 
 

@@ -1,4 +1,10 @@
-"""Expressions as rules hold them. The language itself is loaded only when one is read."""
+"""Expressions as rules hold them. The language itself is loaded only when one is read.
+
+A tested expression is a computed attribute. No fact sets it, and it can be declared with only a kind, `VALUES` and
+`RANGE`. It has one canonical spelling, so `{a/b}` and `{(a) / b}` are the same, while `"{a}"` is plain text. An
+opaque expression is compared by its text and never evaluated. `{invalid ">= " for "age"}` is such a cell that tests
+the input `age`.
+"""
 
 import json
 import re

@@ -1,4 +1,8 @@
-"""Keeps the outputs of a group together when one of them is declared anew."""
+"""Keeps the outputs of a group together when one of them is declared anew.
+
+A policy that is declared for one output becomes that of its whole group. A file that would take an output out of its
+group just by giving it a new policy is refused.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

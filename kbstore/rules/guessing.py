@@ -1,4 +1,9 @@
-"""The kinds of undeclared attributes that expressions read or compute."""
+"""The kinds of undeclared attributes that expressions read or compute.
+
+The operators and functions of an expression show the kinds of what it reads, so `debt` in `{debt / income}` is
+numeric. What nothing settles has the kind `ANY`, and so has what holds lists, contexts, times, durations or
+functions.
+"""
 
 from collections import Counter
 from collections.abc import Mapping

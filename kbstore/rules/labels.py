@@ -1,4 +1,8 @@
-"""Labels say who answers for a rule, where it comes from and what it is about. They change no answer."""
+"""Labels say who answers for a rule, where it comes from and what it is about. They change no answer.
+
+A filter by owner, source or tag takes the exact text, and refuses one that no rule has. With several tags, a rule
+must have them all. `--search` finds the words of labels too.
+"""
 
 from collections.abc import Iterable
 

@@ -19,7 +19,10 @@ def resolve_attributes(declared: Iterable[Attribute], usage: Usage) -> dict[str,
     attributes: dict[str, Attribute] = {}
     for attribute in declared:
         if attributes.setdefault(attribute.name, attribute) != attribute:
-            raise InputError(f"the attribute {quote(attribute.name)} is declared twice, in different ways")
+            raise InputError(
+                f"the attribute {quote(attribute.name)} is declared twice, in different ways; "
+                "put all its clauses on one line"
+            )
     for name in (*usage.tested, *usage.concluded):
         if name not in attributes:
             attributes[name] = Attribute(name, inferred=True)
@@ -86,12 +89,18 @@ def _checked(attribute: Attribute, usage: Usage) -> Attribute:
         raise InputError(f"{name} takes its fact FROM a path, so no rule may conclude it")
     check_text(attribute.group, "group name", limits.NAME_CHARACTERS)
     if (attribute.range or attribute.bands) and not attribute.kind.is_ordered:
-        raise InputError(f"{name} is {attribute.kind}, so it cannot have a range")
+        raise InputError(
+            f"{name} is {attribute.kind}, so it cannot have a range; "
+            "declare it NUMERIC or DATE, or list its VALUES"
+        )
     able = {Policy.SUM: attribute.kind.is_number} | dict.fromkeys(
         (Policy.MIN, Policy.MAX), attribute.kind.is_ordered
     )
     if not able.get(attribute.policy, True):
-        raise InputError(f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}")
+        raise InputError(
+            f"{name} is {attribute.kind}, so it cannot have the policy {attribute.policy}; "
+            "choose another policy, or conclude numbers"
+        )
     for span in filter(None, (attribute.range, *attribute.bands)):
         attribute.check_ends(span)
     if attribute.required and (attribute.default is not None or attribute.name in usage.concluded):

@@ -1,7 +1,6 @@
 """What expressions and built-in functions give."""
 
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path
 
 import pytest
 

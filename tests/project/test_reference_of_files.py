@@ -14,9 +14,13 @@ def test_every_function_is_listed_once():
 
 
 def test_every_limit_is_listed():
-    listed = {name for modules in limits.SECTIONS.values() for names in modules.values() for name in names.split()}
+    listed = {
+        name for modules in limits.SECTIONS.values() for names in modules.values() for name in names.split()
+    }
     enforced = {name for name in vars(kbstore.limits) if name.isupper()}
     for path in Path(kbstore.__file__).parent.rglob("*.py"):
-        enforced |= set(re.findall(r"limits\.require\(.*\b(_?[A-Z_]{4,}), f?[\"']", path.read_text(encoding="utf-8")))
+        enforced |= set(
+            re.findall(r"limits\.require\(.*\b(_?[A-Z_]{4,}), f?[\"']", path.read_text(encoding="utf-8"))
+        )
     assert "PARTS" in enforced
     assert enforced - listed == set()

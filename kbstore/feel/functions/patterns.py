@@ -95,7 +95,10 @@ def _timed(
         compiled = _compile(pattern, flags)
         return compiled and use(run, text, compiled, *more[:flags_at])
     except TimeoutError:
-        raise LimitError(f"patterns take too long: the limit is {limits.PATTERN_SECONDS} second") from None
+        raise LimitError(
+            f"patterns take too long: the limit is {limits.PATTERN_SECONDS} second; "
+            "avoid a repeat inside a repeat"
+        ) from None
     finally:
         run.pattern_seconds -= thread_time() - started
 

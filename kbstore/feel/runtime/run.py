@@ -30,7 +30,10 @@ class Run:
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise LimitError(f"too many steps in one expression: the limit is {limits.EXPRESSION_STEPS:,}")
+            raise LimitError(
+                f"too many steps in one expression: the limit is {limits.EXPRESSION_STEPS:,}; "
+                "make its loops or lists shorter"
+            )
 
     def make_text(self, length: int) -> None:
         """Pay for a text before it is built."""

@@ -83,7 +83,9 @@ def literal(text: str) -> str:
     if text[:1] not in '#"“„':
         return text
     if FAILED_FORMULA.fullmatch(text):
-        raise InputError(f"{text} is a spreadsheet's error, not a value")
+        raise InputError(
+            f"{text} is a spreadsheet's error, not a value; mend its formula, and save the file again"
+        )
     if not _WHOLLY_QUOTED.fullmatch(text):
         return text
     return Quoted(_ESCAPES.sub(lambda match: json.loads(f'"{match[0]}"'), text[1:-1]))
@@ -176,7 +178,9 @@ def ranges(text: str, numbers: Numbers) -> Intervals | None:
             return None
         accepted = reduce(intervals.intersection, tests)
         if not accepted:
-            raise InputError(f"no number satisfies {text[:60]!r}")
+            raise InputError(
+                f"no number satisfies {text[:60]!r}; check its ends, or put a comma between alternatives"
+            )
         found += accepted
     return intervals.union(found)
 

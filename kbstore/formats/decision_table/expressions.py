@@ -151,7 +151,7 @@ class Expressions:
             by_column.setdefault(read[0].position if read[1] else -read[0].position - 1, []).append(read)
         for (column, text, found), *others in by_column.values():
             row = self._table.row_of(column, text) if text else self._table.header_row
-            more = f", as were {len(others):,} more in its column" if others else ""
+            more = f", like {len(others):,} more in its column" if others else ""
             fix = (
                 "name its column with --text if it is a label"
                 if text

@@ -144,7 +144,9 @@ def marked_layout(table: Table) -> Layout:
 def _declare(layout: Layout, text: str) -> None:
     attribute = parse_attribute(text)
     if layout.declared.setdefault(attribute.name, attribute) != attribute:
-        raise InputError(f"{attribute.name!r} is declared twice, in different ways")
+        raise InputError(
+            f"{attribute.name!r} is declared twice, in different ways; make the two agree, or delete one"
+        )
 
 
 def unmarked(name: str) -> str:
@@ -169,7 +171,7 @@ def _read_header(layout: Layout, columns: list[Column]) -> None:
                 layout.quoted.add(column.position)
             kept.append(replace(column, name=unmarked(column.name)))
             if not kept[-1].name:
-                raise InputError("the column has no name after its mark")
+                raise InputError("the column has no name after its mark; give it one, as in in:age")
         except InputError as error:
             raise layout.table.error(column, error.cause) from error
     layout.table = replace(layout.table, columns=kept)

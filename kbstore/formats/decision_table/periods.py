@@ -181,7 +181,7 @@ def cell(text: str, dates: Dates) -> Cell:
         forms = "2027-03-01, before 1 March 2027 or 2027-03-01..2027-05-31"
         raise refusal(text, f"stands among dates, but is no test such as {forms}")
     if any(span and Kind.DATE.is_empty(span) for span in spans):
-        raise InputError(f"no date satisfies {text[:60]!r}")
+        raise InputError(f"no date satisfies {text[:60]!r}; check that the period begins before it ends")
     return Cell(ranges=intervals.union(filter(None, spans)), negated=negated)
 
 

@@ -65,7 +65,10 @@ def complete(layout: Layout, options: ReadOptions) -> None:
     seen: set[str] = set()
     for column in layout.unassigned():
         if column.name in seen:
-            raise table.error(column, f"a second column is named {column.name[:60]!r}")
+            raise table.error(
+                column,
+                f"a second column is named {column.name[:60]!r}; rename one, or mark both with in: or out:",
+            )
         seen.add(column.name)
     inputs = layout.unassigned()
     if len(inputs) > 1 and headers.counts_from_one(first := inputs[0]):
@@ -172,7 +175,10 @@ def _take_as_note(layout: Layout, column: Column) -> None:
 def _find_outputs(layout: Layout) -> None:
     rest = layout.unassigned()
     if len(layout.table.columns) < 2 or not rest:
-        raise InputError("a decision table needs inputs and outputs, and no column is left for the outputs")
+        raise InputError(
+            "a decision table needs inputs and outputs, and no column is left for the outputs; "
+            "name them with --outputs, or give --separator if the cells were not split"
+        )
     for source, roles in (("double lines", _by_lines(layout)), ("headings", _by_headings(layout))):
         found = {column.position: role for column, role in roles if column.position not in layout.roles}
         if Role.OUTPUT in found.values():

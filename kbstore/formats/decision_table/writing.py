@@ -105,7 +105,8 @@ def grid(base: RuleBase, rules: Sequence[Rule] = (), declared: Sequence[Attribut
 def _fitting(cell: str, what: str) -> str:
     if len(cell) > CELL_CHARACTERS:
         raise InputError(
-            f"a table cannot hold {what}: it needs a cell of over {CELL_CHARACTERS:,} characters"
+            f"a table cannot hold {what}: it needs a cell of over {CELL_CHARACTERS:,} characters; "
+            "export to .rules or .json"
         )
     return cell
 

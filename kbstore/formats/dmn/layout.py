@@ -138,9 +138,15 @@ def _between(first: Condition | None, second: Condition) -> Condition | None:
 
 def _check_policy(table: Table) -> None:
     if table.policy not in HIT_POLICIES:
-        raise InputError(f"DMN has no hit policy like {table.policy}, the policy of {quote(table.name)}")
+        raise InputError(
+            f"DMN has no hit policy like {table.policy}, the policy of {quote(table.name)}; "
+            "declare another, such as first, or export to .rules or .xlsx"
+        )
     if table.policy in RANKED and not any(output.values or output.bands for output in table.outputs):
-        raise InputError(f"the policy {table.policy} needs the declared values of {quote(table.name)}")
+        raise InputError(
+            f"the policy {table.policy} needs the declared values of {quote(table.name)}; "
+            "declare its VALUES, in order"
+        )
 
 
 def _check_outputs(table: Table, hit: Hit) -> None:
@@ -151,7 +157,10 @@ def _check_outputs(table: Table, hit: Hit) -> None:
             if output.default is not None:
                 raise InputError(f"it leaves {name} to its default, and DMN uses one only if no row matches")
         elif table.policy in RANKED and not (output.exact or _has_rank(output, hit.row[output.name])):
-            raise InputError(f"{quote(hit.row[output.name])} has no rank among the declared values of {name}")
+            raise InputError(
+                f"{quote(hit.row[output.name])} has no rank among the declared values of {name}; "
+                "add it to the VALUES"
+            )
         if table.policy.picks and sum(c.attribute == output.name for c in hit.rule.conclusions) > 1:
             raise InputError(f"it gives {name} several values, of which DMN would silently pick one")
 

@@ -114,7 +114,9 @@ class Names:
             self.computed(name, Item(self.model))
         for name, count in Counter(variable.name for variable in (*outputs, *self.inputs.values())).items():
             if count > 1:
-                raise InputError(f"{count} decisions or outputs have the name {name[:60]!r}")
+                raise InputError(
+                    f"{count} decisions or outputs have the name {name[:60]!r}; rename all but one"
+                )
 
     def _name(self, node: Node, variable: Variable, is_shared: bool) -> None:
         taken = variable.name

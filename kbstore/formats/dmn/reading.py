@@ -54,7 +54,9 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
 def reading(data: bytes, options: ReadOptions) -> Reading:
     """Read a model, and keep track of where each rule stands."""
     if options.policy:
-        raise InputError("a DMN table states its own hit policy, so no other can be chosen")
+        raise InputError(
+            "a DMN table states its own hit policy, so no other can be chosen; leave --policy out"
+        )
     if options.encoding:
         data = decode(data, options.encoding).text.encode(errors="surrogatepass")
     return reading_of(document.parse(data, options.encoding and "utf-8"), options)

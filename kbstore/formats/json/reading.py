@@ -40,7 +40,8 @@ def read(data: bytes, options: ReadOptions) -> RuleBase:
     document = members_of(parse(text, _sharing()), "the document", "rules")
     if document.get("version", VERSION) not in range(1, VERSION + 1):
         raise InputError(
-            f"it is in version {document['version']} of the format, and this kbstore reads 1 to {VERSION}"
+            f"it is in version {document['version']} of the format, and this kbstore reads 1 to {VERSION}; "
+            "upgrade kbstore"
         )
     limits.require(len(document["rules"]), limits.RULES, "rules in one base")
     attributes = []

@@ -36,7 +36,10 @@ class Archive(zipfile.ZipFile):
         # zipfile never unpacks more than the size that a member states.
         limits.require(sum(m.file_size for m in members), limits.FILE_BYTES, "bytes in one unpacked workbook")
         if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
-            raise InputError("it is compressed by a method that workbooks do not use")
+            raise InputError(
+                "it is compressed by a method that workbooks do not use; "
+                "save it again from a spreadsheet program"
+            )
         self._elements = self._held = self._held_before = self._depth = self._streamed = 0
 
     def read(self, name: str | zipfile.ZipInfo, pwd: bytes | None = None) -> bytes:

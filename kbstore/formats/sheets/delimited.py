@@ -138,7 +138,9 @@ class _QuotedRecords:
             if "limit" in str(error):
                 cause = f"a cell has over {csv.field_size_limit():,} characters"
                 raise LimitError(f"{cause}, or a quotation mark is never closed", line=at) from error
-            raise InputError("a quotation mark is never closed", line=at) from error
+            raise InputError(
+                "a quotation mark is never closed; close it, or double one that is part of the text", line=at
+            ) from error
         self._further_lines += len(self._taken) - 1
         return record
 

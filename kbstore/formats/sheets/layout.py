@@ -70,7 +70,10 @@ def _headless(sheet: Sheet, notes: tuple[str, ...], recognise: Recogniser, named
 def _names(table: Table, given: Sequence[str] | None) -> list[str]:
     names = list(given or (column.name for column in table.columns))
     if len(names) != len(table.columns):
-        raise InputError(f"it has {len(table.columns)} columns, but {len(names)} names were given")
+        raise InputError(
+            f"it has {len(table.columns)} columns, but {len(names)} names were given; "
+            "give --columns a name for each"
+        )
     seen: set[str] = set()
     for name in names:
         if name in seen:

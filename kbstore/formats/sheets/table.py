@@ -108,7 +108,10 @@ def read_sheets(data: bytes, options: ReadOptions, limit: RowLimit) -> list[Shee
     except InputError:
         raise
     except Exception as error:  # In these libraries, damage surfaces as any built-in error.
-        raise InputError(f"it is not a workbook, or it is damaged: {str(error)[:100]}") from error
+        raise InputError(
+            f"it is not a workbook, or it is damaged: {str(error)[:100]}; "
+            "open it in a spreadsheet program, and save it again"
+        ) from error
 
 
 def is_grid(sheet: Sheet) -> bool:
@@ -209,7 +212,9 @@ def row_index(sheet: Sheet, header_row: int) -> int:
     for index, row in enumerate(sheet.rows):
         if row.number == header_row:
             return index
-    raise InputError(f"row {header_row} is empty, so it cannot be the header")
+    raise InputError(
+        f"row {header_row} is empty, so it cannot be the header; give --header-row another, or leave it out"
+    )
 
 
 def _filled(row: Row) -> int:

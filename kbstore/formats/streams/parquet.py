@@ -22,7 +22,7 @@ def stream_parquet(file: BinaryIO) -> Stream:
     schema = source.schema_arrow
     limits.require(len(schema), COLUMNS, "columns in one table")
     for name in (name for name in schema.names if len(schema.get_all_field_indices(name)) > 1):
-        raise InputError(f"two columns are named {name[:60]!r}")
+        raise InputError(f"two columns are named {name[:60]!r}; rename one")
 
     def chunks() -> Iterator[Chunk]:
         start = 1
@@ -83,7 +83,10 @@ def _array(cells: "pd.Series[Any]", kind: "pa.DataType") -> "pa.Array":
     try:
         return pa.array(cells, kind, from_pandas=True)
     except pa.ArrowException as error:
-        raise InputError(f"the column {cells.name!r} does not fit one type: {str(error)[:100]}") from error
+        raise InputError(
+            f"the column {cells.name!r} does not fit one type: {str(error)[:100]}; "
+            "write CSV or JSON Lines instead"
+        ) from error
 
 
 @contextmanager

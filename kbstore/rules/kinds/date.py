@@ -1,4 +1,8 @@
-"""Days of the calendar, without a time."""
+"""Days of the calendar, without a time.
+
+A date is a day. Answers give it as a `datetime.date`, and as ISO text in JSON and CSV. The policies `min` and `max`
+pick the earliest and the latest.
+"""
 
 import re
 from contextlib import suppress

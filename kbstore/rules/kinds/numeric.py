@@ -1,4 +1,8 @@
-"""Finite numbers, whole or not."""
+"""Finite numbers, whole or not.
+
+An undeclared kind follows the rules as they are edited, and a number keeps its spelling meanwhile: `250.10` equals
+`250.1` only while its attribute is numeric.
+"""
 
 from collections.abc import Collection
 from itertools import count

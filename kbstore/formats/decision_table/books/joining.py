@@ -90,7 +90,8 @@ def _declared(layouts: Sequence[Layout]) -> dict[str, Attribute]:
         for name, attribute in layout.declared.items():
             if declared.setdefault(name, attribute) != attribute:
                 raise InputError(
-                    f"{name!r} is declared twice, in different ways", line=layout.table.header_row
+                    f"{name!r} is declared twice, in different ways; make the two agree, or delete one",
+                    line=layout.table.header_row,
                 )
     return declared
 
@@ -126,7 +127,8 @@ def _policies(
                 else f"by the policies {earlier} and {policy}"
             )
             raise InputError(
-                f"the tables {other!r} and {table!r} both conclude {name[:60]!r}, {how}; rename one of the columns, "
+                f"the tables {other!r} and {table!r} both conclude {name[:60]!r}, {how}; "
+                "rename one of the columns, "
                 "choose a sheet with --sheet, or give --policy to read their rules as one list",
                 line=layout.table.header_row,
             )

@@ -89,7 +89,9 @@ def _results(layout: Layout, free: list[Column], tested: Column, options: ReadOp
     later = [column for column in free if column.position > tested.position and not _is_about(column)]
     found = named or [column for column in free if _CONCLUSIONS.fullmatch(folded(column.name))] or later[-1:]
     if not found:
-        raise layout.table.error(tested, "no column of conclusions follows the conditions")
+        raise layout.table.error(
+            tested, "no column of conclusions follows the conditions; name it with --outputs"
+        )
     return found
 
 

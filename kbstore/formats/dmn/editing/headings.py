@@ -25,7 +25,7 @@ def declare(draft: Draft, decision: Decision, variable: Variable, old: Attribute
         columns = [(output, "outputValues")]
         if new.policy is not old.policy:
             if new.policy not in HIT_POLICIES:
-                raise InputError(f"DMN has no hit policy like {new.policy}")
+                raise InputError(f"DMN has no hit policy like {new.policy}; declare another, such as first")
             for name, word in zip(("hitPolicy", "aggregation"), HIT_POLICIES[new.policy], strict=True):
                 draft[decision.table].set(name, word)
         if new.default != old.default:

@@ -93,7 +93,8 @@ class File:
         shared = own.by_key.keys() & known.by_key.keys()
         if set(own.outputs).isdisjoint(known.outputs) or 2 * len(shared) < min(len(own), len(known)):
             raise InputError(
-                "it is another model than the one that these rules came from, so nothing was written"
+                "it is another model than the one that these rules came from, so nothing was written; "
+                "give --into the file that was imported"
             )
         if start is None:
             return own, base, []

@@ -1,4 +1,8 @@
-"""What a decision table states, and a table inside another expression as FEEL."""
+"""What a decision table states, and a table inside another expression as FEEL.
+
+Under Priority and Output order, outputs rank from left to right by their listed values or ranges, and then the
+earlier row comes first. In an aggregator equal outputs each count, as in DMN 1.2 and later.
+"""
 
 from typing import Protocol
 
@@ -39,7 +43,10 @@ def policy_of(table: Element) -> Policy:
     if policy is None:
         raise InputError(f"DMN has no hit policy {f'{hit} {aggregation}'.strip()[:60]!r}", line=table.line)
     if policy.aggregates and len(table.all("output")) > 1:
-        raise InputError(f"DMN allows {aggregation} only in a table with one output", line=table.line)
+        raise InputError(
+            f"DMN allows {aggregation} only in a table with one output; give each output a table of its own",
+            line=table.line,
+        )
     for columns in ("input", "output"):
         limits.require(len(table.all(columns)), limits.CONDITIONS, f"{columns}s in one table")
     return policy
