@@ -10,7 +10,7 @@ from kbstore.formats.registry import BUILT_IN, FORMATS
 READERS = {
     "Rule text": (
         "rules",
-        "conditions attributes groups labels kinds.numeric kinds.date formulas binding guessing",
+        "conditions attributes groups labels kinds.numeric kinds.date formulas sources guessing",
     ),
     "The columns of a table": ("formats.decision_table", "layout roles ends titles"),
     "The rows of a table": ("formats.decision_table", "blanks rows"),

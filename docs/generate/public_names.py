@@ -81,8 +81,18 @@ SECTIONS = {
         "kbstore.read_table": "",
         "kbstore.write_table": "",
         "kbstore.formats.ReadOptions": (
-            "encoding sheet outputs inputs notes policy separator decimal dates text lists kinds header_row"
+            "encoding sheet outputs inputs notes policy header_row separator decimal dates text lists kinds header_row"
         ),
+    },
+    "Expressions": {
+        "kbstore.feel.parse": "",
+        "kbstore.feel.Expression": "evaluate check reads tree",
+        "kbstore.feel.Reads": "names opaque",
+        "kbstore.feel.parse_tests": "",
+        "kbstore.feel.Tests": "matches",
+        "kbstore.feel.function": "",
+        "kbstore.feel.Months": "months",
+        "kbstore.feel.guess_types": "",
     },
     "Edits and history": {
         "kbstore.Edit": (

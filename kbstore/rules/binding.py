@@ -1,10 +1,4 @@
-"""Turns rules as a reader found them into the canonical rules of one base.
-
-In braces, a collected attribute is the list of its hits, in order and with repeats. A group is a context of its
-outputs, or a list of contexts if it collects. `a.b` is the attribute of that name, or else the entry `b` of `a`, and
-`a` is a context of the attributes whose names begin with `a.`. A call `f(x)` reads the function that the attribute
-`f` holds, and any other unknown function is refused.
-"""
+"""Turns rules as a reader found them into the canonical rules of one base."""
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,10 @@
-"""Which attributes the names in an expression stand for."""
+"""Which attributes the names in an expression stand for.
+
+In braces, a collected attribute is the list of its hits, in order and with repeats. A group is a context of its
+outputs, or a list of contexts if it collects. `a.b` is the attribute of that name, or else the entry `b` of `a`, and
+`a` is a context of the attributes whose names begin with `a.`. A call `f(x)` reads the function that the attribute
+`f` holds, and any other unknown function is refused.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

@@ -22,6 +22,7 @@ class Months:
     """A duration of years and months."""
 
     months: int
+    """Its whole length in months, so a year is 12."""
 
     def __post_init__(self) -> None:
         if abs(self.months) > 12 * 999_999_999:
