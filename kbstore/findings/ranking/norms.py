@@ -104,7 +104,7 @@ class Norms:
         before, self._surprise = self._surprise, (rarity.clip(2 * _COMMON, 2 * _RAREST) - 2 * _COMMON)
         self._surprise[:, 0] = 0
         changed: Flags = (before != self._surprise) & (self._levels > 0)
-        return changed & self._weights().any(axis=1)[:, None]
+        return changed & (self._weights().sum(axis=1, keepdims=True) > 0)
 
     def is_crowded(self, name: str) -> bool:
         return f"{CROWD}0:{name}" in self.usual
@@ -136,10 +136,11 @@ class Norms:
     def _weights(self) -> Numbers:
         """They are in whole hundredths, so that no sum depends on the order of its terms."""
         weights = [[self._model[kind][1].get(name, 0) for kind in self._ceilings] for name in SIGNALS]
-        return np.rint(100 * np.array(weights)).astype(np.intp)
+        hundredths: Numbers = np.rint(100 * np.array(weights)).astype(np.intp)
+        return hundredths
 
 
 def having(changed: Flags, evidence: Collection[Evidence]) -> Flags:
     """Say of each rule whether it has a level whose worth has changed."""
-    found: Flags = changed.take(levels_of(evidence) + _PLACES).any(axis=1)
+    found: Flags = changed.take(levels_of(evidence) + _PLACES).sum(axis=1) > 0
     return found

@@ -48,4 +48,4 @@ def _odds_against(pairs: Pairs) -> Floats:
     # Neighbours that differ among themselves, like the rows of a price list, are no majority.
     against = favourite**2 / np.maximum(votes.sum(axis=0), 1e-12)
     odds: Floats = 2 * np.log2((against + _DOUBT) / (own + _DOUBT)) + 2
-    return odds * (favourite > 0) * pairs.wants_one
+    return np.where((favourite > 0) & pairs.wants_one, odds, 0.0)

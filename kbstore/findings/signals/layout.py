@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
 from math import isfinite, log2
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +71,7 @@ class Layout:
             each if len(each) == NEAREST else [*each, *[Neighbour(key, 1.0)] * NEAREST][:NEAREST]
             for key, each in zip(keys, neighbours, strict=True)
         ]
-        listed = list(chain.from_iterable(chain.from_iterable(lists)))
+        listed: list[Any] = list(chain.from_iterable(chain.from_iterable(lists)))
         everyone = dict.fromkeys(chain(keys, listed[::2] if len(keys) < len(base) else ()))
         numbers = dict(zip(everyone, range(len(everyone)), strict=True))
         self.rules: list[Rule] = list(map(base.by_key.__getitem__, everyone))
