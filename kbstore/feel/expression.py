@@ -31,7 +31,7 @@ class _Parsed(Generic[Root]):
     """A tree with the names and types that it was read with. It is compiled on first use, and safe to share."""
 
     def __init__(self, tree: Root, names: Iterable[str] = (), types: Types = _NOTHING) -> None:
-        self.tree = tree
+        self.tree: Root = tree
         """The syntax tree, which `guess_types` takes."""
         self._known = frozenset(names)
         self._types = types

@@ -155,7 +155,7 @@ def test_the_summary_says_what_was_read_as_an_expression_and_text_undoes_it():
     notes = " ".join(parsed("csv", content).notes)
     for said in (
         "In cell A1, 'debt / income' was read as the expression {debt / income}",
-        "In cell B2, 'SW*' was read as the expression {starts with(postcode, \"SW\")}, as were 1 more",
+        "In cell B2, 'SW*' was read as the expression {starts with(postcode, \"SW\")}, like 1 more",
         "In cell C2, 'base * 1.2' was read as the expression {base * 1.2}",
         "facts that no column tests: 'base', 'debt', 'income'",
     ):

@@ -21,7 +21,7 @@ from kbstore.errors import LimitError, one_of
 
 _REGIONS = 5
 _MOST_REGIONS = 100_000
-"""JSON is built in memory, and a base can have more regions than any memory holds."""
+"""`gaps --all` lists at most this many regions, as a base can have more than any memory holds."""
 
 
 def check(

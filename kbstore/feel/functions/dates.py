@@ -1,7 +1,8 @@
 """Functions of dates, times and durations.
 
 Text is read in ISO form, as in `date("2027-03-01")` and `duration("P1Y6M")`. Days and months have their English
-names, and weeks are ISO weeks. A date lies in the years 1 to 9999, and a time is exact to the microsecond.
+names, and weeks are ISO weeks. A date lies in the years 1 to 9999, and a time is exact to the microsecond. A date
+compares with a date and time as its midnight. Comparing a time that has a zone with one that has none gives null.
 """
 
 from calendar import monthrange
