@@ -1,13 +1,10 @@
 """The Python API: the names in public_names.py, with their signatures and docstrings."""
 
-from functools import cache
-from pathlib import Path
 from pkgutil import resolve_name
-
-import griffe
 
 from docs.generate.markdown import block, prose, table
 from docs.generate.public_names import SECTIONS, TYPES, VARIABLES
+from docs.generate.source import package
 
 UNDESCRIBED = "__init__", "to_json"
 """The class's own docstring covers the first, and the top of the page the second."""
@@ -29,17 +26,11 @@ def page():
         ((title, ", ".join(map(_link, entries))) for title, entries in SECTIONS.items()),
     )
     yield "The signatures use these names for types:"
-    yield table(["Type", "Is", "Meaning"], (_alias(_package()[path]) for path in TYPES))
+    yield table(["Type", "Is", "Meaning"], (_alias(package()[path]) for path in TYPES))
     for title, entries in SECTIONS.items():
         yield f"## {title}"
         for path, members in entries.items():
             yield from _entry(path, members.split())
-
-
-@cache
-def _package():
-    # Griffe reads the source, so a signature is spelt as it was written, on any version of Python.
-    return griffe.load("kbstore", search_paths=[Path(__file__).resolve().parents[2]], allow_inspection=False)
 
 
 def definition(path):
@@ -47,7 +38,7 @@ def definition(path):
     found = resolve_name(path)
     if hasattr(found, "__qualname__"):
         path = f"{found.__module__}.{found.__qualname__}"
-    return _package()[path.removeprefix("kbstore.")]
+    return package()[path.removeprefix("kbstore.")]
 
 
 def is_method(member):

@@ -27,6 +27,12 @@ READERS = {
     "Writing DMN": ("formats.dmn", "writing editing.rows editing.history"),
     "PMML": ("formats.pmml", "expansion rule_sets trees fields schema"),
     "XML": ("formats", "xml"),
+    "Exports to other engines": ("formats", "engines.expressions truths"),
+    "CLIPS": ("formats.clips", "runtime"),
+    "GoRules": (
+        "formats.gorules",
+        "graph document reading.tables reading.flow reading.naming reading.assembly",
+    ),
     "RSES": ("formats.rses", "reading"),
 }
 

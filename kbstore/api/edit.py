@@ -120,7 +120,7 @@ class Edit:
         and `BrokenTestsError` if they break a passing test, unless the edit is to `accept` that.
         """
         if self.report:
-            raise InputError("this edit has already been committed")
+            raise InputError("this edit has already been committed; start another with kb.edit()")
         self.report = self._handle.commit(self._applied, self.message, progress, accept=self.accept)
         return self.report
 

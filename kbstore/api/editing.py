@@ -88,7 +88,9 @@ class Editing(Reading, Reviewing):
             fixes = {reason.kind: reason.fix for reason in reversed(now.reasons) if reason.fix}
             fix = fixes[one_of("fix of the kind", kind, tuple(fixes))]
         if fix not in (reason.fix for reason in now.reasons):
-            raise StaleError(f"the base has changed, and this fix no longer applies to {quote(key)}")
+            raise StaleError(
+                f"the base has changed, and this fix no longer applies to {quote(key)}; look at it again"
+            )
         edit = Edit(self._handle, None, message or f"Fix {quote(key)}: {fix.description[:200]}", accept)
         edit.fix(item.rule if since is None else self.rule(key, since), fix)
         return edit.preview() if dry_run else edit.commit(progress)

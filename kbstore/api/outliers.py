@@ -37,7 +37,7 @@ def find_outliers(
         own = share_out(methods, parameters or {}, **optional)
         return detectors.agreement(source, methods, settings, parameters=own, **cuts)
     if len(shares) > 1:
-        raise InputError("one detector takes one --share")
+        raise InputError("one detector takes one --share; name several detectors to compare shares")
     [one] = methods or [
         (settings and settings.detector) or ("lof" if isinstance(source, RuleBase) else "kmodes")
     ]

@@ -141,7 +141,8 @@ class Store:
         base_id = self._head(name).id
         if not confirm:
             raise InputError(
-                f"deleting {name!r} also deletes its history, releases, verdicts, sessions and cases; confirm it"
+                f"deleting {name!r} also deletes its history, releases, verdicts, sessions and cases; "
+                "pass confirm=True if that is meant"
             )
         with self._database.write() as connection:
             bases.delete(connection, base_id)
@@ -152,7 +153,7 @@ class Store:
         self._require()
         location = Location.of(place)
         if location == self._database.location:
-            raise InputError("a store cannot be copied onto itself")
+            raise InputError("a store cannot be copied onto itself; name a new file or an empty database")
         with Store(Database(location), self.author) as target:
             target._database.create()
             with self._database.read() as source, target._database.write() as connection:

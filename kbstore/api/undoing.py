@@ -10,8 +10,10 @@ def without_change(before: RuleBase, after: RuleBase, now: RuleBase) -> RuleBase
     base, clashes = merge(after, now, before)
     for clash in clashes:
         if clash.what == "order":
-            raise StaleError("someone has changed the order of the rules since")
-        if clash.ours is None:
-            raise StaleError(f"someone has removed {quote(clash.name)} since")
-        raise StaleError(f"someone has changed {quote(clash.name)} since, to: {clash.ours}")
+            done = "changed the order of the rules since"
+        elif clash.ours is None:
+            done = f"removed {quote(clash.name)} since"
+        else:
+            done = f"changed {quote(clash.name)} since, to: {clash.ours}"
+        raise StaleError(f"someone has {done}\nUndo that change first, or make yours as a new edit.")
     return base

@@ -1,4 +1,8 @@
-"""Rule text and tables leave `true` and `false` as words. Other engines are given booleans for them."""
+"""Rule text and tables leave `true` and `false` as words. Other engines are given booleans for them.
+
+An attribute whose only values are `true` and `false`, in any one letter case, is exported as a boolean, to DMN too.
+To keep it as text, declare it `SYMBOLIC`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

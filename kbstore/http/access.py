@@ -29,9 +29,14 @@ def read_token(file: str | None) -> str | None:
             with open(file, "rb") as opened:
                 given = opened.read(8192).removeprefix(b"\xef\xbb\xbf")
         except OSError as error:  # The name is left out, as it may be the token itself.
-            raise InputError(f"the token's file cannot be read: {reason_for(error)}") from None
+            raise InputError(
+                f"the token's file cannot be read: {reason_for(error)}; check --token-file"
+            ) from None
     if not _TOKEN.fullmatch(given := given.strip()):
-        raise InputError("a token is one word of 1 to 4,096 ASCII letters, digits and marks")
+        raise InputError(
+            "a token is one word of 1 to 4,096 ASCII letters, digits and marks; "
+            "make one with `openssl rand -hex 32`"
+        )
     return given.decode()
 
 

@@ -53,7 +53,9 @@ def _cases(cases: Any) -> list[dict[str, Any]]:
     if not isinstance(cases, list):
         raise InputError('"cases" must be a list with an object of facts for each case')
     if len(cases) > limits.BATCH_CASES:
-        raise HTTPException(413, f"too many cases in one batch: the limit is {limits.BATCH_CASES:,}")
+        raise HTTPException(
+            413, f"too many cases in one batch: the limit is {limits.BATCH_CASES:,}; send several"
+        )
     for number, case in enumerate(cases):
         if not isinstance(case, dict):
             raise InputError(f"cases[{number}] must be an object that gives attributes their values")

@@ -91,7 +91,9 @@ def _constant(name: str) -> NoReturn:
 
 
 def _too_large() -> NoReturn:
-    raise HTTPException(413, f"too many bytes in the body: the limit is {limits.BODY_BYTES:,}")
+    raise HTTPException(
+        413, f"too many bytes in the body: the limit is {limits.BODY_BYTES:,}; send less at a time"
+    )
 
 
 def _too_deep() -> NoReturn:

@@ -31,7 +31,9 @@ def prepare(folder: Path) -> None:
     except FileExistsError:
         raise InputError("this is a file, and a decision log is a folder", file=str(folder)) from None
     if not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError("the decision log cannot be written to this folder", file=str(folder))
+        raise InputError(
+            "the decision log cannot be written to this folder; choose one that you own", file=str(folder)
+        )
 
 
 def record(folder: Path, edition: Edition, results: Sequence[Result]) -> None:

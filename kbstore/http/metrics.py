@@ -6,6 +6,7 @@ Every label is a route, a status or the name of a served base, and never anythin
 import time
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -16,11 +17,22 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from kbstore.http.catalogue import Catalogue
 
 _BUCKETS = 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10
-_REQUESTS = Histogram(
-    "kbstore_request_seconds", "Time to answer a request.", ["route", "code"], registry=None, buckets=_BUCKETS
+
+
+class Metric(NamedTuple):
+    name: str
+    meaning: str
+    labels: tuple[str, ...] = ()
+
+
+METRICS = _REQUESTS, _DECISIONS, _REVISION, _READY = (
+    Metric("kbstore_request_seconds", "A histogram of the time of all workers' requests.", ("route", "code")),
+    Metric("kbstore_decisions_total", "The cases that all workers have answered.", ("base",)),
+    Metric("kbstore_revision", "The revision that answers by default.", ("base",)),
+    Metric("kbstore_ready", "1 while the store can be read."),
 )
-_DECISIONS = Counter("kbstore_decisions", "Cases answered.", ["base"], registry=None)
-_requests, decisions = cache(_REQUESTS.labels), cache(_DECISIONS.labels)
+_requests = cache(Histogram(*_REQUESTS, registry=None, buckets=_BUCKETS).labels)
+decisions = cache(Counter(*_DECISIONS, registry=None).labels)
 
 
 class Timed:
@@ -46,8 +58,8 @@ class _State(Collector):
         self._catalogue = catalogue
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        yield GaugeMetricFamily("kbstore_ready", "1 while the store can be read.", self._catalogue.is_current)
-        revisions = GaugeMetricFamily("kbstore_revision", "The revision that answers.", labels=["base"])
+        yield GaugeMetricFamily(_READY.name, _READY.meaning, self._catalogue.is_current)
+        revisions = GaugeMetricFamily(_REVISION.name, _REVISION.meaning, labels=_REVISION.labels)
         for name, served in self._catalogue.bases.items():
             if served.default.revision:
                 revisions.add_metric([name], served.default.revision)

@@ -9,6 +9,7 @@ import kbstore
 from kbstore import Status, limits
 from kbstore.http.describing import Schema, fact_schema, inputs, nullable, value_schema
 from kbstore.http.edition import Edition
+from kbstore.http.fields import MEANINGS, explained
 from kbstore.inference.explanations.steps import StepKind
 
 
@@ -39,16 +40,9 @@ def _or_null(kind: str) -> Schema:
 _TEXT, _WHOLE, _TRUTH = (Schema(type=kind) for kind in ("string", "integer", "boolean"))
 _TEXTS, _VALUES, _NO_TEXT = _list(_TEXT), _list({}), _or_null("string")
 _STAMP = {"base": _TEXT, "revision": _or_null("integer"), "release": _NO_TEXT}
-_AT = {"type": ["string", "integer"], "description": "A revision, a label, `live` or `newest`."}
-_ASKED: dict[str, Schema] = {
-    "goal": _TEXT | {"description": "An attribute to work out, or `attribute = value` to test."},
-    "at": _AT,
-    "now": _TEXT | {"description": "The clock for expressions, as an ISO date or moment."},
-}
-_EXPLAINED = {
-    "how": {"anyOf": [_TRUTH, _TEXTS], "description": "Prove these attributes, or all."},
-    "why_not": _TEXTS | {"description": "Say what stops these rules or conclusions."},
-}
+_AT = Schema(type=["string", "integer"])
+_ASKED: dict[str, Schema] = {"goal": _TEXT, "at": _AT, "now": _TEXT}
+_EXPLAINED = {"how": Schema(anyOf=[_TRUTH, _TEXTS]), "why_not": _TEXTS}
 _ABOUT = {"kind": _TEXT, "many": _TRUTH, "required": _TRUTH, "range": _NO_TEXT}
 _SHARED: dict[str, Schema] = {
     "Error": _object({"error": _TEXT}),
@@ -83,19 +77,28 @@ _SHARED: dict[str, Schema] = {
 
 
 def document(editions: Iterable[Edition], has_token: bool) -> dict[str, Any]:
-    schemas, public = dict(_SHARED), dict[str, Any](security=[])
-    ready = _operation("ready", "Say whether the store can be read.", "State") | public
+    schemas = {name: explained(name, schema) for name, schema in _SHARED.items()}
+    public = dict[str, Any](security=[])
+    ready = _operation("ready", "Give 200 while the store can be read, and otherwise 503.", "State") | public
     ready["responses"]["503"] = _content("It cannot, so answers may be out of date.", "State")
     counts = {"200": {"description": "The metrics.", "content": {"text/plain": {"schema": _TEXT}}}}
     paths: dict[str, Any] = {
         "/bases": {"get": _operation("listBases", "List the bases.", "Bases")},
-        "/health": {"get": _operation("health", "Say that the service runs.", "State") | public},
+        "/health": {"get": _operation("health", "Give 200 while the service runs.", "State") | public},
         "/ready": {"get": ready},
-        "/metrics": {"get": {"operationId": "metrics", "summary": "Count requests.", "responses": counts}},
+        "/metrics": {
+            "get": {
+                "operationId": "metrics",
+                "summary": "Give the metrics, for Prometheus.",
+                "responses": counts,
+            }
+        },
     }
     for edition in editions:
         title = _title(edition.name, schemas)
-        schemas |= {title + name: schema for name, schema in _schemas(edition, title).items()}
+        schemas |= {
+            title + name: explained(name, schema) for name, schema in _schemas(edition, title).items()
+        }
         paths |= _paths(edition.name, title)
     return {
         "openapi": "3.1.0",
@@ -122,11 +125,11 @@ def _title(name: str, taken: Mapping[str, Schema]) -> str:
 def _paths(name: str, title: str) -> dict[str, Any]:
     root = f"/bases/{quote(name, safe='')}"
     describe = _operation(f"describe{title}", "Describe the inputs and outputs.", "Description")
-    at = {"name": "at", "in": "query", "schema": _TEXT, "description": _AT["description"]}
+    at = {"name": "at", "in": "query", "schema": _TEXT, "description": MEANINGS["Request"]["at"]}
     paths = {root: {"get": describe | {"parameters": [at], "tags": [name]}}}
     for route, summary, takes, gives in (
         ("decide", "Decide one case.", "DecideRequest", "Answer"),
-        ("batch", "Decide many cases from one revision.", "BatchRequest", "Answers"),
+        ("batch", "Decide many cases, from one revision and one clock.", "BatchRequest", "Answers"),
         ("question", "Give the next question, or null if none is left.", "QuestionRequest", "Consultation"),
     ):
         body = _content("What is asked.", title + takes) | {"required": True}

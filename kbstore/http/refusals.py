@@ -10,6 +10,18 @@ from kbstore.http.bodies import json_response
 
 REFUSED = HTTPException, InputError, RecursionError
 """A request can cause these. Any other error is a bug."""
+CODES = {
+    400: "The body is no JSON object in UTF-8, is nested too deeply, or has NaN, a number out of range, "
+    "half a surrogate pair or a key given twice.",
+    401: "The token is missing or wrong.",
+    403: "The `Host` or `Origin` is foreign.",
+    404: "There is no such base, revision or route.",
+    405: "The route takes another method.",
+    413: "The body or the batch is too large.",
+    422: "A field, attribute or value is wrong, or an expression passes a limit.",
+    503: "The revision is not loaded and the database is away, or the decision log cannot be written.",
+}
+"""This is what each code of a refusal means."""
 _LONGEST = 1_000
 
 

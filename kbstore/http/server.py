@@ -65,7 +65,9 @@ def _listener(options: Options) -> socket.socket:
         return socket.create_server(address, family=family, backlog=_BACKLOG)
     except (OSError, UnicodeError) as error:
         cause = reason_for(error).partition(" (")[0] if isinstance(error, OSError) else "it is no host name"
-        raise InputError(f"cannot listen on {options.host!r}, port {options.port}: {cause}") from None
+        raise InputError(
+            f"cannot listen on {options.host!r}, port {options.port}: {cause}; choose another --host or --port"
+        ) from None
 
 
 def _worker(options: Options, on_loopback: bool) -> ASGIApp:

@@ -105,7 +105,7 @@ class Agenda:
         if order.lower() not in ORDERS:
             raise not_among("firing order", order, ORDERS)
         if limit is not None and limit < 0:
-            raise InputError(f"the firing limit cannot be {limit}")
+            raise InputError(f"the firing limit cannot be {limit}; give 0 or more")
         queue = deque(filter(self.is_ready, self.rules))
         take = queue.popleft if order.lower() == "fifo" else queue.pop
         while queue and (limit is None or len(self.order) < limit) and not self.reached(goal):

@@ -190,7 +190,10 @@ class Vocabulary:
             return str(given if str(given) in self.known else given.date())
         if isinstance(given, datetime.date | datetime.time) or type(given).__name__ == "Interval":
             return str(given)  # The intervals of pandas.cut are labels.
-        raise InputError(f"{quote(self.name)} cannot take a value of type {type(given).__name__}")
+        raise InputError(
+            f"{quote(self.name)} cannot take a value of type {type(given).__name__}; "
+            "give text, a number, a boolean or a date"
+        )
 
     def match(self, text: str) -> Value | None:
         """Find the known word that the text stands for, if there is one."""

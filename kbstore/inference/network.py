@@ -22,6 +22,7 @@ from kbstore.rules import Computed, Kind, Policy, Value, parse_rule, quote
 from kbstore.rules.boxes import plain
 from kbstore.rules.sources import read_links
 from kbstore.rules.values import fold, in_order
+from kbstore.wording import listed
 
 Goal = tuple[str, Value | None]
 """A goal is an attribute, and the value wanted for it, if any."""
@@ -211,7 +212,8 @@ class Network:
 
     def require_output(self, name: str) -> str:
         if self.base.attribute(name).name not in self.decision:
-            raise InputError(f"no rule concludes {quote(name)}")
+            outputs = listed([quote(each) for each in self.decision]) or "nothing"
+            raise InputError(f"no rule concludes {quote(name)}; the rules conclude {outputs}")
         return name
 
     def goal(self, wanted: str | Goal) -> Goal:

@@ -194,7 +194,9 @@ class ClipsAdapter:
         values, conflicts, words = {}, [], reversed_spellings(self._truths)
         for name in self._base.outputs:
             if not (report := self._call("report", case, name)):
-                raise UndecidedError(f"CLIPS halted before it had settled {quote(name)}")
+                raise UndecidedError(
+                    f"CLIPS halted before it had settled {quote(name)}; see whether your own rules halt or fail"
+                )
             conflict, *found = report
             if found:
                 # Booleans come back as symbols, which are a subclass of str.

@@ -90,7 +90,9 @@ class Postgres:
                 sa.event.listen(engine, "connect", self._configure, insert=True)
                 return engine
         except ImportError as error:
-            raise StoreError("Postgres needs psycopg; install kbstore with its `postgres` extra") from error
+            raise StoreError(
+                "Postgres needs psycopg; install it with: pip install 'kbstore[postgres]'"
+            ) from error
         raise StoreError(self._location.unreachable("the options in its URL cannot be read"))
 
     def _configure(self, connection: Any, _: Any) -> None:

@@ -119,7 +119,7 @@ def _entries(engine: Engine, source: Any, options: dict[str, Any]) -> tuple[str 
 def _rows(frame: "pd.DataFrame") -> Iterator[_Entry]:
     labels = [str(label) for label in frame.columns]
     for label in (label for at, label in enumerate(labels) if label in labels[:at]):
-        raise InputError(f"two columns are named {label[:60]!r}")
+        raise InputError(f"two columns are named {label[:60]!r}; rename or remove one")
     # The array's own scalars tell a float32's 0.1 from the float that is nearest to it.
     columns = [
         [None if blank else cell for cell, blank in zip(column.array, column.isna().tolist(), strict=True)]

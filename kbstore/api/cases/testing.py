@@ -22,7 +22,7 @@ def run_tests(
         rules = Engine(rules if isinstance(rules, RuleBase) else formats.read(rules))
     tests = read_cases(rules, cases, **options)
     if not tests:
-        raise InputError("there are no cases to run")
+        raise InputError("there are no cases to run; give at least one, with an expected answer")
     return run(rules, tests, progress)
 
 

@@ -1,4 +1,13 @@
-"""The templates and functions that every exported base uses: kbstore's policies, in CLIPS."""
+"""The templates and functions that every exported base uses: kbstore's policies, in CLIPS.
+
+To answer a case, assert a `kb-fact` with `case`, `attribute` and `value` for each of its values, and a `kb-case`
+with that `id`, which is retracted once it is answered. Text is a string, and a boolean is `TRUE` or `FALSE`. Each
+concluded attribute then has a `kb-result` with `case`, `attribute`, `values` and `conflict`. A `kb-hit` names a
+`rule` that fired, and a `kb-withheld` an `attribute` that lacks a required fact.
+
+The base's rules have a salience of -1000 or less, so yours run first and can supply facts. Several cases may be
+open at once. Text with a backspace is refused, and so is an integer too long for a double.
+"""
 
 RUNTIME = """\
 (deftemplate kb-case "Assert it after its facts. It is retracted when the case has been answered."

@@ -1,4 +1,15 @@
-"""Expressions in the language of another engine, where that gives the same result."""
+"""Expressions in the language of another engine, where that gives the same result.
+
+CLIPS and GoRules both get `+ - * /`, comparisons, `between`, `in`, `and`, `or`, `not`, `if`, `get or else`, `abs`,
+`min` and `max` of two numbers, `floor`, `ceiling`, `decimal`, `round half up`, `round down`, `starts with`, `ends
+with`, `contains`, `+` on text, and a date's `.year`, `.month` and `.day`. Only CLIPS gets `round up` and `round
+half down`, and only GoRules `upper case` and `lower case`. Each gives what kbstore gives, also for a missing fact
+or a division by zero.
+
+Arithmetic is decimal, and exact up to 15 digits in CLIPS and 28 in zen-engine. A quotient may only be compared,
+rounded or scaled by a power of ten. Lists, attributes of the kind `ANY`, the clock, opaque expressions, and
+computed conclusions under `vote`, `preference` or `output-order` are refused.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

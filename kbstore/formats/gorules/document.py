@@ -1,4 +1,8 @@
-"""A model as a file. An export holds its rule text too, so that it reads back as the same base."""
+"""A model as a file. An export holds its rule text too, so that it reads back as the same base.
+
+An export reads back as the same base, since it holds the rule text too, which zen ignores. If its nodes have been
+edited since, they are read as those of any other model.
+"""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,9 @@
-"""A base as a chain of nodes: for each decision, a table that collects hits and a node that settles them."""
+"""A base as a chain of nodes: for each decision, a table that collects hits and a node that settles them.
+
+The result of an exported model has `values`, with a list for each concluded attribute, `conflicts`, and `hits`, the
+keys of the rules that fired. An export refuses cycles, a number of more than 28 digits, and the names `$` and
+`$nodes`.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise

@@ -60,7 +60,7 @@ class Cases:
         if network.now and (clocks := [each for each in others if fold(each[0]) in CLOCK_LABELS]):
             if len(clocks) > 1:
                 raise InputError(
-                    f"the columns {clocks[0][0]!r} and {clocks[1][0]!r} both stand for the clock"
+                    f"the columns {clocks[0][0]!r} and {clocks[1][0]!r} both stand for the clock; keep one"
                 )
             ((self._labels[CLOCK], self._clocks),) = clocks
             others = [each for each in others if each is not clocks[0]]
@@ -98,7 +98,8 @@ class Cases:
         if self.unmatched and self.absent and not (self._facts or self._may_nest):
             columns, inputs = listed(list(map(quote, self.unmatched))), listed(list(map(quote, self.absent)))
             raise InputError(
-                f"no column matches an attribute: the cases have {columns}; the rules test {inputs}"
+                f"no column matches an attribute: the cases have {columns}; the rules test {inputs}; "
+                "name the columns after those"
             )
 
     def sweeps(self, scope: Scope, progress: Progress, *, scored: bool = False) -> Iterator[Swept]:
@@ -216,5 +217,5 @@ def matched_columns(labels: list[str], network: Network) -> dict[str, int]:
             continue
         if positions.setdefault(name, position) != position:
             first = labels[positions[name]]
-            raise InputError(f"the columns {first!r} and {label!r} both stand for {quote(name)}")
+            raise InputError(f"the columns {first!r} and {label!r} both stand for {quote(name)}; keep one")
     return positions

@@ -1,4 +1,12 @@
-"""Makes a base of a draft whose slots have names."""
+"""Makes a base of a draft whose slots have names.
+
+As zen does, the base ignores facts that it does not use, and matches values exactly. Its answers differ from zen's
+in four ways. Where an expression node fails or a schema rejects the case, zen gives no result, and kbstore answers
+what it can. A field that does not reach the result still has its value, and a fact that no node reads has none. A
+null fact counts as absent, and arithmetic keeps 34 digits, not 28. If three or more loose ends write into one
+object, or a case reaches several output nodes, zen's result depends on its internals; join the ends in one output
+node.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,10 @@
-"""Follows the data through a model's nodes, and drafts the rules of each."""
+"""Follows the data through a model's nodes, and drafts the rules of each.
+
+An expression becomes a rule with a computed conclusion, and a statement of a switch a rule that chooses a branch. A
+function, custom or decision node is opaque, and so is every field that it may have changed. So are `d(...)` and its
+methods, `rand` and other rare functions, a column such as `tags[]` under `first`, and the text of a computed
+fraction.
+"""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,11 @@
-"""Names the attributes. A path is the name of what zen gives there, and other values for it get longer names."""
+"""Names the attributes. A path is the name of what zen gives there, and other values for it get longer names.
+
+A field of the result is the attribute with its dotted path. A value that a later node overwrites is named after its
+node, as `total (Node)`. If `total` is both given and computed, the fact is the attribute `given total`, declared
+`FROM total`. Give it as `total`, as you would to zen. In tests and scores, the column `total` is the expected
+answer and `given total` the fact. In a table of cases, a column named after a field of the result is also the fact
+at that path.
+"""
 
 from collections.abc import Container, Iterable
 from functools import partial

@@ -1,4 +1,11 @@
-"""A decision table as rules, one for each row."""
+"""A decision table as rules, one for each row.
+
+A row becomes a rule whose key is the row's id. In loop mode it gives a list, with its result for each item. Zen
+skips a row in which a cell fails, as `base * 1.2` does without `base`, so such a rule has a further test, here
+`{base * 1.2} IS KNOWN`. A table with `passThrough` and no row for every case gets one more rule, `Node otherwise`,
+which keeps the values that came in. A collecting table that ends the model is a group, whose list is
+`result.decision("Node")`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
