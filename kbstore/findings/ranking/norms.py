@@ -104,7 +104,8 @@ class Norms:
         before, self._surprise = self._surprise, (rarity.clip(2 * _COMMON, 2 * _RAREST) - 2 * _COMMON)
         self._surprise[:, 0] = 0
         changed: Flags = (before != self._surprise) & (self._levels > 0)
-        return changed & (self._weights().sum(axis=1, keepdims=True) > 0)
+        changed &= self._weights().sum(axis=1, keepdims=True) > 0
+        return changed
 
     def is_crowded(self, name: str) -> bool:
         return f"{CROWD}0:{name}" in self.usual
