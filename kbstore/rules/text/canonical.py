@@ -1,11 +1,16 @@
 """Reads back the text of rules that a base has already checked, as a store holds it."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from kbstore.errors import InputError
 from kbstore.rules.binding import Binder
 from kbstore.rules.conditions import Condition
 from kbstore.rules.rule import Rule
 from kbstore.rules.text.reading import RuleParser
+
+_UNUSUAL = frozenset('"“„#{')
 
 
 class CanonicalParser(RuleParser):
@@ -21,6 +26,14 @@ class CanonicalParser(RuleParser):
             return self._binder.bind(super().parse(text, key))
         # Only a range with two ends is written as two tests.
         return replace(rule, conditions=tuple(self._binder.merged(rule.conditions))) if ">" in text else rule
+
+    def conditions(self, premise: str, then: str) -> Sequence[Condition]:
+        """Read a short premise alone. Any rule's conclusions will do for `then`, which only the full grammar needs."""
+        if _UNUSUAL.isdisjoint(premise):
+            with suppress(InputError):
+                tests = [self._condition(text) for text in premise.split(" AND ")]
+                return self._binder.merged(tests) if len(tests) > 1 else tests
+        return self.parse(f"IF {premise} THEN {then}", "premise").conditions
 
     def _condition(self, text: str) -> Condition:
         return self._binder.typed(super()._condition(text))

@@ -47,9 +47,7 @@ def packed(base: RuleBase) -> bytes:
 def unpacked(fields: Mapping[str, Any], parser: CanonicalParser, attributes: Iterable[Attribute]) -> RuleBase:
     endings = [parser.parse(text, "ending") for text in fields["endings"]]
     then = endings[0].conclusion_text
-    distinct = [
-        test for text in fields["tests"] for test in parser.parse(f"IF {text} THEN {then}", "test").conditions
-    ]
+    distinct = [test for text in fields["tests"] for test in parser.conditions(text, then)]
     if len(distinct) != len(fields["tests"]):
         raise ValueError("a text is not one condition")
     tests, ends = (
