@@ -27,7 +27,7 @@ def clusters(
     ] = False,
     limit: Limit = None,
 ) -> None:
-    """Show the clusters of like rules, with what is true of each.
+    """Show the clusters of similar rules, with what is true of each.
 
     A condition that only some of a cluster's rules have is followed by their share. Another number of
     clusters or another representative is only shown; `kbstore configure` saves one.

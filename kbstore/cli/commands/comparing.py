@@ -43,7 +43,7 @@ def compare(
     all: Annotated[bool, flag("--all", "List every region.")] = False,
     effort: Effort = 1,
 ) -> ExitCode:
-    """Show every way in which two versions decide differently.
+    """Show every way in which two bases decide differently.
 
     It covers all possible cases, so it needs none, and two files need no store. It lists each region of
     inputs whose decision changes, with an example. What it can neither prove nor show is listed as not

@@ -223,7 +223,7 @@ def _create(call: Call, name: str, source: "str | kbstore.RuleBase", **options: 
         return
     opening = "Created" if status else "Dry run, nothing saved: would create"
     say((f"{opening} {name} with {counted(report.rules, 'rule')}", "bold"))
-    roles = f"It concludes {listed(report.outputs)} from {counted(len(report.inputs), 'input')}."
+    roles = f"It concludes {listed(report.outputs, 10)} from {counted(len(report.inputs), 'input')}."
     _show_notes([roles, *report.notes])
     if status and status.lag:
         hint("Analyse it", call.command("worker", "--once"))

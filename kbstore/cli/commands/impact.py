@@ -68,7 +68,7 @@ def impact(
         frame = None if cases is None else reading.read(cases, kb.base().attributes)
         found = kb.impact(frame, old=old, new=after, **rule_columns.options)
     if found.unmatched_columns:
-        note(f"these columns match no attribute: {listed(found.unmatched_columns)}")
+        note(f"these columns match no attribute: {listed(found.unmatched_columns, 10)}")
     if call.json:
         emit(found)
         return

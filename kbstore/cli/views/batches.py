@@ -58,9 +58,9 @@ def report_cases(call: Call, engine: "Engine", batch: "AnsweredCases", output: s
 
 def _warn(batch: "AnsweredCases", engine: "Engine") -> None:
     if columns := batch.unmatched_columns:
-        note(f"these columns match no attribute: {listed(columns)}")
+        note(f"these columns match no attribute: {listed(columns, 10)}")
     if inputs := batch.absent_inputs:
-        warn(f"no column gives {listed(inputs)}")
+        warn(f"no column gives {listed(inputs, 10)}")
     warn_of_unknown(engine.network, batch.unknown_values)
 
 
