@@ -2,6 +2,7 @@
 
 from docs.generate.markdown import prose, table
 from kbstore.findings import FINDINGS
+from kbstore_tui.wording import kind_name
 
 
 def page():
@@ -10,7 +11,7 @@ def page():
     yield "`kbstore findings KIND` prints the same. [Findings](../findings.md) says how they are ranked and judged."
     yield table(
         ["Kind", "Severity", "In the TUI"],
-        ((f"[`{name}`](#{name})", f"`{one.severity}`", one.title) for name, one in findings.items()),
+        ((f"[`{name}`](#{name})", f"`{one.severity}`", kind_name(name)) for name, one in findings.items()),
     )
     for name, finding in findings.items():
         yield f"## `{name}`"

@@ -96,7 +96,10 @@ class Reviewing(Judging):
             return ranking.count(connection, head.id, which)
 
     def item(self, key: str) -> QueueItem:
-        """Return any rule with its score, reasons and last verdict, whether or not it is in the queue."""
+        """Return any rule with its score, findings and last verdict, whether or not it is in the queue.
+
+        It comes with its fixes, which a page of the queue may lack in a base of over 20,000 rules.
+        """
         return self._tried([self._stored_item(key)])[0]
 
     def _stored_item(self, key: str) -> QueueItem:
@@ -115,7 +118,7 @@ class Reviewing(Judging):
     ) -> list[QueueItem]:
         """List the items that share an item's first reason, or the given one, without their fixes.
 
-        They have that kind of reason about the same rules or the same values. `status` is as for `queue`.
+        They have that kind of finding about the same rules or the same values. `status` is as for `queue`.
         """
         if not (reason := reason or next(iter(item.reasons), None)):
             return []
@@ -142,7 +145,7 @@ class Reviewing(Judging):
         return [(rules[near], distance) for near, distance in nearest if near in rules]
 
     def reason_kinds(self) -> dict[str, int]:
-        """Count how many rules have each kind of reason."""
+        """Count how many rules have each kind of finding."""
         with self._handle.read_analysis() as (connection, head):
             return ranking.kinds(connection, head.id)
 
@@ -167,7 +170,7 @@ class Reviewing(Judging):
     ) -> list[QueueItem]:
         """Check this base, or other rules, as `kbstore.check` does.
 
-        Those get the verdicts that stand here on equal rules with no further kind of reason.
+        Those get the verdicts that stand here on equal rules with no further kind of finding.
         """
         if rules is None:
             self._handle.maintainer.catch_up(progress)  # Stale analysis could pass a faulty base.

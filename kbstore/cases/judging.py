@@ -24,7 +24,11 @@ _ORDERED = Policy.RULE_ORDER, Policy.OUTPUT_ORDER
 
 @dataclass(frozen=True)
 class Failure:
-    """One attribute of a case does not get its expected answer."""
+    """One attribute of a case does not get its expected answer.
+
+    A test that expects no decision passes with the status `no rule` or `facts missing`. A conflict, a contested
+    answer and an `unsupported` one always fail.
+    """
 
     case: Case
     """This is the case that fails."""

@@ -42,7 +42,10 @@ class Reader:
             case = self._of(given.facts, given.expected, given.name, given.now)
             return replace(case, file=given.file, line=given.line)
         if not isinstance(given, Mapping):
-            raise InputError(f"a case is a mapping from attributes to values, not a {type(given).__name__}")
+            raise InputError(
+                f"a case is a mapping from attributes to values, not a {type(given).__name__}; "
+                "give one such as {'age': 18}"
+            )
         if isinstance(given.get("facts"), Mapping) and "facts" not in self._attributes:
             for part in given.keys() - _PARTS:
                 raise not_found("part of a case called", str(part), ("facts", "expected", "name", NOW))
@@ -63,7 +66,9 @@ class Reader:
     def expected(self, answers: Mapping[str, Any]) -> dict[str, Values]:
         """Read expected answers, in which None, like an empty list, means no decision."""
         if not isinstance(answers, Mapping):
-            raise InputError("the expected answers are a mapping from attributes to values")
+            raise InputError(
+                "the expected answers are a mapping from outputs to values, such as {'fare': 10}"
+            )
         is_flat = answers.keys() <= self._network.decision.keys()
         return {
             self._network.require_output(self._attribute(name)): self._answer(name, value)
@@ -77,7 +82,7 @@ class Reader:
         if self._kind == TEST and not expected:
             example = quote(next((n for n in self._network.base.outputs if n in self._answers), "answer"))
             raise InputError(
-                f"a test needs an expected answer, under a concluded attribute such as {example}; "
+                f"a test needs an expected answer, under an output such as {example}; "
                 f"write {NO_DECISION} to expect no decision"
             )
         known = {name: as_fact(values) for name, values in read.items() if values}
@@ -92,7 +97,10 @@ class Reader:
         if self._kind == TEST and attribute.kind.is_number and not attribute.exact:
             # A fact may be a word among numbers, but no rule could give one as the answer.
             for word in (value for value in values if isinstance(value, str)):
-                raise InputError(f"{quote(name)} is a number, so it cannot be expected to be {quote(word)}")
+                raise InputError(
+                    f"{quote(name)} is a number, so it cannot be expected to be {quote(word)}; "
+                    f"write a number, or {NO_DECISION} to expect no decision"
+                )
         return values
 
     def _values(self, name: str, given: Any) -> Values:
@@ -176,7 +184,7 @@ def _once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
         if name in found:
-            raise InputError(f"two columns stand for {quote(name)}")
+            raise InputError(f"two columns stand for {quote(name)}; rename or remove one")
         found[name] = value
     return found
 

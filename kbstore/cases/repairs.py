@@ -24,7 +24,7 @@ _SUSPECTS = 20
 
 @dataclass(frozen=True)
 class Repair:
-    """A repair is a small change to one rule, which was tried on the cases."""
+    """This is a fix for failing cases: a small change to one rule, which was tried on them."""
 
     rule: Rule
     """This is the rule as it is now."""

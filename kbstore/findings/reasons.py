@@ -32,7 +32,12 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fix:
-    """An evident repair: new text for the rule, its removal, or a declaration."""
+    """A fix is new text for a rule, its removal, or a declaration.
+
+    It is offered only if, on a copy of the base, it opens no finding and leaves its rule in no conflict. In a base of
+    over 150 rules that trial checks only the logic of the rules that can fire with this one, and if those are over
+    300, no fix is offered.
+    """
 
     description: str
     """This says what the fix does."""

@@ -29,7 +29,7 @@ class Verdict:
     rule_text: str
     """This is the version of the rule that was judged."""
     reasons: Mapping[str, str]
-    """This holds the message of each kind of reason that the reviewer saw."""
+    """This holds the message of each kind of finding that the reviewer saw."""
 
     def to_json(self) -> dict[str, Any]:
         return {name: v.isoformat() if isinstance(v, datetime) else v for name, v in vars(self).items()}

@@ -133,7 +133,7 @@ def _tests(report: ChangeReport) -> Iterator[str]:
         return
     before, now = ({case.number for case in each.failed} for each in (report.tests_before, report.tests))
     yield (
-        f"<p>Both versions were run against the {counted(len(report.tests.cases), 'test')} stored today. "
+        f"<p>Both revisions were run against the {counted(len(report.tests.cases), 'test')} stored today. "
         f"Failing before: {len(before):,}. Failing now: {len(now):,}.</p>"
     )
 

@@ -34,7 +34,7 @@ def with_contradictions(base: RuleBase, queued: Iterable[QueueItem], effort: int
     from kbstore.findings.ranking.scores import combined, ordered
 
     if effort < 1:
-        raise InputError("the effort must be at least 1")
+        raise InputError(f"the effort is {effort}; give 1 for the usual search, or more for a longer one")
     items = {item.rule.key: _reopened(item) for item in queued}
     known = [(key, r) for key, item in items.items() if item.status not in RIGHT for r in item.reasons]
     for key, finding in contradictions(base, base.usage.concluded, known, STEPS * effort):

@@ -36,7 +36,7 @@ def selection(
 def _kind(name: str) -> str:
     """A stored detector gives reasons under its own name."""
     kinds: dict[str, str] = {kind.lower(): kind for kind in (*FINDINGS, *DETECTORS)}
-    return kinds[one_of("kind of reason", check_text(name, "kind"), kinds)]
+    return kinds[one_of("kind of finding", check_text(name, "kind"), kinds)]
 
 
 def read(
@@ -44,7 +44,7 @@ def read(
 ) -> list[QueueItem]:
     """Return the items as they are stored, with fixes that have not been tried."""
     if min(limit or 0, offset) < 0:
-        raise InputError("a limit or offset cannot be negative")
+        raise InputError("a limit or offset cannot be negative; give 0 or more")
     entries = queue.page(connection, head.id, which, limit, offset)
     keys = [entry.key for entry in entries]
     rules = snapshots.some_rules(connection, head.id, head.revision, keys)

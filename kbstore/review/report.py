@@ -61,10 +61,10 @@ def html(name: str, standing: str, items: Sequence[QueueItem], verdicts: Sequenc
     """Return one page that loads and runs nothing. `standing` says which revision it shows."""
     statuses = Counter(item.status for item in items)
     tally = ", ".join(f"{statuses[status]} {status}" for status in ("open", *VERDICTS) if statuses[status])
-    sections = [f"<p>{text(standing)} Items: {tally or 'none'}.</p>"]
+    sections = [f"<p>{text(standing)} Flagged rules: {tally or 'none'}.</p>"]
     for severity, heading in _HEADINGS.items():
         rows = [_item_cells(item) for item in items if item.severity is severity]
-        sections.append(section(heading, table(("Rule", "Score", "Text and reasons", "Status"), rows)))
+        sections.append(section(heading, table(("Rule", "Score", "Text and findings", "Status"), rows)))
     sections.append(
         section("Verdicts", table(("Rule", "Verdict", "Text and note", "By"), map(_verdict_cells, verdicts)))
     )

@@ -131,3 +131,18 @@ async def test_the_fix_of_an_item_in_a_large_base_is_tried_when_it_is_shown(stor
         await user.find(key)
         await user.press("f", "enter")
     assert key not in kb.base().by_key
+
+
+async def test_a_long_expression_is_shortened_and_z_shows_it_whole(store):
+    long = "{if order != null and order.customer != null then order.customer.region else fallback_of_last_resort}"
+    rules = f"""
+        one: IF {long} = north AND {{size * 2}} > 4 THEN desk = "{{{"kept " * 17}}}"
+        two: IF {long} = north AND {{size * 2}} > 4 THEN desk = other
+    """
+    store.create("orders", kbstore.parse_base(rules))
+    async with using(store, "orders", (200, 40)) as user:
+        await user.find("one")
+        await user.sees("{… fallback_of_last_resort …} = north", "{size * 2} > 4", "kept " * 17, "% alike")
+        assert "order != null" not in user.text
+        await user.press("z")
+        await user.sees("{if order != null")

@@ -30,7 +30,7 @@ from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.workspace import Workspace
 
 POLL_SECONDS = 1.0
-_PAGES = {
+PAGES = {
     page.PLACE: page
     for page in (QueuePage, ClustersPage, SessionsPage, HistoryPage, TablePage, CasesPage, ReleasesPage)
 }
@@ -75,12 +75,12 @@ class KBStoreApp(Workspace):
     def page(self, place: str) -> Page:
         """Returns a page. Each is made when first wanted, and keeps its place while the user is elsewhere."""
         if place not in self._pages:
-            self._pages[place] = _PAGES[place](self.kb) if self.kb and place in _PAGES else BasesPage()
+            self._pages[place] = PAGES[place](self.kb) if self.kb and place in PAGES else BasesPage()
             self.install_screen(self._pages[place], place)
         return self._pages[place]
 
     def go(self, place: str, key: str | None = None) -> None:
-        if self.kb is None and place in _PAGES:
+        if self.kb is None and place in PAGES:
             self.say("Open a base first.")
             return
         self.say("")  # It may name a key that means something else there.
@@ -101,7 +101,7 @@ class KBStoreApp(Workspace):
     def open_base(self, kb: KnowledgeBase | None) -> None:
         self.go("Bases")
         self.kb, self.status, self.undo = kb, None, UndoStack(self.jobs, self.say)
-        for place in self._pages.keys() & _PAGES.keys():
+        for place in self._pages.keys() & PAGES.keys():
             page = self._pages.pop(place)
             self.uninstall_screen(page)
             page.remove()
@@ -160,7 +160,7 @@ class KBStoreApp(Workspace):
     def get_key_display(self, binding: Binding) -> str:
         """Names a key as the keyboard does, since ^s and ⏎ mean nothing to most people."""
         shown = super().get_key_display(binding).replace("^", "ctrl+").replace("⏎", "enter")
-        return shown.title() if len(shown) > 1 else shown
+        return shown.title().replace("Pgdn", "PgDn") if len(shown) > 1 else shown
 
     def on_click(self, event: events.Click) -> None:
         if key := event.style.meta.get("key"):
@@ -178,7 +178,7 @@ class KBStoreApp(Workspace):
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key in explained_keys(screen) if isinstance(screen, FramedScreen) else ():
+        for key in explained_keys(type(screen), self) if isinstance(screen, FramedScreen) else ():
             node = self if key in self.BINDINGS else screen
             if key.action != "command_palette" and node.check_action(key.action, ()):
                 meaning = key.tooltip.removeprefix(f"{key.description}. ")

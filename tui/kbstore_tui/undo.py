@@ -159,5 +159,7 @@ def _give_again(kb: KnowledgeBase, verdict: Verdict) -> Verdict:
     if item.rule.text != verdict.rule_text or any(
         other.number > verdict.number and not other.undone_at for other in others
     ):
-        raise StaleError(f"someone has changed or judged {quote(verdict.key)} since")
+        raise StaleError(
+            f"someone has since changed {quote(verdict.key)} or its verdict; v in the queue says who"
+        )
     return kb.review(item, verdict.verdict, verdict.note)

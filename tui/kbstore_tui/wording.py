@@ -1,7 +1,7 @@
 """This module turns rules, findings and users' text into content that is never read as markup."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 
 from rich.cells import cell_len, set_cell_size
@@ -22,6 +22,9 @@ _AND = re.compile("(?<= )AND(?= )")
 MOST_CHARACTERS = 2_000
 """A longer name, value or message is cut short. The editor shows a rule in full."""
 DEMO_TIP = "Try f to fix a rule, 7 to see the tests, and 8 to see the live release."
+
+Spell = Callable[[object], str]
+"""This writes a message or a part of a rule: `str` in full, and `shortened` without its long expressions."""
 
 _KEY_NAMES = {"Esc": "escape", "?": "question_mark", "/": "slash", "+": "plus", "-": "minus"}
 
@@ -103,11 +106,13 @@ def sign_of(item: QueueItem) -> tuple[str, str, str]:
     return symbol, item.headline.capitalize(), style
 
 
-def rule_text(rule: Rule, marked: Collection[Condition | Conclusion] = (), then: str = " ") -> Content:
+def rule_text(
+    rule: Rule, marked: Collection[Condition | Conclusion] = (), then: str = " ", spell: Spell = str
+) -> Content:
     """Shows a rule with some of its parts marked. `then` stands before THEN."""
 
     def joined(parts: Iterable[Condition | Conclusion]) -> Content:
-        shown = [plain(part, MARKED if part in marked else "") for part in parts]
+        shown = [plain(spell(part), MARKED if part in marked else "") for part in parts]
         return Content(" AND ").join(shown or [Content("TRUE")]).highlight_regex(_AND, style="$text-primary")
 
     extras = rule.text.removeprefix(f"IF {rule.premise_text} THEN {rule.conclusion_text}")
@@ -117,11 +122,11 @@ def rule_text(rule: Rule, marked: Collection[Condition | Conclusion] = (), then:
     )
 
 
-def changed_text(rule: Rule, other: Rule) -> Content:
+def changed_text(rule: Rule, other: Rule, spell: Spell = str) -> Content:
     """Shows a rule, and marks the parts that the other lacks."""
 
     def tests(part: Condition | Conclusion) -> set[str]:
         return set(str(part).split(" AND "))  # A range is one part in a base, and two in a lone rule.
 
     theirs = {test for part in other.parts for test in tests(part)}
-    return rule_text(rule, [part for part in rule.parts if not tests(part) <= theirs])
+    return rule_text(rule, [part for part in rule.parts if not tests(part) <= theirs], spell=spell)

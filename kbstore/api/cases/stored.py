@@ -96,6 +96,12 @@ class Cases:
         A column named after a concluded attribute is the expected answer, unless `as_facts` names it. `ignore`
         names columns to leave out, and `now` sets the cases' clock. Other options are those of `read_table`.
         With `replace`, the cases take the place of all others of their kind.
+
+        A dict or JSON object is like a row of a table, and may be nested. It may instead have the parts `facts`,
+        `expected`, `name` and `now`, where an expected `null` means no decision. Several collected values are
+        written as `a; b` or `["a, b", "c"]`. All must be concluded, and no others, and their order counts under
+        `rule-order` and `output-order`. For an attribute that is `ANY` or `EXACT`, write a date, time or duration
+        as in FEEL: `@"P1D"`. If any case cannot be read, the error names its line, and none is added.
         """
         kind = _kind(kind)
         return self._store(read_cases(self._handle.engine(), source, kind, **options), kind, replace)
@@ -181,7 +187,7 @@ class Cases:
         return [*zip(before, after, strict=True)]
 
     def remove(self, chosen: Chosen) -> Listed:
-        """Remove cases for good, and return them."""
+        """Remove cases for good, and return them. Their numbers are never used again."""
         with self._handle.write() as (connection, head):
             gone = self._chosen(connection, chosen)
             cases.remove(connection, head.id, gone)

@@ -108,7 +108,7 @@ def queue(
         hint("Next page", call.command("queue", name, *given, "--offset", offset + limit))
     elif not items and (offset or tag or any(filters.values())):
         kinds = ", ".join(kb.reason_kinds()) if kind else ""
-        say("No rule matches.", kinds and f" The kinds of reason in this base are: {kinds}.")
+        say("No rule matches.", kinds and f" The kinds of finding in this base are: {kinds}.")
 
 
 def _export(call: Call, name: str, file: str) -> None:

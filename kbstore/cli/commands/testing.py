@@ -71,6 +71,6 @@ def test(
         if not tested.passed and cases is None and at is None:
             for repair in repairs[:1]:
                 command = call.command("fix", source, repair.rule.key, "--kind", "failing-cases")
-                hint("If the tests are right, repair the rule", command)
+                hint("If the tests are right, fix the rule", command)
             hint("If the rules are right, expect their answers", call.command("cases", source, "--accept"))
     return ExitCode.DONE if tested.passed else ExitCode.FINDINGS

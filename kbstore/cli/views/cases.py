@@ -53,7 +53,7 @@ def show_tests(report: "kbstore.TestReport", most: int, repairs: Sequence["kbsto
     if len(report.failures) > most:
         say((f"and {len(report.failures) - most:,} more; --limit shows more, and --json all", "dim"))
     for repair in repairs[:most]:
-        say((f"Repair for {repair.rule.key}", "bold"), f": {repair.description}", hang=2)
+        say((f"Fix for {repair.rule.key}", "bold"), f": {repair.description}", hang=2)
         say(repair.replacement, indent=2, hang=2)
         say()
     tests = counted(len(report.cases), "test")

@@ -36,7 +36,7 @@ def show_queue(
         if fixable := next((item.rule.key for item in items if item.fix), None):
             hint("Apply a fix", place.command("fix", status.name, fixable))
         hint(
-            "Or judge it", place.command("review", status.name, key, "accept", "--revision", status.revision)
+            "Or accept it", place.command("review", status.name, key, "accept", "--revision", status.revision)
         )
 
 

@@ -32,7 +32,14 @@ class _Clash(NamedTuple):
 class Conflict(Finding):
     """The rule disagrees with another in some case, or ties with it under its policy.
 
-    Where a comparison seems to point the wrong way, the fix turns it round.
+    It is said once for each rule, with the plainest rival and a case of inputs that shows it. If that rival conflicts
+    with a dozen rules or more, it alone is queued. Where a comparison seems to point the wrong way, the fix turns it
+    round.
+
+    An output is crowded, as in a learnt base, if about a fifth of its rules have four rivals or more, or one rival
+    where they carry a support. It then gets one error, whose fix is a policy that cannot tie: `first`, or else
+    `collect`. Under `first`, some rules may then be `shadowed`. Its single conflicts drop to `info`, except those
+    between rules with equal conditions.
 
     Bad:
         IF weight <= 5 THEN carrier = post

@@ -15,7 +15,7 @@ class Dependence(Finding):
     """The rule breaks a tie between two columns that the other rules keep, as when a row was copied and one cell
     was not changed.
 
-    The fix takes the plain value of the rules that it differs from.
+    A tie with over 20 exceptions does not count. The fix takes the plain value of the rules that it differs from.
 
     Bad, with one rule for each choice in braces:
         IF day = {mon|tue|wed|thu} AND item = book THEN desk = media AND floor = first

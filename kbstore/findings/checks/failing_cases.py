@@ -11,8 +11,14 @@ if TYPE_CHECKING:
 class FailingCases(Finding):
     """The rule takes part in stored tests that fail, or in more failing records than noise would explain.
 
-    It led to their wrong answers, or one condition kept it from giving the right ones. The fix is the smallest change
-    that mends them. Only a stored base with [cases](cases.md#cases-point-at-rules) has this finding.
+    It led to their wrong answers, perhaps through a chain, or one condition kept it from giving the right ones. Only
+    a stored base with cases has this finding. The rule that best explains a failing test, by Ochiai's measure, gets
+    the warning, and other suspects get `info`. Records flag a rule only if noise would do so to any rule less than
+    one time in twenty. A rule with a `confidence` below 1 or a small `support` is allowed more errors.
+
+    The fix is another conclusion, a moved threshold, another value or one more condition. It breaks no passing test,
+    and mends either a test or at least two more than twice the records that it breaks. Of the changes that mend the
+    most, the smallest is offered.
 
     Bad, with a test that expects `fare = 10` for `age = 18`:
         IF age > 18 THEN fare = 10

@@ -22,7 +22,8 @@ _SETTLED = 4
 class MisspeltWord(Finding):
     """The rule has a value or an expression with a word in it that is one slip from a word that the base uses more.
 
-    Words are parted by spaces, punctuation and the humps of camelCase. The fix takes the other spelling.
+    Words are parted by spaces, punctuation and the humps of camelCase. The fix takes the other spelling. The words
+    of a column that has over 3,000 are not compared.
 
     Bad:
         IF event = DISMISS_CLAIM THEN task = close

@@ -21,7 +21,8 @@ def _distant(context: RuleContext) -> Explanation | None:
 class Rare(StatisticalFinding):
     """The rule has no close neighbour.
 
-    That is no fault, and only a weak sign of one.
+    That is no fault, and only a weak sign of one. Like `dissent` and `general`, it is not looked for in a table
+    that collects its hits, where rules are meant to differ.
 
     Bad, with one rule for each choice in braces:
         IF kind = {book|toy|tool} AND zone = {east|west|north|south} AND size = large THEN box = crate

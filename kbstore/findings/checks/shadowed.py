@@ -20,7 +20,7 @@ Box = dict[str, Spans]
 class Shadowed(Finding):
     """The rule can never win under its policy, because better rules cover all its cases between them.
 
-    The fix removes it.
+    The fix removes it. The search gives up on a rule after 20,000 steps, and then says nothing.
 
     Bad:
         ATTRIBUTE discount POLICY first

@@ -9,7 +9,7 @@ from kbstore.rules import Rule
 
 
 class Unconfirmed(Finding):
-    """The rule may clash with another through an expression, though no case was found that shows it.
+    """The rule may conflict with another through an expression, though no case was found that shows it.
 
     Rules whose expressions evidently exclude each other are passed over. Where one of the expressions is opaque,
     no case could show it, and the finding is only `info`.
@@ -44,7 +44,7 @@ class Unconfirmed(Finding):
             listed([shown(each) for each in formulas[:NAMED]], len(formulas)) or "an expression up the chain"
         )
         who = "itself" if other.key == rule.key else shown(other.key)
-        message = f"It may clash with {who} over {shown(name)}. That depends on {through}"
+        message = f"It may conflict with {who} over {shown(name)}. That depends on {through}"
         others = [other] * (other.key != rule.key)
         if any(each.opaque for each in formulas):
             message += ", which kbstore cannot evaluate."

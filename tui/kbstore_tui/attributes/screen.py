@@ -25,8 +25,11 @@ _SHOWN_RULES = 10
 class AttributesScreen(Browser[Attribute], RuleScreen):
     PLACE = "Attributes"
     HELP = """
-        An attribute is something that the rules ask about (an input) or conclude (an output). Describing
-        one lets kbstore flag values that do not belong, and ask better questions in a session.
+        An attribute is something that the rules ask about (an input) or conclude (an output). Describing one
+        lets kbstore flag values that do not belong, and ask better questions in a session.
+
+        Type values with commas between, and a range as 0 to 120. Saving changes only the fields that you
+        changed.
     """
     LOADING = "Reading the attributes"
     ABOUT_ONE = frozenset({"describe"})

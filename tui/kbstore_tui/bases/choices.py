@@ -93,7 +93,7 @@ def with_layout(options: Options, answers: Answers) -> Options:
     given: Options = dict(answers)
     if row := answers["header_row"]:
         if not (row.isdecimal() and len(row) < 10):
-            raise InputError("the header row is given as a whole number")
+            raise InputError(f"the header row is {row!r}; type its number, such as 3, or leave it blank")
         given["header_row"] = int(row)
     moved = any(
         options.get(name, "") != given[name] for name in ("sheet", "header_row", "separator", "format")

@@ -31,8 +31,13 @@ class PreviewScreen(Browser[FileColumn]):
     PLACE = "Bases"
     HELP = """
         Nothing has been stored yet. Each column of a table is listed with its role, its kind and its first
-        cells. The details show what those cells mean, all that had to be assumed, and the rules that the
-        first rows became; Space reads on. If a column was misread, change its role or its kind.
+        cells. The details show what those cells mean, all that had to be assumed, and the rules that the first
+        rows became; Space reads on. If a column was misread, change its role or its kind. That holds for every
+        column of that name in the file.
+
+        In an update, your own table gets the outputs and notes that the base has. Enter then shows what would
+        change, and Ctrl+S applies it. That takes the file's side of each clash; to keep the other side, press
+        Esc and make the file agree.
     """
     LOADING = "Reading the file"
     ABOUT_ONE: ClassVar[frozenset[str]] = frozenset({"role", "kind"})

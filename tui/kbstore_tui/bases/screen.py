@@ -39,8 +39,11 @@ _WELCOME = lines(
 class BasesPage(Page):
     PLACE = "Bases"
     HELP = """
-        A base is one set of rules, with its own history, verdicts and sessions. “To review” counts the rules
-        in its queue. “Analysis” says whether the findings reflect the newest rules.
+        A base is one set of rules, with its own history, verdicts and sessions. Enter opens one. “To review”
+        counts the rules in its queue. “Analysis” says whether the findings reflect the newest rules.
+
+        An export takes its format from the ending of the file's name. If you stop an import while its rules are
+        being analysed, the base is kept, and its queue stays empty until Ctrl+R analyses it.
     """
     BINDINGS = [
         Binding("i", "import", "Import", tooltip="Make a new base from a file"),

@@ -18,7 +18,7 @@ def _described(repair: Repair) -> Content:
 
 
 def offer(screen: RuleScreen, repairs: Sequence[Repair]) -> None:
-    screen.choose("Which repair?", [(_described(each), each) for each in repairs], partial(_confirm, screen))
+    screen.choose("Which fix?", [(_described(each), each) for each in repairs], partial(_confirm, screen))
 
 
 def _confirm(screen: RuleScreen, repair: Repair) -> None:
@@ -28,13 +28,13 @@ def _confirm(screen: RuleScreen, repair: Repair) -> None:
         edit.replace(repair.rule, repair.replacement)
 
     def save(accept: bool) -> EditReport:
-        change(edit := kb.edit(f"Repair {key}: {repair.change[:200]}", accept=accept))
+        change(edit := kb.edit(f"Fix {key}: {repair.change[:200]}", accept=accept))
         return edit.commit(screen.app.jobs.progress)
 
     def saved(report: EditReport) -> Content:
-        return plain(f"✓ Repaired {key}. {summary(report)}", GOOD)
+        return plain(f"✓ Fixed {key}. {summary(report)}", GOOD)
 
     screen.ask(
-        Consequences(kb, f"Repair {key}?", _described(repair), change),
-        lambda _: screen.app.undo.change(screen, Step(f"the repair of {key}"), save, saved),
+        Consequences(kb, f"Fix {key}?", _described(repair), change),
+        lambda _: screen.app.undo.change(screen, Step(f"the fix of {key}"), save, saved),
     )

@@ -34,16 +34,16 @@ class CasesPage(Browser[Case], RulePage):
     PLACE = "Cases"
     HELP = """
         A test is some facts with the answers that they should get. ✖ fails and ✓ passes; the failing ones come
-        first. A record is only evidence, and ≠ marks one that gets another answer. An edit that breaks a passing
-        test is refused, and a base with a failing test cannot be released.
+        first. A record is only evidence, and ≠ marks one that gets another answer. An edit that breaks a
+        passing test is refused, and a base with a failing test cannot be released.
 
-        A failing test shows how the rules reached their answer. If the rules are wrong, repair or edit them. If
+        A failing test shows how the rules reached their answer. If the rules are wrong, fix or edit them. If
         they are right, accept the new answer. Tab moves into the proof, to choose a rule.
     """
     LOADING = "Running the tests"
     ABOUT_ONE = frozenset({"try", "remove", "export"})
     BINDINGS = [
-        Binding("f", "repair", "Repair", tooltip="Apply a small change to a rule that mends this case"),
+        Binding("f", "repair", "Fix", tooltip="Apply a small change to a rule that makes this case pass"),
         Binding("a", "accept", "Accept answer", tooltip="Make this test, or all, expect today's answers"),
         Binding(
             "e", "edit", "Edit rule", tooltip="Change the rule that is marked in the proof, or its first"
@@ -178,7 +178,7 @@ class CasesPage(Browser[Case], RulePage):
             offer(self, repairs)
 
         if case := self.rows.value:
-            self.app.jobs.read(self, "Looking for a repair", partial(self._results.repairs, case), found)
+            self.app.jobs.read(self, "Looking for a fix", partial(self._results.repairs, case), found)
 
     def action_export(self) -> None:
         def write(path: str) -> list[str]:

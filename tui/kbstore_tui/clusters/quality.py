@@ -23,7 +23,7 @@ _MEASURES = {
     "davies-bouldin": ("Clusters overlap", -1, "Davies-Bouldin"),
     "pseudo-f": ("Centres are far apart", 1, "pseudo-F"),
     "hubert-levine": ("Unlike rules are together", -1, "Hubert-Levine"),
-    "gamma": ("Like rules are together", 1, "gamma"),
+    "gamma": ("Similar rules are together", 1, "gamma"),
     "cpcc": ("The tree fits the rules", 1, "cophenetic"),
     "length": ("Conditions in a summary", 0, ""),
     "empty": ("Clusters with no summary", -1, ""),

@@ -15,6 +15,7 @@ from kbstore_tui.clusters.plots import ScorePlot, SizePlot, score_counts
 from kbstore_tui.clusters.quality import METHODS, Quality, measures_text, verdict_text
 from kbstore_tui.clusters.summary import summary_of
 from kbstore_tui.clusters.tree import ClusterTree
+from kbstore_tui.expressions import shortened
 from kbstore_tui.findings import describe_item
 from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.widgets.dialogs import Menu, Prompt
@@ -29,12 +30,13 @@ _READING_RULE = "Reading the rule"
 class ClustersPage(RulePage):
     PLACE = "Clusters"
     HELP = """
-        Rules with like conditions form a cluster. Each row gives a cluster's size, what its rules have in
+        Rules with similar conditions form a cluster. Each row gives a cluster's size, what its rules have in
         common, and after → what they conclude. A share in brackets says how many of them that is true of, if
         not all. ▲ counts the rules that have a finding. Enter or → opens a cluster, and ← closes it.
 
         Try more or fewer clusters, and Quality says whether they are clearer. Among its figures, ↑ means that
-        higher is better, and ↓ that lower is. This changes only what you see.
+        higher is better, and ↓ that lower is. ✓ and ✗ mark those that your last change made better or worse.
+        This changes only what you see, and not the base's settings.
     """
     AUTO_FOCUS = "ClusterTree"
     BINDINGS = [
@@ -42,7 +44,7 @@ class ClustersPage(RulePage):
         Binding("minus", "step(-1)", "Fewer", tooltip="Cut into one cluster fewer"),
         SEARCH,
         Binding("escape", "show_all", "Show all", tooltip="End the search"),
-        Binding("v", "review", "Review", tooltip="See this rule in the queue, beside its like rules"),
+        Binding("v", "review", "Review", tooltip="See this rule in the queue, beside its nearest rules"),
         Binding("e", "edit", "Edit", tooltip="Change this rule"),
         Binding("i", "indices", "Figures", tooltip="Show the figures behind the quality, and hide them"),
         Binding("m", "choose_method", "Summary", tooltip="Choose how a cluster is summed up"),
@@ -181,7 +183,9 @@ class ClustersPage(RulePage):
             key_of(rule) if rule else counted(cluster.size, "rule"), "bold"
         )
         self._details.show(
-            [(Content(), rule_text(rule))] if rule else summary_of(cluster, bool(self._summed_up_by))
+            [(Content(), rule_text(rule, spell=shortened))]
+            if rule
+            else summary_of(cluster, bool(self._summed_up_by))
         )
         if rule:
             read = partial(self.kb.item, rule.key)

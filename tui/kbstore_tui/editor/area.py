@@ -12,9 +12,9 @@ from textual.widgets.text_area import Edit, EditResult
 
 from kbstore import InputError, KBStoreError, RuleBase
 from kbstore.rules import printable
-from kbstore_tui.editor.braces import braced
 from kbstore_tui.editor.completion import DECLARING, LABELS, Completions, Vocabulary
 from kbstore_tui.editor.drafts import DECLARATION
+from kbstore_tui.expressions import braced
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import one_line
 from kbstore_tui.workspace import Workspace

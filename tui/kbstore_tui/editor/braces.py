@@ -1,25 +1,12 @@
-"""This module finds the expressions in half-written rule text, and the words that may stand in them."""
+"""This module finds the words that may stand in a half-written expression."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from kbstore import RuleBase
 
-_BRACE_OR_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?|`[^`\n]*`|[{}]', re.DOTALL)
 _WORDS = re.compile(r"(?:`[^`]*|(?<![\w.])[^\W\d][\w. ]*)$")
 _LONGEST_NAME = 200
-
-
-def braced(text: str) -> Iterator[tuple[int, int | None]]:
-    """Yields where each expression starts and ends. One that is still open has no end."""
-    depth = start = 0
-    for match in _BRACE_OR_QUOTED.finditer(text):
-        if match[0] == "{":
-            start, depth = start if depth else match.start(), depth + 1
-        elif match[0] == "}" and depth and not (depth := depth - 1):
-            yield start, match.end()
-    if depth:
-        yield start, None
 
 
 def words_of(base: RuleBase) -> list[str]:

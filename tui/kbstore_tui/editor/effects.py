@@ -7,6 +7,7 @@ from textual.content import Content
 from kbstore import Comparison, EditReport, Failure
 from kbstore.rules import quote
 from kbstore.wording import counted
+from kbstore_tui.expressions import shortened
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
 from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, one_line, plain, sentence
 
@@ -67,7 +68,9 @@ def on_findings(report: EditReport) -> list[Paragraph]:
         ("▲", "open", WARNING, report.opened),
         ("✓", "close", GOOD, report.closed),
     ):
-        if items := [(one_line(quote(key), 60), sentence(reason.message)) for key, reason in findings]:
+        if items := [
+            (one_line(quote(key), 60), sentence(shortened(reason.message))) for key, reason in findings
+        ]:
             paragraphs += _listing(
                 symbol, f"Saving would {verb} {counted(len(items), 'finding')}", style, items
             )

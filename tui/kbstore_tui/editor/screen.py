@@ -18,10 +18,10 @@ from kbstore import (
     StaleError,
 )
 from kbstore_tui.editor.area import RuleArea
-from kbstore_tui.editor.braces import braced
 from kbstore_tui.editor.drafts import Draft
 from kbstore_tui.editor.effects import summary
 from kbstore_tui.editor.forecast import READ_ON, Forecast
+from kbstore_tui.expressions import braced
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.undo import Step
@@ -31,18 +31,20 @@ from kbstore_tui.widgets.line import LineInput
 from kbstore_tui.wording import GOOD, key_of, plain, sentence
 from kbstore_tui.workspace import Workspace
 
-_HELP = """
-    A rule reads: IF age >= 18 AND risk IN (low, medium) AND region != north THEN offer = standard. Put a
-    name or a value that has spaces in "quotes", and an expression in braces: {debt / income} > 0.4. A line
-    of its own, such as ATTRIBUTE start DATE REQUIRED, replaces what is declared about an attribute.
-
-    As you type, the words that may come next are listed: choose with the arrows and take one with Tab.
-    Below the text you see any mistake, or else what saving would do: the tests that it would break, the
-    decisions that would change, and the findings that would open or close.
-"""
-
 
 class Editor(Dialog[Step]):
+    HELP = """
+        A rule reads: IF age >= 18 AND risk IN (low, medium) AND region != north THEN offer = standard. Put a
+        name or a value that has spaces in "quotes", and an expression in braces: {debt / income} > 0.4. A line
+        of its own, such as ATTRIBUTE start DATE REQUIRED, replaces all that is declared about an attribute.
+
+        As you type, the words that may come next are listed: choose with the arrows and take one with Tab.
+        Below the text you see any mistake, or else what saving would do: the tests that it would break, the
+        decisions that would change, and the findings that would open or close. You need not wait for that.
+
+        A refused save keeps your text. If someone else has changed the rule meanwhile, you see their edit, and
+        a second Ctrl+S replaces it.
+    """
     AUTO_FOCUS = "RuleArea"
     BINDINGS = [
         Binding("ctrl+s", "save", tooltip="Save, as a new revision"),
@@ -150,7 +152,7 @@ class Editor(Dialog[Step]):
     def _not_saved(self, error: KBStoreError) -> None:
         def overtaken(newest: Rule | None) -> None:
             self._rule, self._area.read_only = newest, False
-            outcome = "replace their version" if newest else "add yours as a new rule"
+            outcome = "replace their edit" if newest else "add yours as a new rule"
             self._refuse(error, f". Save again to {outcome}.")
 
         if isinstance(error, StaleError) and (rule := self._rule):
@@ -166,4 +168,4 @@ class Editor(Dialog[Step]):
             super().action_cancel()
 
     def action_help(self) -> None:
-        self.app.push_screen(Help(self, "Editor", _HELP))
+        self.app.push_screen(Help(self, "Editor", self.HELP))

@@ -156,7 +156,10 @@ class KeyBar(Static):
         }
         shown = [binding for binding in active.values() if binding.show and binding.action != "help"]
         # The focused widget's come first, and then the screen's own before those that it inherits.
-        rank = {binding.action: number for number, binding in enumerate(explained_keys(self.screen))}
+        rank = {
+            binding.action: number
+            for number, binding in enumerate(explained_keys(type(self.screen), self.app))
+        }
         line, last = Content(), self._hint(active.get("help") or Binding("f1", "help", "Help"))
         room = self.size.width - last.cell_length
         for hint in map(self._hint, sorted(shown, key=lambda binding: rank.get(binding.action, -1))):

@@ -28,7 +28,8 @@ class HistoryPage(RulePage):
     PLACE = "History"
     HELP = """
         Every change to the rules is a revision, and none is ever lost. The newest is at the top. Beside it,
-        − marks what went and + what came, with the parts that differ underlined.
+        − marks what went and + what came, with the parts that differ underlined. Up to 200 rules are shown,
+        and `kbstore diff` lists them all.
 
         Reverting makes the rules as they were just after the chosen revision. That is a new revision too,
         so it can be reverted in its turn. Verdicts and sessions stay.
@@ -157,7 +158,7 @@ class HistoryPage(RulePage):
 
         def revert(newest: int, accept: bool) -> EditReport:
             if kb.revision != newest:
-                raise StaleError("someone changed the rules just now; look at the history again")
+                raise StaleError("someone changed the rules just now; read their revision, and press r again")
             return kb.revert(number, accept=accept, progress=jobs.progress)
 
         def reverted(report: EditReport) -> Content:

@@ -1,4 +1,4 @@
-"""These notices tell more about an item: what its reasons mean, and who has judged it."""
+"""These notices tell more about a rule: what its findings mean, and who has judged it."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ _INDENT = Content("  ")
 
 
 def reasons_explained(item: QueueItem) -> Iterator[Paragraph]:
-    """Yields the registry's explanation of each kind of reason, with its examples."""
+    """Yields the registry's explanation of each kind of finding, with its examples."""
     for kind, reason in {reason.kind: reason for reason in item.reasons}.items():
         symbol, style = SEVERITIES[reason.severity]
         yield plain(f"{symbol} ", style), plain(kind_name(kind), "bold") + plain(f"  --kind {kind}", MUTED)
@@ -35,8 +35,8 @@ def verdicts_listed(item: QueueItem, verdicts: list[Verdict]) -> Iterator[Paragr
         if verdict.undone_at:
             yield _INDENT, plain(f"Taken back by {verdict.undone_by}, {when(verdict.undone_at)}.", "italic")
         if verdict.reasons:
-            yield _INDENT, plain(f"The reasons then: {', '.join(map(kind_name, verdict.reasons))}", MUTED)
+            yield _INDENT, plain(f"The findings then: {', '.join(map(kind_name, verdict.reasons))}", MUTED)
         if verdict.rule_text != item.rule.text:
             yield _INDENT, plain(f"The rule then: {verdict.rule_text}", MUTED)
     if not verdicts:
-        yield remark("Nobody has judged this rule.")
+        yield remark("This rule has had no verdict.")

@@ -15,6 +15,7 @@ from textual.widget import Widget
 
 from kbstore import KnowledgeBase, NotFoundError, QueueItem, Rule
 from kbstore.rules import quote
+from kbstore_tui.expressions import shortened
 from kbstore_tui.wording import key_of, one_line
 
 MOST_RULES = 6
@@ -117,7 +118,7 @@ class Comparison(Widget):
             label = Text.assemble(
                 (f"{side if side != last else '':<5}", keyword),
                 ("▸" if suspect else " ", marked),
-                (f"{one_line(name, 22)} ", marked if suspect else ""),
+                (f"{one_line(shortened(name), _WIDEST_COLUMN)} ", marked if suspect else ""),
             )
             mine = Text(one_line(own[row]), marked if suspect else "") if row in own else Text("·", faint)
             cells = [_cell(row, own, other, faint, different) for other in theirs]
@@ -125,7 +126,9 @@ class Comparison(Widget):
             last = side
         yield table
         if folded:
-            yield Text(one_line(f"The same in all: {', '.join(name for _, name in folded)}"), faint)
+            yield Text(
+                one_line(f"The same in all: {', '.join(shortened(name) for _, name in folded)}"), faint
+            )
 
     def _fitting(self, own: dict[Row, str], related: Sequence[Related]) -> Sequence[Related]:
         def width(heading: list[str], cells: dict[Row, str]) -> int:
@@ -136,7 +139,9 @@ class Comparison(Widget):
         for count, (rule, _) in enumerate(related):
             cells = cells_of(rule)
             used += width(_key_lines(rule), cells)
-            labels = max(labels, *(min(cell_len(name), 22) + 8 for _, name in (*own, *cells)))
+            labels = max(
+                labels, *(min(cell_len(shortened(name)), _WIDEST_COLUMN) + 8 for _, name in (*own, *cells))
+            )
             if count and used + labels > self.size.width:
                 return related[:count]
         return related

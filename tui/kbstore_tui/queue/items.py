@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.message import Message
 
 from kbstore import QueueItem
+from kbstore_tui.expressions import shortened
 from kbstore_tui.queue.window import Window
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import MUTED, key_of, kind_name, one_line, padded, sign_of
@@ -138,5 +139,5 @@ def _row(item: QueueItem, key_cells: int, kind_cells: int, between: str) -> Cont
         padded(key_of(item.rule), key_cells),
         between,
         (f"{padded(_kinds(item), max(kind_cells, 1))}  ", style),
-        (one_line(item.rule.text, 100), MUTED),
+        (one_line(shortened(item.rule.text), 100), MUTED),
     )

@@ -18,7 +18,8 @@ from kbstore import (
     Verdict,
 )
 from kbstore_tui.editor.forecast import Consequences
-from kbstore_tui.findings import examples, fix_text, fixes
+from kbstore_tui.expressions import shortened
+from kbstore_tui.findings import describe_item, examples, fix_text, fixes
 from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.queue.about import reasons_explained, verdicts_listed
 from kbstore_tui.queue.gaps import show_gaps
@@ -43,12 +44,16 @@ class QueuePage(SelectingView):
     PLACE = "Queue"
     HELP = """
         These are the rules that deserve a look, the most suspicious first. ✖ is wrong by logic alone, ▲ is
-        probably wrong, and ◆ is merely rare. The underlined parts are what the reasons are about, and the
-        table sets the rule beside those most like it.
+        probably wrong, ◆ is merely rare, and ○ is worth knowing. The findings are about the underlined parts,
+        and the table sets the rule beside its nearest rules.
 
-        Give a verdict, and the next rule comes up. A rule returns only if it changes, or if a new kind of
-        reason turns up. Everything is saved at once, and can be undone. While rules are selected, a verdict or a
-        fix goes to all of them. Accepting an error takes a note, and ! marks it from then on.
+        Give a verdict, and the next rule comes up. A rule returns only if it changes, or gets a new kind of
+        finding. Everything is saved at once, and can be undone. Accepting an error, or marking it to explore,
+        takes a note, and ! marks it from then on.
+
+        While rules are selected, a verdict or a fix goes to all of them or to none, and one u takes it back.
+        Rules share a cause if they have the same kind of finding about the same values or other rules. A fix
+        that rests on a rule which another fix changes is left out, so one of several equal rules always stays.
     """
     # The bottom line shows as many of these as fit, from the first on.
     BINDINGS = [
@@ -57,20 +62,28 @@ class QueuePage(SelectingView):
         _verdict_key("d", "defer"),
         Binding("f", "fix", "Fix", tooltip="Apply the suggested fix"),
         Binding("e", "edit", "Edit", tooltip="Change this rule"),
-        Binding("m", "select_one", "Select", tooltip="Select this rule, to judge or fix several at once"),
+        Binding(
+            "m",
+            "select_one",
+            "Select",
+            tooltip="Select this rule, to give several one verdict, or fix them all",
+        ),
         SEARCH,
         UNDO,
         Binding("M", "select_many", "Select all", tooltip="Select all with this cause, or all in the list"),
         _verdict_key("x", "explore"),
         Binding("n", "note", "Note", tooltip="Give a verdict with a note"),
-        Binding("i", "explain", "Explain", tooltip="Explain what this rule's reasons mean"),
-        Binding("v", "verdicts", "Verdicts", tooltip="See who has judged this rule, when and why"),
+        Binding("i", "explain", "Explain", tooltip="Explain what this rule's findings mean"),
+        Binding("v", "verdicts", "Verdicts", tooltip="See this rule's verdicts: who gave them, when and why"),
         Binding("t", "try", "Try case", tooltip="Open the example case as a session"),
         SHOW_ROW,
         Binding("o", "reopen", "Reopen", tooltip="Take back the verdict on this rule, whoever gave it"),
-        Binding("E", "edit_related", "Edit a like rule", show=False, tooltip="Change one of the like rules"),
+        Binding(
+            "z", "zoom", "In full", show=False, tooltip="Show this rule with its long expressions in full"
+        ),
+        Binding("E", "edit_related", "Edit another", show=False, tooltip="Change one of the rules beside it"),
         Binding("h", "history", "Rule history", show=False, tooltip="See how this rule has changed"),
-        Binding("g", "gaps", "Gaps", show=False, tooltip="See the inputs that no rule decides"),
+        Binding("g", "gaps", "Gaps", show=False, tooltip="List the gaps: the cases that no rule decides"),
     ]
 
     def __init__(self, kb: KnowledgeBase) -> None:
@@ -81,7 +94,7 @@ class QueuePage(SelectingView):
         item, selected = self.items.item, bool(self.items.selected)
         if action in ("judge", "note"):
             return selected or item is not None
-        if action in ("edit", "edit_related", "history", "select_one", "select_many", "verdicts"):
+        if action in ("edit", "edit_related", "history", "select_one", "select_many", "verdicts", "zoom"):
             return item is not None
         if action == "fix":
             return selected or bool(item and fixes(item))
@@ -198,7 +211,9 @@ class QueuePage(SelectingView):
     def action_edit_related(self, index: int | None = None) -> None:
         rules = [related.rule for related in self.comparison.related]
         chosen = rules if index is None else rules[index : index + 1]
-        choices = [(plain(f"{key_of(rule)}\n", "bold") + rule_text(rule), rule) for rule in chosen]
+        choices = [
+            (plain(f"{key_of(rule)}\n", "bold") + rule_text(rule, spell=shortened), rule) for rule in chosen
+        ]
         self.choose("Edit which rule?", choices, self.edit)
 
     def action_try(self) -> None:
@@ -208,12 +223,16 @@ class QueuePage(SelectingView):
             start_session(self, goal, reason.example, f"Example for {key_of(item.rule)}")
 
         if item := self.items.seen():
-            choices = [(plain(reason.message), reason) for reason in examples(item)]
+            choices = [(plain(shortened(reason.message)), reason) for reason in examples(item)]
             self.choose("Which example?", choices, partial(start, item))
 
     def action_explain(self) -> None:
         if item := self.items.item:
-            self.ask(Notice("What the reasons mean", reasons_explained(item)))
+            self.ask(Notice("What the findings mean", reasons_explained(item)))
+
+    def action_zoom(self) -> None:
+        if item := self.items.item:
+            self.ask(Notice(key_of(item.rule), describe_item(item, roomy=True, keys=False, spell=str)))
 
     def action_verdicts(self) -> None:
         def show(item: QueueItem, verdicts: list[Verdict]) -> None:

@@ -36,7 +36,7 @@ class QueueView(RulePage):
             "Status",
             tooltip="Show deferred or accepted rules, accepted errors, or every rule",
         ),
-        Binding("w", "choose_kind", "Reason", tooltip="Show only the rules with one kind of reason"),
+        Binding("w", "choose_kind", "Kind", tooltip="Show only the rules with one kind of finding"),
         Binding(
             "escape",
             "clear",
@@ -44,7 +44,7 @@ class QueueView(RulePage):
             show=False,
             tooltip="Drop the selection, or else the search and the filters",
         ),
-        Binding("space", "read_on", "Read on", show=False, tooltip="Scroll through a long item"),
+        Binding("space", "read_on", "Read on", show=False, tooltip="Scroll through this rule's findings"),
     ]
 
     def __init__(self, kb: KnowledgeBase) -> None:
@@ -110,7 +110,7 @@ class QueueView(RulePage):
             self._item_pane.scroll_home(animate=False)
             self.comparison.show(None, (), ())
         if item is None:
-            self.app.jobs.forget(self, "Finding like rules")
+            self.app.jobs.forget(self, "Finding the nearest rules")
             self._item_pane.border_title = self._item_pane.border_subtitle = None
             self._details.show(_nothing_here(window))
             return
@@ -118,7 +118,7 @@ class QueueView(RulePage):
         self._show_standing()
         self._details.show(describe_item(item, roomy=self.has_class("-tall")))
         show = partial(self.comparison.show, item.rule, suspect_attributes(item))
-        self.app.jobs.read(self, "Finding like rules", partial(related_to, self.kb, item), show)
+        self.app.jobs.read(self, "Finding the nearest rules", partial(related_to, self.kb, item), show)
         if not item.fix:
             self.app.jobs.read(self, "Trying fixes", partial(_with_fixes, self.kb, item), self._show_fixes)
 
@@ -205,10 +205,10 @@ class QueueView(RulePage):
     def action_choose_kind(self) -> None:
         def offer(kinds: dict[str, int]) -> None:
             choices = [(_counted_choice(kind_name(k), n), k) for k, n in kinds.items()]
-            menu = Menu("Only this reason", [(Content("Any reason"), ""), *choices], self.filter.kind)
+            menu = Menu("Only this kind of finding", [(Content("Any kind"), ""), *choices], self.filter.kind)
             self.ask(menu, partial(self._chose, "kind"))
 
-        self.app.jobs.read(self, "Counting the reasons", self.kb.reason_kinds, offer)
+        self.app.jobs.read(self, "Counting the findings", self.kb.reason_kinds, offer)
 
     def _chose(self, field: str, value: str) -> None:
         self.narrow(replace(self.filter, **{field: value}))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kbstore import ChangeReport, Comparison
 from kbstore.rules import quote
 from kbstore.wording import counted
+from kbstore_tui.expressions import shortened
 from kbstore_tui.frame.browser import line, signed, title
 from kbstore_tui.history.changes import rows, tally_of
 from kbstore_tui.widgets.lists import Row
@@ -22,7 +23,7 @@ def readiness(report: ChangeReport) -> Iterator[Row[str]]:
     if report.errors:
         yield signed("✖", f"{counted(len(report.errors), 'error')} to mend (e) or accept (x):", BAD)
     for key, reason in report.errors[:_SHOWN]:
-        yield signed("  •", f"{quote(key)}: {sentence(reason.message)}", BAD, key)
+        yield signed("  •", f"{quote(key)}: {sentence(shortened(reason.message))}", BAD, key)
     if not (failed or report.errors or report.lacks_approval):
         tests = len(report.tests.cases)
         passing = counted(tests, "passing test") if tests else "no tests yet"

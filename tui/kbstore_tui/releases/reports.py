@@ -6,7 +6,7 @@ from kbstore_tui.frame.files import write_file
 from kbstore_tui.rule_screens import RuleScreen
 from kbstore_tui.wording import plain
 
-_REPORTS = {"change": "what this version changes, as a page to sign", "review": "every finding and verdict"}
+_REPORTS = {"change": "what this revision changes, as a page to sign", "review": "every finding and verdict"}
 
 
 def write_report(screen: RuleScreen, name: str, write_change: Callable[[str], object]) -> None:

@@ -45,7 +45,7 @@ class SessionsPage(Browser[Listed], RulePage):
         rules need. Each answer is saved, so you can leave at any time and go on later with Enter.
 
         The list gives each session's facts, and below them its outcome: ✓ is decided, ✖ is a conflict, − is
-        undecided, and ? needs more facts.
+        undecided, and ? needs more facts. It holds the newest 300, and a search also finds older ones.
     """
     BINDINGS = [
         Binding("enter", "open", "Open", priority=True, tooltip="Go on with this session"),

@@ -42,12 +42,14 @@ def _open(screen: RuleScreen, session: Session) -> None:
 class SessionScreen(SessionView):
     PLACE = "Sessions"
     HELP = """
-        Answer the question with the arrows and Enter, or type a number or a date. The answer comes at the top, as
-        the row that decides it. The conclusions follow each fact:
-        ✓ is decided, ✖ is a conflict between rules, and ▲ rests on a conflict.
+        Answer the question with the arrows and Enter, or type a number, or a date such as 2027-03-01. Choices
+        that no rule can follow come last, marked “(no rule)”. The answer comes at the top, as the row that
+        decides it. The conclusions follow each fact: ✓ is decided, ✖ is a conflict between rules, and ▲ rests
+        on a conflict.
 
         Tab moves between the panels. Move to a conclusion to see how it was reached, or to a fact and press
-        Enter to change it. Every answer is saved. A session keeps the rules as they were when it began.
+        Enter to change it. To give facts unasked, press f and type them, as in country = Spain, claim.days =
+        12. Every answer is saved. A session keeps the rules as they were when it began.
     """
     AUTO_FOCUS = ""
     BINDINGS = [

@@ -224,7 +224,8 @@ class RowEditor(Dialog[str]):
             self._old, self._new, self._after = newest or self._old, not newest, None
             self._hold(False)
             self._forecast.refuse(
-                error, f". Save again to {'change their version' if newest else 'add yours as a new row'}."
+                error,
+                f". Save again to {'change the row as they left it' if newest else 'add yours as a new row'}.",
             )
 
         if isinstance(error, StaleError) and (old := self._old):

@@ -22,13 +22,15 @@ class TablePage(TableBrowser):
     HELP = """
         Each row is a rule: IF its inputs hold, THEN its outputs follow. A dash accepts any value. The top line
         says what happens when several rows match a case. ✖, ▲ or ◆ marks a row that has a finding, and the
-        cells that the finding is about. The panel below gives the reason, and the whole of the cursor's cell.
+        cells that the finding is about. The panel below gives the finding, and the whole of the cursor's cell.
 
         The arrows move, Home and End go to the first and the last row, and Ctrl+← and Ctrl+→ to the first and the
-        last column. A search, a filter or a sort changes only what you see.
+        last column. A search, a filter or a sort changes only what you see. The first of them, or the first
+        edit, loads the whole base. Where room is short, columns that the rows in view do not use are hidden.
 
         Type a cell as in a spreadsheet: north, or north, south, or >= 18, [5..8] or not(north). Tab goes on to
         the row's next cell, and Enter saves the row. Before that, you see what saving would do.
+        While you type, ↓ lists the column's values. Each saved row, move and removal is one revision.
     """
     BINDINGS = [
         Binding("escape", "back", "Back", tooltip="Go back to where you came from"),
@@ -48,7 +50,7 @@ class TablePage(TableBrowser):
         UNDO,
         Binding("left_square_bracket,shift+up", "move(-1)", "Move up", tooltip="Move this row up"),
         Binding("right_square_bracket,shift+down", "move(1)", "Move down", tooltip="Move this row down"),
-        Binding("v", "review", "Review", tooltip="See this rule in the queue, to judge or fix it"),
+        Binding("v", "review", "Review", tooltip="See this rule in the queue, to give a verdict or fix it"),
         Binding("e", "edit", "As text", tooltip="Change this rule as text"),
         Binding("h", "history", "Rule history", show=False, tooltip="See how this rule has changed"),
     ]

@@ -13,9 +13,9 @@ from kbstore_tui.widgets.dialogs import Dialog
 from kbstore_tui.widgets.paragraphs import Paragraphs
 
 
-def explained_keys(screen: Screen[Any]) -> list[Binding]:
-    """Lists the keys of the screen and the app that have a tooltip, whether or not they apply now."""
-    classes = (*type(screen).__mro__, type(screen.app))
+def explained_keys(screen: type[Screen[Any]], app: App[Any]) -> list[Binding]:
+    """Lists the keys of a kind of screen and of the app that have a tooltip, whether or not they apply now."""
+    classes = (*screen.__mro__, type(app))
     bindings = (binding for cls in classes for binding in vars(cls).get("BINDINGS", ()))
     return [*dict.fromkeys(each for each in bindings if isinstance(each, Binding) and each.tooltip)]
 
@@ -32,6 +32,6 @@ class Help(Dialog[None]):
         prose = "\n\n".join(" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
         keys = Paragraphs(
             (Content.styled(f"{first_key(screen.app, key):>7}  ", "bold $text-accent"), Content(key.tooltip))
-            for key in explained_keys(screen)
+            for key in explained_keys(type(screen), screen.app)
         )
         super().__init__(f"Help: {heading}", VerticalScroll(Static(Content(f"{prose}\n")), keys))
