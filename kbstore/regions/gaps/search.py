@@ -1,7 +1,8 @@
 """The search splits the cases on one input after another, until each part is wholly decided or wholly not."""
 
 from collections.abc import Generator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds import Bounds
@@ -30,6 +31,8 @@ class Search:
         self._step = 1 + len(index.base) // _RULES_A_STEP
         # A cycle may take a round for each of its attributes, and each round looks at them all.
         self._run_cost = 10 * len(scope.outputs) + sum(len(each.looped) ** 2 // 5 for each in scope.strata)
+        self._links = [(s.rules, reduce(or_, map(index.testing, s.names))) for s in reversed(scope.strata)]
+        """From the last stratum back, these are its rules and those that test what it concludes."""
         self._is_shared = len(goals) > 1
         self._narrower: dict[tuple[Bounds, str, int], Bounds] = {}
 
@@ -91,11 +94,10 @@ class Search:
 
     def _most_telling(self, bounds: Bounds, names: tuple[str, ...]) -> str:
         """Choose the input that most rules wait for. A rule counts for more the closer it is to firing."""
-        wanted, index = without(bounds.possible & self._decision.rules, bounds.certain), self._network.index
-        for stratum in reversed(self._scope.strata):
-            blocked = without(wanted, bounds.unblocked)
-            if blocked and any(blocked & index.testing(name) for name in stratum.names):
-                wanted |= bounds.possible & stratum.rules
+        wanted = without(bounds.possible & self._decision.rules, bounds.certain)
+        for rules, testing in self._links:
+            if without(wanted, bounds.unblocked) & testing:
+                wanted |= bounds.possible & rules
         wanted &= bounds.unblocked
         tests = {name: bounds.open[name] & wanted for name in names}
         once = twice = thrice = 0

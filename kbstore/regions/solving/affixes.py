@@ -69,7 +69,7 @@ class Affixes:
     def _formula(self, name: Computed) -> tuple[_Side, list[str]] | None:
         if name not in self._read:
             options = list(_options(name.formula.expression.tree))
-            sides = {(text, way) for text, way, _ in options if way}
+            sides = {(text, way) for text, way, _ in options if text is not None and way}
             self._read[name] = None
             if len(sides) == 1 and len({text for text, _, _ in options}) == 1:
                 [side] = sides
