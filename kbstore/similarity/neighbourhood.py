@@ -152,5 +152,5 @@ class Neighbourhood:
 
 def _union(*parts: Rows) -> Rows:
     """NumPy's own is slower on a few rows, and its first use loads another package."""
-    rows = np.sort(np.concatenate(parts))
-    return rows[np.append(True, rows[1:] != rows[:-1])[: len(rows)]]
+    rows: Rows = np.sort(np.concatenate(parts))
+    return rows.compress(np.append(True, rows[1:] != rows[:-1])[: len(rows)])
