@@ -1,4 +1,4 @@
-"""Draws the README's pictures from the demo: python docs/pictures/make.py"""
+"""Draws the manual's pictures from the demo: python docs/pictures/make.py"""
 
 import asyncio
 import os
@@ -41,7 +41,7 @@ async def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         kbstore.open(Path(folder, "demo.db"), author="demo") as store,
     ):
-        kb = store.import_file(example.RULES, example.NAME)
+        kb = kbstore.load_demo(store)
         kb.sessions.start("price_eur", PARCEL)
         misspelt = [item.reasons[0].kind for item in kb.queue()].index("spelling")
         app = KBStoreApp(store, example.NAME)
