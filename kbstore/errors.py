@@ -12,6 +12,8 @@ NO_ROOM = {
     errno.EDQUOT: "the disk is full, as far as your quota goes",
     errno.EFBIG: "the disk is full, or takes no file of this size",
 }
+AN_ENGINE = "an engine, such as kb.engine() or kbstore.Engine(base)"
+RULES = "rules, such as kb.base(), kbstore.read(path) or kbstore.parse_base(text)"
 
 
 class SheetRow(int):
@@ -118,6 +120,12 @@ def one_of(what: str, name: str, choices: Collection[str]) -> str:
     if name.lower() not in choices:
         raise not_among(what, name, choices)
     return name.lower()
+
+
+def require_type(given: object, kind: Any, wanted: str) -> None:
+    """Refuse an easy mix-up, such as a stored base for its rules, with the call that gives what is wanted."""
+    if not isinstance(given, kind):
+        raise InputError(f"this needs {wanted}, not a {type(given).__name__}")
 
 
 def _suggestion(name: str, known: Iterable[str]) -> str:

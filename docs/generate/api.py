@@ -19,7 +19,8 @@ def page():
     yield (
         "A call raises `InputError` if what it is given is wrong, and `StoreError` if the database cannot be used. "
         "One that changes rules also raises what [`edit.commit`](#editcommit) does: its `message` goes into the "
-        "history, `accept` lets it break passing tests, and `dry_run` saves nothing."
+        "history, `accept` lets it break passing tests, and `dry_run` saves nothing. Wherever they occur, `effort` "
+        "multiplies the bound on a search, `now` sets the clock, and `deferred` leaves analysis to `kbstore worker`."
     )
     yield table(
         ["For", "Names"],
@@ -53,7 +54,7 @@ def type_of(attribute):
 
 
 def _heading(path):
-    return VARIABLES[path] if ":" in path else path
+    return VARIABLES.get(path, path.partition(":")[2]) if ":" in path else path
 
 
 def _link(path):

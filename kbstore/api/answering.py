@@ -13,7 +13,7 @@ from kbstore import formats, inference
 from kbstore.api.batches.job import Answered, Job
 from kbstore.api.batches.outputs import writer_for
 from kbstore.api.batches.summary import AnsweredCases
-from kbstore.errors import InputError, not_found
+from kbstore.errors import AN_ENGINE, InputError, not_found, require_type
 from kbstore.formats.chunks import Chunk, Stream
 from kbstore.formats.files import FilePath, naming
 from kbstore.formats.sheets.layout import Layout
@@ -81,6 +81,7 @@ def evaluate(
     **options: Any,
 ) -> Evaluation:
     """Score an engine on a table, or on a file that `read_table` reads with these options."""
+    require_type(engine, Engine, AN_ENGINE)
     if isinstance(cases, str | os.PathLike):
         cases = formats.read_table(cases, expected=engine.base.attributes, **options)
     frame = as_frame(cases)

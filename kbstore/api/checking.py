@@ -45,11 +45,14 @@ def check_report(
 ) -> CheckReport:
     """Check a stored base, or a file that is read with the `options` and heeds the `verdicts` of a base.
 
-    Of a folder it checks every rule file, and one that cannot be read is a finding of the kind `unreadable`.
-    With `since`, a branch, tag or commit of git, it reports only what is new since then.
-    It is quicker with `fixes=False`, which finds the same in a file and leaves out the fixes.
+    Of a folder it checks every rule file, and one that cannot be read is a finding of the kind `unreadable`. With
+    `since`, a branch, tag or commit of git, it reports only what is new since then. It is quicker with
+    `fixes=False`, which finds the same in a file and leaves out the fixes. Findings below `severity` are left out,
+    and `gaps=False` skips the search for gaps.
     """
     checker = _Checker(Severity(one_of("severity", severity, tuple(Severity))), verdicts, gaps, effort, fixes)
+    if isinstance(source, RuleBase):
+        raise InputError("a report is on a file or a stored base; for rules in memory, call kbstore.check")
     if not isinstance(source, str | os.PathLike):
         if verdicts or options:
             raise InputError("a stored base has its own verdicts, and takes no options for reading a file")

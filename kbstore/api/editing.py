@@ -131,10 +131,11 @@ class Editing(Reading, Reviewing):
     ) -> EditReport:
         """Apply an edited file, as one revision that holds only the real differences.
 
-        An export names the revision that it came from, and its edits are merged with those made since. A clash
-        is refused, unless you `prefer_file`. Any other file says what the whole base is to be, and is refused if
-        it would undo another author's edit. With `since`, the base is made equal to the file, whatever its origin,
-        unless it has moved on from that revision.
+        An export names the revision that it came from, and its edits are merged with those made since. A clash is
+        refused, unless you `prefer_file`. Any other file says what the whole base is to be, and is refused if it
+        would undo another author's edit. With `since`, the base is made equal to the file, whatever its origin,
+        unless it has moved on from that revision. The `options` are those of `kbstore.read`. A refusal is a
+        `StaleError`.
         """
         since = None if since is None else self.resolve(since).revision
         update = Update(

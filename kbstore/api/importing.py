@@ -56,7 +56,10 @@ class ImportPreview:
 def preview_import(
     path: FilePath, *, rows: int = 5, format: str | None = None, **options: Any
 ) -> ImportPreview:
-    """Read a file as `import_rules` would, with no store, and say how each column and its first `rows` were read."""
+    """Read a file as `import_rules` would, with no store, and say how each column and its first `rows` were read.
+
+    The `options` are those of `kbstore.read`.
+    """
     columns: list[FileColumn] = []
     with suppress(InputError):  # Reading the rules meets the same fault, and says where it is.
         data = read_bytes(path)

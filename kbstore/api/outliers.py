@@ -23,9 +23,11 @@ def find_outliers(
     parameters: Mapping[str, Any] | None = None,
     **optional: Any,
 ) -> detectors.Detection | detectors.Agreement:
-    """Run one detector, or compare several. `share_out` divides the parameters, and `ignore` drops columns.
+    """Run one detector on rules or records, or compare several, as `agreement=True` also does.
 
-    The default detector is that of the settings, or else `lof` for rules and `kmodes` for records.
+    `methods` names them. The default is the detector of the settings, or else `lof` for rules and `kmodes` for
+    records. `shares` are the shares to flag, and `ignore` drops columns. Each detector gets those of the
+    `parameters` that it takes, and one that none takes is an error. Further keywords, such as `neighbours`, are parameters that may go unused.
     """
     columns = () if isinstance(source, RuleBase) else source.columns
     for column in ignore:

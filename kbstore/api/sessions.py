@@ -84,7 +84,8 @@ class Sessions:
     ) -> Session:
         """Start a session `at` a revision, by default the newest. Without a goal, it asks about every conclusion.
 
-        Its expressions read one clock for good: `now`, or else the moment at which it starts.
+        Its expressions read one clock for good: `now`, or else the moment at which it starts. `facts` are the
+        answers that are known already, and `title` is a name by which to find it again.
         """
         check_text(title, "title")
         revision = self._handle.resolve(at).revision

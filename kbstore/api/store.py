@@ -13,7 +13,7 @@ from kbstore.api.handle import Handle
 from kbstore.api.knowledge_base import KnowledgeBase
 from kbstore.api.reports import BaseStatus
 from kbstore.api.reviewing import status_of
-from kbstore.errors import InputError, NotFoundError, not_found
+from kbstore.errors import RULES, InputError, NotFoundError, not_found, require_type
 from kbstore.formats.files import FilePath
 from kbstore.passwords import shown
 from kbstore.progress import Progress, silent
@@ -111,6 +111,7 @@ class Store:
         """Make a new base, empty or with the given rules. `deferred` leaves its analysis to `kbstore worker`."""
         check_name(name, "name of the base")
         message = check_text(message, "message") or "Create the base"
+        require_type(base, RuleBase | None, RULES)
         empty = RuleBase.of(())
         base = replace(
             empty if base is None else base, name="", notes=(), generated_keys=frozenset(), origin=None

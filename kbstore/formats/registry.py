@@ -37,7 +37,11 @@ FORMATS: Registry[Format] = Registry("format", BUILT_IN, group="kbstore.formats"
 
 
 def read(path: FilePath, *, format: str | None = None, **options: Any) -> RuleBase:
-    """The rule base in a file. The options are those of `ReadOptions`."""
+    """Read the rules in a file. `format` names its format, where the extension does not.
+
+    The `options` are the fields of `ReadOptions`, such as `sheet="Loans"`. A file that cannot be read raises
+    `InputError`, with the place and the cause.
+    """
     return read_with_format(path, format=format, **options)[0]
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 from kbstore.caching import cached_property
-from kbstore.errors import InputError
+from kbstore.errors import AN_ENGINE, InputError, require_type
 from kbstore.inference.bounds import Bounds, Relevance, first_that_matters
 from kbstore.inference.engine import Engine
 from kbstore.inference.facts import Facts, Values
@@ -93,6 +93,7 @@ class Consultation:
         *,
         now: date | None = None,
     ) -> None:
+        require_type(engine, Engine, AN_ENGINE)
         network = engine.network
         if goal is not None:
             network.goal(goal)

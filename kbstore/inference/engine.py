@@ -6,7 +6,7 @@ from datetime import date
 from os import PathLike
 from typing import Any, Literal, Protocol, TypeVar, cast
 
-from kbstore.errors import InputError
+from kbstore.errors import RULES, InputError, require_type
 from kbstore.inference.index import Index
 from kbstore.inference.network import Goal, Network
 from kbstore.inference.provenance import Provenance
@@ -37,6 +37,7 @@ class Engine:
     __slots__ = ("_answer", "_network")
 
     def __init__(self, base: RuleBase | Iterable[Rule], provenance: Provenance | None = None) -> None:
+        require_type(base, Iterable | PathLike, RULES)
         if isinstance(base, str | PathLike):
             raise InputError(
                 "an engine takes rules: use kbstore.read for a file, or kbstore.parse_base for text"

@@ -8,7 +8,6 @@ from kbstore.api.batches.job import Job
 from kbstore.errors import InputError
 from kbstore.formats.chunks import Chunk
 from kbstore.inference import Engine
-from kbstore.inference.batch.arrow import frame_of, pa
 
 try:
     from pyspark.sql import DataFrame
@@ -16,6 +15,9 @@ try:
     from pyspark.sql.types import StructField, StructType
 except ImportError as error:
     raise InputError("this needs Spark; install it with: pip install 'kbstore[spark]'") from error
+
+# This comes second, so that someone who has neither library is told of the extra that brings both.
+from kbstore.inference.batch.arrow import frame_of, pa
 
 
 def infer_many(

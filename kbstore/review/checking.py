@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from kbstore.errors import InputError
+from kbstore.errors import RULES, InputError, require_type
 from kbstore.findings.acceptances import KIND, accepted_kinds
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.progress import Progress, silent
@@ -25,6 +25,7 @@ def check(
     If no item is an error, no facts about inputs lead to a conflict. `effort` multiplies the bound of that search.
     Trying the `fixes` takes most of the time on a small base.
     """
+    require_type(base, RuleBase, RULES)
     return with_contradictions(base, unstored.of_rules(base, progress, fixes), effort)
 
 

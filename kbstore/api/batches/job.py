@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from kbstore.errors import InputError
+from kbstore.errors import AN_ENGINE, InputError, require_type
 from kbstore.formats.chunks import Chunk
 from kbstore.inference import Engine, Evaluation
 from kbstore.inference.batch.cases import Cases
@@ -34,8 +34,7 @@ class Job:
         now: date | None = None,
         errors: str = "mark",
     ) -> None:
-        if not isinstance(engine, Engine):
-            raise InputError(f"cases need an engine, such as kb.engine(), not a {type(engine).__name__}")
+        require_type(engine, Engine, AN_ENGINE)
         self.engine, self._goal, self._as_facts, self._now = engine, goal, as_facts, clock(now)
         self._strict = is_strict(errors)
         parts = engine.provenance._asdict() if engine.provenance else {}

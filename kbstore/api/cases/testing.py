@@ -1,5 +1,6 @@
 """This module runs tests against rules that need not be stored."""
 
+from os import PathLike
 from typing import Any
 
 from kbstore import formats
@@ -7,7 +8,7 @@ from kbstore.api.cases.files import Source, read_cases
 from kbstore.cases.judging import TestReport, run
 from kbstore.cases.repairs import Repair, Repairer
 from kbstore.cases.spectrum import Spectrum
-from kbstore.errors import InputError
+from kbstore.errors import RULES, InputError, require_type
 from kbstore.formats.files import FilePath
 from kbstore.inference import Engine
 from kbstore.progress import Progress, silent
@@ -18,6 +19,7 @@ def run_tests(
     rules: Engine | RuleBase | FilePath, cases: Source, *, progress: Progress = silent, **options: Any
 ) -> TestReport:
     """Run cases as tests, with no store. The `options` are those of `kb.cases.add`."""
+    require_type(rules, Engine | RuleBase | str | PathLike, RULES)
     if not isinstance(rules, Engine):
         rules = Engine(rules if isinstance(rules, RuleBase) else formats.read(rules))
     tests = read_cases(rules, cases, **options)

@@ -129,7 +129,7 @@ class Releases:
             return releases.record(connection, head.id, APPROVE, candidate.revision, author, message)
 
     def require_approval(self, level: str = "name", message: str = "") -> None:
-        """Set `approval`. Each change is logged, turning it `off` included."""
+        """Set `approval` to `off`, `name` or `role`. Each change is logged, turning it `off` included."""
         level, author = one_of("level of approval", level, LEVELS), self._handle.author
         check_text(message, "message")
         if level == ROLE and not self._handle.database.is_postgres:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from kbstore.errors import InputError
+from kbstore.errors import RULES, InputError, require_type
 from kbstore.inference.index import Index
 from kbstore.inference.network import Network
 from kbstore.regions.computed import calculated, through_expressions
@@ -95,6 +95,7 @@ def find_gaps(base: RuleBase, limit: int = 10, budget: int = BUDGET) -> list[Gap
 
     Outputs with holes come first. `limit` is the most regions to list for each.
     """
+    require_type(base, RuleBase, RULES)
     if limit < 0 or budget < 1:
         raise InputError("the number of regions cannot be negative, and the budget must be positive")
     outputs = _final_outputs(base)

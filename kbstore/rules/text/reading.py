@@ -23,7 +23,7 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 
 
 def parse_rule(text: str) -> Rule:
-    """One rule, with its values still as text: a base gives them their kinds."""
+    """Read the text of one rule. Its values are still text, until a base gives them their kinds."""
     return statements.rule(Tokens(one_line(text)))
 
 
@@ -52,7 +52,10 @@ def one_line(text: str) -> str:
 
 
 def parse_base(text: str, name: str = "") -> RuleBase:
-    """A whole file of rules, declarations and comments."""
+    """Read rule text, with its declarations and comments, as a base of this `name`.
+
+    A mistake raises `InputError` with its line.
+    """
     parser = RuleParser()
     rules: list[Rule] = []
     attributes: list[Attribute] = []
