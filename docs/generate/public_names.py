@@ -130,7 +130,7 @@ SECTIONS = {
         "kbstore.ci_report": "",
         "kbstore.find_gaps": "",
         "kbstore.Gaps": ("attribute undecided total regions holes message to_json"),
-        "kbstore.Hole": ("kind attribute conditions rules example advice to_json"),
+        "kbstore.Hole": ("kind attribute conditions rules example to_json"),
     },
     "Answers": {
         "kbstore.Engine": ("__init__ base provenance infer infer_many"),

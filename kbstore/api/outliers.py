@@ -27,7 +27,8 @@ def find_outliers(
 
     `methods` names them. The default is the detector of the settings, or else `lof` for rules and `kmodes` for
     records. `shares` are the shares to flag, and `ignore` drops columns. Each detector gets those of the
-    `parameters` that it takes, and one that none takes is an error. Further keywords, such as `neighbours`, are parameters that may go unused.
+    `parameters` that it takes, and one that none takes is an error. Further keywords, such as `neighbours`, are
+    parameters that may go unused.
     """
     columns = () if isinstance(source, RuleBase) else source.columns
     for column in ignore:

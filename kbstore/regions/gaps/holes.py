@@ -40,7 +40,7 @@ class Hole:
     example: Mapping[str, Value]
     """These facts fall into the hole."""
     advice: str = ""
-    """This says how to close it."""
+    """This ends its message with a hint, where a declaration may close it."""
 
     @property
     def premise(self) -> str:
