@@ -193,3 +193,20 @@ def test_a_batch_without_expressions_does_not_load_their_language():
         "kbstore.answer_cases(engine, pandas.DataFrame({'a': [2]})).rows; sys.exit('kbstore.feel' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_starts_and_ends_of_texts_fare_as_in_single_cases():
+    tests = [
+        f'{{{way} with(code, "{affix}")}}' for way in ("starts", "ends") for affix in ("", "a", "ab", "bab")
+    ]
+    rules = [
+        f"IF {test} = {truth} THEN o{n} = {truth}"
+        for n, test in enumerate(tests)
+        for truth in ("true", "false")
+    ]
+    engine = Engine(parse_base("\n".join(rules)))
+    codes = ["a", "ab", "ba", "bab", "abab", "Ab", "7", None]
+    frame = engine.infer_many(pd.DataFrame({"code": codes}))
+    for row, code in enumerate(codes):
+        found = {name: (frame[name][row],) for name in engine.base.outputs if pd.notna(frame[name][row])}
+        assert found == dict(engine.infer({"code": code}).values)

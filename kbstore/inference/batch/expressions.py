@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbstore.errors import InputError
+from kbstore.feel.syntax.tree import Call, Literal, Name
 from kbstore.inference.batch.arithmetic import Floats, calculate, is_comparison
 from kbstore.inference.batch.planes import CLOCK, Coded, Positions
 from kbstore.inference.expressions.computation import Computation, is_value
@@ -36,13 +37,14 @@ class Evaluator:
         self.computation = Reused(network.base, network.plan, network.decision, {}, network.now)
         self.referred = np.zeros(cases, bool)
         """These cases need a run of their own. Whatever the chunk says of them is void."""
-        self._numbers = cache(self._numbers_of)
+        self._numbers, self._affixes = cache(self._numbers_of), cache(self._affixes_of)
 
     def fill(self, column: Coded, formula: Formula, attribute: Attribute, cases: Positions) -> None:
         """Give these cases an expression's value, as the attribute holds it."""
         cases = cases[~self.referred[cases]]
         if len(cases):
             cases = self._fill_arithmetic(column, formula, attribute, cases)
+            cases = self._fill_affix(column, formula, attribute, cases)
         codes = np.full(len(cases), -1)
         first, combination = self.combinations(self._network.base.reads[formula], cases)
         readings: list[Values] = []
@@ -104,12 +106,45 @@ class Evaluator:
         column.put(cases[fits], codes, readings)
         return cases[~fits]
 
-    def _read(self, formula: Formula, cases: Positions, name: str) -> Floats:
+    def _fill_affix(
+        self, column: Coded, formula: Formula, attribute: Attribute, cases: Positions
+    ) -> Positions:
+        """Fill in whether a given text starts or ends with a literal, and return the other cases."""
+        match formula.expression.tree:
+            case Call(
+                Name("starts with" | "ends with" as function), (Name(name), Literal(str(affix))), ()
+            ) if (
+                attribute.kind is Kind.BOOLEAN
+                and self._is_one(formula, name)
+                and name not in self._network.decision
+                and self._network.base.attributes[name].kind is Kind.SYMBOLIC
+            ):
+                numbers, own = self._affixes(name, function == "ends with", len(affix))
+                texts = cases[own[cases] >= 0]
+                column.put(texts, (own[texts] == numbers.get(affix, -1)).astype(np.intp), [(False,), (True,)])
+                return cases[own[cases] < 0]
+        return cases
+
+    def _affixes_of(self, name: str, at_end: bool, length: int) -> tuple[dict[str, int], Positions]:
+        """Number the starts or ends of one length, and give each case its own, or -1 if it has no plain text."""
+        codes, readings = self._columns[name]
+        numbers: dict[str, int] = {}
+        own = np.full(len(readings) + 1, -1)
+        for code, values in enumerate(readings):
+            if len(values) == 1 and type(text := values[0]) is str:
+                affix = text[max(0, len(text) - length) :] if at_end else text[:length]
+                own[code] = numbers.setdefault(affix, len(numbers))
+        return numbers, own[codes]
+
+    def _is_one(self, formula: Formula, name: str) -> bool:
+        """Say whether a name in an expression reads one value from a column."""
         attribute, source = self._network.base.attributes.get(name), self._plan.sources[formula].get(name)
-        is_one = (
-            attribute and source == ((name,), False) and not (attribute.many or attribute.policy.collects)
-        )
-        return self._numbers(name)[cases] if is_one and name in self._columns else np.array([np.nan])
+        if attribute is None or source != ((name,), False) or name not in self._columns:
+            return False
+        return not (attribute.many or attribute.policy.collects)
+
+    def _read(self, formula: Formula, cases: Positions, name: str) -> Floats:
+        return self._numbers(name)[cases] if self._is_one(formula, name) else np.array([np.nan])
 
     def _numbers_of(self, name: str) -> Floats:
         codes, readings = self._columns[name]
