@@ -21,6 +21,7 @@ from kbstore_tui.wording import key_of, one_line
 MOST_RULES = 6
 MOST_ROWS = 60
 _WIDEST_COLUMN = 28
+_WIDEST_LABEL = 30
 _KEY_WIDTH = 16
 _SPARE_LINES_FROM = 44
 Row = tuple[str, str]
@@ -118,7 +119,7 @@ class Comparison(Widget):
             label = Text.assemble(
                 (f"{side if side != last else '':<5}", keyword),
                 ("▸" if suspect else " ", marked),
-                (f"{one_line(shortened(name), _WIDEST_COLUMN)} ", marked if suspect else ""),
+                (f"{one_line(shortened(name), _WIDEST_LABEL)} ", marked if suspect else ""),
             )
             mine = Text(one_line(own[row]), marked if suspect else "") if row in own else Text("·", faint)
             cells = [_cell(row, own, other, faint, different) for other in theirs]
@@ -140,7 +141,7 @@ class Comparison(Widget):
             cells = cells_of(rule)
             used += width(_key_lines(rule), cells)
             labels = max(
-                labels, *(min(cell_len(shortened(name)), _WIDEST_COLUMN) + 8 for _, name in (*own, *cells))
+                labels, *(min(cell_len(shortened(name)), _WIDEST_LABEL) + 8 for _, name in (*own, *cells))
             )
             if count and used + labels > self.size.width:
                 return related[:count]
