@@ -16,7 +16,7 @@ FilePath = str | os.PathLike[str]
 """A file is named by text or by a `Path`."""
 
 LINES = 2_000_000
-"""Of rule text or RSES."""
+"""A file of rule text or RSES has at most this many lines."""
 
 _ENCODINGS = {
     "ascii": "UTF-8",
