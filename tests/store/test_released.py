@@ -14,6 +14,7 @@ from alembic.config import Config
 import kbstore
 from kbstore.storage import versions
 from tests.storage.support import plain_sql, sql
+from tests.store.released import exports
 from tests.store.released.make import FOLDER, contents
 
 
@@ -77,3 +78,14 @@ def test_a_released_store_that_cannot_be_written_still_opens_whole(place, tmp_pa
         with pytest.raises(kbstore.NotFoundError, match="there is no owner"):
             store.kb("loans").rules(owner="Risk")
     assert sql(place, "SELECT version_num FROM alembic_version") == [("0001",)]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*/offers.*")), ids=lambda path: f"{path.parent.name}{path.suffix}"
+)
+def test_a_released_export_gives_the_rules_and_answers_that_it_gave(path, place):
+    expected = json.loads(path.with_name("expected.json").read_text(encoding="utf-8"))
+    with kbstore.open(place) as store:
+        store.import_file(path, "offers")
+    with kbstore.open(place) as store:
+        assert exports.contents(store.kb("offers").base(), expected["facts"]) == expected["files"][path.name]

@@ -8,11 +8,13 @@ import sqlite3
 import tempfile
 from contextlib import closing
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 
 import kbstore
 from kbstore.rules import attribute_text
 from kbstore.storage import versions
+from tests.store.released import exports
 
 FOLDER = Path(__file__).parent
 RULES = """
@@ -31,7 +33,7 @@ IF code = 250.10 THEN interview = no
 """
 
 
-def fill(store):
+def fill(store, place):
     kb = store.create("loans", kbstore.parse_base(RULES), message="First rules")
     kb.sessions.start("offer", {"age": 30.5, "risk": "low", "member": True}, title="A first case")
     kb.review("r5", "accept", "Rare but right")
@@ -45,6 +47,26 @@ def fill(store):
     kb.sessions.start(facts={"papers": ["passport", "許可"], "income": None})
     kb.configure(linkage="complete")
     store.create("waiting", kbstore.parse_base("IF a = x THEN b = y"), deferred=True)
+    fill_released(store, place)
+
+
+def fill_released(store, place):
+    kb = store.create(
+        "offers", kbstore.parse_base(f"ATTRIBUTE rate POLICY first{exports.RULES}{exports.LATER_RULES}")
+    )
+    facts = {"age": 30, "risk": "low", "member": True, "signed": date(2027, 3, 1), "children": 3}
+    kb.cases.add(facts | {"offer": "premium", "fee": 3.3})
+    kb.cases.add(facts | {"age": 12, "offer": "junior"}, kind="record")
+    kb.sessions.start("fee", {"signed": date(2026, 1, 1)})
+    kb.release("2027-Q1", "The first offers")
+    with kb.edit("Raise the fee", accept=True) as edit:
+        edit.replace("r4", "IF signed >= 2027-01-01 AND {age / 2} > 10 THEN fee = {children * 2}")
+    kb.cases.expect([1], {"fee": 6})
+    kb.releases.require_approval("name")
+    with kbstore.open(place, author="approver") as other:
+        other.kb("offers").releases.approve(2, "Agreed")
+    kb.release("2027-Q2")
+    kb.releases.make_live("2027-Q1", "Too dear")
 
 
 def contents(store):
@@ -71,6 +93,11 @@ def contents(store):
             "verdicts": [asdict(verdict) for verdict in kb.verdicts()],
             "sessions": [session(kb, record) for record in kb.sessions.list()],
         }
+        later = {
+            "cases": list(map(asdict, kb.cases.list())),
+            "releases": list(map(asdict, kb.releases.log())),
+        }
+        found[status.name] |= {name: value for name, value in later.items() if value}
     return json.loads(json.dumps(found, default=str))
 
 
@@ -79,7 +106,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "store.db")
         with kbstore.open(path, author="fixture") as store:
-            fill(store)
+            fill(store, path)
             expected = json.dumps(contents(store), ensure_ascii=False, indent=1)
         with closing(sqlite3.connect(path)) as connection:
             dump = "\n".join(connection.iterdump())
