@@ -1,6 +1,5 @@
 """The words true and false reach other engines as booleans."""
 
-import clips
 import pytest
 import zen
 
@@ -9,6 +8,9 @@ from kbstore import Engine, parse_base
 from kbstore.integrations.clips import ClipsAdapter
 from tests.formats.dmn.test_writing import standard
 from tests.integrations.test_clips import History
+from tests.support import clipspy
+
+clips = clipspy()
 
 RULES = """ATTRIBUTE free DEFAULT {no}
 IF staff = {yes} THEN trusted = {yes}

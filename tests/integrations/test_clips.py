@@ -1,6 +1,5 @@
 """The export and the adapter run in the real CLIPS, and answer as kbstore does."""
 
-import clips
 import pandas as pd
 import pytest
 
@@ -9,7 +8,9 @@ from kbstore import Engine, InputError, RuleBase, example, parse_base, parse_rul
 from kbstore.integrations.clips import ClipsAdapter
 from tests.formats.engine_bases import Maker
 from tests.formats.policies import policy, refused
-from tests.support import data_file
+from tests.support import clipspy, data_file
+
+clips = clipspy()
 
 PRICES = """ATTRIBUTE price POLICY first
 cheap: IF size = small THEN price = 1

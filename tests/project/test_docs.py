@@ -10,6 +10,7 @@ import pytest
 
 import kbstore
 from tests.project.pages import BLOCK, ROOT, TUTORIAL, shell
+from tests.support import clipspy
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = sorted((ROOT / "docs" / "reference").glob("*.md"))
@@ -29,6 +30,8 @@ def test_the_examples_run(page, demo_folder, tmp_path, monkeypatch):
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
         match language:
             case "python":
+                if "import clips" in code:
+                    clipspy()
                 exec(compile(code, page.name, "exec"), names)
             case "sh":
                 shell(code, Path.cwd())
