@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kbstore.rules.postings import ranges, renumbered
 from kbstore.similarity.columns import (
     SAME,
     Column,
@@ -65,22 +66,25 @@ class Terms:
 
     def _relate(self, naming: list[Rows]) -> None:
         """Find the families of symbolic terms, given the terms that name each value."""
-        from scipy.sparse import csgraph, csr_array
-
         count, terms = len(self.families), np.concatenate([np.empty(0, np.intp), *naming])
         values = np.repeat(np.arange(len(naming)), [*map(len, naming)])
-        self._values = csr_array((np.ones(len(terms), np.int32), (terms, values)), shape=(count, len(naming)))
+        self._sizes, self._value_count = np.bincount(terms, minlength=count), len(naming)
+        self._starts = self._sizes.cumsum() - self._sizes
+        self._named = np.sort(terms * len(naming) + values)
+        """Each term with each of its values is one number here."""
 
         def families() -> Rows:
             """A term is linked to its values or, in a column with a negation, to the column's first term."""
             kept = ~self._is_broad
             joined = np.flatnonzero(np.isin(self.attributes, self.attributes[self._is_negated & kept]))
             firsts = np.searchsorted(self.attributes, self.attributes[joined])
-            ends = np.append(terms[kept[terms]], joined), np.append(values[kept[terms]] + count, firsts)
-            links = csr_array((np.ones(len(ends[0])), ends), shape=(count + len(naming),) * 2)
-            return csgraph.connected_components(links, directed=False)[1][self.families].astype(np.intp)
+            these, those = (
+                np.append(terms[kept[terms]], joined),
+                np.append(values[kept[terms]] + count, firsts),
+            )
+            return _components(count + len(naming), these, those)[self.families]
 
-        whole, is_plural = families(), self._is_negated | (np.diff(self._values.indptr) > 1)
+        whole, is_plural = families(), self._is_negated | (self._sizes > 1)
         sizes = np.bincount(whole)[whole]
         plurals = np.bincount(whole[self._uses], is_plural[self._uses], whole.max() + 1)[whole]
         self._is_broad = is_plural & (sizes > 1) & ((sizes > _FAMILY) | (plurals**2 < len(self._uses)))
@@ -122,8 +126,30 @@ class Terms:
         """Return the likeness of pairs of different terms, each pair from one family."""
         likeness = closeness(self.placed.take(these, axis=1), self.placed.take(those, axis=1))
         if len(symbolic := np.flatnonzero(~self.is_numeric.take(these))):
-            these, those, sizes = these[symbolic], those[symbolic], np.diff(self._values.indptr)
-            common: Whole = self._values[these].multiply(self._values[those]).sum(axis=1)
-            negated = self._is_negated
+            these, those = these[symbolic], those[symbolic]
+            common, sizes, negated = self._common(these, those), self._sizes, self._is_negated
             likeness[symbolic] = jaccard(common, sizes[these], negated[these], sizes[those], negated[those])
         return likeness
+
+    def _common(self, these: Whole, those: Whole) -> Whole:
+        """Count the values that each pair of terms shares, by looking up those of the shorter in the longer."""
+        count, named = len(self._sizes), self._named
+        pairs, places = renumbered(these.astype(np.intp) * count + those, count**2)
+        ends = np.array(np.divmod(pairs, count))
+        shorter, longer = np.where(self._sizes[ends[0]] <= self._sizes[ends[1]], ends, ends[::-1])
+        sizes = self._sizes[shorter]
+        wanted = named[ranges(self._starts[shorter], sizes)]
+        wanted += ((longer - shorter) * self._value_count).repeat(sizes)
+        is_shared = named.take(named.searchsorted(wanted), mode="clip") == wanted
+        return np.bincount(np.arange(len(pairs)).repeat(sizes)[is_shared], minlength=len(pairs))[places]
+
+
+def _components(count: int, these: Rows, those: Rows) -> Rows:
+    """Given the two ends of some links among so many points, return the lowest point that each is connected to."""
+    roots = np.arange(count)
+    while (roots[these] != roots[those]).any():
+        ours, theirs = roots[these], roots[those]
+        np.minimum.at(roots, np.maximum(ours, theirs), np.minimum(ours, theirs))
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+    return roots
