@@ -98,7 +98,9 @@ class Parts(Generic[P]):
     def repeating(self) -> Numbers:
         """These rules have several parts on one attribute."""
         names, numbers = self.names
-        pairs = np.sort(self.owners * len(names) + numbers)
+        pairs = self.owners * len(names)
+        pairs += numbers
+        pairs.sort()
         twice = pairs[1:][pairs[1:] == pairs[:-1]]
         return np.flatnonzero(np.bincount(twice // max(1, len(names))))
 
@@ -162,7 +164,8 @@ def sorted_by(numbers: Numbers, limit: int) -> tuple[Numbers, list[int]]:
 
 def ranges(starts: Numbers, sizes: Numbers) -> Numbers:
     """Return so many numbers from each start, joined."""
-    joined: Numbers = (starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum())
+    joined: Numbers = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    joined += np.arange(len(joined))
     return joined
 
 

@@ -41,7 +41,7 @@ class PremiseIndex:
         self._totals = np.pad(self._totals, (0, rows - len(self._totals)))
 
     def add(self, rows: Rows, postings: Postings, attributes: Mapping[str, Attribute]) -> None:
-        """Put the premises of some rules in rows that are reserved and empty."""
+        """Put the premises of some rules in rows that are reserved and empty. A rule whose row is -1 is left out."""
 
         def put(name: str, testing: Rows, terms: Sequence[Term], chosen: Rows) -> None:
             if name not in self.columns:
@@ -50,12 +50,14 @@ class PremiseIndex:
             self.columns[name].add(testing, terms, chosen)
             self._totals[testing] += self._weight(name)
 
-        repeating = postings.conditions.repeating
-        plain = np.delete(np.arange(len(rows)), repeating)
-        tests, testing = postings.among(plain).conditions, rows[plain]
+        tests, is_plain = postings.conditions, rows >= 0
+        repeating = tests.repeating[is_plain[tests.repeating]]
+        is_plain[repeating] = False
         for name, uses in tests.by_name():
-            used, chosen = renumbered(tests.uses[uses], len(tests.distinct))
-            put(name, testing[tests.owners[uses]], [tests.distinct[n] for n in used.tolist()], chosen)
+            owners = tests.owners[uses]
+            if (kept := is_plain[owners]).any():
+                used, chosen = renumbered(tests.uses[uses[kept]], len(tests.distinct))
+                put(name, rows[owners[kept]], [tests.distinct[n] for n in used.tolist()], chosen)
         premises = ((number, terms_of(postings.rules[number])) for number in repeating.tolist())
         for name, (numbers, terms) in _by_attribute(premises).items():
             put(name, rows[numbers], terms, np.arange(len(terms)))

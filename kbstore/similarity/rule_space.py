@@ -70,7 +70,7 @@ class RuleSpace:
         self._free: list[int] = []
         self._in_order: Rows | None = rows
         self._reserve(_SPARE_ROWS)
-        self._index.add(np.arange(len(rows)), base.postings.among(self.leaders), base.attributes)
+        self._index.add(np.where(is_leader, self.first_rows, -1), base.postings, base.attributes)
         self._fit(list(self._index.columns))
 
     def __len__(self) -> int:

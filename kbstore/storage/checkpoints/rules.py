@@ -1,10 +1,10 @@
 """In a checkpoint, rules are numbers among the texts of their distinct conditions and endings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import count, pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, pairwise, repeat
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from kbstore.rules.text.canonical import CanonicalParser
 from kbstore.rules.usage import Usage
 from kbstore.storage.checkpoints.parts import pack
 
+T = TypeVar("T")
+
 _EXTRAS = attrgetter("support", "confidence", "priority", "note", "figures", "owner", "source", "tags")
-_REST = attrgetter(*Rule.__match_args__[2:])
+_REST = [attrgetter(name) for name in Rule.__match_args__[2:]]
 """These are the fields after the key and the conditions."""
 
 
@@ -54,20 +56,25 @@ def unpacked(fields: Mapping[str, Any], parser: CanonicalParser, attributes: Ite
         Parts(distinct, fields["uses"].astype(np.intp), fields["sizes"].astype(np.intp)),
         fields["ends"],
     )
-    flat = tuple(np.fromiter(distinct, object, len(distinct))[tests.uses].tolist())
-    rules = [
-        Rule(key, flat[start:end], *rest)
-        for key, (start, end), rest in zip(
-            fields["keys"],
-            pairwise([0, *tests.sizes.cumsum().tolist()]),
-            map(list(map(_REST, endings)).__getitem__, ends.tolist()),
-            strict=True,
-        )
-    ]
+    flat = tuple(_spread(distinct, tests.uses))
+    bounds = [0, *tests.sizes.cumsum().tolist()]
+    premises = [flat[start:end] for start, end in pairwise(bounds)]
+    if not len(fields["keys"]) == len(premises) == len(ends):
+        raise ValueError("the parts are not of the same rules")
+    rest = (_spread(list(map(field, endings)), ends) for field in _REST)
+    rules = list(map(Rule, fields["keys"], premises, *rest))
     base = RuleBase.of_canonical(rules, attributes, _usage(tests, endings, ends))
     results = Parts.of([ending.conclusions for ending in endings]).among(ends)
     base.take_postings(Postings(base.rules, (tests, results)))
     return base
+
+
+def _spread(distinct: Sequence[T], numbers: Numbers) -> Iterable[T]:
+    """Return the item that has each of the numbers."""
+    if len(distinct) > 0 and all(item is distinct[0] for item in distinct):
+        return repeat(distinct[0], len(numbers))
+    items: list[T] = np.fromiter(distinct, object, len(distinct))[numbers].tolist()
+    return items
 
 
 def _usage(tests: Parts[Condition], endings: list[Rule], ends: Numbers) -> Usage:
