@@ -10,7 +10,7 @@ from kbstore.inference.bitsets import slots_of
 from kbstore.inference.result import Result
 from kbstore.regions.comparison.boxes import Box, Shift, by_variable, plainest
 from kbstore.regions.comparison.pair import Pair
-from kbstore.regions.solving.goals import ALWAYS, Goals, every
+from kbstore.regions.solving.goals import ALWAYS, Goals
 from kbstore.regions.solving.solver import Answer, Solver
 from kbstore.rules import Attribute, Conclusion, Condition, Kind, Rule, RuleBase
 from kbstore.rules.boxes import plain
@@ -19,7 +19,7 @@ _PROBE = " probe"
 """No attribute has this name, as it begins with a space."""
 
 
-class Witnesses(Solver):
+class Witnesses:
     """The solver works on the new base, with the expressions and inputs that only the old one has."""
 
     def __init__(self, pair: Pair) -> None:
@@ -32,22 +32,20 @@ class Witnesses(Solver):
         attributes |= {**new.attributes, _PROBE: Attribute(_PROBE, Kind.ANY)}
         # Without the gates, a region that the solver finds empty is empty for both bases.
         free = [replace(a, required=False) for a in attributes.values()]
-        base = RuleBase.of_canonical([*new.rules, probe], free)
+        self._base = base = RuleBase.of_canonical([*new.rules, probe], free)
         network = Engine(base).network
-        super().__init__(base, lambda: network)
+        self.solver = Solver(base, lambda: network)
 
     def find(self, goal: str, box: Box, shift: Shift, shows: Callable[[dict[str, Any]], bool]) -> Answer:
         """Look for facts in a box that show a change. `is_impossible` says that no case lies in it."""
         inputs = self._pair.inputs
         fixed = {name: value for name, value in plainest(box).items() if name in inputs}
         free = (self._pair.reads(goal) & inputs) - {axis.variable.name for axis in box}
-        within = every(self._translation.test(test, True) for test in _tests(box))
+        within = self.solver.meeting(_tests(box))
         before, after = (verdict.values for verdict in shift)
         apart = ALWAYS
         if len(before) == len(after) == 1 and before != after:
-            apart = self._translation.compare(
-                self._names.offered(before[0]), "!=", self._names.offered(after[0])
-            )
+            apart = self.solver.unequal(before[0], after[0])
         for usual in self._samples(sorted(free)):
             for goals in dict.fromkeys([within + apart, within]):
                 answer = self._showing(goals, shows, usual | fixed)
@@ -57,7 +55,7 @@ class Witnesses(Solver):
 
     def firing_of(self, rule: Rule, shows: Callable[[dict[str, Any]], bool]) -> Answer:
         """Look for facts that fire a rule of either base, and show a change."""
-        return self._showing(every(self._translation.test(test, True) for test in rule.conditions), shows, {})
+        return self._showing(self.solver.meeting(rule.conditions), shows, {})
 
     def _showing(
         self, goals: Goals, shows: Callable[[dict[str, Any]], bool], usual: dict[str, Any]
@@ -74,7 +72,7 @@ class Witnesses(Solver):
             found.extend([facts] * shows(facts))
             return bool(found)
 
-        answer = self._answer(goals, _PROBE, is_wanted, usual)
+        answer = self.solver.answer(goals, _PROBE, is_wanted, usual)
         return Answer(found[0]) if found else answer
 
     def _samples(self, names: list[str]) -> Iterator[dict[str, Any]]:

@@ -19,7 +19,7 @@ from kbstore.regions.solving.names import Facts, Names, nested, variables
 from kbstore.regions.solving.repair import Repair
 from kbstore.regions.solving.search import Search
 from kbstore.regions.solving.translation import Translation
-from kbstore.rules import Condition, Policy, Rule, RuleBase
+from kbstore.rules import Condition, Policy, Rule, RuleBase, Value
 from kbstore.rules.values import jsonable
 
 _STEPS = 400
@@ -91,13 +91,13 @@ class Solver:
             goals = every(map(self._translation.fires, (first, second))) + self._differing(
                 first, second, name
             )
-            self._clashes[key] = self._answer(goals + self._chains.unbeaten(first, name), name, shows, {})
+            self._clashes[key] = self.answer(goals + self._chains.unbeaten(first, name), name, shows, {})
         return self._clashes[key]
 
     def firing(self, rule: Rule, usual: Facts) -> Answer:
         """Look for a case that fires a rule. The usual facts fill in what it leaves open."""
         name = rule.conclusions[0].attribute
-        return self._answer(
+        return self.answer(
             self._translation.fires(rule), name, lambda result: rule.key in result.fired, usual
         )
 
@@ -108,9 +108,7 @@ class Solver:
             is_left = not (result.known(name) or name in result.unsupported or name in result.withheld)
             return is_left and all(test.holds(result.known(test.attribute)) for test in conditions)
 
-        return self._answer(
-            every(self._translation.test(test, True) for test in conditions), name, shows, usual
-        )
+        return self.answer(self.meeting(conditions), name, shows, usual)
 
     def passing(self, conditions: Sequence[Condition], name: str, wanted: Callable[[Result], bool]) -> Answer:
         """Look for a case that passes some tests which bear on an attribute, and whose result is wanted."""
@@ -118,7 +116,15 @@ class Solver:
         def shows(result: Result) -> bool:
             return all(test.holds(result.known(test.attribute)) for test in conditions) and wanted(result)
 
-        return self._answer(every(self._translation.test(test, True) for test in conditions), name, shows, {})
+        return self.answer(self.meeting(conditions), name, shows, {})
+
+    def meeting(self, conditions: Iterable[Condition]) -> Goals:
+        """Return the goals of a case that passes some tests."""
+        return every(self._translation.test(test, True) for test in conditions)
+
+    def unequal(self, first: Value, second: Value) -> Goals:
+        """Return the goals of a case in which two concluded values, or expressions, differ."""
+        return self._translation.compare(self._names.offered(first), "!=", self._names.offered(second))
 
     def _differing(self, first: Rule, second: Rule, name: str) -> Goals:
         if self._base.attributes[name].policy is Policy.UNIQUE and first.key != second.key:
@@ -129,7 +135,8 @@ class Solver:
         )
         return either(self._translation.compare(a, "!=", b) for a in ours for b in theirs if a != b)
 
-    def _answer(self, goals: Goals, name: str, shows: Callable[[Result], bool], usual: Facts) -> Answer:
+    def answer(self, goals: Goals, name: str, shows: Callable[[Result], bool], usual: Facts) -> Answer:
+        """Look for a case that meets some goals, and whose result for an attribute shows what is wanted."""
         network = self._network()
         search, scope = Search(self._chains, _STEPS), network.scope(name)
         goals += self._required
