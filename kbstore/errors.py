@@ -128,6 +128,21 @@ def require_type(given: object, kind: Any, wanted: str) -> None:
         raise InputError(f"this needs {wanted}, not a {type(given).__name__}")
 
 
+def require_options(given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a keyword that is none of a function's options."""
+    for name in given:
+        if name not in known:
+            raise not_among("option", name, known)
+
+
+def refuse_file_options(options: Iterable[str]) -> None:
+    """Refuse the options for reading a file, in a call that reads none."""
+    for name in options:
+        raise InputError(
+            f"this reads no file, so it has no option {name!r}; check its spelling, or leave it out"
+        )
+
+
 def _suggestion(name: str, known: Iterable[str]) -> str:
     by_lower = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.5)

@@ -13,10 +13,10 @@ from kbstore import formats, inference
 from kbstore.api.batches.job import Answered, Job
 from kbstore.api.batches.outputs import writer_for
 from kbstore.api.batches.summary import AnsweredCases
-from kbstore.errors import AN_ENGINE, InputError, not_found, require_type
+from kbstore.errors import AN_ENGINE, InputError, refuse_file_options, require_options, require_type
 from kbstore.formats.chunks import Chunk, Stream
 from kbstore.formats.files import FilePath, naming
-from kbstore.formats.sheets.layout import Layout
+from kbstore.formats.sheets.layout import LAYOUT_OPTIONS, Layout
 from kbstore.formats.streams.opening import PIPE, open_cases
 from kbstore.inference import Engine, Evaluation
 from kbstore.inference.batch.cases import as_frame
@@ -82,6 +82,7 @@ def evaluate(
 ) -> Evaluation:
     """Score an engine on a table, or on a file that `read_table` reads with these options."""
     require_type(engine, Engine, AN_ENGINE)
+    _check_options(cases, options)
     if isinstance(cases, str | os.PathLike):
         cases = formats.read_table(cases, expected=engine.base.attributes, **options)
     frame = as_frame(cases)
@@ -89,13 +90,17 @@ def evaluate(
         return inference.evaluate(engine, frame, now=now, progress=progress)
 
 
+def _check_options(cases: FilePath | Table, options: dict[str, Any]) -> None:
+    if isinstance(cases, str | os.PathLike):
+        require_options(options, LAYOUT_OPTIONS)
+    else:
+        refuse_file_options(options)
+
+
 def _opened(
     engine: Engine, cases: FilePath | Table, options: dict[str, Any], progress: Progress
 ) -> AbstractContextManager[Stream]:
-    is_file = isinstance(cases, str | os.PathLike)
-    known = vars(Layout()).keys() - {"expected"} if is_file else set()
-    for name in options.keys() - known:
-        raise not_found("option", name, known)
+    _check_options(cases, options)
     if isinstance(cases, str | os.PathLike):
         return open_cases(cases, Layout(expected=engine.base.attributes, **options), progress)
     frame = as_frame(cases)

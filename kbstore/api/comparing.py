@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from kbstore.cases.case import RECORD, Case
-from kbstore.errors import InputError
+from kbstore.errors import InputError, refuse_file_options
 from kbstore.inference import Engine
 from kbstore.regions.comparison import LIMIT, Comparison, compare_engines
 from kbstore.rules import RuleBase
@@ -54,8 +54,8 @@ def compare(
     for each, and each region counts the `records` that lie in it: the rows of a frame, or the records of a
     `KnowledgeBase`, by default of one that is compared. `effort` multiplies the bound on the search.
     """
-    if options and not any(isinstance(each, str | PathLike) for each in (old, new)):
-        raise InputError(f"the option {next(iter(options))} is for reading a file")
+    if not any(isinstance(each, str | PathLike) for each in (old, new)):
+        refuse_file_options(options)
     engines = _engine(old, options), _engine(new, options)
     if records is None:
         stored = [each for each in (new, old) if isinstance(each, Stored) and each.cases.count(RECORD)]

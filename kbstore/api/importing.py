@@ -9,7 +9,7 @@ from kbstore import formats
 from kbstore.api.knowledge_base import KnowledgeBase
 from kbstore.api.reports import BaseStatus
 from kbstore.api.store import Store
-from kbstore.errors import InputError, sheet_of
+from kbstore.errors import InputError, refuse_file_options, sheet_of
 from kbstore.formats.files import FilePath, read_bytes
 from kbstore.formats.format import FileColumn
 from kbstore.formats.registry import format_of, read_options
@@ -104,7 +104,9 @@ def import_rules(
     """Make a base from rules, or from a file that is read with the `options`, and report on it."""
     from kbstore.findings.checks.spelling import case_variants
 
-    if not isinstance(source, RuleBase):
+    if isinstance(source, RuleBase):
+        refuse_file_options(options)
+    else:
         message = message or f"Import {printable(Path(source).name)}"
     with listening(progress):
         base = source if isinstance(source, RuleBase) else formats.read(source, **options)

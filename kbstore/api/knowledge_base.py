@@ -12,13 +12,13 @@ from kbstore.api.editing import Editing
 from kbstore.api.handle import Handle
 from kbstore.api.impact import Impact, impact
 from kbstore.api.releases.stored import Release, Releases
-from kbstore.api.resolving import At, is_live
+from kbstore.api.resolving import NEWEST, At, is_live
 from kbstore.api.sessions import Sessions
 from kbstore.api.updating import Update
 from kbstore.caching import cached_property
 from kbstore.cases.case import TEST
 from kbstore.cases.judging import TestReport, run
-from kbstore.errors import not_found
+from kbstore.errors import not_found, refuse_file_options
 from kbstore.formats.files import FilePath
 from kbstore.maintenance.recipe import settings_of
 from kbstore.progress import Progress, silent
@@ -80,6 +80,8 @@ class KnowledgeBase(Editing):
             cases = formats.read_table(cases, expected=self.base().attributes)
         if isinstance(new, str) and not self._is_revision(new):
             new = Path(new)
+        if isinstance(new, int | str | RuleBase | None):
+            refuse_file_options(options)
         if isinstance(new, int | str | None):
             new = self.resolve(new).revision
             old = max(new - 1, 1) if old is None else self.resolve(old).revision
@@ -93,7 +95,12 @@ class KnowledgeBase(Editing):
 
     def _is_revision(self, text: str) -> bool:
         """Text that could name a file too is a release only if there is one of that label."""
-        return is_live(text) or text.isdecimal() or any(each.label == text for each in self.releases.list())
+        return (
+            is_live(text)
+            or text == NEWEST
+            or text.isdecimal()
+            or any(each.label == text for each in self.releases.list())
+        )
 
     # Releases
 

@@ -30,6 +30,7 @@ def find_outliers(
     `parameters` that it takes, and one that none takes is an error. Further keywords, such as `neighbours`, are
     parameters that may go unused.
     """
+    detectors.require_parameters(optional)
     columns = () if isinstance(source, RuleBase) else source.columns
     for column in ignore:
         if column not in columns:

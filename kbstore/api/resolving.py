@@ -1,4 +1,4 @@
-"""This module is the one place that reads `at`: a revision's number, a release's label, or `live`."""
+"""This module is the one place that reads `at`: a revision's number, a release's label, `live` or `newest`."""
 
 import re
 
@@ -10,9 +10,9 @@ from kbstore.storage.bases import Head
 from kbstore.storage.database import Connection
 
 At = int | str | None
-"""A revision is named by its number, a release's label, or `live`. None stands for the newest."""
+"""A revision is named by its number, a release's label, `live` or `newest`. None stands for the newest too."""
 
-LIVE = "live"
+LIVE, NEWEST = "live", "newest"
 _NUMBER = re.compile(r"[+-]?[0-9]+")
 
 
@@ -20,12 +20,14 @@ def resolve(connection: Connection, head: Head, at: At) -> Provenance:
     if isinstance(at, str) and not _NUMBER.fullmatch(check_name(at, "release")):
         if found := releases.find(connection, head.id, None if is_live(at) else at):
             return Provenance(head.name, *found)
+        if at == NEWEST:  # A release with this label comes first, since a label never moves.
+            return resolve(connection, head, None)
         labels = [event.label for event in releases.log(connection, head.id) if event.label]
         if not labels:
             raise NotFoundError(
                 f"{head.name!r} has no release yet, so {at!r} names no revision; make one with `kbstore release`"
             )
-        raise not_found("release", at, [LIVE, *labels])
+        raise not_found("release", at, [LIVE, NEWEST, *labels])
     revision = head.revision if at is None else int(at)
     if not 1 <= revision <= head.revision:
         raise NotFoundError(f"{head.name!r} has no revision {at}; it has 1 to {head.revision}")

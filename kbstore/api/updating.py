@@ -7,7 +7,7 @@ from typing import Any
 from kbstore import formats
 from kbstore.api.edit import fresh_keys, key_taken
 from kbstore.api.handle import Handle
-from kbstore.errors import InputError, StaleError
+from kbstore.errors import InputError, StaleError, refuse_file_options
 from kbstore.formats import Format
 from kbstore.formats.files import FilePath, naming
 from kbstore.formats.registry import read_with_format
@@ -42,6 +42,7 @@ class Update:
         self._handle, self._source, self._options = handle, source, options
         self._since, self._prefer_file, self._guarded = since, prefer_file, guarded and since is None
         if isinstance(source, RuleBase):
+            refuse_file_options(options)
             read_as = source.origin and source.origin.format
             self._file, self._format = source, formats.FORMATS[read_as] if read_as else _IN_MEMORY
         else:

@@ -4,6 +4,7 @@ import os
 import shlex
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import kbstore
 from kbstore.cli.options.common import Database, Json
@@ -28,6 +29,18 @@ class Place:
     def kb(self, name: str) -> "kbstore.KnowledgeBase":
         self._held.append(kb := self.store.kb(name))
         return kb
+
+    def names_file(self, source: str) -> bool:
+        """A file that exists comes first. Of what is neither, a name with an extension was meant as a file.
+
+        A base comes before a folder of its name, which a final slash then chooses.
+        """
+        path = Path(source)
+        if os.path.isdir(path):
+            return source != path.name or source not in self.store
+        return os.path.isfile(path) or (
+            (bool(path.suffix) or source != path.name) and source not in self.store
+        )
 
     def command(self, *words: object) -> str:
         """Return a command to suggest, which can be pasted. A URL is left for the user to fill in."""

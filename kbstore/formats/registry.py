@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from kbstore.bulk import collector_paused
-from kbstore.errors import InputError, KBStoreError, LimitError, not_among, not_found
+from kbstore.errors import InputError, KBStoreError, LimitError, not_among, require_options
 from kbstore.formats.files import FilePath, naming, read_bytes
 from kbstore.formats.foreign import SHARED_EXTENSIONS, described, nature
 from kbstore.formats.format import Format, ReadOptions, Rows
 from kbstore.formats.neighbours import Folder, Located
-from kbstore.formats.sheets.writing import csv_bytes
 from kbstore.registry import Registry
 from kbstore.rules import Policy, RuleBase
 from kbstore.saving import write_atomically, writing
@@ -120,9 +119,10 @@ def _write_into(
 
 
 def write_table(header: Sequence[str], rows: Rows, path: FilePath) -> None:
-    """Write rows in the tabular format of the file's extension, and otherwise as CSV."""
+    """Write rows in the tabular format of the file's extension, such as .csv or .xlsx. Any other is refused."""
+    require_table_file(path)
     with naming(path), writing(path):
-        data = table_writers().get(Path(path).suffix.lower(), csv_bytes)(header, rows)
+        data = table_writers()[Path(path).suffix.lower()](header, rows)
     write_atomically(path, data)
 
 
@@ -130,15 +130,17 @@ def require_table_file(path: FilePath) -> None:
     """Refuse a name that no tabular format claims, so that a table never replaces a store."""
     *others, last = endings = table_writers()
     if Path(path).suffix.lower() not in endings:
-        raise InputError(f"a table is written as {', '.join(others)} or {last}", file=str(path))
+        raise InputError(
+            f"a table is written as {', '.join(others)} or {last}; give the file one of these endings",
+            file=str(path),
+        )
 
 
 def read_options(given: dict[str, Any]) -> ReadOptions:
     known = {field.name: field.default for field in fields(ReadOptions)}
+    require_options(given, known)
     options: dict[str, Any] = {}
     for name, value in given.items():
-        if name not in known:
-            raise not_found("option", name, known)
         if value is not None:
             options[name] = (value,) if known[name] == () and isinstance(value, str) else value
     return ReadOptions(**options)

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 import kbstore
 from kbstore import limits
+from kbstore.api.resolving import LIVE, NEWEST
 from kbstore.errors import KBStoreError, NotFoundError, StoreError, not_found
 from kbstore.http.edition import Edition
 from kbstore.http.options import Options
@@ -20,7 +21,6 @@ from kbstore.passwords import could_be_server
 
 log = logging.getLogger("kbstore")
 
-LIVE, NEWEST = "live", "newest"
 _INTERVAL = 0.25
 _PATIENCE = 5
 """After so many seconds without an answer, the database counts as gone."""

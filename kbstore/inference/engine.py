@@ -15,6 +15,8 @@ from kbstore.inference.unrolling import Answer, unrolled
 from kbstore.progress import Progress, silent
 from kbstore.rules import Rule, RuleBase
 
+_A_CASE = "the facts of one case as a dict, such as {'age': 18} (`infer_many` takes a table)"
+
 
 class Table(Protocol):
     """This is a pandas DataFrame, an Arrow table or a Polars DataFrame."""
@@ -95,13 +97,18 @@ class Engine:
         attribute, and `InputError` for a value that its attribute cannot take.
         """
         network = self._network if now is None else self._network.at(now)
-        if goal is None and order is None and limit is None and network is self._network:
-            if (answer := self._answer) is None:
-                answer = self._answer = unrolled(network)
-            return answer(facts)
-        stepwise = order is not None or limit is not None
-        wanted = None if goal is None else network.goal(goal)
-        result = Result.of(network, facts, network.scope(wanted[0] if wanted and not stepwise else None))
+        try:
+            if goal is None and order is None and limit is None and network is self._network:
+                if (answer := self._answer) is None:
+                    answer = self._answer = unrolled(network)
+                return answer(facts)
+            stepwise = order is not None or limit is not None
+            wanted = None if goal is None else network.goal(goal)
+            result = Result.of(network, facts, network.scope(wanted[0] if wanted and not stepwise else None))
+        except (AttributeError, TypeError, ValueError):
+            # Checking the type only now costs a sound case nothing.
+            require_type(facts, Mapping, _A_CASE)
+            raise
         result.goal = wanted
         return result.cut_short(result.agenda().run(order or "fifo", limit, wanted)) if stepwise else result
 

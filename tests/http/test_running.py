@@ -133,7 +133,8 @@ def test_the_log_loads_as_records_and_replays(guarded, loan_log, tmp_path, capsy
         assert kbstore.run_tests(kb.base(), loan_log).passed
         kb.replace("r1", "IF {sum(debts.amount) / income} > 0.4 THEN rate = {base + 0.3}")
     assert run(["impact", "loans", "--cases", str(loan_log), "--db", store.location]) == 0
-    assert "0.45" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert "0.45" in printed.out and "match no attribute" not in printed.err
 
 
 def test_the_log_of_a_nested_base_replays(tmp_path):

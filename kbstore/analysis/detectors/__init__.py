@@ -5,7 +5,13 @@ The scikit-learn-style estimators are in `kbstore.analysis.detectors.estimators`
 
 from kbstore.analysis.detectors.consensus import Agreement, agreement
 from kbstore.analysis.detectors.detection import Detection, Outlier, Scores
-from kbstore.analysis.detectors.running import DETECTORS, detect, detect_records, parameters_of
+from kbstore.analysis.detectors.running import (
+    DETECTORS,
+    detect,
+    detect_records,
+    parameters_of,
+    require_parameters,
+)
 from kbstore.analysis.detectors.sample import Sample
 
 __all__ = [
@@ -19,4 +25,5 @@ __all__ = [
     "detect",
     "detect_records",
     "parameters_of",
+    "require_parameters",
 ]

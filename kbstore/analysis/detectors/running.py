@@ -9,7 +9,7 @@ import numpy as np
 from kbstore import methods
 from kbstore.analysis.detectors.detection import Detection, Outlier, Scores, standing_out
 from kbstore.analysis.detectors.sample import Sample
-from kbstore.errors import InputError, KBStoreError
+from kbstore.errors import InputError, KBStoreError, require_options
 from kbstore.registry import Registry
 from kbstore.rules import RuleBase
 from kbstore.settings import Settings, exponent, fraction, linkage_name, whole
@@ -65,6 +65,12 @@ def parameters_of(method: str) -> dict[str, Any]:
     """Return the parameters that a detector takes, with their defaults. None is left to the settings or the data."""
     own = signature(DETECTORS[method]).parameters.values()
     return {"share": None} | {p.name: p.default for p in own if p.kind is p.KEYWORD_ONLY}
+
+
+def require_parameters(names: Iterable[str]) -> None:
+    """Refuse a name that no detector takes. A usual one passes without loading any."""
+    if unusual := [name for name in names if name not in _CHECKS]:
+        require_options(unusual, sorted({name for method in DETECTORS for name in parameters_of(method)}))
 
 
 class Run:

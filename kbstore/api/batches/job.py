@@ -45,7 +45,7 @@ class Job:
         faults = Faults(frame.index, strict=self._strict)
         cases = Cases(network, frame, self._as_facts, faults)
         for row, column, error in chunk.faults:
-            if column not in cases.unmatched:  # A column that only passes through may hold anything.
+            if column not in cases.unread:  # A column that only passes through may hold anything.
                 faults.add(int(frame.index.searchsorted(row)), error)
         scope = scope_of(network, self._goal)
         scorer = Scorer(network, cases) if scored and cases.expected and not self._as_facts else None

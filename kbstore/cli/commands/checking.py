@@ -2,20 +2,19 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import kbstore
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import SEVERITIES, At, Effort
+from kbstore.cli.options.common import SEVERITIES, At, Effort, NameOrFile
 from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RuleFile
 from kbstore.cli.options.reports import Report, report_form
 from kbstore.cli.options.values import refuse
 from kbstore.cli.output.lines import emit, write_bytes
 from kbstore.cli.output.progress import working
-from kbstore.cli.place import Call, Place
+from kbstore.cli.place import Call
 from kbstore.cli.views.checks import show_check, show_gaps
 from kbstore.errors import LimitError, one_of
 
@@ -89,7 +88,7 @@ def check(
       kbstore check demo --severity error
     """
     least = one_of("severity", severity, list(kbstore.Severity))
-    form, kinds = report_form(report, call.json), {source: names_file(call, source) for source in sources}
+    form, kinds = report_form(report, call.json), {source: call.names_file(source) for source in sources}
     if not all(kinds.values()):
         refuse("is for a file of rules, and not for a base", kb=judge, since=since, **reading.options)
     files = [source for source, is_file in kinds.items() if is_file and not os.path.isdir(source)]
@@ -128,23 +127,10 @@ def check(
     return ExitCode.DONE if passed else ExitCode.FINDINGS
 
 
-def names_file(call: Place, source: str) -> bool:
-    """A file that exists comes first. Of what is neither, a name with an extension was meant as a file.
-
-    A base comes before a folder of its name, which a final slash then chooses.
-    """
-    path = Path(source)
-    if os.path.isdir(path):
-        return source != path.name or source not in call.store
-    return os.path.isfile(path) or ((bool(path.suffix) or source != path.name) and source not in call.store)
-
-
 def gaps(
     call: Call,
     reading: RuleFile,
-    source: Annotated[
-        str, argument("NAME_OR_FILE", "A base, or a file of rules.", autocompletion=completion.bases)
-    ],
+    source: NameOrFile,
     limit: Annotated[int | None, whole("--limit -n", "Also show so many regions of each attribute.")] = None,
     all: Annotated[bool, flag("--all", "Show every hole and region.")] = False,
     at: At = None,
@@ -174,7 +160,7 @@ def gaps(
 
 
 def _base(call: Call, source: str, reading: RuleFile, at: str | None) -> "kbstore.RuleBase":
-    if names_file(call, source):
+    if call.names_file(source):
         refuse("is for a base, and not for a file", at=at)
         return kbstore.read(source, **reading.options)
     refuse("is for a file of rules, and not for a base", **reading.options)

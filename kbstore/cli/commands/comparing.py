@@ -4,7 +4,6 @@ import os
 from typing import Annotated
 
 import kbstore
-from kbstore.cli.commands.checking import names_file
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
 from kbstore.cli.options.common import Effort
@@ -54,7 +53,7 @@ def compare(
       kbstore compare before.rules demo
       kbstore compare demo@live demo --only zone
     """
-    if not any(names_file(call, source) for source in (old, new) if source):
+    if not any(call.names_file(source) for source in (old, new) if source):
         refuse("is for a file", **reading.options)
     with working("Comparing"):
         before, after = (
@@ -105,8 +104,8 @@ def _stored(call: Call, source: str) -> "tuple[kbstore.KnowledgeBase, int | str]
         name
         and revision
         and not os.path.exists(source)
-        and not names_file(call, name)
+        and not call.names_file(name)
         and source not in call.store
     ):
         return call.kb(name), revision
-    return None if names_file(call, source) else (kb := call.kb(source), kb.revision)
+    return None if call.names_file(source) else (kb := call.kb(source), kb.revision)

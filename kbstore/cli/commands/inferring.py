@@ -6,9 +6,9 @@ from typing import Annotated
 import kbstore
 from kbstore.cli.exits import ExitCode
 from kbstore.cli.options import completion
-from kbstore.cli.options.common import At, CaseFile, Facts, Goal, Name, Now
+from kbstore.cli.options.common import At, CaseFile, Facts, Goal, NameOrFile, Now
 from kbstore.cli.options.declaring import flag, option, whole
-from kbstore.cli.options.files import RecordFile, note_reading
+from kbstore.cli.options.files import RecordFile, RuleColumns, note_reading
 from kbstore.cli.options.values import facts_of, names, refuse, refuse_files
 from kbstore.cli.output.lines import emit, is_terminal
 from kbstore.cli.output.progress import working
@@ -24,8 +24,9 @@ _STRATEGIES = "index guided pruned"
 
 def infer(
     call: Call,
+    rule_columns: RuleColumns,
     reading: RecordFile,
-    name: Name,
+    source: NameOrFile,
     facts: Facts = None,
     goal: Goal = None,
     at: At = None,
@@ -93,11 +94,12 @@ def infer(
     """Answer one case, or a file of cases.
 
     Give one case as facts. A conflict, or a case that no rule decides, is an answer too, and exits 0. It uses
-    the newest revision; give `--at live` for the release that is in use.
+    the newest revision; give `--at live` for the release that is in use. A file of rules needs no store.
 
     With --cases, each row of the file is a case. A column named after a concluded attribute holds the
     expected answers, and the rules are scored against it. Without --output, a terminal gets a summary and a
-    pipe gets the answers as CSV. A row with a bad cell gets no decision, and the command then exits 2.
+    pipe gets the answers as CSV. A row with a bad cell gets no decision, and the command then exits 2. The
+    options for a file's layout apply to the file of cases.
 
     Examples:
       kbstore infer demo country=Germany weight_kg=1.2 length_cm=30
@@ -107,13 +109,22 @@ def infer(
     """
     from kbstore.inference.expressions.plan import moment
 
-    kb, clock = call.kb(name), moment(now)
+    clock, strategy_name = moment(now), one_of("strategy", strategy or "index", _STRATEGIES.split())
+    kb = None if call.names_file(source) else call.kb(source)
+    if kb:
+        refuse("is for a file of rules", **rule_columns.options)
+    else:
+        refuse("is for a stored base", at=at, strategy=strategy_name != "index")
+
+    def load() -> "kbstore.Engine":
+        return kb.engine(at) if kb else kbstore.Engine(kbstore.read(source, **rule_columns.options))
+
     if cases is not None:
         if facts:
             raise InputError("give facts or --cases, not both")
         refuse("is for one case", how=how, why_not=why_not, strategy=strategy, order=order, firings=firings)
         with working("Reading the rules"):
-            engine = kb.engine(at)
+            engine = load()
         if call.json and (output == "-" or (output_format and not output)):
             raise InputError("--json and the answers cannot share standard output; name a file with --output")
         if not (output or call.json) and (output_format or not is_terminal(sys.stdout)):
@@ -138,13 +149,15 @@ def infer(
     refuse_files((word for word in facts or () if "=" not in word and not how), "a fact", "--cases")
     proved = [word for word in facts or () if how and "=" not in word]
     given = facts_of(word for word in facts or () if word not in proved)
-    strategy, search = one_of("strategy", strategy or "index", _STRATEGIES.split()), None
+    search = None
     with working("Reading the rules"):
-        if strategy == "index":
-            result = kb.engine(at).infer(given, goal, order=order and order.lower(), limit=firings, now=clock)
+        if kb is None or strategy_name == "index":
+            result = load().infer(given, goal, order=order and order.lower(), limit=firings, now=clock)
         else:
-            refuse(f"does not go with --strategy {strategy}", at=at, now=now, order=order, firings=firings)
-            search = kb.tree.search().infer(given, strategy, goal)
+            refuse(
+                f"does not go with --strategy {strategy_name}", at=at, now=now, order=order, firings=firings
+            )
+            search = kb.tree.search().infer(given, strategy_name, goal)
             result = search.result
     if how and not proved:
         proved = [result.goal[0]] if result.goal else list(result.values)

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import kbstore
 from kbstore import limits
-from kbstore.cli.commands.checking import names_file
 from kbstore.cli.options import completion
 from kbstore.cli.options.declaring import argument, option, whole
 from kbstore.cli.options.files import RuleFile
@@ -69,7 +68,7 @@ def serve(
     if port > 65_535:
         raise InputError(f"--port must be from 0 to 65535, not {port}")
     limits.require(workers, limits.WORKERS, "workers")
-    paths = [source for source in sources or () if names_file(place, source)]
+    paths = [source for source in sources or () if place.names_file(source)]
     names = tuple(place.kb(source).name for source in sources or () if source not in paths)
     if not paths:
         refuse("is for a file of rules", **reading.options)

@@ -3,12 +3,10 @@
 from typing import Annotated
 
 import kbstore
-from kbstore.cli.commands.checking import names_file
 from kbstore.cli.exits import ExitCode
-from kbstore.cli.options import completion
 from kbstore.cli.options.cases import CaseColumns, case_source
-from kbstore.cli.options.common import At
-from kbstore.cli.options.declaring import argument, option, whole
+from kbstore.cli.options.common import At, NameOrFile
+from kbstore.cli.options.declaring import option, whole
 from kbstore.cli.options.files import RecordFile, RuleColumns
 from kbstore.cli.options.reports import Report, report_form
 from kbstore.cli.options.values import refuse
@@ -24,7 +22,7 @@ def test(
     rule_columns: RuleColumns,
     reading: RecordFile,
     columns: CaseColumns,
-    source: Annotated[str, argument("NAME_OR_FILE", "A base, or a file.", autocompletion=completion.bases)],
+    source: NameOrFile,
     cases: Annotated[str | None, option("--cases", "FILE", "Run these, from a table or a JSON file.")] = None,
     at: At = None,
     limit: Annotated[int, whole("--limit -n", "Show so many failures.")] = 10,
@@ -45,7 +43,7 @@ def test(
       kbstore test demo.rules --cases tests.csv
     """
     form = report_form(report, call.json)
-    if is_file := names_file(call, source):
+    if is_file := call.names_file(source):
         refuse("is for a stored base", at=at)
         if cases is None:
             raise InputError("a file of rules holds no tests; give them with --cases FILE")

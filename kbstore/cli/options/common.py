@@ -29,6 +29,9 @@ Key = Annotated[
         autocompletion=completion.keys,
     ),
 ]
+NameOrFile = Annotated[
+    str, argument("NAME_OR_FILE", "A base, or a file of rules.", autocompletion=completion.bases)
+]
 OptionalKey = Annotated[str | None, argument("[KEY]", "Only this rule.", autocompletion=completion.keys)]
 At = Annotated[str | None, revision_option("--at", "Use this revision, release or `live`, not the newest.")]
 Seen = Annotated[

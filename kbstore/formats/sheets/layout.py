@@ -1,7 +1,7 @@
 """This module finds the header and the columns of a table of cases or records."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 from kbstore.errors import InputError
@@ -81,3 +81,7 @@ def _names(table: Table, given: Sequence[str] | None) -> list[str]:
             raise InputError(f"two columns are named {name[:60]!r}{hint}", line=table.header_row)
         seen.add(name)
     return names
+
+
+LAYOUT_OPTIONS = tuple(field.name for field in fields(Layout) if field.name != "expected")
+"""A caller may give these for a file of cases. The expected names come from the base."""

@@ -15,6 +15,7 @@ from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
 from kbstore.inference.facts import unique_by_fold
 from kbstore.inference.network import Network, Scope
+from kbstore.inference.provenance import Provenance
 from kbstore.progress import Progress
 from kbstore.rules import Computed, RuleBase, Value, quote
 from kbstore.rules.boxes import Typed
@@ -30,6 +31,7 @@ CHUNK_BITS = 2**28
 UNKNOWN_VALUES_KEPT = 20
 CLOCK_LABELS = ("now", "now()")
 """Such a column has each case's own clock, unless an attribute is called so."""
+_LOGGED = frozenset({*Provenance._fields, *CLOCK_LABELS, "status"})
 
 
 Swept = tuple[Rows, Sweep, dict[str, Planes]]
@@ -71,7 +73,10 @@ class Cases:
         for name in () if labelled else both:
             del self._columns[name]
         self._columns |= parts
-        self.unmatched = [label for label, _ in others if label not in nested]
+        self.unread = [label for label, _ in others if label not in nested]
+        is_log = set(Provenance._fields) <= {*labels, *base.attributes}
+        self.unmatched = [label for label in self.unread if not (is_log and label in _LOGGED)]
+        """These unread columns may be mistakes, as those that a decision log adds are not."""
         # One part of a table may lack the nested facts that the others have.
         paths = (network.base.attributes[name].path or name for name in network.base.inputs if others)
         wholes = {whole for path in paths for whole in prefixes(path)}
