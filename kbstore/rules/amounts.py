@@ -67,8 +67,8 @@ class Amount(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Amount | None":
-        unit = re.search(_UNIT, text) if re.fullmatch(_AMOUNT, text) else None
-        if unit is None:
+        unit = re.search(_UNIT, text)
+        if unit is None or not re.fullmatch(_AMOUNT, text):
             return None
         before, after = text[: unit.start()].replace("(", "-"), text[unit.end() :].rstrip(")")
         figures = (before.strip() + after.strip()).replace(" ", "\u00a0")

@@ -96,10 +96,10 @@ class Terms:
         ranks = rank_of[self._rows]
         terms = self._uses[np.argsort(ranks, kind="stable")].astype(np.int32)
         sizes = np.bincount(ranks)
-        starts, broad = sizes.cumsum() - sizes, np.unique(ranks[self._is_broad[self._uses]])
+        starts, broad = sizes.cumsum() - sizes, np.flatnonzero(np.bincount(ranks[self._is_broad[self._uses]]))
         sizes[broad] = 0
         found = {}
-        for size in np.unique(sizes[sizes > 0]).tolist():
+        for size in np.flatnonzero(np.bincount(sizes[sizes > 0])).tolist():
             own = np.flatnonzero(sizes == size)
             held = terms[starts[own] + np.arange(size)[:, None]]
             attributes = self.attributes[held]

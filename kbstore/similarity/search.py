@@ -152,7 +152,7 @@ class _Search:
         ranks, length = self.nearest.shape
         lines = np.append(lines, np.arange(len(owners)).repeat(length))
         distances = np.append(distances[wins], self.distances[owners])
-        levels = np.unique(distances)
+        levels, _ = np.unique(distances, return_counts=True)  # Without counts, it loads masked arrays.
         level = levels.searchsorted(distances)
         # One number for line, distance and rank sorts many times quicker than the three do.
         keys = np.sort(

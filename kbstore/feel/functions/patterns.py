@@ -7,9 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from time import thread_time
-from typing import TypeAlias
-
-import regex
+from typing import TYPE_CHECKING, TypeAlias
 
 from kbstore import limits
 from kbstore.errors import LimitError
@@ -17,9 +15,11 @@ from kbstore.feel.functions.registry import declare
 from kbstore.feel.runtime.run import Run
 from kbstore.feel.runtime.values import Value
 
+if TYPE_CHECKING:
+    import regex  # It is slow to load, and few expressions have a pattern.
+
 Pattern: TypeAlias = "regex.Pattern[str]"
 _PIECE = re.compile(r"\\[pP]\{[^{}]*\}|\\.|\{\d+(?:,\d*)?\}|-\[|\(\?[-\w^]*[:)]|.", re.DOTALL)
-_FLAGS = {"i": regex.IGNORECASE, "s": regex.DOTALL, "m": regex.MULTILINE, "x": 0, "q": 0}
 
 
 def _without_spaces(pattern: str) -> str:
@@ -63,6 +63,8 @@ def _translate(pattern: str, flags: str) -> Iterator[str]:
 
 
 def _is_block(name: str) -> bool:
+    import regex
+
     try:
         return bool(regex.compile(rf"\p{{Block={name}}}"))
     except regex.error:
@@ -71,9 +73,12 @@ def _is_block(name: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _compile(pattern: str, flags: str) -> "Pattern | None":
+    import regex
+
+    known = {"i": regex.IGNORECASE, "s": regex.DOTALL, "m": regex.MULTILINE, "x": 0, "q": 0}
     limits.require(len(pattern), limits.PATTERN_CHARACTERS, "characters in a pattern")
     try:
-        options = sum(_FLAGS[flag] for flag in set(flags))
+        options = sum(known[flag] for flag in set(flags))
         if "q" in flags:
             pattern = regex.escape(pattern)
         else:

@@ -10,10 +10,11 @@ _START = (
     r"?_A-Za-z\u00aa\u00b5\u00ba\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d"
     r"\u2070-\u218f\u2c00-\u2fef\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufefe\uff00-\ufffd\U00010000-\U000effff"
 )
+_LATER = r"0-9'\u2019\u00b7\u0300-\u036f\u203f\u2040"
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\u200b\ufeff]+|//[^\r\n]*|/\*.*?\*/)
     |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-    |(?P<word>[{_START}][{_START}0-9'\u2019\u00b7\u0300-\u036f\u203f\u2040]*)
+    |(?P<word>(?![{_LATER}])[{_START}{_LATER}]+)
     |(?P<string>"(?:[^"\\]|\\.)*+")
     |(?P<quoted>`(?:[^`\\]|\\.)*+`)
     |(?P<unclosed>(?:["`]|/\*).*)

@@ -41,6 +41,9 @@ _OR_MISSING = lazy_regex(
     re.IGNORECASE,
 )
 
+# A pattern with numbers in it is slow to compile, so each is tried only on text that has its marks.
+_FIGURE = lazy_regex("[0-9]|inf", re.IGNORECASE)
+_LINK = lazy_regex(r"[-–—]|\.\.|to|through|between", re.IGNORECASE)
 _N = rf"\s*+({NUMBER}|[+-]?inf)\s*+"
 _COMPARISON = lazy_regex(rf"(<\s*+=|>\s*+=|=<|=>|==|[<>=≤≥]){_N}", re.IGNORECASE)
 _SIGNS = {"=<": "<=", "=>": ">=", "==": "=", "≤": "<=", "≥": ">="}
@@ -193,7 +196,7 @@ def loose_range(text: str, numbers: Numbers) -> Interval | None:
         above, below = _bound(text[: joint.start()], numbers), _bound(text[joint.end() :], numbers)
         if above and below and -inf < above.low < below.high < inf:
             return Interval(above.low, below.high, above.low_closed, below.high_closed)
-    match = LOOSE.fullmatch(text)
+    match = _could_span(text) and LOOSE.fullmatch(text)
     if not match or not all(is_quantity(end, numbers) for end in match.groups()):
         return None
     low, high = _ends(match[1], match[2], numbers)
@@ -209,9 +212,8 @@ def is_band(text: str, numbers: Numbers) -> bool:
 
 
 def _bound(text: str, numbers: Numbers) -> Interval | None:
-    for sign, bound in wording.BOUNDS if wording.BOUND.fullmatch(text) else ():
-        if (match := bound.fullmatch(text)) and is_quantity(match[1], numbers):
-            return Interval.compared(sign, _number(match[1], numbers))
+    if (found := wording.bound(text)) and is_quantity(found[1], numbers):
+        return Interval.compared(found[0], _number(found[1], numbers))
     return None
 
 
@@ -245,7 +247,7 @@ def _ends(low: str, high: str, numbers: Numbers) -> tuple[float, float]:
 
 
 def _comparison(text: str, numbers: Numbers) -> Interval | None:
-    match = _COMPARISON.fullmatch(text)
+    match = text[:1] in "<>=≤≥" and _COMPARISON.fullmatch(text)
     if not match:
         return None
     sign, end = "".join(match[1].split()), _number(match[2], numbers)
@@ -253,9 +255,16 @@ def _comparison(text: str, numbers: Numbers) -> Interval | None:
     return Interval.point(end) if sign == "=" else Interval.compared(sign, end)
 
 
+def _could_span(text: str) -> bool:
+    return bool(_LINK.search(text) and _FIGURE.search(text))
+
+
 def _range(text: str, numbers: Numbers) -> Interval | None:
-    if match := _BRACKETED.fullmatch(text):
-        return Interval(*_ends(match[2], match[3], numbers), match[1] == "[", match[4] == "]")
+    if not _could_span(text):
+        return None
+    if text[0] in "[(]":
+        match = _BRACKETED.fullmatch(text)
+        return match and Interval(*_ends(match[2], match[3], numbers), match[1] == "[", match[4] == "]")
     if match := _SPAN.fullmatch(text):
         low, high = filter(None, match.groups())
         return Interval(*_ends(low, high, numbers), True, True)

@@ -39,7 +39,8 @@ def is_plain(text: str) -> bool:
     return not (
         wording.is_any(text)
         or text.lower().startswith(("any ", "all "))
-        or any(pattern.fullmatch(text) for pattern in (*wordings, wording.BOUND))
+        or any(pattern.fullmatch(text) for pattern in wordings)
+        or wording.bound(text)
         or _EITHER.fullmatch(text)
         or wording.OR.search(text)
         or _BAND.match(text)
@@ -153,7 +154,7 @@ class Phrases:
     def _alternatives(self, item: str, whole: str) -> list[str]:
         if not _MAY_CHOOSE.search(item):
             return [item]
-        if wording.BOUND.fullmatch(item) or wording.INSEPARABLE.fullmatch(item):
+        if wording.bound(item) or wording.INSEPARABLE.fullmatch(item):
             return [item]
         if match := wording.OPEN_ENDED.fullmatch(item):
             if not match[1][0].isdigit() and (match[1] in self._alone or _GRADE.fullmatch(match[1])):

@@ -59,8 +59,18 @@ COMPARISONS = (
     (">=", r"#\s*+(?:\+|plus)"),
 )
 """Comparisons in words, each with its sign. The # stands for what is compared with."""
-BOUNDS = [(sign, lazy_regex(words.replace("#", f"({NUMBER})"), re.IGNORECASE)) for sign, words in COMPARISONS]
-BOUND = lazy_regex("|".join(bound.pattern for _, bound in BOUNDS), re.IGNORECASE)
+# NUMBER is slow to compile, so these leave its place open.
+_BOUNDS = [(sign, lazy_regex(words.replace("#", r"(.*\S)"), re.IGNORECASE)) for sign, words in COMPARISONS]
+_BOUND = lazy_regex("|".join(pattern.pattern for _, pattern in _BOUNDS), re.IGNORECASE)
+_NUMBER = lazy_regex(NUMBER, re.IGNORECASE)
+
+
+def bound(text: str) -> tuple[str, str] | None:
+    """Return the sign and the number of a comparison in words, if the text is one."""
+    for sign, pattern in _BOUNDS if _BOUND.fullmatch(text) else ():
+        if (match := pattern.fullmatch(text)) and _NUMBER.fullmatch(match[1]):
+            return sign, match[1]
+    return None
 
 
 def is_any(text: str, column: str = "") -> bool:
