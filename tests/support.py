@@ -1,6 +1,8 @@
 """What tests in several folders need."""
 
 import os
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -30,3 +32,8 @@ def stored_lists(assessments, base):
     return StoredLists.of(
         [(one.neighbours, one.lof) for one in map(assessments.get, base.by_key) if one], base.postings.numbers
     )
+
+
+def clipspy():
+    """Returns the module `clips`. It has no wheel for Python 3.15, so there its tests skip."""
+    return pytest.importorskip("clips") if sys.version_info >= (3, 15) else import_module("clips")
