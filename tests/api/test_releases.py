@@ -17,8 +17,10 @@ ATTRIBUTE plan POLICY vote
 one: IF fever = yes THEN plan = rest WITH support = 1
 two: IF cough = yes THEN plan = visit WITH support = 3
 three: IF rash = yes THEN plan = rest WITH support = 2
-""" + "".join(f"IF part = {n} THEN shelf = high\n" for n in range(600))
-"""Only three rules together tie, and in a base of this size the queue compares only pairs."""
+""" + "".join(
+    f"IF fever = no AND cough = no AND rash = no AND day = {n} THEN plan = rest\n" for n in range(600)
+)
+"""Only three rules together tie, and the queue searches only an excerpt of so many rules."""
 
 
 @pytest.fixture
