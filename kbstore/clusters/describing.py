@@ -8,7 +8,7 @@ from kbstore.clusters.branch import Branch
 from kbstore.clusters.representatives import Representer, Tally
 from kbstore.progress import Progress, counting, silent
 
-_KEPT_FROM = 32  # Smaller branches are counted afresh, which saves most of the memory.
+_KEPT_FROM = 64  # Smaller branches are counted afresh, which saves most of the memory.
 MOST_CONDITIONS = 20
 MOST_CHARACTERS = 2_000
 

@@ -233,7 +233,9 @@ class Maintainer:
     ) -> bool:
         progress("Preparing to save", 0, 1)
         base, nodes = analysis.base, list(analysis.tree.nodes())
-        checkpoint = Outline.of(base, analysis.assessments, nodes).checkpoint(head.revision)
+        outline = Outline.of(base, analysis.assessments, analysis.neighbourhood.stored(), nodes)
+        checkpoint = outline.checkpoint(head.revision)
+        del outline  # Saving is when most memory is in use.
         patch = analyses.Patch(self._id, len(base), whole=True, checkpoint=checkpoint)
         patch.put_assessments([(key, analysis.assessments[key]) for key in sorted(analysis.assessments)])
         patch.put_nodes(nodes)

@@ -34,7 +34,13 @@ class Buckets:
             is_needed[crowded[order[wanted:]]] = alike[order[wanted:]] != alike[order[:-wanted]]
             entries = entries[is_needed[entries]]
             starts = _starts(keys[entries])
-        self._names, self._entries = keys[entries[starts[:-1]]], entries
+        names = keys[entries[starts[:-1]]]
+        self._names, self._entries = np.append(names, ~np.uint64(0)), entries
+        # Hashes are spread evenly, so their first bits lead to within a step or two of their place.
+        bits = len(names).bit_length()
+        self._shift = np.uint64(64 - bits)
+        counts = np.bincount((names >> self._shift).view(np.int64), minlength=2**bits)
+        self._places = (counts.cumsum() - counts).astype(np.int32)
         self.starts: Rows = starts
         """This says where each bucket begins among the `members`, and where the last ends."""
         self.members: Rows = entries // len(self._choices)
@@ -44,9 +50,12 @@ class Buckets:
     def find(self, terms: Whole) -> tuple[Rows, Rows]:
         """Return the entries of any premises that have a bucket here, in order, and those buckets."""
         keys = self._keys(self._terms.families[terms])
-        order, buckets = np.argsort(keys), np.empty(len(keys), np.intp)
-        buckets[order] = np.searchsorted(self._names[:-1], keys[order])  # In order, it stays in the cache.
-        entries = np.flatnonzero(self._names[buckets] == keys)
+        buckets = self._places.take((keys >> self._shift).view(np.int64)).astype(np.intp)
+        behind = np.flatnonzero(self._names.take(buckets) < keys)
+        while len(behind):
+            buckets[behind] = ahead = buckets.take(behind) + 1
+            behind = behind.compress(self._names.take(ahead) < keys.take(behind))
+        entries = np.flatnonzero(self._names.take(buckets) == keys)
         return entries, buckets[entries]
 
     def is_numeric(self, buckets: Rows) -> Any:

@@ -11,7 +11,7 @@ from kbstore.similarity.lists import NeighbourLists
 from kbstore.similarity.lof import mean_reachability, outlier_factor
 from kbstore.similarity.neighbour import Neighbour
 from kbstore.similarity.rule_space import Moves, RuleSpace
-from kbstore.similarity.stored import StoredLists
+from kbstore.similarity.stored import NEIGHBOURS, StoredLists
 
 TWINS_LISTED = 3
 LOF_DIGITS = 1
@@ -62,6 +62,17 @@ class Neighbourhood:
         distinct = np.fromiter(map(Neighbour, named, levels.astype(object)[level]), object, len(named))
         listed = distinct[pair].reshape(len(rows), lists.length).tolist()
         return [(*self._twins(key, row), *near) for key, row, near in zip(keys, rows, listed, strict=True)]
+
+    def stored(self) -> StoredLists:
+        """Return what `restore` takes."""
+        space, lists, postings = self.space, self._lists, self.space.base.postings
+        rows = np.fromiter(map(space.row_of.__getitem__, postings.keys), np.intp, len(postings.keys))
+        named = np.zeros(len(space.in_use), np.int32)
+        named[rows] = [postings.numbers[space.groups[row][0].key] for row in rows.tolist()]
+        nearest, distances = np.full((len(rows), NEIGHBOURS), -1, np.int32), np.ones((len(rows), NEIGHBOURS))
+        nearest[:, : lists.length] = named[lists.nearest[rows]]
+        distances[:, : lists.length] = lists.distances[rows]
+        return StoredLists(nearest, distances, lists.lof[rows])
 
     def _twins(self, key: str, row: int) -> Sequence[Neighbour]:
         group = self.space.groups[row]

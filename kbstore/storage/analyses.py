@@ -25,7 +25,10 @@ _LOCK = _TOKEN.with_for_update()
 _UPDATE = analyses.update().where(_OWN)
 _ROWS: dict[sa.Table, Callable[[int, Any], list[rows.Row]]] = {
     **{table: rows_of for table, (_, rows_of) in PARTS.items()},
-    cluster_nodes: lambda base, nodes: [(base, *node[:-1]) for node in nodes],
+    cluster_nodes: lambda base, nodes: [
+        (base, node, parent, height, size, rule, int(is_cluster))  # SQLite's driver is slow with a bool.
+        for node, parent, height, size, rule, is_cluster, _ in nodes
+    ],
     representatives: lambda base, nodes: [(base, n.id, n.representative) for n in nodes if n.representative],
 }
 _DELETE = {
@@ -63,7 +66,8 @@ class Patch:
         self._emptied.update(_BY_NODE if rebuilt else ())
         for table in _BY_NODE:
             self._fresh[table] += nodes
-            self._outdated[table] += [*removed, *(node.id for node in nodes)]
+            if table not in self._emptied:
+                self._outdated[table] += [*removed, *(node.id for node in nodes)]
 
     def apply(
         self, connection: sa.Connection, expected: str | None, progress: Progress = silent, **header: Any
@@ -86,7 +90,7 @@ class Patch:
                 items = [{"base": self._id, "item": item} for item in self._outdated[table]]
                 connection.execute(_DELETE[table], items)
             for some in rows.chunks(self._fresh[table], rows.BATCH):
-                rows.insert(connection, table, rows_of(self._id, some))
+                rows.insert(connection, table, rows_of(self._id, some), scattered=bool(table.indexes))
                 advance(len(some))
         self._keep_checkpoint(connection, header["token"])
         return str(header["token"])

@@ -19,6 +19,7 @@ DAMAGED = "the stored analysis is damaged; run `kbstore doctor --repair`"
 _FETCHES = 20
 _ROWS_FOR_A_FETCH = 100
 """Going to the database takes about as long as reading the rows of so many rules."""
+_UNFLAGGED, _SEVERITY = {Severity.INFO}, attrgetter("severity")
 
 Fetched = dict[str, list[Row]]
 """Each rule has its row of `assessments`, its row of `neighbours`, and then its rows of `findings`."""
@@ -27,11 +28,11 @@ Listed = list[tuple[str, Assessment]]
 
 
 def is_flagged(assessment: Assessment) -> bool:
-    return any(reason.severity is not Severity.INFO for reason in assessment.reasons)
+    return not _UNFLAGGED.issuperset(map(_SEVERITY, assessment.reasons))
 
 
 def _ranking_rows(base: int, listed: Listed) -> list[Row]:
-    return [(base, key, is_flagged(a), a.score, a.tiebreak, to_json(a.evidence)) for key, a in listed]
+    return [(base, key, int(is_flagged(a)), a.score, a.tiebreak, to_json(a.evidence)) for key, a in listed]
 
 
 def _neighbour_rows(base: int, listed: Listed) -> list[Row]:
@@ -40,7 +41,7 @@ def _neighbour_rows(base: int, listed: Listed) -> list[Row]:
 
 def _finding_rows(base: int, listed: Listed) -> list[Row]:
     return [
-        (base, key, ordinal, r.kind, r.severity.value, r.strength, r.message, to_json(_details(r)))
+        (base, key, ordinal, r.kind, str(r.severity), r.strength, r.message, to_json(_details(r)))
         for key, one in listed
         for ordinal, r in enumerate(one.reasons, start=1)
     ]
@@ -55,15 +56,18 @@ PARTS: dict[sa.Table, tuple[Callable[[Assessment], object], Callable[[int, Liste
 
 
 def _details(reason: Reason) -> dict[str, Any]:
-    fix = reason.fix and {name: part for name in Fix.__slots__ if (part := getattr(reason.fix, name))}
-    details = {
-        "attributes": reason.attributes,
-        "computed": tuple([n for n, name in enumerate(reason.attributes) if isinstance(name, Computed)]),
-        "others": reason.others,
-        "example": reason.example,
-        "fix": fix,
-    }
-    return {name: detail for name, detail in details.items() if detail not in (None, ())}
+    details: dict[str, Any] = {}
+    if names := reason.attributes:
+        details["attributes"] = names
+        if computed := [n for n, name in enumerate(names) if isinstance(name, Computed)]:
+            details["computed"] = computed
+    if reason.example is not None:
+        details["example"] = reason.example
+    if fix := reason.fix:
+        details["fix"] = {name: part for name in Fix.__slots__ if (part := getattr(fix, name))}
+    if reason.others:
+        details["others"] = reason.others
+    return details
 
 
 def _reason(kind: str, severity: str, strength: float, message: str, text: str) -> Reason:

@@ -34,10 +34,11 @@ class Outline(NamedTuple):
     """This says whether it came from a checkpoint that is recent enough."""
 
     @classmethod
-    def of(cls, base: RuleBase, assessed: Mapping[str, Assessment], nodes: Iterable[Node]) -> "Outline":
-        found, numbers = list(map(assessed.__getitem__, base.postings.keys)), base.postings.numbers
-        lists = StoredLists.of([(one.neighbours, one.lof) for one in found], numbers)
-        return cls(base, codes_of([one.tiebreak for one in found]), lists, NodeTable.of(nodes, numbers))
+    def of(
+        cls, base: RuleBase, assessed: Mapping[str, Assessment], lists: StoredLists, nodes: Iterable[Node]
+    ) -> "Outline":
+        tiebreaks = codes_of([assessed[key].tiebreak for key in base.postings.keys])
+        return cls(base, tiebreaks, lists, NodeTable.of(nodes, base.postings.numbers))
 
     def checkpoint(self, revision: int) -> parts.Checkpoint | None:
         """Return a checkpoint of it, if it needs a new one."""

@@ -36,20 +36,24 @@ def _plain(value: Any) -> str | float:
     return float.__float__(value) if isinstance(value, float) else str.__str__(value)
 
 
-def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:
-    """Rows give every column, in order. Going straight to the driver is several times quicker."""
+def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row], scattered: bool = False) -> None:
+    """Rows give every column, in order. Going straight to the driver is several times quicker.
+
+    They are `scattered` if they land all over an index.
+    """
     if not rows:
         return
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     if connection.dialect.name == "sqlite":
-        # A statement costs more than a row does, so each takes many.
-        marks, step = f"({', '.join('?' * len(table.columns))})", _VARIABLES // len(table.columns)
+        # A statement costs more than a row does. But one of many rows first copies each page that it alters.
+        step = 1 if scattered else _VARIABLES // len(table.columns)
+        marks, whole = f"({', '.join('?' * len(table.columns))})", len(rows) - len(rows) % step
         with closing(connection.connection.cursor()) as writer:
-            for start in range(0, len(rows), step):
-                some = rows[start : start + step]
-                values = ", ".join([marks] * len(some))
-                statement = f"INSERT INTO {table.name} ({columns}) VALUES {values}"
-                writer.execute(statement, [*chain.from_iterable(some)])
+            for some, count in (rows[:whole], step), (rows[whole:], len(rows) - whole):
+                if some:
+                    statement = f"INSERT INTO {table.name} ({columns}) VALUES {', '.join([marks] * count)}"
+                    values = [chain.from_iterable(some)] * (count * len(table.columns))
+                    writer.executemany(statement, zip(*values, strict=True))
         return
     if len(rows) > _MANY:
         # A plan for checking foreign keys that was made while a table was small would read all of it for each row.

@@ -49,9 +49,11 @@ def pack(**fields: Any) -> bytes:
         [shapes, {name: each for name, each in fields.items() if name not in arrays}]
     ).encode()
     pieces = [line + b" " * (-(len(line) + 1) % _ALIGNMENT) + b"\n"]
-    pieces += [array.tobytes() + bytes(-array.nbytes % _ALIGNMENT) for array in arrays.values()]
-    body = b"".join(pieces)
-    return crc32(body).to_bytes(_ALIGNMENT) + body
+    checksum = crc32(pieces[0])
+    for array in arrays.values():
+        pieces.append(array.tobytes() + bytes(-array.nbytes % _ALIGNMENT))
+        checksum = crc32(pieces[-1], checksum)
+    return b"".join([checksum.to_bytes(_ALIGNMENT), *pieces])
 
 
 def _narrow(array: NDArray[Any]) -> NDArray[Any]:
