@@ -1,4 +1,15 @@
-"""This is the catalogue of the methods that settings can name. A method is loaded only when it is run."""
+"""This is the catalogue of the methods that settings can name. A method is loaded only when it is run.
+
+- The outlier study is Nowak-Brzezińska and Horyń, *Exploration of Outliers in If-Then Rule-Based Knowledge
+  Bases*.
+- The clustering study is Nowak-Brzezińska, *Enhancing the Efficiency of a Decision Support System through the
+  Clustering of Complex Rule-Based Knowledge Bases and Modification of the Inference Algorithm*, with its
+  program CluVis.
+- The study of qualitative data is Nowak-Brzezińska and Łazarz, *Qualitative Data Clustering to Detect
+  Outliers*.
+- The text on weighted decision tables is a fragment, probably from Alkharboush, *A Data Mining Approach to
+  Improve the Automated Quality of Data*.
+"""
 
 from typing import Any
 

@@ -34,6 +34,10 @@ class Registry(Generic[T]):
                 return known
         raise not_among(self.kind, name, list(self))
 
+    def path(self, name: str) -> str:
+        """The dotted path of a built-in one."""
+        return self._built_in[name].value.replace(":", ".")
+
     def __contains__(self, name: object) -> bool:
         return name in self._built_in or name in self._plugins
 

@@ -9,6 +9,16 @@ from kbstore.methods import DETECTORS, LINKAGES, MEASURES, REPRESENTATIVES
 from kbstore.rules import quote
 
 PRESETS = ("default", "paper")
+"""The preset `paper` is there to reproduce the outlier study. It differs from `default` in four ways.
+
+- Gower's distance is a mean over the attributes that both rules test, so two rules with none in common are at
+  distance 0. That makes it a poor choice for review.
+- LOF, COF, K-means, Davies-Bouldin and pseudo-F take each row of the distance matrix as a Euclidean point,
+  unless the measure is geometric. By default they use the distances themselves.
+- Ties break by the order of the file, as in R. By default they break by content, so that shuffling a file
+  changes no score or cluster.
+- In LOF and COF, rules with identical conditions are separate points. By default they are one.
+"""
 _HEAVIEST = 1e9
 
 

@@ -41,6 +41,7 @@ SECTIONS = {
         "analysis.measures": "MATRIX_LIMIT",
         "analysis.linkages.by_representatives": "LIMIT",
         "analysis.detectors.rock": "LIMIT",
+        "analysis.detectors.categories": "CELLS",
         "cli.commands.checking": "_MOST_REGIONS",
     },
     "Stores": {"storage.database": "LOCK_WAIT_SECONDS"},

@@ -197,6 +197,8 @@ SECTIONS = {
     "Clusters and methods": {
         "kbstore.api.clusters:Clusters": ("clusters children node cluster_of quality search"),
         "kbstore.Cluster": ("id size height representative flagged rule description to_json"),
+        "kbstore.clusters.representatives.description:Description": "shared apart concludes to_json",
+        "kbstore.clusters.representatives.description:Trait": "text words rules share elsewhere",
         "kbstore.inference.TreeSearch": "infer",
         "kbstore.inference.Search": (
             "result strategy goal_achievable goal_reached rules_fireable rules_fired missed missed_values "
@@ -206,12 +208,18 @@ SECTIONS = {
         ),
         "kbstore.find_outliers": "",
         "kbstore.analysis.detectors.detect": "",
+        "kbstore.analysis.detectors.detect_records": "",
         "kbstore.analysis.detectors.agreement": "",
         "kbstore.analysis.detectors:Detection": "method parameters scores outliers groups notes to_json",
         "kbstore.analysis.detectors.detection:Outlier": "key score reason attributes",
         "kbstore.analysis.detectors:Agreement": "methods pairs consensus outliers to_json",
+        "kbstore.analysis.indices.quality": "",
+        "kbstore.analysis.study.study": "",
+        "kbstore.analysis.study.inference_study": "",
+        "kbstore.analysis.study.plot": "",
         "kbstore.induction.lem2": "",
         "kbstore.induction.from_tree": "",
+        "kbstore.induction.from_forest": "",
     },
     "Other engines": {
         "kbstore.integrations.clips.ClipsAdapter": "__init__ revision sync infer close",

@@ -78,28 +78,46 @@ class Index:
 
 
 def _silhouette(p: Partition) -> float:
+    """This is the mean of (b - a) / max(a, b) over the rules.
+
+    Here a is a rule's mean distance to its own cluster, and b that to the nearest other. A lone rule counts
+    0.
+    """
     from sklearn.metrics import silhouette_score
 
     return float(silhouette_score(p.distances, p.labels, metric="precomputed"))
 
 
 def _dunn(p: Partition) -> float:
+    """This is the least distance between clusters over the greatest within one."""
     return float(p.between[0] / p.within[-1])
 
 
 def _hubert_levine(p: Partition) -> float:
-    # As in clusterSim, whose values the study reports, a lone rule brings 1 into the extremes.
+    """This says where the mean distance within clusters lies between the least and the greatest.
+
+    As in R's clusterSim, whose values the outlier study reports, a lone rule adds 1 to the candidates for
+    both.
+    """
     extremes = [p.within[0], p.within[-1], *([1.0] if p.sizes.min() == 1 else [])]
     return float((p.within.mean() - min(extremes)) / np.ptp(extremes))
 
 
 def _gamma(p: Partition) -> float:
+    """This says how much more often a distance within clusters is below one between them than above it.
+
+    It runs from -1 to 1.
+    """
     discordant = np.searchsorted(p.between, p.within, "left").sum()
     concordant = len(p.within) * len(p.between) - np.searchsorted(p.between, p.within, "right").sum()
     return float((concordant - discordant) / (concordant + discordant))
 
 
 def _davies_bouldin(p: Partition) -> float:
+    """This is the mean of each cluster's worst ratio of two scatters to the distance between the centres.
+
+    A scatter is a root mean square, where scikit-learn takes a mean.
+    """
     variances = p.mean_squares.diagonal() / 2
     apart = np.sqrt((p.mean_squares - variances[:, None] - variances).round(12))
     np.fill_diagonal(apart, np.inf)
@@ -108,6 +126,7 @@ def _davies_bouldin(p: Partition) -> float:
 
 
 def _pseudo_f(p: Partition) -> float:
+    """This is the variance between clusters over that within them, after Caliński and Harabasz."""
     size, count = len(p.labels), len(p.sizes)
     total = p.sizes @ p.mean_squares @ p.sizes / (2 * size)
     within = p.sizes @ p.mean_squares.diagonal() / 2
@@ -115,6 +134,7 @@ def _pseudo_f(p: Partition) -> float:
 
 
 def _cpcc(p: Partition) -> float | None:
+    """This is the correlation between the distances of pairs and the heights at which the tree joins them."""
     from scipy.cluster.hierarchy import cophenet
     from scipy.spatial.distance import squareform
 
@@ -143,7 +163,10 @@ INDICES = {
 def quality(
     distances: Floats, labels: ArrayLike, merges: Floats | None = None, settings: Settings | None = None
 ) -> dict[str, float | None]:
-    """Return every index, from a square matrix. CPCC needs the merges; the settings matter only under `paper`."""
+    """Return every index, from a square matrix. One that is undefined, as for a single cluster, is None.
+
+    CPCC needs the merges. The settings matter only under `paper`.
+    """
     distances = np.asarray(distances, dtype=float)
     partition = Partition(distances, labels, merges, geometry(distances, settings or Settings()))
     return {name: index(partition) for name, index in INDICES.items()}

@@ -85,6 +85,9 @@ class Clusters:
         """Return a cut's `grade` and `words`, with its `indices` and how many rules those were `measured` on.
 
         The tree's `linkage` and `drift` come with them.
+
+        The grade follows the mean silhouette: `strong` above 0.7, `good` above 0.5, `weak` above 0.25, and
+        otherwise `poor`.
         """
         with self._analysis() as analysis:
             measured, tree = analysis.quality(count), analysis.tree

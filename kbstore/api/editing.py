@@ -131,11 +131,25 @@ class Editing(Reading, Reviewing):
     ) -> EditReport:
         """Apply an edited file, as one revision that holds only the real differences.
 
-        An export names the revision that it came from, and its edits are merged with those made since. A clash is
-        refused, unless you `prefer_file`. Any other file says what the whole base is to be, and is refused if it
-        would undo another author's edit. With `since`, the base is made equal to the file, whatever its origin,
-        unless it has moved on from that revision. The `options` are those of `kbstore.read`. A refusal is a
-        `StaleError`.
+        An export names the revision that it came from, and its edits are merged with those made since. A
+        clash is refused, unless you `prefer_file`. Any other file says what the whole base is to be, and is
+        refused if it would undo another author's edit. With `since`, the base is made equal to the file,
+        whatever its origin, unless it has moved on from that revision. The `options` are those of
+        `kbstore.read`. A refusal is a `StaleError`.
+
+        It is a clash if the two sides change one rule or declaration in different ways, if one changes what
+        the other removes, or if they add different rules under one key. So is a new rule without a key that
+        has the conditions of another new rule, and answers differently. Two different reorderings clash under
+        the policies `first` and `rule-order`; otherwise the file's order wins. What a format cannot hold is
+        no edit.
+
+        An export still merges after its base is renamed or its store is copied, and into a new base that was
+        imported from it unchanged. One from another base of the same name needs `since`, unless this base has
+        never been edited. A file of rule text or JSON that is no export, and declares anything, replaces all
+        declarations. Other files change only what they state.
+
+        A rule without a key is matched by its content, then by its conditions, and then by following the same
+        rule as before while sharing at least half of its parts. Anything else is a new rule.
         """
         since = None if since is None else self.resolve(since).revision
         update = Update(

@@ -1,4 +1,14 @@
-"""A base's cluster tree is built once, repaired after each edit, and rebuilt when it has drifted."""
+"""A base's cluster tree is built once, repaired after each edit, and rebuilt when it has drifted.
+
+A removed rule leaves the tree, and its sibling takes their parent's place. A new rule starts beside its
+nearest rule, and climbs while its mean distance to the branch exceeds the parent's height. If it is too far
+from every cluster it starts its own, unless the number of clusters is set. A new conclusion changes no node.
+
+Drift is the share of rules added, removed or moved since the last build, with more for a range that has
+stretched. The tree is rebuilt when drift passes 15%, when a tested attribute changes its kind, or when
+repairs leave more than 80 clusters or other than the set number. Each cluster then takes the id of the old
+one that it overlaps most.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import fsum
@@ -108,7 +118,7 @@ class ClusterTree:
         Rules with one premise are never parted, so there may be fewer.
         """
         if count is not None and count < 1:
-            raise InputError(f"a tree cannot be cut into {count} clusters")
+            raise InputError(f"a tree cannot be cut into {count} clusters; ask for 1 or more")
         topology = self.topology
         branches: Iterable[Branch] = topology.clusters
         if count and topology.root:

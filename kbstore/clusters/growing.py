@@ -1,4 +1,10 @@
-"""This module builds a whole tree: its shape, its cut, and its ids."""
+"""This module builds a whole tree: its shape, its cut, and its ids.
+
+The automatic cut has the best silhouette among those of at most 1.5 √N clusters, for N different sets of
+conditions, and never more than 40. It keeps twins together. So it does small parts that have nothing in
+common but the attribute that they test, such as `country = France` and `country = Spain`. Where it can, it
+avoids a cluster with over three quarters of the rules. Silhouettes use a sample of at most 1,500 rules.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,10 @@
-"""This is average linkage: exact for a few thousand premises, and in blocks above that."""
+"""This is average linkage: exact for a few thousand premises, and in blocks above that.
+
+The default tree has average linkage, with twins under one node at height 0. It is exact for up to 4,000
+different sets of conditions. For up to 1,414, up to five orders of breaking ties are tried, and the highest
+CPCC wins. A larger tree is approximate: blocks of 1,000 similar rules are clustered exactly, and the 1,000
+pieces that result are joined by mean distances, estimated from up to four members of each.
+"""
 
 from collections.abc import Sequence
 from heapq import heappop, heappush

@@ -125,7 +125,7 @@ class StoredTree:
         )
         if not is_sound:
             raise StoreError(
-                "the stored cluster tree is broken or does not fit the rules; rebuild the analysis"
+                "the stored cluster tree is broken or does not fit the rules; run `kbstore doctor --repair`"
             )
 
     def _laid_out(self) -> Numbers:

@@ -34,7 +34,7 @@ class Topology:
             if branch.rule is None:
                 branch.adopt(children.pop(branch.id, []))
         if children or len(roots) != bool(branches):
-            raise StoreError("the stored cluster tree is broken; rebuild the analysis")
+            raise StoreError("the stored cluster tree is broken; run `kbstore doctor --repair`")
         return cls(branches)
 
     @classmethod

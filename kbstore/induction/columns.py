@@ -88,7 +88,9 @@ def encode(name: str, series: "pd.Series[Any]", *, symbolic: bool = False) -> Co
     try:
         positions, distinct = series.factorize()
     except TypeError as error:
-        raise InputError(f"the column {quote(name)} holds lists or other compound values") from error
+        raise InputError(
+            f"the column {quote(name)} holds lists or other compound values; ignore it"
+        ) from error
     cells = [_cell(cell) for cell in distinct.tolist()]
     known = [cell for cell in cells if cell is not None]
     kind = Kind.SYMBOLIC

@@ -1,4 +1,4 @@
-"""This module learns rules from a table of records, by LEM2. docs/induction.md describes the method."""
+"""This module learns rules from a table of records, by LEM2."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -28,10 +28,21 @@ def lem2(
     min_support: int = 1,
     progress: Progress = silent,
 ) -> RuleBase:
-    """Learn rules that conclude the column `decision` from the others.
+    """Learn rules that conclude the column `decision` from the others, by Grzymała-Busse's LEM2.
 
-    Certain rules are right on every record; possible ones also cover records that contradict each other.
-    With `missing="value"`, a rule may test that a value is missing. `symbolic` names columns of codes.
+    For each value of the decision, a rule grows by the test that keeps the most uncovered records, until no
+    record with another decision passes. Needless tests are dropped, this repeats until every record is
+    covered, and needless rules are dropped. A numeric column offers the `<=` or `>` cut with the greatest
+    gain in information, at a short decimal between two neighbouring values. The order of the records does not
+    matter.
+
+    Certain rules are right on every record. With `approximation="possible"`, rules also cover records that
+    contradict each other; they have a confidence below 1, and conflict on those records. `symbolic` names
+    columns of codes, `ignore` leaves columns out, and `min_support` drops rules with less support.
+
+    An empty cell and `?` are missing, and so are `NA`, `N/A`, `#N/A`, `NaN` and `null` among numbers. Any
+    other word makes its column symbolic. A missing cell passes no test, but with `missing="value"` a rule may
+    test `IS MISSING`. Records with no decision are left out and counted.
     """
     if approximation not in ("certain", "possible"):
         raise InputError(f"the approximation is certain or possible, not {approximation!r}")
@@ -65,7 +76,7 @@ def lem2(
                 rules.append(Rule("", conditions, conclusions, support, support / len(right)))
     if not rules:
         raise InputError(
-            f"no rule has a support of {min_support} or more"
+            f"no rule has a support of {min_support} or more; ask for less"
             if total
             else "no rule is certain, as each record is contradicted by another; ask for possible rules"
         )
@@ -81,13 +92,16 @@ def _encoded(
     names = [str(name) for name in frame.columns]
     for name, count in Counter(names).items():
         if count > 1:
-            raise InputError(f"{count} columns are called {quote(name)}")
+            raise InputError(f"{count} columns are called {quote(name)}; give each its own name")
     for name in (decision, *symbolic, *ignore):
         if str(name) not in names:
             raise not_found("column", str(name), names)
     chosen = dict.fromkeys([str(decision), *(name for name in names if name not in ignore)])
     if len(chosen) == 1:
-        raise InputError(f"there is no column to learn from, other than the decision {quote(str(decision))}")
+        raise InputError(
+            f"there is no column to learn from, other than the decision {quote(str(decision))}; "
+            "check the separator, and the columns that are ignored"
+        )
     # A row of units or totals has no decision, and must not turn the numbers above it into symbols.
     first = next(iter(chosen))
     decided = frame[
@@ -100,7 +114,10 @@ def _usable(columns: list[Column], missing_is_value: bool) -> tuple[Column, list
     """Return the decision and the other columns, without the records that teach nothing."""
     usable = np.any([column.codes != MISSING for column in columns[1:]], axis=0) | missing_is_value
     if not usable.any():
-        raise InputError(f"no record has both a value for {quote(columns[0].name)} and one to learn it from")
+        raise InputError(
+            f"no record has both a value for {quote(columns[0].name)} and one to learn it from; "
+            "check which column is the decision"
+        )
     target, *others = (Column(c.name, c.kind, c.values, c.codes[usable]) for c in columns)
     return target, others
 

@@ -31,10 +31,15 @@ def from_tree(
     missing: bool = True,
     exact: bool = True,
 ) -> RuleBase:
-    """Make rules that predict as a fitted decision tree does: one for each leaf, then those for missing values.
+    """Make rules that predict as a fitted decision tree does, with one for each leaf.
 
-    Without `missing`, a case that lacks a value on its path is undecided. Without `exact`, thresholds are
-    short decimals, and a value that equals one to about seven digits may fall on its other side.
+    It takes a classifier or a regressor, with one output or several. Features keep the names that the model
+    was fitted with, unless you give `feature_names`.
+
+    Further rules, under the policy `first`, send missing values where the tree does. With `missing=False`, a
+    case that lacks a value on its path is undecided instead. Thresholds have many digits, as scikit-learn
+    compares in single precision. With `exact=False` they are short decimals, and a value that equals one to
+    about seven digits may fall on its other side.
     """
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -59,7 +64,11 @@ def from_forest(
     *,
     exact: bool = True,
 ) -> RuleBase:
-    """Make a rule for each leaf of each tree, for review. A classifier's leaves vote by their shares of each class."""
+    """Make a rule for each leaf of each tree of a random forest or an extra-trees model, for review.
+
+    A classifier's leaves vote by their shares of each class, so it predicts as the forest does, and a tie is
+    a conflict. A regressor's values are collected.
+    """
     from sklearn import ensemble
 
     forests = (
@@ -82,7 +91,7 @@ def _require_fitted(model: object, kinds: tuple[type, ...], fitted: str, what: s
     if not isinstance(model, kinds):
         raise InputError(f"a {type(model).__name__} is not a scikit-learn {what}")
     if not hasattr(model, fitted):
-        raise InputError(f"the {type(model).__name__} has not been fitted")
+        raise InputError(f"the {type(model).__name__} has not been fitted; call its `fit` first")
 
 
 class _Model:

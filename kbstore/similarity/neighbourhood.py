@@ -1,4 +1,14 @@
-"""A neighbourhood keeps each premise's nearest others and its local outlier factor exact through edits."""
+"""A neighbourhood keeps each premise's nearest others and its local outlier factor exact through edits.
+
+Rules with the same conditions are twins, and count as one point. A rule's nearest rules are up to three of
+its twins, then one rule for each of the ten nearest other points, by the default `gower`. They are exact at
+every size. The local outlier factor (LOF) is taken over exactly those ten, and kept to one decimal. It is
+about 1 where a rule is as close to its neighbours as they are to theirs, and higher where the base is thin.
+
+A rule is measured only against those that share enough of its conditions, and numbers are searched by a k-d
+tree. Where that rules out little, the time grows with the square of the base's size. This is so for rules of
+a dozen or more conditions that resemble no other, and where most rules have overlapping lists or negations.
+"""
 
 from collections.abc import Mapping, Sequence
 

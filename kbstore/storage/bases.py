@@ -61,7 +61,7 @@ def heads(connection: sa.Connection) -> list[Head]:
 def head(connection: sa.Connection, base_id: int) -> Head:
     row = connection.execute(_ONE[_age(connection)], {"base": base_id}).first()
     if row is None:
-        raise NotFoundError("this base has been deleted")
+        raise NotFoundError("this base has been deleted; `kbstore list` shows those that remain")
     return Head(*row)
 
 
@@ -86,7 +86,7 @@ def rename(connection: sa.Connection, base_id: int, name: str) -> None:
     try:
         update(connection, base_id, name=name)
     except sa.exc.IntegrityError:
-        raise InputError(f"there is already a base {name!r}") from None
+        raise InputError(f"there is already a base {name!r}; choose another name") from None
 
 
 def name_taken(name: str) -> InputError:

@@ -172,7 +172,9 @@ def _case(facts: str, expected: str, clock: str, name: str, *rest: Any) -> Case:
         return Case(_values(facts), answers, name, _moment(clock), *rest)
     except (ValueError, LookupError, TypeError, AttributeError, InputError):
         number = Case({}, {}, name, None, *rest).number
-        raise DamagedCaseError(f"case {number} was changed outside kbstore, and cannot be read") from None
+        raise DamagedCaseError(
+            f"case {number} was changed outside kbstore, and cannot be read; restore the store from a copy"
+        ) from None
 
 
 _moment = lru_cache(256)(datetime.fromisoformat)
@@ -190,7 +192,7 @@ def _stored(value: Any) -> Any:
         return [_stored(each) for each in value]
     if isinstance(value, Boxed):
         if value.holds_function:
-            raise InputError("a case cannot store a function")
+            raise InputError("a case cannot store a function; give a plain value, or leave that fact out")
         return {"feel": value[:]}
     return {"date": value.isoformat()} if isinstance(value, date) else value
 

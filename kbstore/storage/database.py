@@ -83,7 +83,7 @@ class Database:
     @contextmanager
     def _transaction(self, *, write: bool) -> Iterator[sa.Connection]:
         if self._is_absent():
-            raise NotFoundError(f"there is no store at {self.location.name}")
+            raise NotFoundError(f"there is no store at {self.location.name}; import a base to create it")
         with self._connect() as connection, connection.begin():
             self._backend.begin(connection, write=write)
             yield connection

@@ -102,7 +102,7 @@ def _stored(value: Any) -> Any:
     """JSON would lose the types of the dates and durations in a box, so it is stored as the expression for it."""
     if isinstance(value, Boxed):
         if value.holds_function:
-            raise InputError("a session cannot store a function as an answer")
+            raise InputError("a session cannot store a function as an answer; give a plain value")
         return {"feel": value[:]}
     return [_stored(each) for each in value] if isinstance(value, tuple) else jsonable(value)
 

@@ -38,7 +38,7 @@ def current(connection: sa.Connection, name: str) -> str | None:
             raise StoreError(f"{name} was written by a newer kbstore (schema {version}); update kbstore")
         return version
     if connection.dialect.name == "sqlite" and tables:
-        raise StoreError(f"{name} is not a kbstore database")
+        raise StoreError(f"{name} is not a kbstore database; name a store, or a file that does not exist yet")
     if taken := sorted(tables & {"alembic_version", *metadata.tables}):
         raise StoreError(
             f"{name} is not a kbstore database, and already has a table named {taken[0]}; "
@@ -58,4 +58,6 @@ def upgrade(connection: sa.Connection, name: str) -> None:
     config.set_main_option("script_location", str(files(_SCRIPTS)).replace("%", "%%"))
     command.upgrade(config, "head")
     if connection.dialect.name == "sqlite" and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-        raise StoreError(f"{name} has rows that refer to nothing, so it was not upgraded")
+        raise StoreError(
+            f"{name} has rows that refer to nothing, so it was not upgraded; restore it from a copy"
+        )

@@ -69,7 +69,7 @@ def test_the_longest_rules_do_not_overflow():
 
 
 def likeness(first, second, attribute, span):
-    """The definition in docs/clusters.md, for two single tests."""
+    """The definition in docs/reference/methods.md, for two single tests."""
     if first == second:
         return 1
     if first.only_missing or second.only_missing:

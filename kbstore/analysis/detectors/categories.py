@@ -14,6 +14,7 @@ from kbstore.rules import Rule, quote
 from kbstore.wording import listed
 
 CELLS = 50_000_000
+"""The categorical detectors take at most this many cells, which is the rows times the attributes."""
 NAMED = 4
 """A reason names so many values, and counts the rest."""
 

@@ -8,7 +8,10 @@ from kbstore.analysis.detectors.sample import Sample
 
 
 def cof(sample: Sample, *, neighbours: int | None = None) -> Scores:
-    """The score is the cost of chaining a rule to its nearest rules, against what the same costs them."""
+    """The score is the cost of chaining a rule to its nearest rules, against what the same costs them.
+
+    This is the connectivity-based outlier factor of Tang, Chen, Fu and Cheung. It takes at most 10,000 rules.
+    """
     points = Points.of(sample, neighbours)
     distances, count = points.matrix(sample), points.neighbours
     weights = 2 * np.arange(count, 0, -1) / (count * (count + 1))

@@ -58,12 +58,17 @@ def agreement(
     """Compare detectors on rules or records; by default, those that the publications compare on each.
 
     `parameters` holds each detector's own, by its name.
+
+    For each pair of detectors, it counts the rules that both flag, that neither flags, and on which they
+    differ. It then lists what all of them flag at each of the `shares`.
     """
     sample = sample_of(source, settings or Settings())
     shares = sorted({fraction(share, "share") for share in shares})
     runs = runs_of(sample, methods or _PUBLISHED[sample.noun], parameters)
     if len(runs) < 2:
-        raise InputError("agreement needs at least two detectors")
+        raise InputError(
+            "agreement needs at least two detectors; name two or more, or none for the usual ones"
+        )
     pairs: list[tuple[Any, ...]] = []
     consensus = {}
     for share in shares:

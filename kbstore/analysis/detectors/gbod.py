@@ -7,7 +7,11 @@ from kbstore.analysis.detectors.sample import Sample, grouped_rows
 
 
 def gbod(sample: Sample, *, min_support: int = 2) -> Scores:
-    """The score is 1 over the number of identical rows."""
+    """The score is 1 over the number of identical rows.
+
+    Its own outliers are the patterns with fewer rows than `min_support`. It can tell nothing where every row
+    is unique. The method is from the text on weighted decision tables.
+    """
     _, granule, counts = grouped_rows(sample.categories.codes)
     support = counts[granule]
     rare = support < min_support

@@ -24,7 +24,11 @@ def kmeans(
     restarts: int = 10,
     seed: int = 0,
 ) -> Scores:
-    """Start from the rules in `start`, by key or by number from 1, or take the best of some k-means++ starts."""
+    """The score is the distance from a rule to the centre of its cluster.
+
+    It starts from the rules in `start`, by key or by number from 1, or else keeps the best of `restarts`
+    starts by k-means++. It takes at most 10,000 rules.
+    """
     given = None if start is None else _rows(sample, start, clusters)
     squares = sample.points**2
     rng = np.random.default_rng(seed)
@@ -55,9 +59,11 @@ def _rows(sample: Sample, start: Sequence[Hashable], clusters: int | None) -> li
             raise not_found(sample.noun, name, rows)
     chosen = [known[str(name)] for name in start]
     if len(set(chosen)) < len(chosen):
-        raise InputError(f"start names one {sample.noun} twice")
+        raise InputError(f"start names one {sample.noun} twice; give a different one for each cluster")
     if clusters not in (None, len(chosen)):
-        raise InputError(f"{clusters} clusters cannot start from {sample.counted(len(chosen))}")
+        raise InputError(
+            f"{clusters} clusters cannot start from {sample.counted(len(chosen))}; give one for each"
+        )
     return chosen
 
 

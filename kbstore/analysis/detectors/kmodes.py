@@ -15,7 +15,11 @@ _ROUNDS = 100
 
 
 def kmodes(sample: Sample, *, clusters: int | None = None, restarts: int = 10, seed: int = 0) -> Scores:
-    """Keep the clustering with the fewest mismatches, of some seeded starts."""
+    """The score is the number of a row's mismatches with the mode of its cluster.
+
+    Of `restarts` seeded starts, the one with the fewest mismatches is kept. The method is from Huang, *A Fast
+    Clustering Algorithm to Cluster Very Large Categorical Data Sets in Data Mining*.
+    """
     table = sample.categories
     count = min(clusters or sample.classes, len(sample.distinct.first))
     limits.require(count * max(len(sample), len(table.texts)), CELLS, f"clusters times {sample.noun}s")

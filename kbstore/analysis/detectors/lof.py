@@ -19,7 +19,12 @@ _KEPT = 100
 
 
 def lof(sample: Sample, *, neighbours: int | None = None) -> Scores:
-    """Score how much sparser a rule's surroundings are than its neighbours'. Ties at the last place all count."""
+    """The score says how much sparser a rule's surroundings are than its neighbours'.
+
+    This is the local outlier factor of Breunig, Kriegel, Ng and Sander. Ties for the last neighbour all
+    count. It needs no distance matrix with the default measure and preset, and otherwise takes at most 10,000
+    rules.
+    """
     points = Points.of(sample, neighbours)
     candidates = _candidates(sample, points)
     kept: dict[int, Near] = {}

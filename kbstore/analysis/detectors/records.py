@@ -1,4 +1,13 @@
-"""This holds a table of records, made ready for the detectors."""
+"""This holds a table of records, made ready for the detectors.
+
+Blanks, NA and `?` are missing, and so are words such as `n/a` among numbers. A column that is over 60% empty
+is left out, and so is an `id` column. Other missing cells take the column's mode. The result's `notes` say
+what was done.
+
+A column of numbers with over 20 different values is a measurement. Its missing cells take the median, and the
+categorical detectors cut it into ten bins of equal width. Give a column pandas' `category` type to keep its
+numbers as codes. Under the default preset, the order of rows and columns changes no score.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -68,11 +77,14 @@ class Records(Sample):
         limits.require(frame.shape[1], limits.CONDITIONS, "columns for a detector")
         names = [str(name).strip() or f"column {place}" for place, name in enumerate(frame.columns, 1)]
         if len(set(names)) < len(names):
-            raise InputError(f"two columns are named {quote(max(names, key=names.count))}")
+            raise InputError(f"two columns are named {quote(max(names, key=names.count))}; rename one")
         self.settings = settings.checked(names)
         fields = self._usable([_read(n, column) for n, (_, column) in zip(names, frame.items(), strict=True)])
         if len(frame) and not fields:
-            raise InputError("the records have no column with enough values to compare them by")
+            raise InputError(
+                "the records have no column with enough values to compare them by; "
+                "one that is over 60% empty is left out, so fill some in"
+            )
         fields = _by_content(fields)
         order = np.arange(len(frame))
         if fields and self.settings.preset != "paper":
@@ -127,10 +139,12 @@ def _read(name: str, column: pd.Series) -> _Field:
     try:
         codes, found = pd.factorize(column)
     except TypeError as error:
-        raise InputError(f"the column {quote(name)} holds something other than single values") from error
+        raise InputError(
+            f"the column {quote(name)} holds something other than single values; ignore it"
+        ) from error
     raw = found.tolist()
     if any(isinstance(value, float) and isinf(value) for value in raw):
-        raise InputError(f"the column {quote(name)} holds an infinite number")
+        raise InputError(f"the column {quote(name)} holds an infinite number; blank it, or ignore the column")
     texts = [canonical(value).strip() for value in raw]
     known = set(texts) - {"", UNKNOWN}
     numbers = {text for text in known if text.lower() not in GAPS}

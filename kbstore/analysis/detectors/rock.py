@@ -19,7 +19,16 @@ _SPARSE = 0.05
 
 
 def rock(sample: Sample, *, theta: float = 0.5, clusters: int | None = None) -> Scores:
-    """The smaller a row's cluster, the higher its score; at equal size, the fewer its neighbours."""
+    """The smaller a row's cluster, the higher its score; at equal size, the fewer its neighbours.
+
+    Two rows are neighbours if their Jaccard index is at least `theta`, and clusters merge by their common
+    neighbours. Identical rows start in one cluster. Its own outliers are the rows that are left alone. It
+    takes at most 13,000 different rows.
+
+    The method is from Guha, Rastogi and Shim, *ROCK: A Robust Clustering Algorithm for Categorical
+    Attributes*. The code behind the study of qualitative data counts direct neighbours instead, so its counts
+    differ.
+    """
     table = sample.categories
     first, group, counts = grouped_rows(table.codes)
     if len(first) > LIMIT:

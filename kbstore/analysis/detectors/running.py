@@ -1,4 +1,15 @@
-"""This module runs a detector by name, and turns its scores into findings."""
+"""This module runs a detector by name, and turns its scores into findings.
+
+A higher score is always stranger, a run repeats exactly, and each outlier has a reason. `share` flags that
+share of the rules, rounded up. Without it, a detector that has outliers of its own flags those, and the
+others flag the base's `share`. Equal scores are never parted, so a tie at the cut is left out. A tie for
+first place is flagged whole, if it holds under half of the rules and at most twice the share.
+
+`lof`, `cof`, `kmeans` and `small-clusters` come from the outlier study, and use the measure. The others take
+each distinct test as a category, and ignore the measure and the weights. `neighbours` defaults to the base's
+setting. `clusters` defaults to the number of different conclusions (at most ⌈√N⌉ under the default preset),
+or to 2 for records.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from inspect import signature

@@ -7,7 +7,15 @@ from kbstore.analysis.detectors.sample import Sample, grouped_rows
 
 
 def rwdt(sample: Sample, *, min_support: int = 2) -> Scores:
-    """A frequent pattern scores 0. Any other scores the mean share of rows that differ on an attribute."""
+    """A frequent pattern scores 0. Any other scores the mean share of rows that differ on an attribute.
+
+    A pattern with `min_support` rows is frequent. A rarer one is an outlier if its values are rarer than the
+    mean, and otherwise uncertain; `Detection.groups` says which. A reason names the attributes whose values
+    are rarer than the row's mean.
+
+    The weights are inferred from the worked example in the text on weighted decision tables, which they
+    reproduce. The chapter that defines them was not available.
+    """
     table = sample.categories
     first, granule, counts = grouped_rows(table.codes)
     weights = table.counts[table.codes]

@@ -12,7 +12,11 @@ from kbstore.analysis.linkages import FEW_CLUSTERS, grow
 def small_clusters(
     sample: Sample, *, clusters: int | None = None, linkage: str | None = None, small: float = 0.05
 ) -> Scores:
-    """The score is the share of rules outside a rule's cluster. Clusters up to `small` are flagged."""
+    """The score is the share of the rules that lie outside a rule's cluster.
+
+    Its own outliers are the clusters that hold up to the share `small`. Here `clusters` defaults to the
+    base's setting, or else to the best silhouette from 2 to 10. It takes at most 10,000 rules.
+    """
     settings = sample.settings
     settings = replace(settings, clusters=clusters or settings.clusters, linkage=linkage or settings.linkage)
     tree = grow(sample.base, settings, tuple(sample.rules), sample.distances, FEW_CLUSTERS)

@@ -37,7 +37,16 @@ _COMBINERS: dict[str, Callable[[Others, Floats, float], Floats]] = {
 
 
 def stirr(sample: Sample, *, combiner: str = "sum", power: float = 3, seed: int = 0) -> Scores:
-    """The score is 1 for a row whose weights sum to 0, and 0 for the row with the largest sum."""
+    """The score is 1 for a row whose weights sum to 0, and 0 for the row with the largest sum.
+
+    Two vectors of weights for the values are iterated, the second kept orthogonal to the first. The signs of
+    the second split the values, and so the rows, into two groups. The `combiner` is `sum`, `product`, `max`,
+    or `p-norm` with its `power`.
+
+    The method is from Gibson, Kleinberg and Raghavan, *Clustering Categorical Data: An Approach Based on
+    Dynamical Systems*. The code behind the study of qualitative data orthogonalises against every earlier
+    iterate, which leaves rounding noise, so its counts differ.
+    """
     table = sample.categories
     weights = basin(table, combiner, power, seed)
     sums = weights[table.codes].sum(axis=1).round(10)

@@ -14,6 +14,10 @@ LIMIT = 2_000
 
 
 def representatives(leaves: Leaves) -> Floats:
+    """This is the distance between their representatives, which are made anew after each merge.
+
+    The clustering study calls it centroid linkage. It takes at most 2,000 rules.
+    """
     base, settings = leaves.base, leaves.settings
     if base is None or len(leaves.rules) != len(leaves.distances):
         raise InputError("linkage by representatives needs the rules as well as their distances")

@@ -49,9 +49,16 @@ def _ward(a: Floats, b: Floats, gap: float, m: float, n: float, sizes: Floats) -
 
 
 single = Formula("single", lambda a, b, *_: np.minimum(a, b))
+"""This is the least distance between their members."""
 complete = Formula("complete", lambda a, b, *_: np.maximum(a, b))
+"""This is the greatest distance between their members."""
 average = Formula("average", lambda a, b, gap, m, n, sizes: (m * a + n * b) / (m + n))
+"""This is the mean distance between their members."""
 mcquitty = Formula("weighted", lambda a, b, *_: (a + b) / 2)
+"""This is the plain mean of the distances to the two parts of the newer cluster."""
 centroid = Formula("centroid", _centroid)
+"""This is the centroid update on unsquared distances, as in R's `hclust`."""
 ward_d = Formula("ward", _ward)
+"""This is Ward's update on unsquared distances, as in R's `hclust`."""
 ward_d2 = Formula("ward", _ward, power=2)
+"""This is Ward's update on squared distances, which is SciPy's `ward`."""

@@ -1,4 +1,8 @@
-"""This package measures how far apart two rules' premises are, by a measure chosen by name."""
+"""This package measures how far apart two rules' premises are, by a measure chosen by name.
+
+Each measure gives a distance between the conditions of two rules, which is 0 if they are identical.
+Conclusions play no part. `weights`, as in `--weight zone=2`, scales an attribute's part in any measure.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
@@ -51,7 +55,8 @@ def distance_matrix(base: RuleBase, settings: Settings, rules: Sequence[Rule] | 
         block = np.where(premise[rows, None] == premise, 0.0, metric(rules[rows], rules))
         if not (np.isfinite(block).all() and block.min() >= 0):
             raise KBStoreError(
-                f"the measure {settings.measure!r} gives a negative or infinite distance on these rules"
+                f"the measure {settings.measure!r} gives a negative or infinite distance on these rules; "
+                "choose another, or smaller weights"
             )
         distances[rows] = block
     return distances

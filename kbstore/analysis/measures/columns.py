@@ -1,4 +1,10 @@
-"""Rules are seen one attribute at a time, so that a measure compares each pair of distinct tests only once."""
+"""Rules are seen one attribute at a time, so that a measure compares each pair of distinct tests only once.
+
+Outside the default `gower`, a test such as `colour != red` is the set of all other values that the base
+names, and one more for all that it does not. A numeric test stands at its centre, which is the mean of its
+ends. An open end, as in `size > 6`, stops at the furthest number that the base tests. `IS MISSING` is a value
+of its own, and lies the whole range away from any number.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence

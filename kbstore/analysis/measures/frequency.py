@@ -1,4 +1,11 @@
-"""This module holds measures that weigh a value by how many rules use it, after Boriah, Chandola and Kumar."""
+"""This module holds measures that weigh a value by how many rules use it.
+
+These come from Boriah, Chandola and Kumar, *Similarity Measures for Categorical Data: A Comparative
+Evaluation*. Each attribute that both rules test has a score, and the distance is 1 less their sum over the
+number of attributes that either tests. Numbers score 1 less the gap between their centres over the range, and
+two sets score as their most favourable pair of values. Of N rules, f(x) accept the value x, and p(x) =
+f(x)(f(x) - 1) / (N(N - 1)) is the chance that two rules both do.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -53,8 +60,14 @@ def _unless_as_common(counts: Floats, size: int) -> Floats:
 
 
 of = _measure(penalty=lambda counts, size: np.log(size / counts))
+"""Equal values score 1, and others 1 / (1 + ln(N/f(x)) ln(N/f(y)))."""
 iof = _measure(penalty=lambda counts, size: np.log(counts))
+"""Equal values score 1, and others 1 / (1 + ln f(x) ln f(y))."""
 goodall1 = _measure(match=_unless_as_rare)
+"""A shared value x scores 1 - Σ p(q), over the values q that are no commoner than x. Others score 0."""
 goodall2 = _measure(match=_unless_as_common)
+"""A shared value x scores 1 - Σ p(q), over the values q that are no rarer than x. Others score 0."""
 goodall3 = _measure(match=lambda counts, size: 1 - _chance(counts, size))
+"""A shared value x scores 1 - p(x). Others score 0."""
 goodall4 = _measure(match=_chance)
+"""A shared value x scores p(x). Others score 0."""

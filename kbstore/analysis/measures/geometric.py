@@ -1,4 +1,9 @@
-"""These measures are norms of the attributes' differences. Numbers keep their units, and a mismatch is 1."""
+"""These measures are norms of the attributes' differences.
+
+In these geometric measures, numbers differ by the gap between their centres, in their own units, so weight
+them if their scales differ. Sets differ by 1 less their Jaccard index. An attribute that only one rule tests
+differs by its range, or by 1 if it is symbolic.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -41,10 +46,15 @@ def _norm(base: RuleBase, settings: Settings, power: float, term: Term = _differ
 
 
 def minkowski(base: RuleBase, settings: Settings) -> Metric:
+    """This is the p-th root of the sum of the differences to the power p, which is the setting `power`."""
     return _norm(base, settings, settings.power)
 
 
 euclidean = partial(_norm, power=2)
+"""This is the square root of the sum of the squared differences."""
 city_block = partial(_norm, power=1)
+"""This is the sum of the differences."""
 chebyshev = partial(_norm, power=inf)
+"""This is the largest difference."""
 hamming = partial(_norm, power=1, term=unequal)
+"""This counts the attributes whose tests are not identical."""

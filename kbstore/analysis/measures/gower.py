@@ -13,7 +13,21 @@ from kbstore.similarity.rule_space import RuleSpace
 
 
 def gower(base: RuleBase, settings: Settings) -> Metric:
-    """Take the mean over the attributes of either rule or, under the preset `paper`, over those of both."""
+    """This is the mean difference over the attributes that either rule tests, from 0 to 1.
+
+    An attribute that only one rule tests differs by 1. Sets of values differ by 1 less their Jaccard index,
+    where under `!=` and `NOT IN` all values that neither test names count as one. So `colour = red AND size =
+    large` and `colour IN (red, blue)` are (½ + 1) / 2 = 0.75 apart.
+
+    Intervals differ by the mean of the gap between their lower ends and that between their upper ends, as
+    shares of the attribute's range. That range covers the declared one and every finite end that a rule uses.
+    An unbounded end has a gap of 1 to a bounded one. A test such as `x != 3` is measured by its outer ends,
+    and differs from any other by at least ½.
+
+    Under the preset `paper`, the mean is over the attributes that both rules test, and each distinct test is
+    a category. Only a numeric attribute that every rule tests is compared by size, as the gap between centres
+    over the range. Two tests for `false` are skipped.
+    """
     if settings.preset == "paper":
         return _over_shared(base, settings)
     return RuleSpace(base, settings.weights).between
@@ -46,7 +60,11 @@ def _is_false(test: Test) -> bool:
 
 
 def gower_filled(base: RuleBase, settings: Settings) -> Metric:
-    """Take the mean over all tested attributes. An omitted one is a further category, or the number 0."""
+    """This is the outlier study's other option: the mean difference over all tested attributes.
+
+    Symbolic tests are categories, and numeric ones are their centres. An attribute that a rule does not test
+    is a further category, or the number 0.
+    """
     known = domains(base)
     whole = sum(settings.weights.get(name, 1.0) for name in known) or 1.0
 

@@ -32,4 +32,8 @@ def _matches(domain: Domain, first: Sequence[Test], second: Sequence[Test]) -> F
 
 
 smc = partial(similarity, term=_matches, whole_base=True)
+"""This is simple matching, from the clustering study: 1 less the share of the base's attributes that match.
+An attribute matches if some value passes both rules' tests.
+"""
 wsmc = partial(similarity, term=_matches)
+"""This is as `smc`, but the share is of the attributes that either rule tests."""

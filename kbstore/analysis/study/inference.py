@@ -51,6 +51,9 @@ def inference_study(
     """Run `guided` on cases made from the rules, given the first shares `facts` of each.
 
     The tables are `trees`, and the same runs pooled by `representatives`, `linkages` and `facts`.
+
+    Each of up to `cases` cases satisfies one rule, whose conclusion is the goal, and has random values for
+    the other inputs. The trees are cut into ⌈√N⌉ clusters.
     """
     settings = (settings or Settings()).checked()
     shares = [fraction(share, "a share of the facts") for share in facts]

@@ -25,8 +25,10 @@ def plot(
 ) -> None:
     """Draw a row for each base, in the format that the file's name ends in.
 
-    For a study it shows by default the first detector at the largest share.
-    For a base it shows the settings' detector, or else `lof`, at the settings' share.
+    For a study it shows by default the first detector at the largest share. For a base it shows the settings'
+    detector, or else `lof`, at the settings' share.
+
+    The outliers are red, and up to 50 of them are named.
     """
     require_plotting(path)
     from kbstore.analysis.study.drawing import figure
@@ -43,7 +45,9 @@ def plot(
         if trial.detector == method and (None in (share, trial.share) or share == trial.share)
     }
     if not shown:
-        raise InputError("the study has no run of that detector at that share")
+        raise InputError(
+            "the study has no run of that detector at that share; choose among those that it ran"
+        )
     content = BytesIO()
     figure(list(shown.values())).savefig(content, format=Path(path).suffix[1:].lower(), dpi=130)
     write_atomically(path, content.getvalue())

@@ -26,10 +26,16 @@ def study(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Study:
-    """Return the seven indices before and after removing each detector's outliers, and as many rules at random.
+    """Return the seven indices before and after removing each detector's outliers, and as many rules at
+    random.
 
     `parameters` holds each detector's own, by its name; none is searched. Small clusters are removed whole,
     whatever the shares. The control is drawn `draws` times.
+
+    Each base is clustered by the settings. Unless they give `clusters`, the count is the one from 2 to 10
+    that most often beats the others on the indices. The linkage and the count then stay fixed. Each share is
+    rounded up, and the rules that remain are clustered again at their original distances. An index that is
+    undefined before or after is left out of the shares that improved.
     """
     shares = sorted({fraction(share, "share") for share in shares})
     draws, seed = whole(draws, "draws"), whole(seed, "seed", least=0)

@@ -74,7 +74,14 @@ class Releases:
     ) -> Release:
         """Name a revision for good, by default the newest, and make it live.
 
-        Failing tests, errors that nobody has accepted, or a lack of approval raise a `ReleaseError`.
+        Failing tests, errors that nobody has accepted, or a lack of approval raise a `ReleaseError`. The very
+        revision is checked, even if the stored analysis lags. If someone edits the base meanwhile, a release
+        of the newest raises a `StaleError`. A label is never moved, reused or deleted, and cannot be `live`
+        or a whole number.
+
+        A conflict is accepted by the verdict `accept` or `explore` on either rule. That lasts while both
+        rules stay as they are, and does not cover a new rival. The search goes on past accepted conflicts,
+        and names the next pair of rules that nobody has accepted.
         """
         handle = self._handle
         check_text(message, "message")

@@ -15,8 +15,11 @@ class Trait:
     text: str
     """This is rule text. A rule has a condition if it tests for that, or for something narrower."""
     words: str
+    """This says the same in plain words."""
     rules: int
+    """So many rules of the group have it."""
     share: float
+    """This is their share of the group."""
     elsewhere: float | None
     """This is its share among the other rules of the base, if there are any."""
 
@@ -39,14 +42,21 @@ class Trait:
 
 @dataclass(frozen=True)
 class Description:
+    """A description holds only what can be counted among the rules of a cluster.
+
+    Where no one test of an attribute is in most rules, it gives up to eight values, or the range that holds
+    the numbers, as in `age from 39 to 70`, or else only says `various age`. In JSON, its one line is the
+    `summary`.
+    """
+
     shared: tuple[Trait, ...]
     """At least half of the rules have each of these conditions. The most telling come first."""
     concludes: tuple[Trait, ...]
-    """These are the commonest conclusions."""
+    """These are its six commonest conclusions."""
 
     @property
     def apart(self) -> tuple[Trait, ...]:
-        """These are the shared conditions that are much rarer among the other rules."""
+        """These shared conditions have a share at least 30 points higher than among the other rules."""
         return tuple(trait for trait in self.shared if trait.sets_apart)
 
     def sections(self) -> dict[str, tuple[Trait, ...]]:

@@ -1,4 +1,10 @@
-"""This module holds the four published kinds of representative, and one that is meant to be read."""
+"""This module holds the four published kinds of representative, and one that is meant to be read.
+
+A representative is a few conditions that stand for a cluster, the most widely shared first. It can be empty.
+By default a cluster shows the `shared` conditions of its description, and a guided search follows `typical`.
+The other four methods are the published ones. The setting `threshold` says what share of the members is
+enough. The stored text holds at most 20 conditions and 2,000 characters.
+"""
 
 from collections.abc import Callable, Iterable
 from heapq import nsmallest
@@ -73,10 +79,23 @@ def _spread(tally: Tally, name: str) -> Choice:
 
 
 typical = Method(_typical, averages=True, rounds=True)
+"""This holds each attribute's commonest test, if enough members have it.
+
+If no test is that common, it holds up to eight values of the one attribute that covers most members, as in
+`country IN (France, Spain)`. Numbers are averaged as by `threshold`, but a mean of whole numbers is rounded.
+"""
 threshold = Method(_modes, averages=True)
+"""This holds each attribute that enough members test, with its commonest test, however few have that one.
+
+For numbers it takes the commonest form of test, such as `x >= low AND x < high`, with the means of its ends.
+A mean, such as `sex = 0.0833333`, may be true of no member.
+"""
 lower = Method(lambda tally, _: _pairs(tally, tally.size))
+"""This holds the conditions that every member has."""
 upper = Method(lambda tally, _: _pairs(tally, 1))
+"""This holds the conditions that any member has. They are alternatives, and may contradict each other."""
 weighted = Method(_pairs)
+"""This holds each condition that enough members have."""
 
 
 class Representer:

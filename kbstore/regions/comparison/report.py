@@ -23,7 +23,7 @@ class Change:
     after: Any
     """The example now has this value, this tuple of collected values, or None."""
     before_status: str
-    """This was the attribute's status for the example."""
+    """This was its status for the example: `decided`, `conflict`, `contested` or `undecided`."""
     after_status: str
     """This is its status now."""
     before_rules: tuple[str, ...]
@@ -65,14 +65,33 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparison says where two bases decide differently, over all possible cases."""
+    """A comparison says where two bases decide differently, over all possible cases.
+
+    A case is any facts about inputs: missing ones, values that neither base names or declares, and several
+    values for a `MANY` input. Each base is given the facts whose attributes it has. Another spelling of a
+    value, such as `NORTH` for `north`, counts as that value. A case differs when `result.get(name)` does, or
+    the collected values, so a move from one undecided status to another is no change. An expression that is
+    the same on both sides counts as one more input.
+
+    The result is not proved in these cases.
+
+    - A region that runs through expressions has no example that both engines confirm, and is not shown to be
+      empty. An opaque expression that has changed is one.
+    - An expression reads an output that changes, or that can be in conflict while the rules around it change.
+    - One base refuses facts that the other decides, as when a number became an `INTEGER` or an input is no
+      longer `MANY`.
+    - A required fact, or a value outside those of an `EXACT` attribute, stops a decision in a way that the
+      search does not follow.
+    - Only one base needs a fact to be spelt exactly.
+    - The search reaches its bound, which is counted in steps.
+    """
 
     changes: tuple[Change, ...]
-    """These are the regions in which they differ."""
+    """These are the regions in which they differ, with the broadest of each attribute first."""
     unproved: tuple[Doubt, ...]
     """These attributes may differ elsewhere too. Each entry has the `attribute`, and the `reason` for the doubt."""
     more: tuple[str, ...]
-    """These attributes change in more regions than are listed."""
+    """These attributes change in more regions than are listed. Those listed are the first found."""
     attributes: tuple[str, ...]
     """These were compared."""
     records: int | None = None

@@ -27,7 +27,13 @@ _CASES = 3
 
 @dataclass(frozen=True)
 class Hole:
-    """A hole is a gap that looks like a mistake, since the rules around it are there."""
+    """A hole is a gap that looks like a mistake, since the rules around it are there.
+
+    A band is a stretch of numbers or dates between two rules that are otherwise about the same cases. That
+    between `<= 9.99` and `>= 10` is no hole. A cell is a hole if the table lacks at most a third of its grid,
+    and at most two cells or one for every eight rows. Rules with a support were learnt, and have no holes. Up
+    to 50 holes of a table are tried.
+    """
 
     kind: str
     """This is `band` for a stretch between two bands, and `cell` for a cell that a grid lacks."""

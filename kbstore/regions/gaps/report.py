@@ -29,7 +29,17 @@ _LOOKED_AHEAD = 50
 
 @dataclass(frozen=True)
 class Gaps:
-    """These are the combinations of inputs for which no rule decides one output."""
+    """These are the combinations of inputs for which no rule decides one output.
+
+    A combination gives one possibility to each input that bears on the output, along any chain. An input with
+    declared values has those. One that is tested by `<` or `>` has each band between the rules' thresholds,
+    within its declared range. Any other has the values that rules name, and one for "any other" if the rules
+    imply one: by naming a single value, by `!=`, or by skipping a number. A test of `IS MISSING` adds
+    "missing". Cases that give an input several values are not counted.
+
+    Where no rule speaks of negative numbers, an example has one only if its region holds nothing else, and
+    such regions give way to the next largest.
+    """
 
     attribute: str
     """This is the output."""

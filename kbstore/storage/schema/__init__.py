@@ -1,4 +1,4 @@
-"""These are the tables, as the migrations leave them. docs/schema.md explains each.
+"""These are the tables, as the migrations leave them.
 
 An index that is partial on SQLite is so on Postgres too. To say that here would load its dialect in every process.
 """

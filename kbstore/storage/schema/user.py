@@ -1,4 +1,8 @@
-"""These tables hold the user's data."""
+"""These tables hold the user's data.
+
+A version holds from the revision `since` up to, but not including, the revision `until`, which is null for
+the current one.
+"""
 
 from typing import Any
 
@@ -19,6 +23,8 @@ bases = Table(
     required("deferred", Boolean),
     sqlite_autoincrement=True,  # An open handle must never take a new base for a deleted one.
 )
+"""A row is a base. `revision` is its newest, `settings` is JSON, and `deferred` leaves analysis to a worker.
+"""
 
 revisions = base_table(
     "revisions",
@@ -33,6 +39,7 @@ revisions = base_table(
     part_of("bases"),
     CheckConstraint("number >= 1", name="counts_from_one"),
 )
+"""A row is one saved change, with the counts of rules `added`, `changed` and `removed`."""
 
 attributes = base_table(
     "attributes",
@@ -48,6 +55,7 @@ attributes = base_table(
     CheckConstraint("until > since", name="span"),
     CheckConstraint("kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date', 'any')", name="kind"),
 )
+"""A row is a version of an attribute, with its whole `declaration` in rule text."""
 
 rule_versions = base_table(
     "rule_versions",
@@ -69,6 +77,11 @@ rule_versions = base_table(
         sqlite_where=sa.text("until IS NULL"),
     ),
 )
+"""A row is a version of a rule. Its `text` is the record, and `digest` sums up its content.
+
+The tables `conditions`, `conclusions` and `labels` repeat the text for queries. A rule that only moves gets a
+new version with the same digest, so its verdicts stand.
+"""
 
 
 def _rule_part(name: str, *columns: Any) -> Table:
@@ -84,7 +97,9 @@ def _rule_part(name: str, *columns: Any) -> Table:
 
 
 conditions = _rule_part("conditions", required("text", Text))
+"""A row is a condition of a rule version."""
 conclusions = _rule_part("conclusions", required("value", Text), Column("support", Double))
+"""A row is a conclusion of a rule version."""
 labels = base_table(
     "labels",
     key("rule_key", Text),
@@ -96,6 +111,7 @@ labels = base_table(
     part_of("rule_versions", rule_key="rule_key", since="since"),
     Index("labels_by_digest", "base_id", "digest"),
 )
+"""A row is the owner, the source or a tag of a rule version. `digest` sums up `field` and `text`."""
 
 verdicts = base_table(
     "verdicts",
@@ -113,6 +129,7 @@ verdicts = base_table(
     CheckConstraint("verdict IN ('accept', 'explore', 'defer', 'retire')", name="verdict"),
     Index("verdicts_by_rule", "base_id", "rule_key", "since"),
 )
+"""A row is a verdict on a rule version. It has `undone_by` and `undone_at` once it is taken back."""
 
 verdict_reasons = base_table(
     "verdict_reasons",
@@ -121,6 +138,7 @@ verdict_reasons = base_table(
     required("message", Text),
     part_of("verdicts", verdict="number"),
 )
+"""A row is a kind of finding that the reviewer saw."""
 
 sessions = base_table(
     "sessions",
@@ -133,6 +151,7 @@ sessions = base_table(
     required("updated", Time),
     part_of("revisions", revision="number"),
 )
+"""A row is a session, which answers from one revision."""
 
 session_answers = base_table(
     "session_answers",
@@ -142,6 +161,10 @@ session_answers = base_table(
     required("value", Text),
     part_of("sessions", session="number"),
 )
+"""A row is an answer in a session, in order.
+
+`value` is JSON, where `null` is "don't know" and `{"feel": ...}` spells a list, context, time or duration.
+"""
 
 session_clocks = base_table(
     "session_clocks",
@@ -149,6 +172,7 @@ session_clocks = base_table(
     required("moment", Text),
     part_of("sessions", session="number"),
 )
+"""A row is the clock of a session whose expressions read one. `moment` is a FEEL literal."""
 
 case_sets = base_table(
     "case_sets",
@@ -159,6 +183,10 @@ case_sets = base_table(
     part_of("bases"),
     CheckConstraint("kind IN ('test', 'record')", name="kind"),
 )
+"""A row stands for all of a base's cases of one `kind`.
+
+`version` rises with each change, and `last_number` keeps numbers from being used again.
+"""
 
 cases = base_table(
     "cases",
@@ -173,6 +201,11 @@ cases = base_table(
     part_of("case_sets", kind="kind"),
     Index("cases_by_kind", "base_id", "kind", "number"),
 )
+"""A row is a test or a record.
+
+`facts` and `expected` are JSON objects, where `[]` is no decision, and `{"date": ...}` and `{"feel": ...}`
+keep a type.
+"""
 
 broken_tests = base_table(
     "broken_tests",
@@ -180,6 +213,7 @@ broken_tests = base_table(
     key("number", Integer),
     part_of("revisions", revision="number"),
 )
+"""A row is a passing test that an accepted revision broke. It stays after the test is removed."""
 
 release_log = base_table(
     "release_log",
@@ -202,6 +236,11 @@ release_log = base_table(
         sqlite_where=sa.text("action = 'release'"),
     ),
 )
+"""A row is a release, a going back, an approval, or a change to the need for one.
+
+`action` is `release`, `live`, `approve` or `require`. The last row with a `label` is the live release, and
+the last with an `approval` is the requirement.
+"""
 
 revision_roles = base_table(
     "revision_roles",
@@ -209,3 +248,4 @@ revision_roles = base_table(
     required("role", Text),
     part_of("revisions", revision="number"),
 )
+"""A row names the Postgres role that wrote a revision."""
