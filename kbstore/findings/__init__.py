@@ -1,4 +1,8 @@
-"""Why a rule deserves a look. Each kind of finding is one file in `checks/`, and `ranking/` scores the rules."""
+"""Why a rule deserves a look. Each kind of finding is one file in `checks/`, and `ranking/` scores the rules.
+
+`context/` holds what the checks are given, `tables/` the patterns across columns, `text/` how words and
+expressions are compared, and `signals/` the measurements that `dissent`, `general` and `rare` weigh.
+"""
 
 from kbstore.findings.context.columns import Column
 from kbstore.findings.context.views import BaseContext, RuleContext

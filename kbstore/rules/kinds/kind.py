@@ -1,4 +1,11 @@
-"""What every kind of value can be asked."""
+"""What every kind of value can be asked.
+
+A new kind must define `has` and `parse`, and `_read` if a fact may be written more freely than a rule's
+value. It lists its values by `all_values` if they are few, and otherwise makes one up by `other`. An ordered
+kind sets `is_ordered`, and maps each value to a place on a number line by `place` and `value_at`. The index,
+batches, gaps and example cases work on those places. If nothing lies between neighbours, as with 4 and 5, it
+is a `Discrete`. Name it beside `NUMERIC` in `Kind`, for the type checker.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 from math import inf, nextafter
