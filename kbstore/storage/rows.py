@@ -80,6 +80,24 @@ def select(
         return found
 
 
+def large_value(connection: sa.Connection, column: sa.Column[Any], *where: sa.ColumnElement[bool]) -> bytes:
+    """Read the bytes in a column of one row, or none without one. A query would have SQLite hold two more copies."""
+    if connection.dialect.name != "sqlite":
+        return bytes(connection.scalar(sa.select(column).where(*where)) or b"")
+    if (
+        row := connection.scalar(sa.select(sa.column("rowid")).select_from(column.table).where(*where))
+    ) is None:
+        return b""
+    driver: Any = connection.connection.driver_connection
+    [usual] = driver.execute("PRAGMA cache_size").fetchone()
+    driver.execute("PRAGMA cache_size = 100")
+    try:
+        with driver.blobopen(column.table.name, column.name, row, readonly=True) as blob:
+            return bytes(blob.read())
+    finally:
+        driver.execute(f"PRAGMA cache_size = {usual}")
+
+
 def has_table(connection: sa.Connection, table: sa.Table) -> bool:
     """A read-only store may predate a table. None ever goes away, so each connection asks until it is there."""
     if not connection.info.get(table):

@@ -6,6 +6,7 @@ The engine's column answers for one value. This one keeps the ends of the spans,
 from collections.abc import Iterable
 from itertools import pairwise
 from math import inf, nextafter
+from operator import itemgetter
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class Column:
         ]
         if not rows:
             return
+        rows.sort(key=itemgetter(0))  # The flips then need no sorting, unless there are earlier ones.
         added = np.concatenate([slots for _, slots in rows])
         self._flips.extend(np.repeat([place for place, _ in rows], [len(slots) for _, slots in rows]), added)
         self.members |= pack(added, int(added.max()) + 1)

@@ -25,10 +25,12 @@ class Flips:
         self._runs: dict[tuple[int, int], int] = {}
 
     def extend(self, places: NDArray[np.float64], slots: NDArray[np.intp]) -> None:
+        """Add some flips, whose places are in order."""
+        self._is_sorted = not len(self._places)
         self._places, self._slots = np.append(self._places, places), np.append(self._slots, slots)
         self._size = max(self._size, int(slots.max()) + 1)
         self._block = max(_BLOCK, len(self._slots) * self._size // _KEPT_BITS)
-        self._accepting, self._runs, self._is_sorted = {}, {}, False
+        self._accepting, self._runs = {}, {}
 
     def over(self, low: float, high: float) -> tuple[int, int]:
         """Return the rules that accept `low`, and those that flip after it, up to `high`."""

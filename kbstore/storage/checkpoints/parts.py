@@ -19,9 +19,6 @@ LEAST_RULES = 2_000
 _ALIGNMENT = 8
 
 _OWN = checkpoints.c.base_id == sa.bindparam("base")
-_PART = sa.select(checkpoints.c.revision, checkpoints.c.arrays).where(
-    _OWN, checkpoints.c.part == sa.bindparam("part"), checkpoints.c.revision <= sa.bindparam("newest")
-)
 _NOTE = checkpoint_changes.insert().from_select(
     list(checkpoint_changes.columns),
     sa.select(
@@ -78,11 +75,13 @@ def read(
     """Return the revision and the fields of a part, unless that is later than the `newest` that is of use."""
     if not rows.has_table(connection, checkpoints):
         return None
-    found = connection.execute(_PART, {"base": base_id, "part": part, "newest": newest}).first()
-    if found is None:
+    own = checkpoints.c.base_id == base_id, checkpoints.c.part == part
+    revision = connection.scalar(sa.select(checkpoints.c.revision).where(*own))
+    if revision is None or revision > newest:
         return None
+    data = rows.large_value(connection, checkpoints.c.arrays, *own, checkpoints.c.revision == revision)
     try:
-        return found.revision, _unpacked(found.arrays)
+        return revision, _unpacked(data)
     except (ValueError, TypeError):
         return None
 
