@@ -26,8 +26,10 @@ class Branch:
 
     @classmethod
     def over(cls, children: "list[Branch]", height: float) -> "Branch":
-        fork = cls(0, height, sum(child.size for child in children))
-        fork.adopt(children)
+        fork = cls(0, height, 0, children=tuple(children))
+        for child in children:
+            child.parent = fork
+            fork.size += child.size
         return fork
 
     def adopt(self, children: "list[Branch]") -> None:

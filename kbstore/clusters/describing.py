@@ -15,17 +15,19 @@ MOST_CHARACTERS = 2_000
 
 def describe(branches: Iterable[Branch], representer: Representer, progress: Progress = silent) -> None:
     spare: dict[Branch, Tally] = {}  # The tally of a small branch grows into its parent's.
-    order = _children_first(branches)
-    advance = counting(progress, "Finding representatives", len(order))
-    for branch in order:
-        advance(1)
-        parts: list[str] = []
+    described = []
+    for branch in branches:
+        branch.representative = ""
         if branch.children or branch.is_cluster:
-            counts = _grown(branch, spare, representer)
-            parts = [condition.signature for condition in representer.conditions(counts, MOST_CONDITIONS)]
-            while len(" AND ".join(parts)) > MOST_CHARACTERS:
-                parts.remove(max(parts, key=len))
-        branch.representative = " AND ".join(parts)
+            described.append(branch)
+    advance = counting(progress, "Finding representatives", len(described))
+    for branch in _children_first(described):
+        advance(1)
+        counts = _grown(branch, spare, representer)
+        parts = [condition.signature for condition in representer.conditions(counts, MOST_CONDITIONS)]
+        while len(text := " AND ".join(parts)) > MOST_CHARACTERS:
+            parts.remove(max(parts, key=len))
+        branch.representative = text
 
 
 def _children_first(branches: Iterable[Branch]) -> list[Branch]:

@@ -8,7 +8,7 @@ avoids a cluster with over three quarters of the rules. Silhouettes use a sample
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import compress, count
 from math import ceil, sqrt
 
 import numpy as np
@@ -47,11 +47,12 @@ def grow(space: RuleSpace, wanted: int | None, progress: Progress, usual: int) -
     tops = [twins.get(number) or leaves[group[0].key] for number, group in enumerate(groups)]
     joined = DisjointSets(len(tops))
     sizes = np.array([len(group) for group in groups], np.float64)
-    for height, *items in average_linkage(space, [group[0] for group in groups], sizes, progress):
+    for height, first, second in average_linkage(space, [group[0] for group in groups], sizes, progress):
         if height < APART:
-            branches.append(Branch.over([tops[joined.leader[item]] for item in items], height))
-            tops[joined.join(*items)] = branches[-1]
-    parts = [top for top, members in zip(tops, joined.members, strict=True) if members]
+            first, second = joined.leader(first), joined.leader(second)
+            branches.append(Branch.over([tops[first], tops[second]], height))
+            tops[joined.join(first, second)[0]] = branches[-1]
+    parts = list(compress(tops, joined.sizes))
     forks, strays = join_unrelated(parts, space.base, MOST_CLUSTERS)
     branches += forks
     branches.reverse()

@@ -27,6 +27,7 @@ BLOCK = 1_000
 PIECES = 1_000
 _ATTEMPTS = 5
 _PROBES = 4  # How many members measure a piece's mean distance to the others.
+_SMALL = 128  # A matrix with fewer lines is not worth shrinking.
 
 Merge = tuple[float, int, int]
 """A merge is a height, and one item from each of the two clusters that join there."""
@@ -36,20 +37,22 @@ class DisjointSets:
     """These are disjoint sets of numbered items."""
 
     def __init__(self, count: int) -> None:
-        self.leader = list(range(count))
-        self.members = [[item] for item in range(count)]
-        """These are the members of each leader's set, with items that were joined early side by side."""
+        self._above = list(range(count))
+        self.sizes = [1] * count
+        """This is the size of each leader's set, and 0 for any other item."""
 
-    def join(self, first: int, second: int) -> int:
-        """Join the sets of two items, and return the leader of the whole."""
-        large, small = self.leader[first], self.leader[second]
-        if len(self.members[large]) < len(self.members[small]):
+    def leader(self, item: int) -> int:
+        while not self.sizes[item]:
+            item = self._above[item]
+        return item
+
+    def join(self, first: int, second: int) -> tuple[int, int]:
+        """Join the sets of two items. Return the leader of the whole, and the one that has given way."""
+        large, small, sizes = self.leader(first), self.leader(second), self.sizes
+        if sizes[large] < sizes[small]:
             large, small = small, large
-        for item in self.members[small]:
-            self.leader[item] = large
-        self.members[large] += self.members[small]
-        self.members[small] = []
-        return large
+        self._above[small], sizes[large], sizes[small] = large, sizes[large] + sizes[small], 0
+        return large, small
 
 
 def average_linkage(
@@ -103,40 +106,47 @@ def _best_attempt(distances: Floats, sizes: Floats) -> list[Merge]:
 def agglomerate(distances: Floats, sizes: Floats) -> list[Merge]:
     """This is the nearest-neighbour chain, in place. SciPy's cannot start from clusters of several rules."""
     np.fill_diagonal(distances, inf)
-    lines, weights = list(distances), sizes.tolist()
-    merged_away = np.zeros(len(lines))  # Infinite where so: adding it beats clearing a column.
-    row, heights = np.empty(len(lines)), [0.0] * len(lines)
+    items, heights = np.arange(len(sizes)), np.zeros(len(sizes))
     merges: list[Merge] = []
     chain: list[int] = []
-    for _ in lines[1:]:
-        chain = chain or [0]  # The lower of two is kept, so the first is never merged away.
-        while True:
-            nearest = int(np.add(lines[chain[-1]], merged_away, row).argmin())
-            if len(chain) > 1 and (nearest == chain[-2] or row[nearest] >= row[chain[-2]]):
-                break
-            chain.append(nearest)
-        kept, gone = sorted([chain.pop(), chain.pop()])
-        mean, other = lines[kept], lines[gone]
-        # Rounding must not put a merge below those inside it.
-        heights[kept] = max(mean.item(gone), heights[kept], heights[gone])
-        merges.append((heights[kept], kept, gone))
-        for line, weight in (mean, weights[kept]), (other, weights[gone]):
-            if weight != 1:
-                line *= weight
-        weights[kept] += weights[gone]
-        mean += other
-        mean /= weights[kept]
-        distances[:, kept] = mean
-        merged_away[gone] = inf
+    # The matrix sheds what is merged away each time that this is half of it, and soon fits the processor's cache.
+    while len(items) > 1:
+        lines, names, weights, tops = list(distances), items.tolist(), sizes.tolist(), heights.tolist()
+        merged_away = np.zeros(len(lines))  # Infinite where so: adding it beats clearing a column.
+        row, columns = np.empty(len(lines)), distances.T
+        for _ in range(len(lines) // 2 if len(lines) > _SMALL else len(lines) - 1):
+            chain = chain or [0]  # The lower of two is kept, so the first is never merged away.
+            while True:
+                nearest = int(np.add(lines[chain[-1]], merged_away, row).argmin())
+                if len(chain) > 1 and (nearest == chain[-2] or row[nearest] >= row[chain[-2]]):
+                    break
+                chain.append(nearest)
+            kept, gone = sorted([chain.pop(), chain.pop()])
+            mean, other = lines[kept], lines[gone]
+            # Rounding must not put a merge below those inside it.
+            tops[kept] = max(mean.item(gone), tops[kept], tops[gone])
+            merges.append((tops[kept], names[kept], names[gone]))
+            for line, weight in (mean, weights[kept]), (other, weights[gone]):
+                if weight != 1:
+                    line *= weight
+            weights[kept] += weights[gone]
+            mean += other
+            mean /= weights[kept]
+            columns[kept] = mean
+            merged_away[gone] = inf
+        left = np.flatnonzero(merged_away == 0)
+        distances, chain = distances.take(left, 0).take(left, 1), left.searchsorted(chain).tolist()
+        items, sizes, heights = items[left], np.take(weights, left), np.take(tops, left)
     return sorted(merges, key=itemgetter(0))
 
 
 def _components(merges: Sequence[Merge], count: int) -> list[list[int]]:
-    """Return the items of each cluster that the merges make."""
-    groups = DisjointSets(count)
+    """Return the items of each cluster that the merges make, with those that were joined early side by side."""
+    groups, members = DisjointSets(count), {item: [item] for item in range(count)}
     for _, first, second in merges:
-        groups.join(first, second)
-    return [items for items in groups.members if items]
+        large, small = groups.join(first, second)
+        members[large] += members.pop(small)
+    return list(members.values())
 
 
 def _balanced(merges: list[Merge], count: int) -> list[Merge]:
@@ -145,12 +155,12 @@ def _balanced(merges: list[Merge], count: int) -> list[Merge]:
     balanced = []
     for _, tied in groupby(merges, key=lambda merge: round(merge[0], 12)):
         run = list(tied)
-        sizes = {groups.leader[item]: len(groups.members[groups.leader[item]]) for m in run for item in m[1:]}
+        sizes = {top: groups.sizes[top] for merge in run for top in map(groups.leader, merge[1:])}
         for _, first, second in run:
             groups.join(first, second)
         heaps: dict[int, list[tuple[int, int]]] = {}
         for item, size in sizes.items():
-            heappush(heaps.setdefault(groups.leader[item], []), (size, item))
+            heappush(heaps.setdefault(groups.leader(item), []), (size, item))
         for heap in heaps.values():
             while len(heap) > 1:
                 (size, first), (more, second) = heappop(heap), heappop(heap)
@@ -176,7 +186,7 @@ def _blocks(
         likeness = np.zeros(len(rules))
         for item in seed:
             rows, distances = index.near(terms_of(sample[item]))
-            likeness[rows] += (1 - distances) / len(seed)
+            np.add.at(likeness, rows, (1 - distances) / len(seed))
         labels[likeness > best] = number
         np.maximum(best, likeness, out=best)
 

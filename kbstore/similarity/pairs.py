@@ -48,7 +48,8 @@ class Terms:
         numbered = list(zip(np.cumsum(counts).tolist(), columns, strict=False))
         self._rows = np.concatenate([column.rows for column in columns])
         self._uses = np.concatenate([column.terms + first for first, column in numbered])
-        self.attributes: Whole = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        narrow = np.min_scalar_type(-sum(counts))  # The narrower the numbers, the quicker are pairs measured.
+        self.attributes: Whole = np.repeat(np.arange(len(counts), dtype=narrow), counts)
         self.families: Rows = np.arange(len(self.attributes))
         self.is_numeric, self._is_negated, self._is_broad = np.zeros((3, len(self.families)), np.bool_)
         self.placed: Whole = np.zeros((3, len(self.families)), np.int32)
@@ -94,7 +95,7 @@ class Terms:
     def premises(self, rank_of: Rows) -> tuple[dict[int, Premises], Rows]:
         """Return the premises by their number of terms, but not the empty one, and the ranks of those left out."""
         ranks = rank_of[self._rows]
-        terms = self._uses[np.argsort(ranks, kind="stable")].astype(np.int32)
+        terms = self._uses[np.argsort(ranks, kind="stable")].astype(self.attributes.dtype)
         sizes = np.bincount(ranks)
         starts, broad = sizes.cumsum() - sizes, np.flatnonzero(np.bincount(ranks[self._is_broad[self._uses]]))
         sizes[broad] = 0

@@ -11,7 +11,7 @@ from math import comb
 
 import numpy as np
 
-from kbstore.rules.postings import ranges
+from kbstore.rules.postings import ranges, renumbered
 from kbstore.similarity.buckets import Buckets
 from kbstore.similarity.columns import Floats, Rows
 from kbstore.similarity.pairs import Premises, Terms
@@ -144,24 +144,24 @@ class _Search:
     def _enter(self, owners: Rows, others: Rows, distances: Floats) -> None:
         """Put the second of each pair in the list of the first, if it belongs there."""
         last = self.distances[owners, -1]
-        wins = (distances < last) | (distances == last) & (others < self.nearest[owners, -1])
-        wins = np.flatnonzero(wins & (owners != others))
-        owners, lines = np.unique(owners[wins], return_inverse=True)
+        wins = np.flatnonzero((distances <= last) & (owners != others))
+        wins = wins[(distances[wins] < last[wins]) | (others[wins] < self.nearest[owners[wins], -1])]
+        owners, lines = renumbered(owners[wins], len(self.nearest))
         if not len(owners):
             return
         ranks, length = self.nearest.shape
         lines = np.append(lines, np.arange(len(owners)).repeat(length))
-        distances = np.append(distances[wins], self.distances[owners])
+        distances = np.append(distances[wins], self.distances.take(owners, 0))
         levels, _ = np.unique(distances, return_counts=True)  # Without counts, it loads masked arrays.
         level = levels.searchsorted(distances)
         # One number for line, distance and rank sorts many times quicker than the three do.
-        keys = np.sort(
-            (lines * len(levels) + level) * (ranks + 1) + np.append(others[wins], self.nearest[owners]) + 1
-        )
-        keys = keys[(np.diff(keys, prepend=-1) > 0) | (keys % (ranks + 1) == 0)]
-        firsts = np.searchsorted(keys, np.arange(len(owners)) * len(levels) * (ranks + 1))
-        rest, nearest = np.divmod(keys[firsts[:, None] + np.arange(length)], ranks + 1)
-        self.nearest[owners], self.distances[owners] = nearest - 1, levels[rest % len(levels)]
+        low, high = ranks.bit_length(), ranks.bit_length() + len(levels).bit_length()
+        keys = lines << high | level << low | np.append(others[wins], self.nearest.take(owners, 0)) + 1
+        keys.sort()
+        keys = keys.compress(np.append(True, keys[1:] != keys[:-1]) | (keys & 2**low - 1 == 0))
+        kept = keys.take(keys.searchsorted(np.arange(len(owners)) << high)[:, None] + np.arange(length))
+        self.nearest[owners] = (kept & 2**low - 1) - 1
+        self.distances[owners] = levels.take((kept & 2**high - 1) >> low)
 
 
 def _pieces(costs: Rows, most: int) -> Iterator[slice]:
