@@ -294,7 +294,7 @@ def test_bad_requests():
     for request in lambda: tree.cut(0), lambda: tree.members(999), lambda: tree.cluster_of("nope"):
         with pytest.raises(InputError):
             request()
-    with pytest.raises(StoreError, match="rebuild"):
+    with pytest.raises(StoreError, match="broken"):
         ClusterTree.restore(
             stored.neighbourhood,
             DEFAULT,

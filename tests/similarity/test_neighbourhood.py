@@ -93,6 +93,7 @@ def test_edits_and_restores_equal_a_fresh_build(seed, size):
         before, stored = stored, assessments(found)
         assert stored == assessments(Neighbourhood.build(base))
         assert {key for key in stored if stored[key] != before.get(key)} <= reached <= stored.keys()
+        assert [a.tolist() for a in found.stored()] == [a.tolist() for a in stored_lists(stored, base)]
 
 
 def test_an_edit_reaches_few_rules():
