@@ -2,13 +2,12 @@
 
 | To | Use |
 |---|---|
-| Read text | `parse`, `parse_tests`, `parse_type`; `closing_brace` finds the end of `{...}` in other text |
+| Read text | `parse`, `parse_tests`; `closing_brace` finds the end of `{...}` in other text |
 | Evaluate | `Expression.evaluate`, `Tests.matches`; `function` passes in Python code |
 | Evaluate inside generated code | `Expression.statements`, `HELPERS` |
 | Look inside | `.tree` (its nodes are in `tree`), `.text`, `.reads`, `.check()`, `guess_types` |
-| Build | `Expression(node)`, `as_condition`, `to_text` |
+| Build | `Expression(node)`, `as_condition`, `to_text`, `Type` |
 | Convert values | `from_python`, `to_python`, `literal`, `as_text` |
-| Check values | `Type`, `conforms`, `coerce` |
 
 Values are plain Python ones, and `Months`, `Range` and `Function`. An operation on the wrong types gives None, as the
 standard says. Everything that is raised is a KBStoreError, apart from what a function that was passed in raises.
@@ -18,7 +17,7 @@ standard says. Everything that is raised is a KBStoreError, apart from what a fu
 """
 
 from kbstore.feel.compiler.source import HELPERS
-from kbstore.feel.expression import Expression, Tests, coerce, conforms, parse, parse_tests, parse_type
+from kbstore.feel.expression import Expression, Tests, parse, parse_tests
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.guessing import Guess, guess_types
 from kbstore.feel.literals import as_text, literal
@@ -49,15 +48,12 @@ __all__ = [
     "as_condition",
     "as_text",
     "closing_brace",
-    "coerce",
-    "conforms",
     "from_python",
     "function",
     "guess_types",
     "literal",
     "parse",
     "parse_tests",
-    "parse_type",
     "to_python",
     "to_text",
     "tree",

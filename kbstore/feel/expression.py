@@ -12,10 +12,9 @@ from kbstore.feel.compiler.source import Source
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.reads import Reads, reads
 from kbstore.feel.rewriting import as_condition, pass_functions
-from kbstore.feel.runtime import types as typed
 from kbstore.feel.runtime.python import CALLER, from_python, hand_over, to_python
 from kbstore.feel.runtime.run import SIZED, Run
-from kbstore.feel.runtime.types import CLASSES, Type, Types
+from kbstore.feel.runtime.types import CLASSES
 from kbstore.feel.runtime.values import FAULTS, explained
 from kbstore.feel.syntax.parser import Parser
 from kbstore.feel.syntax.printer import to_text
@@ -28,13 +27,12 @@ _NOTHING: Mapping[str, Any] = {}
 
 
 class _Parsed(Generic[Root]):
-    """A tree with the names and types that it was read with. It is compiled on first use, and safe to share."""
+    """A tree with the names that it was read with. It is compiled on first use, and safe to share."""
 
-    def __init__(self, tree: Root, names: Iterable[str] = (), types: Types = _NOTHING) -> None:
+    def __init__(self, tree: Root, names: Iterable[str] = ()) -> None:
         self.tree: Root = tree
         """The syntax tree, which `guess_types` takes."""
         self._known = frozenset(names)
-        self._types = types
 
     @cached_property
     def text(self) -> str:
@@ -44,13 +42,13 @@ class _Parsed(Generic[Root]):
     @cached_property
     def reads(self) -> Reads:
         """What it needs from outside itself."""
-        return reads(self.tree, self._known, self._types)
+        return reads(self.tree, self._known)
 
     def check(self) -> None:
         """Raise a NotFoundError, which suggests the nearest, for a function, type or name that is not known."""
         for what, used, known in (
             ("function", self.reads.unknown_functions, {*BUILT_IN, *self._known}),
-            ("type", self.reads.unknown_types, {*CLASSES, *self._types}),
+            ("type", self.reads.unknown_types, set(CLASSES)),
             ("name", self.reads.names, self._known),
         ):
             for name in used:
@@ -67,11 +65,11 @@ class _Parsed(Generic[Root]):
         return f"{type(self).__name__}({self.text!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (type(self), self.text, self._known, self._types)
+        return _restore, (type(self), self.text, self._known)
 
     @cached_property
     def _code(self) -> Code:
-        compiler = Compiler(self._known, self._types)
+        compiler = Compiler(self._known)
         if isinstance(self.tree, UnaryTests):
             return compiler.code(as_condition(self.tree, INPUT), ("?",))
         return compiler.code(self.tree, ())
@@ -111,7 +109,7 @@ class Expression(_Parsed[Node]):
         are FEEL values, and null ones are left out. A path such as `a.b` is one fact if it is among `names`.
         On an error, the lines raise what `refusal` makes of it.
         """
-        compiler = Compiler(self._known, self._types, names, Source(script))
+        compiler = Compiler(self._known, names, Source(script))
         return list(compiler.source.statements(compiler.term(self.tree, ()), refusal))
 
 
@@ -123,7 +121,7 @@ class Tests(_Parsed[UnaryTests]):
         return self._run(facts, now, False, value) is True
 
 
-def parse(text: str, names: Iterable[str] = (), types: Types = _NOTHING) -> Expression:
+def parse(text: str, names: Iterable[str] = ()) -> Expression:
     """Read an expression. `names` are those of the facts and functions, where they are known.
 
     Comments, as `// ...` and `/* ... */`, are skipped. A call of an unknown or `external` function still parses, and
@@ -131,34 +129,16 @@ def parse(text: str, names: Iterable[str] = (), types: Types = _NOTHING) -> Expr
     """
     known = frozenset(names)
     parser = Parser(text, known)
-    return Expression(pass_functions(parser.whole(parser.expression), known), known, types)
+    return Expression(pass_functions(parser.whole(parser.expression), known), known)
 
 
-def parse_tests(text: str, names: Iterable[str] = (), types: Types = _NOTHING) -> Tests:
+def parse_tests(text: str, names: Iterable[str] = ()) -> Tests:
     """Read unary tests. Blank text is `-`."""
     known = frozenset(names)
     parser = Parser(text, known)
-    return Tests(parser.whole(parser.unary_tests, "',', an operator or the end"), known, types)
+    return Tests(parser.whole(parser.unary_tests, "',', an operator or the end"), known)
 
 
-def parse_type(text: str, names: Iterable[str] = ()) -> Type:
-    """Read a type such as `list<number>`. `names` are those of the types that a model defines."""
-    parser = Parser(text, frozenset(names))
-    kind = parser.type()
-    parser.expect("", "the end")
-    return kind
-
-
-def conforms(value: Any, kind: Type, types: Types = _NOTHING) -> bool:
-    """Whether a Python value is of a type, and among its allowed values. Null always is."""
-    return typed.conforms(from_python(value), kind, types)
-
-
-def coerce(value: Any, kind: Type, types: Types = _NOTHING, *, exact: bool = False) -> Any:
-    """A Python value as a type, by DMN's conversions; None if it does not conform."""
-    return to_python(typed.coerce(from_python(value), kind, types), exact)
-
-
-def _restore(kind: type[_Parsed[Any]], text: str, known: frozenset[str], types: Types) -> _Parsed[Any]:
+def _restore(kind: type[_Parsed[Any]], text: str, known: frozenset[str]) -> _Parsed[Any]:
     # Canonical text is read with no names known.
-    return kind((parse_tests if kind is Tests else parse)(text).tree, known, types)
+    return kind((parse_tests if kind is Tests else parse)(text).tree, known)

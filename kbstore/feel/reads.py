@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.functions.dates import CLOCK_FUNCTIONS
-from kbstore.feel.runtime.types import CLASSES, Type, Types
+from kbstore.feel.runtime.types import CLASSES, Type
 from kbstore.feel.syntax import tree
 from kbstore.feel.syntax.tree import Node, Scope
 
@@ -42,14 +42,14 @@ def is_free(name: str, scope: Scope) -> bool:
     return name != "?" and name not in scope and not (name == "item" and None in scope)
 
 
-def unknown_types(kind: Type, types: Types) -> Iterator[str]:
-    if kind.name != "Any" and kind.name not in CLASSES and kind.name not in types:
+def unknown_types(kind: Type) -> Iterator[str]:
+    if kind.name != "Any" and kind.name not in CLASSES:
         yield kind.name
     for part in filter(None, (kind.item, *kind.parameters, *dict(kind.fields).values())):
-        yield from unknown_types(part, types)
+        yield from unknown_types(part)
 
 
-def reads(root: Node, known: frozenset[str], types: Types) -> Reads:
+def reads(root: Node, known: frozenset[str]) -> Reads:
     paths: list[tuple[str, ...]] = []
     in_filters: list[tuple[str, ...]] = []
     functions: list[str] = []
@@ -70,7 +70,7 @@ def reads(root: Node, known: frozenset[str], types: Types) -> Reads:
             case tree.Lambda(external=True):
                 functions.append("external")
             case tree.InstanceOf(_, kind):
-                kinds.extend(unknown_types(kind, types))
+                kinds.extend(unknown_types(kind))
         for part in parts:
             visit(*part)
 

@@ -10,7 +10,7 @@ import pytest
 
 from kbstore import feel
 from kbstore.errors import InputError, NotFoundError
-from kbstore.feel import Type, tree
+from kbstore.feel import tree
 
 
 @pytest.mark.parametrize(
@@ -168,12 +168,11 @@ def test_pickling():
     assert pickle.loads(pickle.dumps(feel.parse_tests("< 5"))).matches(4)
 
 
-def test_item_definitions():
-    types = {
-        "age": Type("number", allows=feel.parse_tests("[0..120]").matches),
-        "person": feel.parse_type("context<age: age, children: list<person>>"),
-    }
-    assert feel.conforms({"age": 40, "children": [{"age": 3, "children": None}]}, Type("person"), types)
-    assert not feel.conforms({"age": 40, "children": [{"age": -3, "children": []}]}, Type("person"), types)
-    assert [feel.coerce(value, Type("age"), types) for value in ([4], 200, "4")] == [4, None, None]
-    assert feel.coerce(4, feel.parse_type("list<age>"), types) == [4]
+def test_an_argument_is_converted_to_its_type_or_becomes_null():
+    def passed(kind, value):
+        return feel.parse(f"(function(x: {kind}) x)(given)").evaluate({"given": value})
+
+    assert [passed("number", value) for value in ([4], 200, "4")] == [4, 200, None]
+    assert passed("list<number>", 4) == [4]
+    person = "context<ages: list<number>>"
+    assert [passed(person, {"ages": ages}) for ages in ([3], ["x"])] == [{"ages": [3]}, None]

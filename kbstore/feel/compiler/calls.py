@@ -7,12 +7,12 @@ from kbstore.errors import InputError, not_found
 from kbstore.feel.compiler.lookups import ABSENT, FACTS, Code, Frame
 from kbstore.feel.functions import BUILT_IN
 from kbstore.feel.runtime.run import Run
-from kbstore.feel.runtime.types import Type, Types, coerce
+from kbstore.feel.runtime.types import Type, coerce
 from kbstore.feel.runtime.values import Function, Value
 from kbstore.feel.syntax.tree import Lambda
 
 
-def literal(node: Lambda, body: Code, slot: int, steps: int, types: Types, own_slot: int | None) -> Code:
+def literal(node: Lambda, body: Code, slot: int, steps: int, own_slot: int | None) -> Code:
     """Make a function that keeps the frame as it is now. One in a context finds itself at `own_slot`."""
     names = tuple(name for name, _ in node.parameters)
     typed: list[tuple[int, Type]] = [(at, kind) for at, (_, kind) in enumerate(node.parameters, slot) if kind]
@@ -27,7 +27,7 @@ def literal(node: Lambda, body: Code, slot: int, steps: int, types: Types, own_s
             inner.update(enumerate(arguments, slot))
             for at, kind in typed:
                 run.weigh(given := inner[at])
-                inner[at] = coerce(given, kind, types)
+                inner[at] = coerce(given, kind)
                 if inner[at] is None and given is not None:
                     return None
             return body(inner, run)

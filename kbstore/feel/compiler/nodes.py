@@ -14,7 +14,7 @@ from kbstore.feel.reads import path_of, unknown_types
 from kbstore.feel.runtime import temporal
 from kbstore.feel.runtime.arithmetic import minus
 from kbstore.feel.runtime.run import Run
-from kbstore.feel.runtime.types import CLASSES, Type, Types, conforms
+from kbstore.feel.runtime.types import CLASSES, Type, conforms
 from kbstore.feel.runtime.values import DECIMAL, Value
 from kbstore.feel.syntax import tree
 from kbstore.feel.syntax.tree import INPUT, Node, Scope
@@ -39,7 +39,6 @@ class Compiler:
     """A compiler writes one function. The parts of a tree that need their own get a compiler each."""
 
     known: frozenset[str]
-    types: Types
     ready: Container[str] | None = None
     """If given, the facts are FEEL values under these names, in which a path is joined by dots."""
     source: Source = field(default_factory=Source)
@@ -128,16 +127,16 @@ class Compiler:
         raise TypeError(f"{node!r} is not an expression")
 
     def instance(self, kind: Type, operand: Term) -> Term:
-        source, types = self.source, self.types
+        source = self.source
         if kind == Type(kind.name) and kind.name in CLASSES:
             return Term(f"(type({operand}) is {source.constant(CLASSES[kind.name])})")
-        missing = next(unknown_types(kind, types), None)
+        missing = next(unknown_types(kind), None)
 
         def check(value: Value, run: Run) -> bool:
             if missing:
-                raise not_found("type", missing, [*CLASSES, *types])
+                raise not_found("type", missing, CLASSES)
             run.weigh(value)
-            return kind.name == "Null" if value is None else conforms(value, kind, types, allowed=False)
+            return kind.name == "Null" if value is None else conforms(value, kind)
 
         return Term(f"{source.constant(check)}({operand}, run)")
 
@@ -205,7 +204,7 @@ class Compiler:
     def function(self, node: tree.Lambda, scope: Scope, own_slot: int | None = None) -> Code:
         [(body, inner)] = tree.children(node, scope)
         code = calls.external if node.external else self.code(body, inner)
-        return calls.literal(node, code, len(scope), _size(body), self.types, own_slot)
+        return calls.literal(node, code, len(scope), _size(body), own_slot)
 
     def context(self, node: tree.Context, scope: Scope) -> Term:
         source, entries = self.source, {}

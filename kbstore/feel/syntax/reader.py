@@ -35,7 +35,6 @@ class Reader:
         self.text = text
         self.tokens = [*scan(text), Token("end", "", len(text), False)]
         self.place = 0
-        self.known = known
         self.given = known_names(known)
         self.declared = Names()
 

@@ -28,10 +28,6 @@ class Predicate(NamedTuple):
     tests: tuple[Condition, ...] = ()
     """It is true only if these all hold. They are not merged, so they can show a contradiction."""
 
-    @property
-    def unknown(self) -> Formula:
-        return all_of(negation(self.true), negation(self.false))
-
 
 def predicate_of(owner: Element, schema: Schema) -> Predicate:
     """Read the one predicate of a rule or a node."""
