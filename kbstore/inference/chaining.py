@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from kbstore.inference.bitsets import FEW, without
 from kbstore.inference.facts import Facts, Values
 from kbstore.inference.index import Index
-from kbstore.inference.network import Stratum
+from kbstore.inference.strata import Stratum
 
 Outcome = tuple[dict[str, Values], list[str], int]
 """An outcome holds what was concluded, the attributes in conflict, and the rules that fired."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass
 from datetime import date, datetime
 from difflib import get_close_matches
 from functools import cached_property
@@ -18,42 +17,15 @@ from kbstore.inference.facts import Facts, Values, Vocabulary, as_count
 from kbstore.inference.index import Index
 from kbstore.inference.policies import Decision
 from kbstore.inference.provenance import Provenance
+from kbstore.inference.strata import Scope, Stratum, concluding
 from kbstore.rules import Computed, Kind, Policy, Value, parse_rule, quote
 from kbstore.rules.boxes import plain
 from kbstore.rules.sources import read_links
-from kbstore.rules.values import fold, in_order
+from kbstore.rules.values import fold
 from kbstore.wording import listed
 
 Goal = tuple[str, Value | None]
 """A goal is an attribute, and the value wanted for it, if any."""
-
-
-@dataclass(frozen=True, slots=True)
-class Stratum:
-    """A stratum is a set of attributes that are settled together, after all that their rules test."""
-
-    names: tuple[str, ...]
-    decisions: tuple[Decision, ...]
-    rules: int
-    looped: tuple[str, ...]
-    """The stratum's own rules test these of its attributes."""
-    outcomes: tuple[tuple[Value, int], ...]
-    """Each value has the rules behind it, if the stratum is one attribute and its policy has no work to do."""
-    exclusive: bool
-    """This says whether two of those values are a conflict."""
-    default: Values
-    """This holds if none of those rules fires."""
-    computed: tuple[Computed, ...] = ()
-    """Its rules test these computed attributes."""
-
-
-@dataclass(frozen=True, slots=True)
-class Scope:
-    """A scope is the part of a base that bears on a goal."""
-
-    strata: tuple[Stratum, ...]
-    rules: int
-    outputs: tuple[str, ...]
 
 
 class Network:
@@ -77,7 +49,8 @@ class Network:
         self.plan = Plan(index) if base.reads or base.limited or base.is_nested else None
         self._position = {name: number for number, name in enumerate(base.outputs)}
         self._level = {name: number for number, names in enumerate(base.strata) for name in names}
-        self.whole = Scope(tuple(map(self._stratum, base.strata)), index.live, base.outputs)
+        strata = tuple(Stratum.of(names, index, self.needs, self._position) for names in base.strata)
+        self.whole = Scope(strata, index.live, base.outputs)
         self.decision = {n: d for s in self.whole.strata for d in s.decisions for n in d.attributes}
         self._unbound = self.decision
         self.spelt_counts = frozenset(
@@ -95,26 +68,6 @@ class Network:
             columns, kind = index.columns.get(name, ()), base.attributes[name].kind
             if len(columns) == 1 and kind is not Kind.ANY and (kind.ready_types or not kind.is_ordered):
                 self.lookups[name] = columns[0].common if isinstance(columns[0], SymbolColumn) else columns[0]
-
-    def _stratum(self, names: tuple[str, ...]) -> Stratum:
-        index, attributes = self.index, self.base.attributes
-        groups: dict[tuple[str, str], list[str]] = {}
-        for name in sorted(names, key=self._position.__getitem__):
-            group = attributes[name].group
-            groups.setdefault((group, "" if group else name), []).append(name)
-        decisions = tuple(
-            Decision([attributes[name] for name in members], self.concluding(members), index.rules)
-            for members in groups.values()
-        )
-        tested = {other for name in names for other in self.needs[name]}
-        looped = tuple(name for name in names if name in tested)
-        policy = decisions[0].policy
-        is_plain = len(names) == 1 and not looped and policy in (Policy.CONFLICT, Policy.COLLECT)
-        masks = (index.outcomes.get(names[0]) or {}) if is_plain else {}
-        outcomes = tuple((value, masks[value]) for value in in_order(set(masks)))
-        computed = tuple(sorted(name for name in tested if isinstance(name, Computed)))
-        rules, default = self.concluding(names), tuple(decisions[0].fallback.values())
-        return Stratum(names, decisions, rules, looped, outcomes, not policy.collects, default, computed)
 
     def at(self, now: date | None) -> "Network":
         """Fix the clock at a moment, by default this one, if any expression reads it."""
@@ -150,10 +103,7 @@ class Network:
         return {other: None for name in stratum.names for other in self.needs[name]}
 
     def concluding(self, names: Iterable[str]) -> int:
-        mask = 0
-        for name in names:
-            mask |= self.index.concluding.get(name, 0)
-        return mask
+        return concluding(self.index, names)
 
     @cached_property
     def final(self) -> tuple[str, ...]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Container, Iterable, Mapping
 
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
+from kbstore.inference.strata import Scope
 from kbstore.rules import Rule
 
 Withheld = Mapping[str, Mapping[str, str]]

@@ -15,8 +15,9 @@ from kbstore.inference.computing.contests import Contests
 from kbstore.inference.computing.program import Program
 from kbstore.inference.expressions.computation import Causes, ComputedDecision
 from kbstore.inference.facts import Values
-from kbstore.inference.network import Goal, Network, Scope
+from kbstore.inference.network import Goal, Network
 from kbstore.inference.requirements import Withheld, withheld
+from kbstore.inference.strata import Scope
 from kbstore.rules import Computed, Policy, Value, quote
 from kbstore.rules.values import jsonable
 from kbstore.wording import listed

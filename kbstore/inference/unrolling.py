@@ -13,8 +13,9 @@ from typing import Any
 from kbstore.inference.chaining import chain
 from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.computing.program import Program
-from kbstore.inference.network import Network, Stratum
+from kbstore.inference.network import Network
 from kbstore.inference.result import Deferred, Result
+from kbstore.inference.strata import Stratum
 
 Answer = Callable[[Mapping[str, Any]], Result]
 

@@ -14,8 +14,9 @@ from kbstore.inference.batch.planes import CLOCK, Coded, Planes, scatter, words_
 from kbstore.inference.batch.sweep import Sweep
 from kbstore.inference.batch.tables import tables_of
 from kbstore.inference.facts import unique_by_fold
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
 from kbstore.inference.provenance import Provenance
+from kbstore.inference.strata import Scope
 from kbstore.progress import Progress
 from kbstore.rules import Computed, RuleBase, Value, quote
 from kbstore.rules.boxes import Typed

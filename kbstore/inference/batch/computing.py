@@ -26,8 +26,9 @@ from kbstore.inference.batch.tables import DecisionTable, RuleTable
 from kbstore.inference.bitsets import mask_of, slots_of
 from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.facts import Facts, Values
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
 from kbstore.inference.run import Run
+from kbstore.inference.strata import Scope
 from kbstore.rules import Formula, Policy
 
 

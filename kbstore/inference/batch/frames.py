@@ -15,7 +15,8 @@ from kbstore.inference.batch.faults import Faults, is_strict
 from kbstore.inference.batch.planes import Positions
 from kbstore.inference.batch.sweep import DECIDED, NO_RULE, STATUSES, Sweep
 from kbstore.inference.facts import as_count
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
+from kbstore.inference.strata import Scope
 from kbstore.progress import Progress
 from kbstore.rules import Kind, Policy
 from kbstore.rules.boxes import plain

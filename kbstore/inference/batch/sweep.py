@@ -25,8 +25,9 @@ from kbstore.inference.batch.tables import DecisionTable, RuleTable, tables_of
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.bounds import Bounds
 from kbstore.inference.facts import Values
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
 from kbstore.inference.run import Status
+from kbstore.inference.strata import Scope
 from kbstore.rules import Policy
 
 STATUSES = (

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from kbstore.inference.batch.planes import Bits, Planes, Positions, before_each, blank, blocks, unions
 from kbstore.inference.bitsets import flags, mask_of
 from kbstore.inference.columns import cuts_of
-from kbstore.inference.network import Network, Stratum
+from kbstore.inference.network import Network
 from kbstore.inference.policies import Decision, Hit, Row
+from kbstore.inference.strata import Stratum
 from kbstore.rules import Condition, Kind, Rule, Value
 from kbstore.rules.postings import ranges, sorted_by
 from kbstore.rules.values import in_order

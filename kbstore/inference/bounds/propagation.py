@@ -10,8 +10,9 @@ from kbstore.inference.computing.doubts import BY_VALUE, having_a_say
 from kbstore.inference.computing.settled import Settled
 from kbstore.inference.expressions.computation import ComputedDecision, is_value
 from kbstore.inference.facts import Facts
-from kbstore.inference.network import Network, Scope, Stratum
+from kbstore.inference.network import Network
 from kbstore.inference.policies import Decision, tally
+from kbstore.inference.strata import Scope, Stratum
 from kbstore.rules import Policy, Value
 
 

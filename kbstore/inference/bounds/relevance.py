@@ -9,8 +9,9 @@ from kbstore.inference.bounds.propagation import Bounds, ValueBounds, contenders
 from kbstore.inference.chaining import closure
 from kbstore.inference.expressions.computation import ComputedDecision
 from kbstore.inference.facts import Facts
-from kbstore.inference.network import Network, Stratum
+from kbstore.inference.network import Network
 from kbstore.inference.requirements import withheld
+from kbstore.inference.strata import Stratum
 from kbstore.rules import Policy, Rule, Value
 
 

@@ -7,7 +7,8 @@ from kbstore.inference.chaining import Outcome, uncontested
 from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.expressions.plan import formula_of
 from kbstore.inference.facts import Values
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
+from kbstore.inference.strata import Scope
 from kbstore.rules import Conclusion, Condition, Rule
 from kbstore.rules.formulas import Computed
 

@@ -6,8 +6,9 @@ from typing import Any
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.chaining import closure
 from kbstore.inference.expressions.computation import Blocked, Causes, Computation, ComputedDecision
-from kbstore.inference.network import Network, Stratum
+from kbstore.inference.network import Network
 from kbstore.inference.policies import Decision
+from kbstore.inference.strata import Stratum
 from kbstore.rules import Computed, Policy
 
 BY_VALUE = (Policy.VOTE, Policy.PREFERENCE, Policy.OUTPUT_ORDER)

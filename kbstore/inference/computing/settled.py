@@ -7,8 +7,9 @@ from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.computing.doubts import having_a_say
 from kbstore.inference.computing.program import Program
 from kbstore.inference.facts import Facts
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
 from kbstore.inference.policies import Decision
+from kbstore.inference.strata import Scope
 from kbstore.rules.formulas import Formula
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from kbstore.inference.bitsets import mask_of, slots_of, without
 from kbstore.inference.bounds import contenders
-from kbstore.inference.network import Scope, Stratum
 from kbstore.inference.result import Result
+from kbstore.inference.strata import Scope, Stratum
 from kbstore.regions.cases.regions import Case, Demand, Region, Space
 from kbstore.regions.cases.totals import Terms
 from kbstore.rules import Policy

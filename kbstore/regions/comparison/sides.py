@@ -6,8 +6,8 @@ from typing import NamedTuple
 from kbstore.inference.bitsets import without
 from kbstore.inference.bounds import contenders
 from kbstore.inference.facts import Facts
-from kbstore.inference.network import Scope
 from kbstore.inference.policies import Decision
+from kbstore.inference.strata import Scope
 from kbstore.regions.comparison.pair import Pair
 from kbstore.rules import Policy
 

@@ -12,7 +12,8 @@ from kbstore.generating import Script
 from kbstore.inference.computing.program.inputs import Inputs
 from kbstore.inference.computing.program.ports import new_script
 from kbstore.inference.computing.program.steps import Steps
-from kbstore.inference.network import Network, Scope
+from kbstore.inference.network import Network
+from kbstore.inference.strata import Scope
 
 T = TypeVar("T")
 PART = 30

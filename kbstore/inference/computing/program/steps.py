@@ -10,7 +10,8 @@ from kbstore.inference.computing.program.affixes import affixes_among
 from kbstore.inference.computing.program.ports import Port, Unforeseen
 from kbstore.inference.computing.program.results import concluded, numbers_of, tested
 from kbstore.inference.computing.program.rows import Rows, Task
-from kbstore.inference.network import Network, Stratum
+from kbstore.inference.network import Network
+from kbstore.inference.strata import Stratum
 from kbstore.rules import Computed, Formula, Policy
 
 SMALL_BASE = 100
