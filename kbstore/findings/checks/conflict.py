@@ -8,7 +8,6 @@ from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity, Unless
 from kbstore.findings.context.meeting import may_meet, meeting, peers
 from kbstore.findings.wording import MANY, concluded, facts, rule_count, shown
 from kbstore.inference import Engine
-from kbstore.inference.bitsets import without
 from kbstore.inference.index import Index
 from kbstore.regions.overlaps.cases import Case, Tests, case_for
 from kbstore.rules import Condition, Interval, Policy, Rule
@@ -78,7 +77,7 @@ def _rivals(context: RuleContext, name: str) -> int | None:
     policy = context.base.attributes[name].policy
     rivals = context.relations.rivals[name]
     if policy is Policy.UNIQUE:
-        rivals = context.relations.overlapping & index.concluding(name)
+        rivals = context.relations.overlapping & context.relations.index.concluding(name)
     elif policy in (Policy.PRIORITY, Policy.PREFERENCE):
         _, level, unranked = index.standing(rule, name)
         if not unranked & index.bit(rule):
@@ -92,9 +91,9 @@ def _over(context: RuleContext, name: str) -> _Clash | None:
     rule = context.rule
     if (rivals := _rivals(context, name)) is None:
         return None
-    for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED) if rivals else ():
+    for other, bit in islice(_plainest_first(context, rivals), _RIVALS_TRIED) if rivals else ():
         if (case := _example(context, other, name)) is not None:
-            return _between(context, other, name, case, _confirmed(context, rivals, name) - 1)
+            return _between(context, other, bit, name, case, _confirmed(context, rivals, name) - 1)
     torn = len(rule.conclusions) > 1 and len({c.value for c in rule.conclusions if c.attribute == name}) > 1
     if torn and (case := _example(context, rule, name)) is not None:
         message = (
@@ -104,12 +103,14 @@ def _over(context: RuleContext, name: str) -> _Clash | None:
     return None
 
 
-def _plainest_first(context: RuleContext, rivals: int) -> Iterator[Rule]:
+def _plainest_first(context: RuleContext, rivals: int) -> Iterator[tuple[Rule, int]]:
+    """Yield each rival with its bit."""
     wider, narrower = context.relations.wider & rivals, context.relations.narrower & rivals
     for group in wider & narrower, wider, narrower, rivals:
         while group and (group := group & rivals):
-            yield (other := context.index.shortest(group))
-            rivals = without(rivals, context.index.bit(other))
+            other, bit = context.relations.index.shortest(group)
+            yield other, bit
+            rivals ^= bit
 
 
 def _confirmed(context: RuleContext, rivals: int, name: str) -> int:
@@ -117,14 +118,14 @@ def _confirmed(context: RuleContext, rivals: int, name: str) -> int:
     if name not in context.comparison.computing:
         return rivals.bit_count()
     others = islice(_plainest_first(context, rivals), MANY + 2)
-    return sum(_example(context, other, name) is not None for other in others)
+    return sum(_example(context, other, name) is not None for other, _ in others)
 
 
 def doubts(context: RuleContext) -> Iterator[tuple[Rule, str]]:
     """The rivals, each with an attribute, with which a clash is neither confirmed nor ruled out."""
     for name in context.relations.rivals:
         if name in context.comparison.computing and (rivals := _rivals(context, name)):
-            for other in islice(_plainest_first(context, rivals), _RIVALS_TRIED):
+            for other, _ in islice(_plainest_first(context, rivals), _RIVALS_TRIED):
                 answer = context.comparison.solver().clash(context.rule, other, name)
                 if answer.case is None and not answer.is_impossible:
                     yield other, name
@@ -165,8 +166,8 @@ def _telling(rule: Rule, other: Rule, case: Case) -> Case:
     return {name: value for name, value in case.items() if name not in fixed} or case
 
 
-def _between(context: RuleContext, other: Rule, name: str, case: Case, more: int) -> _Clash:
-    bit, key = context.index.bit(other), shown(other.key)
+def _between(context: RuleContext, other: Rule, bit: int, name: str, case: Case, more: int) -> _Clash:
+    key = shown(other.key)
     mine, theirs = concluded(context.rule, name), concluded(other, name)
     wider, narrower = context.relations.wider & bit, context.relations.narrower & bit
     if mine == theirs and not context.relations.rivals[name] & bit:

@@ -37,7 +37,7 @@ class Duplicate(Finding):
     local = exact = True
 
     def check_rule(self, context: RuleContext) -> Iterator[Reason]:
-        rule, index = context.rule, context.index
+        rule, index = context.rule, context.relations.index
         equivalent = context.relations.wider & context.relations.narrower & context.relations.agreeing
         if not equivalent:
             return
@@ -51,7 +51,7 @@ class Duplicate(Finding):
         fix = None
         if repeats_count(context):
             message += " Under its policy, each copy counts."
-        elif not is_picked(context) and index.order(copies[0]) < index.order(rule):
+        elif not is_picked(context) and context.index.order(copies[0]) < context.index.order(rule):
             # One copy is left without the fix, so that applying every fix loses nothing.
             fix = Fix(f"Remove it, and keep {named(copies[:1])}", remove=True)
         yield self.reason(message, strength=0.55 if fix else 0.45, others=shown, fix=fix)

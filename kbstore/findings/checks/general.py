@@ -16,7 +16,7 @@ def _covers(context: RuleContext) -> Explanation | None:
     # A single rival is named by the conflict check.
     if count < 2 and not without(inside, relations.opponents):
         return None
-    others = context.index.rules(inside, NAMED)
+    others = relations.index.rules(inside, NAMED)
     message = f"It is more general than the rules around it: it covers every case of {named(others, count)}."
     return Explanation(message, others=tuple(others))
 

@@ -38,7 +38,7 @@ class RepeatedHit(Finding):
         relations = context.relations
         # A rule that lies inside another and agrees with it is a duplicate, or subsumed.
         alike = without(relations.overlapping & relations.agreeing, relations.wider)
-        for other in context.index.rules(alike, _COMPARED) if alike and context.collects else ():
+        for other in relations.index.rules(alike, _COMPARED) if alike and context.collects else ():
             if shared := _shared(context.rule, other):
                 name, value = shared
                 message = (

@@ -27,25 +27,25 @@ class Subsumed(Finding):
     local = exact = True
 
     def check_rule(self, context: RuleContext) -> Iterator[Reason | UnlessUsual]:
-        rule = context.rule
+        rule, index = context.rule, context.relations.index
         general = context.relations.wider & context.relations.agreeing
         if not general or repeats_count(context):
             return
         if twins := general & context.relations.narrower:
-            compound = context.index.rules(twins & context.index.compound, 100)
+            compound = index.rules(twins & index.compound, 100)
             fuller = [r for r in compound if len(r.conclusions) > len(rule.conclusions)]
-            general = without(general, twins) | (context.index.bit(fuller[0]) if fuller else 0)
+            general = without(general, twins) | (index.bit(fuller[0]) if fuller else 0)
         # Where a policy picks, a rule that repeats a general one may be there to beat a third.
         if not general or (is_picked(context) and (context.relations.crowded or context.relations.opponents)):
             return
-        other = context.index.shortest(general)
+        other, _ = index.shortest(general)
         kept = {condition.signature for condition in other.conditions}
         needless = tuple(sorted({c.attribute for c in rule.conditions if c.signature not in kept}))
         key = shown(other.key)
         message = f"{key} already concludes the same in every case that this rule covers"
         if rule.confidence is not None and all(
             each.confidence is not None and each.confidence < rule.confidence
-            for each in context.index.rules(general, 100)
+            for each in index.rules(general, 100)
         ):
             # Among association rules, a special case earns its place by being more reliable.
             message += ", but with less confidence."

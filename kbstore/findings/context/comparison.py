@@ -1,10 +1,10 @@
 """Works out which rules overlap, contain or contradict a rule, and for which rules an edit changes that."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from itertools import accumulate, islice
-from operator import or_
+from operator import is_, or_
 from typing import TYPE_CHECKING
 
 from kbstore.inference import Engine
@@ -14,6 +14,7 @@ from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.crowding import Crowding
 from kbstore.regions.overlaps.derivations import Derivations
 from kbstore.regions.overlaps.index import RuleIndex, Test
+from kbstore.regions.overlaps.nests import Nest, nests
 from kbstore.regions.overlaps.twins import Twins
 from kbstore.regions.solving import solver_for
 from kbstore.rules import Difference, Policy, Rule, RuleBase, Value
@@ -30,6 +31,8 @@ _PLAINLY_MANY = 6
 _OUTCOMES = 256
 BLOCK = 64
 """The order of the rules is kept as one bitset for so many of them."""
+_Sides = tuple[int, int, dict[str, int], set[str]]
+"""These are a rule's peers, those that agree, those that differ by attribute, and its crowded attributes."""
 
 
 @dataclass(slots=True)
@@ -37,6 +40,8 @@ class Relations:
     """Bitsets of other rules that conclude one of this rule's attributes."""
 
     rule: Rule
+    index: RuleIndex | Nest
+    """It turns the bitsets into rules. It is a nest only if the rule is crowded, and no policy of it picks."""
     tests: list[Test]
     wider: int
     """They fire whenever it does."""
@@ -47,7 +52,7 @@ class Relations:
     overlapping: int
     """Some case may fire both. In a crowded base only the wider and the narrower, and in a chain only a few."""
     agreeing: int
-    """They conclude all that it does, overlapping or not. This alone holds the rule itself."""
+    """They conclude all that it does. This alone may hold the rule itself, and rules that do not overlap it."""
     rivals: dict[str, int]
     """The overlapping rules that conclude another value, for each attribute that should have one."""
     opponents: int
@@ -106,21 +111,40 @@ class Comparison:
             overlapping = self._derivable(rule, overlapping, wider | narrower, agreeing)
         rivals = {name: overlapping & others for name, others in differing.items()}
         opponents = reduce(or_, rivals.values()) if rivals else 0
+        nested = wider ^ narrower
         return Relations(
-            rule, tests, wider, narrower, wider ^ narrower, overlapping, agreeing, rivals, opponents, crowded
+            rule, index, tests, wider, narrower, nested, overlapping, agreeing, rivals, opponents, crowded
         )
 
-    def _find_sides(self, said: tuple[tuple[str, Value], ...]) -> tuple[int, int, dict[str, int], set[str]]:
-        """For some conclusions: the peers, those that agree, those that differ by attribute, and the crowded."""
+    def relations_of(self, rules: Sequence[Rule]) -> Iterator[Relations]:
+        """Yield the relations of each rule. For a whole base, those of crowded rules are worked out together."""
+        if not self._crowded or len(rules) < len(self.base) or not all(map(is_, rules, self.base)):
+            return map(self.relations, rules)
+        picked = [name for name in self.base.usage.concluded if self.base.attributes[name].policy.picks]
+        crowded, ranked = (reduce(or_, map(self.index.concluding, n), 0) for n in (self._crowded, picked))
+        found = zip(rules, nests(self.index, without(crowded, ranked)), strict=True)
+        return (self._within(rule, nest) if nest else self.relations(rule) for rule, nest in found)
+
+    def _within(self, rule: Rule, nest: Nest) -> Relations:
+        peers, agreeing, rivals, crowded = self._divided(nest.possible, nest.sides())
+        tests, wider, narrower = self.index.tests(rule), nest.wider & peers, nest.narrower & peers
+        opponents = reduce(or_, rivals.values(), 0)
+        return Relations(
+            rule, nest, tests, wider, narrower, wider ^ narrower, peers, agreeing, rivals, opponents, crowded
+        )
+
+    def _find_sides(self, said: tuple[tuple[str, Value], ...]) -> _Sides:
         index = self.index
-        peers, agreeing = 0, index.possible
+        sides = [(name, index.concluding(name), index.concluding(name, value)) for name, value in said]
+        return self._divided(index.possible, sides)
+
+    def _divided(self, possible: int, sides: Iterable[tuple[str, int, int]]) -> _Sides:
+        """Sum up a rule's conclusions, given for each the attribute, its rules and those that agree."""
+        peers, agreeing = 0, possible
         differing: dict[str, int] = {}
-        for name, value in said:
-            same = index.concluding(name, value)
-            if name not in differing:
-                differing[name] = index.concluding(name)
-                peers |= differing[name]
-            differing[name] = without(differing[name], same)
+        for name, concluding, same in sides:
+            peers |= concluding
+            differing[name] = without(differing.get(name, concluding), same)
             agreeing &= same
         exclusive = {name: differing[name] for name in sorted(differing) if self.wants_one(name)}
         return peers, agreeing, exclusive, self._crowded.intersection(differing)

@@ -59,7 +59,7 @@ class RuleContext:
     @property
     def rivals(self) -> list[Rule]:
         """The rules that may fire along with it and conclude otherwise, in the order of their content."""
-        return self.index.rules(self.relations.opponents)
+        return self.relations.index.rules(self.relations.opponents)
 
 
 def _shares_table(base: RuleBase, rule: Rule, output: Attribute) -> bool:

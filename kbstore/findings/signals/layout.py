@@ -44,11 +44,16 @@ class Topics(Generic[P]):
         self.uses: Numbers = uses[order]
         """Each is a place in `distinct`."""
         self._sorted = codes[order]
+        self._halvings = int(self.sizes.max(initial=1) - 1).bit_length()
 
     def of(self, owners: Numbers, like: Numbers) -> Numbers:
         """Find the part that each rule has on the topic of another part, or -1."""
         codes = self._codes(owners, like)
-        found = np.minimum(self._sorted.searchsorted(codes), len(self._sorted) - 1)
+        # Halving only the rule's own few parts is several times quicker than a search of them all.
+        found = np.broadcast_to(self.starts[owners], codes.shape)
+        for power in reversed(range(self._halvings)):
+            found = found + ((self._sorted.take(found + (2**power - 1), mode="clip") < codes) << power)
+        found = np.minimum(found, len(self._sorted) - 1)
         return np.where(self._sorted[found] == codes, self.uses[found], -1)
 
     def totals(self, amounts: Floats) -> Floats:

@@ -99,11 +99,16 @@ class Search:
             if without(wanted, bounds.unblocked) & testing:
                 wanted |= bounds.possible & rules
         wanted &= bounds.unblocked
-        tests = {name: bounds.open[name] & wanted for name in names}
+        tests = [bounds.open[name] & wanted for name in names]
         once = twice = thrice = 0
-        for rules in tests.values():
+        for rules in tests:
             thrice |= twice & rules
             twice |= once & rules
             once |= rules
-        tiers = (once ^ twice, 16), (twice ^ thrice, 4), (thrice, 1)
-        return max(names, key=lambda n: sum((tests[n] & tier).bit_count() * weight for tier, weight in tiers))
+        last, last_two = once ^ twice, once ^ thrice
+        # A rule counts 16 where it waits for one input, 4 for two, and 1 for more.
+        scores = [
+            rules.bit_count() + 3 * (rules & last_two).bit_count() + 12 * (rules & last).bit_count()
+            for rules in tests
+        ]
+        return names[scores.index(max(scores))]

@@ -43,9 +43,10 @@ def joined(base: RuleBase, first: Tests, second: Tests) -> Tests | None:
 def case_for(base: RuleBase, tests: Tests) -> Case | None:
     """Return inputs that pass the tests, and all that are required. What rules conclude is left for them to derive."""
     case: Case = {}
+    attributes, concluded = base.attributes, base.usage.concluded
     for name in sorted({*tests, *base.required}):
-        if name not in base.usage.concluded:
-            attribute = base.attributes[name]
+        if name not in concluded:
+            attribute = attributes[name]
             values = passing(attribute, tests.get(name, ()), attribute.many)
             if values is None:
                 return None

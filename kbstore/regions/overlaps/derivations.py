@@ -74,11 +74,11 @@ class Derivations:
 
     def firing(self, rule: Rule) -> list[Tests]:
         """Return ways to fire the rule from inputs alone."""
+        if not self._producers:
+            return [by_attribute(rule.conditions)]
         known = self._firing.get(rule.key)
         if known is None or known[0] is not rule:
-            known = rule, self._expand(rule)
-            if self._producers:
-                self._firing[rule.key] = known
+            known = self._firing[rule.key] = rule, self._expand(rule)
         return known[1]
 
     def together(self, first: Rule, second: Rule) -> Iterator[Tests]:

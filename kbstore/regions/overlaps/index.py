@@ -45,7 +45,9 @@ class RuleIndex:
         self._parted: Callable[[Rule], int] | None = None
         self.compound = 0
         """These rules have several conclusions."""
-        self._add(base.postings)
+        self._first = base.postings
+        self.first_slots, self.first_sizes = self._add(base.postings)
+        """Each of the rules with which it began has this slot, and so many tests."""
         self._sorted = len(self._rules)
 
     def order(self, rule: Rule) -> str:
@@ -56,6 +58,11 @@ class RuleIndex:
     def capacity(self) -> int:
         """This says how many slots have been given out."""
         return len(self._rules)
+
+    @property
+    def is_new(self) -> bool:
+        """Say whether it still holds just the rules with which it began, in their order."""
+        return self.base.postings is self._first
 
     @property
     def is_worn(self) -> bool:
@@ -74,7 +81,7 @@ class RuleIndex:
         )
         return ranked[::-1]
 
-    def _add(self, postings: Postings) -> None:
+    def _add(self, postings: Postings) -> tuple[Numbers, Numbers]:
         rules, start, ranked = postings.rules, len(self._rules), self._ranked(postings)
         self._rules += np.fromiter(rules, object, len(rules))[ranked].tolist()
         places = np.empty_like(ranked)
@@ -106,6 +113,7 @@ class RuleIndex:
         self.compound |= pack(places[postings.conclusions.sizes > 1], len(self._rules))
         self._parted = None
         self.possible |= without(added, pack(impossible, len(self._rules)))
+        return places, counts
 
     def _file(
         self,
@@ -161,13 +169,15 @@ class RuleIndex:
         slots = highest(recent) + highest(bits ^ recent, limit)
         return sorted([self._rules[slot] for slot in slots], key=self.order)[:limit]
 
-    def shortest(self, bits: int) -> Rule:
-        """Return the rule with the fewest tests in a set that is not empty."""
+    def shortest(self, bits: int) -> tuple[Rule, int]:
+        """Return the rule with the fewest tests in a set that is not empty, and its bit."""
         for sized in self._sizes.values():
             if fewest := bits & sized:
                 break
         slot = fewest.bit_length() - 1
-        return self._rules[slot] if slot < self._sorted else self.rules(fewest, 1)[0]
+        if slot >= self._sorted:
+            slot = self._slots[self.rules(fewest, 1)[0].key]
+        return self._rules[slot], 1 << slot
 
     # Single attributes.
 
