@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -116,10 +116,14 @@ class Handle:
     def trials(self) -> Trials:
         """The trials are kept until the rules or the cases change, so that each fix is tried once."""
         with self.read() as (connection, head):
-            engine, kept = self.engines.at(connection, head), self._trials
-        if kept is None or kept[0] != head.cases or kept[1].base is not engine.base:
-            kept = self._trials = head.cases, Trials(engine, cache(partial(self._repairer, engine)))
+            base, kept = self.snapshots.at(connection, head.revision), self._trials
+        if kept is None or kept[0] != head.cases or kept[1].base is not base:
+            kept = self._trials = head.cases, Trials(base, partial(self._engine_at, head), self._repairer)
         return kept[1]
+
+    def _engine_at(self, head: Head) -> Engine:
+        with self.read() as (connection, _):
+            return self.engines.at(connection, head)
 
     def _repairer(self, engine: Engine) -> Repairer:
         with self.read() as (connection, _):

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kbstore import formats
 from kbstore.api.edit import require_unchanged
 from kbstore.api.judging import Judging
 from kbstore.api.reports import BaseStatus
 from kbstore.errors import InputError
 from kbstore.findings.acceptances import accepted_kinds
 from kbstore.findings.reasons import Fix, Reason, Severity
-from kbstore.formats import table_writers, write_table
 from kbstore.formats.files import FilePath
 from kbstore.maintenance.recipe import analysed_cases
 from kbstore.progress import Progress, silent
@@ -194,7 +194,7 @@ class Reviewing(Judging):
 
     def export_review(self, path: FilePath) -> None:
         """Write every flagged rule and every verdict to a table, such as .xlsx, or a self-contained .html page."""
-        suffix, tables = Path(path).suffix.lower(), table_writers()
+        suffix, tables = Path(path).suffix.lower(), formats.table_writers()
         if suffix not in (*tables, *page.EXTENSIONS):
             raise InputError(
                 f"a review is exported as {', '.join(tables)} or {page.EXTENSIONS[0]}", file=str(path)
@@ -203,7 +203,7 @@ class Reviewing(Judging):
             items = queue.read(connection, head, Selection(flagged=True))
             given = verdicts.history(connection, head.id)
         if suffix in tables:
-            write_table(report.COLUMNS, report.table_rows(items, given), path)
+            formats.write_table(report.COLUMNS, report.table_rows(items, given), path)
             return
         stale = f" The findings are those of revision {head.analysed}." * (head.analysed != head.revision)
         standing = f"Revision {head.revision}, with {head.rule_count:,} rules.{stale}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -186,7 +187,7 @@ def _claiming(path: FilePath) -> Iterator[tuple[str, Format]]:
     parts = Path(path).name.lower().split(".")
     for ending in ("." + ".".join(parts[start:]) for start in range(1, len(parts))):
         claimed = False
-        for known, found in _loadable():
+        for known, found in _loadable(first=ending[1:]):
             if ending in found.extensions:
                 claimed = True
                 yield known, found
@@ -224,8 +225,9 @@ def table_writers() -> dict[str, Callable[[Sequence[str], Rows], bytes]]:
     return writers
 
 
-def _loadable() -> Iterator[tuple[str, Format]]:
-    """One broken plugin must not hide the others."""
-    for name in FORMATS:
+def _loadable(first: str = "") -> Iterator[tuple[str, Format]]:
+    """One broken plugin must not hide the others. A built-in format that is likely to serve can come `first`."""
+    ahead = [first] if first in BUILT_IN else []
+    for name in chain(ahead, (name for name in FORMATS if name not in ahead)):
         with suppress(KBStoreError):
             yield name, FORMATS[name]

@@ -13,6 +13,7 @@ from kbstore.findings.finding import Finding
 from kbstore.findings.reasons import Fix, Reason, Severity
 from kbstore.findings.registry import FINDINGS, results
 from kbstore.inference import Engine
+from kbstore.inference.index import Index
 from kbstore.review.items import QueueItem
 from kbstore.rules import Rule, RuleBase, parse_attribute, parse_rule
 
@@ -38,11 +39,27 @@ def _proposer(reason: Reason) -> Finding | None:
 class Trials:
     """Trials try fixes on one base. A fix works if it opens no finding and leaves its rule in no conflict."""
 
-    def __init__(self, engine: Engine, repairer: Callable[[], Repairer] | None = None) -> None:
-        self._repairer = repairer
-        self._engine, self.base = engine, engine.base
-        self._index = engine.network.index
+    def __init__(
+        self,
+        base: RuleBase,
+        engine: Callable[[], Engine],
+        repairer: Callable[[Engine], Repairer] | None = None,
+    ) -> None:
+        """The base's engine and repairer are made only if a fix needs them."""
+        self.base, self._make_engine, self._make_repairer = base, engine, repairer
         self._outcomes: dict[tuple[str, Fix], bool] = {}
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return self._make_engine()
+
+    @cached_property
+    def _repairer(self) -> Repairer | None:
+        return self._make_repairer(self._engine) if self._make_repairer else None
+
+    @property
+    def _index(self) -> Index:
+        return self._engine.network.index
 
     def tried(self, item: QueueItem) -> QueueItem:
         """Return the item with only fixes that work. It has none if its rule is not as in this base."""
@@ -52,7 +69,7 @@ class Trials:
 
     def _fix(self, rule: Rule, reason: Reason) -> Fix | None:
         if reason.kind == FailingCases.name:  # Its trial is on the cases.
-            repair = self._repairer().repair(rule.key) if self._repairer else None
+            repair = self._repairer.repair(rule.key) if self._repairer else None
             return Fix(repair.description, repair.replacement) if repair else None
         if reason.kind == "conflict" and reason.fix and reason.fix.declaration:
             # It settles every conflict of a crowd, though it may show that some rules never win.
@@ -75,7 +92,7 @@ class Trials:
             if len(self.base) <= WHOLE:
                 return _mends(self._findings, _findings(_fixed(self.base, rule, fix)), rule)
             if fix.remove:
-                return not self._alone_feeds(rule)
+                return not (self.base.is_chained and self._alone_feeds(rule))
             return self._works_nearby(rule, fix)
         except InputError:  # The base would refuse the edit.
             return False

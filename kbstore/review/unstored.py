@@ -24,7 +24,7 @@ def of_rules(base: RuleBase, progress: Progress = silent, fixes: bool = True) ->
     )
     items = [QueueItem.of(base.by_key[one.key], one, _status(one)) for one in ranked]
     wanted = [may_have_fix(item) and (fixes or any(map(speaks_for_all, item.reasons))) for item in items]
-    trials = Trials(Engine(base)) if any(wanted) else None
+    trials = Trials(base, lambda: Engine(base)) if any(wanted) else None
     return [
         trials.tried(item) if trials and is_wanted else item.without_fixes()
         for item, is_wanted in zip(items, wanted, strict=True)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import kbstore
+
 resource = pytest.importorskip("resource")
 
 KBSTORE = [sys.executable, "-m", "kbstore"]
@@ -43,6 +45,18 @@ def test_checking_a_file_loads_no_database_library(tmp_path):
     ran = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
     assert "kbstore.findings.ranking" in ran.stderr.split()
     assert set(ran.stderr.split()) & {*HEAVY, "sqlalchemy"} == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "unused"), [("a.dmn", {"decision_table", "dmn.writing"}), ("a.csv", {"dmn", "json", "rses"})]
+)
+def test_checking_a_file_loads_only_its_reader(tmp_path, name, unused):
+    rules = "IF size IN (large, huge) THEN box = crate\nIF size != huge AND mass < 5 THEN label = light"
+    kbstore.write(kbstore.parse_base(rules), tmp_path / name)
+    command = [sys.executable, "-c", IMPORTS, f"check {name} --severity error"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr.split()
+    assert f"kbstore.formats.{'dmn' if name == 'a.dmn' else 'decision_table'}.reading" in loaded
+    assert set(loaded) & {*HEAVY, "sqlalchemy", "regex", *(f"kbstore.formats.{n}" for n in unused)} == set()
 
 
 @pytest.mark.parametrize("line", ["rules demo", "--help"])
