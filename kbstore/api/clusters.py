@@ -4,8 +4,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from kbstore import inference
 from kbstore.api.handle import Handle
-from kbstore.inference import Engine, TreeSearch
+from kbstore.inference import Engine
 from kbstore.rules import Rule, difference
 from kbstore.settings import Settings
 from kbstore.storage.assessments import is_flagged
@@ -94,7 +95,7 @@ class Clusters:
             graded = _graded(measured["indices"].get("silhouette"))
             return {**measured, "linkage": tree.linkage, "drift": tree.drift, **graded}
 
-    def search(self, count: int | None = None) -> TreeSearch:
+    def search(self, count: int | None = None) -> "inference.TreeSearch":
         """Prepare inference by the strategies `guided` and `pruned`, over the newest rules."""
         self._handle.maintainer.catch_up()
         with self._analysis() as analysis:
@@ -102,7 +103,7 @@ class Clusters:
             engine = Engine(
                 analysis.base, None if difference(newest.base, analysis.base) else newest.provenance
             )
-            return TreeSearch(engine, analysis.tree.hierarchy(), analysis.tree.cut(count))
+            return inference.TreeSearch(engine, analysis.tree.hierarchy(), analysis.tree.cut(count))
 
     def _analysis(self) -> AbstractContextManager["Analysis"]:
         with self._handle.read_analysis():

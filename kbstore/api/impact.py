@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kbstore import inference
 from kbstore.api.handle import Handle
 from kbstore.api.sessions import clock_of
 from kbstore.errors import InputError
-from kbstore.inference import Engine, Status, changed_decisions
+from kbstore.inference import Engine, Status
 from kbstore.rules import Value
 from kbstore.rules.values import jsonable
 from kbstore.storage.sessions import SessionRecord
@@ -78,7 +79,7 @@ def impact(
     )
     if cases is None:
         return Impact(span[0], span[1], sessions, len(records))
-    changed = changed_decisions(old, new, cases)
+    changed = inference.changed_decisions(old, new, cases)
     counts = len(cases), changed.attrs["changed_cases"], tuple(changed.attrs["unmatched_columns"])
     return Impact(span[0], span[1], sessions, len(records), changed, *counts)
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from typing import Any
 
+from kbstore import inference
 from kbstore.api.handle import Handle
 from kbstore.api.resolving import At
 from kbstore.errors import NotFoundError
-from kbstore.inference import Consultation, Question, Result
+from kbstore.inference import Result
 from kbstore.inference.provenance import Provenance
 from kbstore.rules.values import check_text
 from kbstore.storage import sessions
@@ -25,7 +26,7 @@ class Session:
         assert engine.provenance
         self.provenance: Provenance = engine.provenance
         """These are the rules that it consults."""
-        self.consultation = Consultation(engine, record.goal, record.answers, now=now)
+        self.consultation = inference.Consultation(engine, record.goal, record.answers, now=now)
         self._handle = handle
 
     @property
@@ -34,7 +35,7 @@ class Session:
         return self.record.number
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> "inference.Question | None":
         """This is what to ask next; None once no unknown fact can change the answer."""
         return self.consultation.question
 
@@ -57,7 +58,7 @@ class Session:
             # It may be open elsewhere too, so the step is taken from what is stored.
             stored = _record(connection, head.id, self.number)
             before = self.consultation
-            consultation = Consultation(before.engine, stored.goal, stored.answers, now=before.now)
+            consultation = inference.Consultation(before.engine, stored.goal, stored.answers, now=before.now)
             for attribute in retract:
                 consultation = consultation.retract(attribute)
             for attribute, value in answers.items():
@@ -89,7 +90,7 @@ class Sessions:
         """
         check_text(title, "title")
         revision = self._handle.resolve(at).revision
-        consultation = Consultation(
+        consultation = inference.Consultation(
             self._handle.engine(revision), goal, tuple((facts or {}).items()), now=now
         )
         columns = {"goal": consultation.goal, "title": title, "author": self._handle.author}

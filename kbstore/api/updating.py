@@ -10,7 +10,6 @@ from kbstore.api.handle import Handle
 from kbstore.errors import InputError, StaleError, refuse_file_options
 from kbstore.formats import Format
 from kbstore.formats.files import FilePath, naming
-from kbstore.formats.registry import read_with_format
 from kbstore.rules import Policy, RuleBase, difference, quote
 from kbstore.rules.exports import as_edited, stamp
 from kbstore.rules.groups import require_groups_kept
@@ -46,7 +45,7 @@ class Update:
             read_as = source.origin and source.origin.format
             self._file, self._format = source, formats.FORMATS[read_as] if read_as else _IN_MEMORY
         else:
-            self._file, self._format = read_with_format(source, **options)
+            self._file, self._format = formats.read_with_format(source, **options)
         self.merged_from: int | None = None
         """Once it is planned, the file's revision, if the base had moved on from that."""
         self._start = self._find_start()

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from importlib import import_module
 from importlib.resources import files
 
 import pytest
@@ -8,12 +9,13 @@ import pytest
 import kbstore
 
 
-def test_the_lazy_names_and_their_stub_agree():
-    stub = ast.parse((files("kbstore") / "__init__.pyi").read_text())
+@pytest.mark.parametrize("package", ["kbstore", "kbstore.formats", "kbstore.inference"])
+def test_the_lazy_names_and_their_stub_agree(package):
+    stub, module = ast.parse((files(package) / "__init__.pyi").read_text()), import_module(package)
     imports = [node for node in stub.body if isinstance(node, ast.ImportFrom)]
     homes = {name.name: node.module for node in imports for name in node.names}
-    assert homes == kbstore._HOMES
-    assert all(getattr(kbstore, name) for name in kbstore.__all__)
+    assert sorted(homes) == module.__all__
+    assert all(getattr(module, name) is getattr(import_module(home), name) for name, home in homes.items())
 
 
 def loaded_by(code, *arguments):

@@ -14,7 +14,6 @@ from kbstore.cases.case import NO_DECISION, TEST, Case, as_fact, as_values
 from kbstore.cases.reading import EXPECTED, GIVEN, NAME, NOW, Reader
 from kbstore.errors import InputError, require_options
 from kbstore.formats.files import FilePath, naming, read_bytes
-from kbstore.formats.sheets.layout import LAYOUT_OPTIONS
 from kbstore.inference import Engine
 from kbstore.inference.expressions.plan import moment
 from kbstore.rules import Attribute, Value, printable
@@ -48,7 +47,7 @@ def read_cases(
     **options: Any,
 ) -> list[Case]:
     """Read cases, and check them against a base. The `options` are those of `read_table`."""
-    require_options(options, ("as_facts", "ignore", "now", *LAYOUT_OPTIONS))
+    require_options(options, ("as_facts", "ignore", "now", *formats.LAYOUT_OPTIONS))
     reader, clock = Reader(engine.network, kind, _names(as_facts), _names(ignore)), moment(now)
     file, entries = _entries(engine, source, options)
     shown = file and printable(file)
