@@ -35,7 +35,8 @@ def advice(error: InputError, place: Place, given: Mapping[str, Any]) -> Iterato
             yield _ELSEWHERE
         case NotFoundError(what=what) if what in _LISTED_BY and given.get("name") and not error.file:
             command, *options = _LISTED_BY[what].split()
-            yield f"See what there is: {place.command(command, given['name'], *options)}"
+            if not place.names_file(given["name"]):
+                yield f"See what there is: {place.command(command, given['name'], *options)}"
         case InputError(__cause__=IsADirectoryError()):
             yield "Name a file in that folder."
         case InputError(__cause__=FileNotFoundError(), file=str(file)) if shown(file) != HIDDEN:

@@ -71,7 +71,7 @@ BAD_INPUT = {
     "outliers demo-cases.csv": "give --records",
     "queue tickets --limit": "See `kbstore queue --help`",
     "queue zzz": "are: demo, tickets",
-    "infer shop.rules age=3": "Make a base from it first: kbstore import shop.rules",
+    "rules shop.rules": "Make a base from it first: kbstore import shop.rules",
     "show tickets zzz --db kbstore.db": "kbstore rules tickets --db kbstore.db",
     "infer tickets --goal zzz": "kbstore rules tickets --attributes",
     "ask tickets --resume 9": "kbstore sessions tickets",

@@ -11,6 +11,7 @@ def test_a_file_of_rules_answers_with_no_store(cli, folder):
     assert "fare = 3" in cli("infer table.csv zone=north --outputs fare").out
     for option in "--at 1", "--strategy guided":
         assert "is for a stored base" in cli(f"infer shop.rules age=7 {option}", code=2).err
+    assert "See what there is" not in cli("infer shop.rules aeg=7", code=2).err
     assert not (folder / "kbstore.db").exists()
 
 

@@ -26,7 +26,7 @@ def infer(
     call: Call,
     rule_columns: RuleColumns,
     reading: RecordFile,
-    source: NameOrFile,
+    name: NameOrFile,
     facts: Facts = None,
     goal: Goal = None,
     at: At = None,
@@ -110,14 +110,14 @@ def infer(
     from kbstore.inference.expressions.plan import moment
 
     clock, strategy_name = moment(now), one_of("strategy", strategy or "index", _STRATEGIES.split())
-    kb = None if call.names_file(source) else call.kb(source)
+    kb = None if call.names_file(name) else call.kb(name)
     if kb:
         refuse("is for a file of rules", **rule_columns.options)
     else:
         refuse("is for a stored base", at=at, strategy=strategy_name != "index")
 
     def load() -> "kbstore.Engine":
-        return kb.engine(at) if kb else kbstore.Engine(kbstore.read(source, **rule_columns.options))
+        return kb.engine(at) if kb else kbstore.Engine(kbstore.read(name, **rule_columns.options))
 
     if cases is not None:
         if facts:
