@@ -20,5 +20,4 @@ from kbstore.inference.scores import RuleScore as RuleScore
 from kbstore.inference.scores import Score as Score
 from kbstore.inference.search import STRATEGIES as STRATEGIES
 from kbstore.inference.search import Search as Search
-from kbstore.inference.search import Similarity as Similarity
 from kbstore.inference.search import TreeSearch as TreeSearch

@@ -1,6 +1,6 @@
 """Inference can search a cluster tree, by the published descent through representatives or by an exact one."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cached_property
@@ -19,8 +19,6 @@ from kbstore.rules.values import jsonable
 STRATEGIES = ("guided", "pruned")
 
 Known = Mapping[str, Collection[Value]]
-Similarity = Callable[[tuple[Condition, ...], tuple[Condition, ...]], float]
-"""A similarity compares the facts, written as conditions, with a representative. Higher is more alike."""
 
 
 @dataclass(frozen=True)
@@ -92,10 +90,8 @@ class TreeSearch:
         engine: Engine,
         hierarchy: Hierarchy,
         clusters: Iterable[int] | None = None,
-        similarity: Similarity | None = None,
     ) -> None:
         self.engine = engine
-        self._similarity = similarity
         nodes, by_key = hierarchy.nodes, engine.base.by_key
         if clusters is None:
             clusters = () if hierarchy.root is None else nodes[hierarchy.root].children or [hierarchy.root]
@@ -188,12 +184,13 @@ class TreeSearch:
         before = -1
         while before < len(agenda.order) and not agenda.reached(full.goal):
             before = len(agenda.order)
-            likeness = self._likeness({name: tuple(each) for name, each in agenda.known.items() if each})
+            known = {name: tuple(each) for name, each in agenda.known.items() if each}
             level: Sequence[int] = self._tops
             tried: list[int] = []
             while level:
                 effort.nodes.update(level)
-                best = max(level, key=likeness)
+                shares = [_share_matching(known, self._nodes[number].representative) for number in level]
+                best = level[shares.index(max(shares))]
                 tried += [number for number in level if number in self._rules and number != best]
                 tried = [best, *tried] if best in self._rules else tried
                 level = self._nodes[best].children
@@ -202,13 +199,6 @@ class TreeSearch:
                 if agenda.is_ready(slot) and not agenda.reached(full.goal):
                     agenda.fire(slot)
         return agenda.order
-
-    def _likeness(self, known: Known) -> Callable[[int], float]:
-        nodes, similarity = self._nodes, self._similarity
-        if similarity is None:
-            return lambda number: _share_matching(known, nodes[number].representative)
-        as_rule = tuple(Condition(name, frozenset(values)) for name, values in known.items())
-        return lambda number: similarity(as_rule, nodes[number].representative)
 
     @cached_property
     def _preconditions(self) -> dict[int, Precondition]:

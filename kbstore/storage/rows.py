@@ -53,7 +53,7 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Row], scat
                 if some:
                     statement = f"INSERT INTO {table.name} ({columns}) VALUES {', '.join([marks] * count)}"
                     values = [chain.from_iterable(some)] * (count * len(table.columns))
-                    writer.executemany(statement, zip(*values, strict=True))
+                    writer.executemany(statement, zip(*values, strict=True))  # type: ignore[arg-type]
         return
     if len(rows) > _MANY:
         # A plan for checking foreign keys that was made while a table was small would read all of it for each row.
