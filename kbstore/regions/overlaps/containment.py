@@ -42,9 +42,9 @@ def containment(index: RuleIndex, steps: int) -> tuple[Numbers, Numbers, Numbers
 
     A premise counts as lying inside itself. The result is None if it would take more than so many steps.
     """
-    tests, own = _numbered(index)
-    if not 0 < len(tests) * _RULES_PER_TEST <= len(index.base):
+    if not 0 < index.variety * _RULES_PER_TEST <= len(index.base):
         return None
+    tests, own = _numbered(index)
     edges, ends = _trie(own, len(tests))
     nodes, examples, premises = np.unique(ends, return_index=True, return_inverse=True)
     premise_at = np.full(len(edges) + 1, -1)

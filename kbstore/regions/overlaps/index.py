@@ -60,6 +60,11 @@ class RuleIndex:
         return len(self._rules)
 
     @property
+    def variety(self) -> int:
+        """This says how many distinct conditions it has seen."""
+        return len(self._tests)
+
+    @property
     def is_new(self) -> bool:
         """Say whether it still holds just the rules with which it began, in their order."""
         return self.base.postings is self._first
