@@ -33,6 +33,7 @@ class Column:
         self.rows: Rows = np.empty(0, np.intp)
         self.terms: Rows = np.empty(0, np.intp)  # The number of each row's term.
         self._numbers: dict[str, int] = {}
+        self._learnt: list[Term] = []
         self._matches: dict[str, tuple[Rows, Whole]] = {}
         self._dense: Whole | None = None
 
@@ -47,6 +48,7 @@ class Column:
         new = {s: term for s, term in dict(zip(signatures, terms, strict=True)).items() if s not in numbers}
         if new:
             numbers.update(zip(new, range(len(numbers), len(numbers) + len(new)), strict=True))
+            self._learnt += new.values()
             self._learn(list(new.values()))
         own = np.fromiter(map(numbers.__getitem__, signatures), np.intp)
         self._hold(np.append(self.rows, rows), np.append(self.terms, own[chosen]))
@@ -76,18 +78,12 @@ class Column:
         alike = np.flatnonzero(by_row)
         return self._matches.setdefault(term.signature, (self.rows[alike], by_row[alike]))
 
-    def table(self, terms: Sequence[Term], width: int) -> Whole:
-        """Return the likeness of each term to each of so many rows."""
-        lines: dict[str, int] = {}
-        chosen = [lines.setdefault(term.signature, len(lines)) for term in terms]
-        table = np.zeros((len(lines), width), np.int32)
-        self._fill(table, list(dict(zip(chosen, terms, strict=True)).values()))
-        return table if len(lines) == len(terms) else table[chosen]
-
-    def _fill(self, table: Whole, terms: Sequence[Term]) -> None:
-        for line, term in zip(table, terms, strict=True):
-            rows, alike = self.matches(term)
-            line[rows] = alike
+    def table(self, numbers: Rows) -> Whole:
+        """Return the likeness of some learnt terms to each learnt term and, last, to no term."""
+        table = np.zeros((len(numbers), self.learnt() + 1), np.int32)
+        self._fill(table[:, :-1], numbers)
+        table[np.arange(len(numbers)), numbers] = SAME
+        return table
 
     def weights(self, like: Whole) -> Whole:
         """Return the attribute's weight at each row that tests it, in an array like this one."""
@@ -98,6 +94,9 @@ class Column:
         if len(self.rows) * _COMMON >= len(like):
             self._dense = dense
         return dense
+
+    def _fill(self, table: Whole, numbers: Rows) -> None:
+        raise NotImplementedError
 
     def _learn(self, terms: Sequence[Term]) -> None:
         raise NotImplementedError
@@ -135,6 +134,12 @@ class SymbolicColumn(Column):
     def has_overlaps(self) -> bool:
         """Say whether any two terms may accept one value."""
         return bool(len(self.negated) or self._sizes.sum() > len(self.naming))
+
+    def _fill(self, table: Whole, numbers: Rows) -> None:
+        if self.has_overlaps():
+            for line, number in zip(table, numbers.tolist(), strict=True):
+                if not self._is_unlike_others(term := self._learnt[number]):
+                    line[:] = self._likeness(term)
 
     def _is_unlike_others(self, term: Term) -> bool:
         return not len(self.negated) and all(len(self.naming[v]) == 1 for v in named_values(term)[0])
@@ -183,21 +188,14 @@ class NumericColumn(Column):
         most = np.where(extents[2], SAME // 2, SAME - 1)
         return np.ascontiguousarray(np.vstack([np.rint(shares * _END), most]), np.int32)
 
-    def _fill(self, table: Whole, terms: Sequence[Term]) -> None:
-        own = np.array([self._numbers.get(term.signature, -1) for term in terms])
-        placed = np.hstack([self._placing(term) for term in terms]) if own.min() < 0 else self.placed[:, own]
-        likeness = closeness(self.placed.take(self.terms, axis=1)[:, None], placed[..., None])
-        likeness[own[:, None] == self.terms] = SAME
-        table[:, self.rows] = likeness
+    def _fill(self, table: Whole, numbers: Rows) -> None:
+        table[:] = closeness(self.placed[:, None], self.placed[:, numbers, None])
 
     def _likeness(self, term: Term) -> Whole:
-        return closeness(self.placed, self._placing(term))
-
-    def _placing(self, term: Term) -> Whole:
         own = self._numbers.get(term.signature)
-        return (
-            self._place(np.array([extent(term)], np.float64).T) if own is None else self.placed[:, own, None]
-        )
+        if own is None:
+            return closeness(self.placed, self._place(np.array([extent(term)], np.float64).T))
+        return closeness(self.placed, self.placed[:, own, None])
 
 
 def jaccard(common: Whole, size: Any, is_negated: Any, sizes: Whole, negated: Any) -> Whole:

@@ -14,6 +14,7 @@ from kbstore.similarity.terms import Term, terms_of
 
 _HEAVIEST = 2**20
 _FEW = 16  # Picking out rows beats a pass over all of them, when fewer than one in so many are wanted.
+_SPARSE = 4  # The same holds for adding to the cells of a table.
 _CROWDED = 25_000
 _CELLS, _LINES = (
     1_000_000,
@@ -96,23 +97,37 @@ class PremiseIndex:
             close = distances <= radii[rows]
             yield rows[close], distances[close]
 
-    def table(self, premises: Sequence[Sequence[Term]]) -> Floats:
-        """Return the distance from each premise to every row. An empty row counts as the empty premise."""
-        table = np.empty((len(premises), len(self._totals)))
-        step = 1 + _CELLS // (1 + len(self._totals))
-        for start in range(0, len(premises), step):
-            self._fill(table[start : start + step], premises[start : start + step])
+    def distances(self, premise: Sequence[Term]) -> Floats:
+        """Return the distance to every row. An empty row counts as the empty premise."""
+        return self._measure(premise, self._likeness(premise), 0)[1]
+
+    def table(self, first: int, width: int) -> Floats:
+        """Return the distance from each row, beginning with the `first`, to each of the `width` lowest."""
+        table, step = np.empty((len(self._totals) - first, width)), 1 + _CELLS // (1 + width)
+        for start in range(0, len(table), step):
+            self._fill(table[start : start + step], slice(first + start, first + start + step))
         return table
 
-    def _fill(self, table: Floats, premises: Sequence[Sequence[Term]]) -> None:
-        likeness = np.zeros(table.shape, self._sum_type)
-        either = self._totals + np.array([[self._total(premise)] for premise in premises], self._totals.dtype)
-        for name, (lines, terms) in _by_attribute(enumerate(premises)).items():
-            if column := self.columns.get(name):
-                testing = slice(None) if len(lines) == len(premises) else np.array(lines)
-                either[testing] -= column.weights(self._totals)
-                likeness[testing] += self._weighed(column.table(terms, len(self._totals)), column)
-        if not all(premises):
+    def _fill(self, table: Floats, piece: slice) -> None:
+        totals, width = self._totals, table.shape[1]
+        likeness: Whole = np.zeros(table.shape, self._sum_type)
+        either = totals[:width] + totals[piece, None]
+        for column in self.columns.values():
+            terms = np.full(len(totals), -1)
+            terms[column.rows] = column.terms
+            if not len(lines := (terms[piece] >= 0).nonzero()[0]):
+                continue
+            numbers, chosen = renumbered(terms[piece][lines], column.learnt())
+            alike = self._weighed(column.table(numbers), column)
+            if len(across := column.rows[column.rows < width]) * _SPARSE < width:
+                cells = (lines[:, None] * width + across).ravel()
+                np.add.at(likeness.ravel(), cells, alike.take(terms[across], 1)[chosen].ravel())
+                np.subtract.at(either.ravel(), cells, totals.dtype.type(column.weight))
+            else:
+                testing = slice(None) if len(lines) == len(table) else lines
+                likeness[testing] += alike.take(terms[:width], 1)[chosen]
+                either[testing] -= column.weights(totals)[:width]
+        if not totals[piece].all():
             likeness[either == 0], either[either == 0] = SAME, 1
         for start in range(0, len(table), _LINES):
             some = slice(start, start + _LINES)
@@ -150,8 +165,7 @@ class PremiseIndex:
 
 def distances_from(likeness: Whole, either: Whole) -> Floats:
     """Return distances, given the weight of the attributes that either premise tests."""
-    most = either.astype(np.float64)
-    most *= SAME
+    most = either * float(SAME)
     distances: Floats = most - likeness
     distances /= most
     return distances

@@ -120,17 +120,16 @@ class RuleSpace:
 
     def distances(self, rule: Rule) -> Floats:
         """Return the distance from any rule to each row. That to the rule with a key is at `row_of[key]`."""
-        distances: Floats = self._index.table([terms_of(rule)])[0]
-        return distances
+        return self._index.distances(terms_of(rule))
 
     def matrix(self, rules: Sequence[Rule] | None = None) -> Floats:
         """Return the square matrix among some rules, or among the base's."""
         rules = self.base.rules if rules is None else rules
-        return self.between(rules, rules)
+        return self.index_of(rules).table(0, len(rules))
 
     def between(self, rules: Sequence[Rule], others: Sequence[Rule]) -> Floats:
         """Return the distance from each rule to each other. The base's spans apply, even to rules outside it."""
-        return self.index_of(others).table([terms_of(rule) for rule in rules])
+        return self.index_of([*others, *rules]).table(len(others), len(others))
 
     def index_of(self, rules: Sequence[Rule]) -> PremiseIndex:
         """Return an index with a row for each of some rules, which gives the same distances as the whole."""
