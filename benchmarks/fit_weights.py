@@ -31,7 +31,7 @@ from tests.support import data_file
 FAULTS = {"dissent": "conclusion", "general": "dropped", "rare": "random"}
 SIGNS = {
     "dissent": "dissent outnumbered exception island needless_split nearest_rival idle fenced_from_allies"
-    " among_rivals to_blame rivals",
+    " among_rivals to_blame rivals analogy",
     "general": "covers_allies covers_rivals short omission crowding undersupported outweighed thin disputed reach",
     "rare": "distant outlying strangers unshared rare_attributes omission exception idle crowding invaded"
     " disputed reach allies rivals among_rivals fenced_from_allies",

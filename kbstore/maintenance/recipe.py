@@ -7,7 +7,7 @@ from kbstore.findings import FINDINGS
 from kbstore.settings import Settings
 from kbstore.storage.bases import Head
 
-VERSION = 3
+VERSION = 4
 """Raise it when a release computes analysis differently: what older ones stored is then rebuilt."""
 
 

@@ -9,6 +9,7 @@ import pytest
 
 import kbstore
 from kbstore import example, parse_rule
+from tests.findings.support import assess, reasons
 
 PAGE = Path(__file__).parents[2] / "docs" / "demo.md"
 ANSWERS = ["service", "price_eur", "days", "packaging", "cover"]
@@ -62,6 +63,11 @@ def test_each_slip_is_in_the_queue_until_it_is_repaired(key, queues):
     kinds = {reason.kind for reason in queues["before"][key].reasons}
     assert SLIPS[key][0] in kinds
     assert key not in queues["after"]
+
+
+def test_the_rules_alone_give_away_the_wrong_conclusion():
+    [(key, reason)] = reasons(assess(BASE), "dissent").items()
+    assert key == "hazardous-neighbour-normal" and "economy" in reason.message
 
 
 def test_the_queue_is_short_and_the_repaired_base_has_no_error(queues):

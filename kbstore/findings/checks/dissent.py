@@ -4,10 +4,12 @@ from types import MappingProxyType
 
 from kbstore.findings import RuleContext, Severity
 from kbstore.findings.finding import Explanation, StatisticalFinding
-from kbstore.findings.wording import NAMED, concluded, named, shown
+from kbstore.findings.patterns.analogies import outcome
+from kbstore.findings.wording import NAMED, concluded, listed, named, shown
 from kbstore.rules import Rule
 
 _PLAIN_COUNT = 6
+_PLAIN_RATIO = 3
 
 
 def _outvoted(context: RuleContext) -> Explanation | None:
@@ -39,13 +41,7 @@ def _exception(context: RuleContext) -> Explanation | None:
 
 
 def _island(context: RuleContext) -> Explanation | None:
-    tests = set(context.rule.conditions)
-    siblings = [
-        other
-        for other, _ in context.near
-        if len(parting := tests.symmetric_difference(other.conditions)) == 2
-        and len({test.attribute for test in parting}) == 1
-    ]
+    siblings = _siblings(context)
     for name in context.relations.rivals:
         own = concluded(context.rule, name)
         others = [other for other in siblings if concluded(other, name) not in (own, "")]
@@ -58,6 +54,37 @@ def _island(context: RuleContext) -> Explanation | None:
             )
             return Explanation(message, (name,), tuple(others[:NAMED]))
     return None
+
+
+def _analogy(context: RuleContext) -> Explanation | None:
+    rule, siblings = context.rule, _siblings(context)
+    pattern = context.comparison.analogies.of([rule])[rule.key].expected
+    others = [other for other in siblings if outcome(other) == pattern]
+    # A rule at the border between two outcomes has siblings on both sides.
+    if len(others) <= _PLAIN_RATIO * sum(outcome(other) == outcome(rule) for other in siblings):
+        return None
+    concluding = sorted({conclusion.attribute for conclusion in rule.conclusions})
+    names = [name for name in concluding if concluded(others[0], name) != concluded(rule, name)]
+    expected, own = (
+        listed([f"{shown(name)} = {concluded(each, name)}" for name in names]) for each in (others[0], rule)
+    )
+    message = (
+        f"It breaks the pattern of its table. Going by what its conditions do in other rules, one would expect"
+        f" {expected}, as in {named(others[:NAMED])}; this one concludes {own}."
+    )
+    return Explanation(message, tuple(names), tuple(others[:NAMED]))
+
+
+def _siblings(context: RuleContext) -> list[Rule]:
+    """List those of its nearest rules that part from it on one attribute alone."""
+    tests = set(context.rule.conditions)
+    return [
+        other
+        for other, _ in context.near
+        if (theirs := set(other.conditions)) - tests
+        and tests - theirs
+        and len({test.attribute for test in tests ^ theirs}) == 1
+    ]
 
 
 def _majorities(context: RuleContext, rules: list[Rule]) -> Iterator[tuple[str, str, str, list[Rule]]]:
@@ -91,4 +118,6 @@ class Dissent(StatisticalFinding):
     title = "Disagrees with like rules"
     severity = Severity.WARNING
     ceiling, shown_from = 0.9, 0.15
-    explanations = MappingProxyType({"dissent": _outvoted, "exception": _exception, "island": _island})
+    explanations = MappingProxyType(
+        {"dissent": _outvoted, "exception": _exception, "island": _island, "analogy": _analogy}
+    )

@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 from operator import is_, or_
 from typing import TYPE_CHECKING
 
+from kbstore.findings.patterns.analogies import Analogies
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
 from kbstore.regions.computed import through_expressions
@@ -72,6 +73,7 @@ class Comparison:
         self.index = RuleIndex(base, self.digests)
         self.twins = Twins(self.digests)
         self.derivations = Derivations(self.index)
+        self.analogies = Analogies(base)
         self.many_valued: set[str] = set()
         """Attributes that are not declared to take many values, and plainly do."""
         self._crowded: set[str] = set()
@@ -223,11 +225,18 @@ class Comparison:
                 reached |= index.testing(name)
         for name in set().union(*cycles) ^ set().union(*self.cycles):
             reached |= index.testing(name)
-        keys = set(index.keys(reached))
+        for conclusion in (conclusion for rule in edited for conclusion in rule.conclusions):
+            name, value = conclusion.attribute, conclusion.value
+            if 0 < index.conclusions(name).get(value, 0) <= len(edited) + 1:
+                reached |= index.concluding(name, value)  # They may be alone with it now, or no longer.
+        keys = set(index.keys(reached)) | self.analogies.update(base, difference, self._is_searched)
         if index.is_worn:
             self.index = RuleIndex(base, self.digests)
             self._refresh(())
         return keys
+
+    def _is_searched(self, rule: Rule) -> bool:
+        return self._crowded.isdisjoint(conclusion.attribute for conclusion in rule.conclusions)
 
     def _degree(self, rule: Rule) -> int:
         if rule.key not in self._degrees:

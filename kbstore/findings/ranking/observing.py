@@ -10,6 +10,7 @@ from kbstore.findings.ranking.norms import COUNTED, crowd_levels
 from kbstore.findings.ranking.wide_checks import own
 from kbstore.findings.reasons import Reason
 from kbstore.findings.registry import FINDINGS, failure
+from kbstore.findings.signals.analogy import is_table_row
 from kbstore.findings.signals.layout import Layout
 from kbstore.findings.signals.levels import Evidence, measured
 from kbstore.findings.signals.rivalry import rivalry_of
@@ -44,12 +45,14 @@ def observe(
     layout, seen = Layout(comparison, keys, neighbours), {}
     for start in range(0, len(keys), _RUN):
         rows = slice(start, min(start + _RUN, len(keys)))
-        checked, rivalries = [], []
+        checked, rivalries, table_rows = [], [], []
         for rule in layout.rules[rows]:
             context = RuleContext(rule, comparison, neighbourhood)
             checked.append(_checked(context, local))
             rivalries.append(rivalry_of(context))
-        levels = measured(layout, rows, lofs[rows], rivalries)
+            if is_table_row(context):
+                table_rows.append(rule)
+        levels = measured(layout, rows, lofs[rows], rivalries, table_rows)
         for key, (reasons, counted), evidence, near, lof in zip(
             keys[rows], checked, levels, neighbours[rows], lofs[rows], strict=True
         ):

@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from kbstore.findings.signals.analogy import analogy
 from kbstore.findings.signals.conclusions import conclusions
 from kbstore.findings.signals.coverage import coverage
 from kbstore.findings.signals.layout import Layout
 from kbstore.findings.signals.likeness import likeness
 from kbstore.findings.signals.pairs import Pairs
 from kbstore.findings.signals.rivalry import Rivalry, rivalry
+from kbstore.rules import Rule
 from kbstore.rules.postings import Numbers
 
 SIGNALS = (
     *("dissent", "outnumbered", "exception", "island", "needless_split", "nearest_rival", "idle"),
+    "analogy",
     *("invaded", "crowding", "outweighed", "undersupported", "to_blame", "fenced_from_allies", "thin"),
     *("distant", "outlying", "short", "omission", "unshared", "strangers", "rare_attributes"),
     *("disputed", "rivals", "allies", "reach", "among_rivals", "covers_allies", "covers_rivals"),
@@ -30,11 +33,16 @@ Evidence = Mapping[str, Any]
 
 
 def measured(
-    layout: Layout, rows: slice, lofs: Sequence[float], rivalries: Sequence[Rivalry]
+    layout: Layout,
+    rows: slice,
+    lofs: Sequence[float],
+    rivalries: Sequence[Rivalry],
+    table_rows: Sequence[Rule],
 ) -> Iterator[dict[str, Any]]:
     """Yield the evidence of a run of the rules that are laid out."""
     pairs = Pairs(layout, rows)
     found = conclusions(pairs) | coverage(pairs) | likeness(pairs, np.array(lofs)) | rivalry(pairs, rivalries)
+    found["analogy"] = analogy(pairs, table_rows)
     levels = np.column_stack([found[name] for name in SIGNALS]).clip(0, TOP) + ZERO
     text, width = levels.astype(np.uint8).tobytes().decode(), len(SIGNALS)
     muted = np.where(layout.collects[rows], COLLECTS, pairs.foreign.any(axis=0)).tolist()
