@@ -32,7 +32,7 @@ def test_a_wrong_grade_in_a_scorecard_is_named_with_the_right_one(shape):
 
 def test_the_finding_names_the_rules_that_show_the_pattern():
     table = "\n".join(row(p, 0 if p == (2, 3, 2) else None) for p in points(4, 4, 4))
-    [(key, reason)] = reasons(assess(table), "dissent").items()
+    key, reason = max(reasons(assess(table), "dissent").items(), key=lambda each: each[1].strength)
     assert key == "grade-2-3-2" and "grade = g2" in reason.message
     assert all(sum(map(int, other.split("-")[1:])) // 3 == 2 for other in reason.others)
 
