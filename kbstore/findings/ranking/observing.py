@@ -43,11 +43,13 @@ def observe(
     local = [f for f in FINDINGS.defining("check_rule") if f.local and f.applies_to(comparison.base)]
     neighbours, lofs = neighbourhood.neighbours_of(keys), list(map(neighbourhood.lof, keys))
     layout, seen = Layout(comparison, keys, neighbours), {}
+    related = comparison.relations_of(layout.rules)
     for start in range(0, len(keys), _RUN):
         rows = slice(start, min(start + _RUN, len(keys)))
         checked, rivalries, table_rows = [], [], []
         for rule in layout.rules[rows]:
             context = RuleContext(rule, comparison, neighbourhood)
+            context.relations = next(related)
             checked.append(_checked(context, local))
             rivalries.append(rivalry_of(context))
             if is_table_row(context):
