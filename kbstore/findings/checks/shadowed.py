@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from kbstore.findings import Finding, Fix, Reason, RuleContext, Severity
-from kbstore.findings.context.comparison import BLOCK
+from kbstore.findings.context.order import BLOCK
 from kbstore.findings.wording import NAMED, named
 from kbstore.inference.bitsets import without
 from kbstore.regions.overlaps.index import Test
@@ -68,9 +68,11 @@ def _better(context: RuleContext, name: str, rules: int, limit: int | None = Non
         better, _, unranked = index.standing(rule, name)
         return [] if unranked & index.bit(rule) else index.rules(rules & better, limit)
     if rules.bit_count() > BLOCK:
-        rules &= comparison.up_to(rule)
-    own = comparison.position(rule)
-    return [r for r in index.rules(rules, limit and limit + BLOCK) if comparison.position(r) < own][:limit]
+        rules &= comparison.order.up_to(rule)
+    own = comparison.order.position(rule)
+    return [r for r in index.rules(rules, limit and limit + BLOCK) if comparison.order.position(r) < own][
+        :limit
+    ]
 
 
 def _cover(context: RuleContext, name: str) -> list[Rule]:

@@ -1,12 +1,14 @@
 """Works out which rules overlap, contain or contradict a rule, and for which rules an edit changes that."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, reduce
-from itertools import accumulate, islice
+from itertools import islice
 from operator import is_, or_
 from typing import TYPE_CHECKING
 
+from kbstore.findings.context.order import Order
+from kbstore.findings.context.relations import Relations
 from kbstore.findings.patterns.analogies import Analogies
 from kbstore.inference import Engine
 from kbstore.inference.bitsets import without
@@ -14,7 +16,7 @@ from kbstore.regions.computed import through_expressions
 from kbstore.regions.overlaps.cases import takes_many
 from kbstore.regions.overlaps.crowding import Crowding
 from kbstore.regions.overlaps.derivations import Derivations
-from kbstore.regions.overlaps.index import RuleIndex, Test
+from kbstore.regions.overlaps.index import RuleIndex
 from kbstore.regions.overlaps.nests import Nest, nests
 from kbstore.regions.overlaps.twins import Twins
 from kbstore.regions.solving import solver_for
@@ -30,38 +32,8 @@ _DEGREE_LIMIT = 12
 _CHAINED_CANDIDATES = 100
 _PLAINLY_MANY = 6
 _OUTCOMES = 256
-BLOCK = 64
-"""The order of the rules is kept as one bitset for so many of them."""
 _Sides = tuple[int, int, dict[str, int], set[str]]
 """These are a rule's peers, those that agree, those that differ by attribute, and its crowded attributes."""
-
-
-@dataclass(slots=True)
-class Relations:
-    """Bitsets of other rules that conclude one of this rule's attributes."""
-
-    rule: Rule
-    index: RuleIndex | Nest
-    """It turns the bitsets into rules. It is a nest only if the rule is crowded, and no policy of it picks."""
-    tests: list[Test]
-    wider: int
-    """They fire whenever it does."""
-    narrower: int
-    """It fires whenever they do."""
-    nested: int
-    """They are one of those two, and not both."""
-    overlapping: int
-    """Some case may fire both. In a crowded base only the wider and the narrower, and in a chain only a few."""
-    agreeing: int
-    """They conclude all that it does. This alone may hold the rule itself, and rules that do not overlap it."""
-    rivals: dict[str, int]
-    """The overlapping rules that conclude another value, for each attribute that should have one."""
-    opponents: int
-    """The rivals for any attribute."""
-    crowded: set[str]
-    """Those of its attributes that have too many overlaps to search."""
-    ran_engine: bool = False
-    """Set by a check that had to try a case, since then an edit to any rule may change its finding."""
 
 
 class Comparison:
@@ -79,8 +51,6 @@ class Comparison:
         self._crowded: set[str] = set()
         self._crowding = Crowding(self.derivations)
         self._degrees: dict[str, int] = {}
-        self._positions: dict[str, int] = {}
-        self._blocks: list[int] = []
         self._engine: Engine | None = None
         self._solver: Solver | None = None
         self._computed = 0
@@ -164,19 +134,6 @@ class Comparison:
             return False
         least = _DEGREE_LIMIT if of_crowd else count + 1
         return all(self._degree(rival) >= least for rival in self.index.rules(relations.opponents))
-
-    def position(self, rule: Rule) -> int:
-        """Only for the policy `first`."""
-        if not self._positions:
-            self._positions = {key: number for number, key in enumerate(self.base.by_key)}
-        return self._positions[rule.key]
-
-    def up_to(self, rule: Rule) -> int:
-        """The rules before this one, with the rest of its block of the base."""
-        if not self._blocks:
-            bits = accumulate(map(self.index.bit, self.base), or_)
-            self._blocks = [*islice(bits, BLOCK - 1, None, BLOCK), self.index.everything]
-        return self._blocks[self.position(rule) // BLOCK]
 
     def engine(self) -> Engine:
         if self._engine is None:
@@ -325,8 +282,7 @@ class Comparison:
         index, concluded = self.index, self.base.usage.concluded
         self._degrees.clear()
         self._sides = lru_cache(_OUTCOMES)(self._find_sides)
-        self._positions.clear()
-        self._blocks.clear()
+        self.order = Order(index)
         self.outputs = {name for stratum in self.base.strata for name in stratum}
         self.negated = {tested for tested, _, negative in self.base.usage.links if negative}
         self._solver = None

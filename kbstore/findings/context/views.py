@@ -9,7 +9,8 @@ from kbstore.rules import Attribute, Rule, RuleBase
 from kbstore.similarity.neighbour import Neighbour
 
 if TYPE_CHECKING:
-    from kbstore.findings.context.comparison import Comparison, Relations
+    from kbstore.findings.context.comparison import Comparison
+    from kbstore.findings.context.relations import Relations
     from kbstore.similarity.neighbourhood import Neighbourhood
 
 

@@ -43,7 +43,7 @@ class ExcerptSearch:
         rivals = [reason.others[0] for _, reason in known if reason.kind == "conflict" and reason.others]
         rules = [base.by_key[key] for key in dict.fromkeys(keys + rivals[:_RIVALS])]
         if any(attribute.policy is Policy.FIRST for attribute in base.attributes.values()):
-            rules.sort(key=comparison.position)
+            rules.sort(key=comparison.order.position)
         is_whole = len(rules) == relevant.bit_count()
         names &= {conclusion.attribute for rule in rules for conclusion in rule.conclusions}
         fixes = {

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from kbstore.findings.context.comparison import Relations
+from kbstore.findings.context.relations import Relations
 from kbstore.findings.ranking.weights import CLEAN, OVERLAPPING, Weights
 from kbstore.findings.reasons import Reason, Severity
 from kbstore.findings.signals.layout import Flags, Floats
