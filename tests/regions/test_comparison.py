@@ -341,3 +341,22 @@ def test_an_edit_to_a_table_of_prefixes_has_one_region():
     found = between("\n".join(rules), "\n".join([*rules[:-1], rules[-1][:-1] + "G"]))
     assert not found.unproved
     assert [(c.example, c.before, c.after) for c in found.changes] == [({"code": "FF"}, "F", "G")]
+
+
+@pytest.mark.parametrize(
+    ("now", "summary", "first"),
+    [
+        ("abcdefgz", "x loses h, gains z, and keeps 7 values", "z"),
+        ("abcdefghz", "x gains z, and keeps 8 values", "z"),
+        ("bacdefg", "x loses h, and keeps 7 values in another order", "a"),
+        ("bacdefgh", "x keeps 8 values in another order", "a"),
+        ("z", "x was (a, b, c, d, e, f, g, h), and is now z", "z"),
+    ],
+)
+def test_of_a_long_list_only_the_difference_is_said(now, summary, first):
+    def collecting(values):
+        rows = [f"{value}{n}: IF c = u THEN x = {value}" for n, value in enumerate(values)]
+        return parse_base("\n".join(["ATTRIBUTE x POLICY rule-order", *rows]))
+
+    (change,) = compare(collecting("abcdefgh"), collecting(now)).changes
+    assert (change.summary, change.after_rules[0][0]) == (summary, first)

@@ -248,7 +248,7 @@ class _Comparer:
             str(after.status),
             self._responsible(goal, 0, case.results[0]),
             self._responsible(goal, 1, case.results[1]),
-            f"{quote(goal)} was {said[0]}, and is now {said[1]}",
+            f"{quote(goal)} {said[0].change_to(said[1])}",
             formulas is not None,
             lambda facts: Case(pair, facts).lies_in(box),
             self._records.count(box) if self._records else None,
@@ -261,7 +261,9 @@ class _Comparer:
         rules = mask_of({hit.slot for hit in decision.winners(decision.hits(fired))})
         for name in self._pair.touched[side][goal]:
             rules |= 0 if name in decision.attributes else fired & self._pair.unmatched(name)[side]
-        return network.index.keys_of(rules)
+        # Of the many rows that a table may collect, those that were edited matter most.
+        edited = rules & self._pair.unmatched(goal)[side] if decision.policy.collects else 0
+        return network.index.keys_of(edited) + network.index.keys_of(rules ^ edited)
 
 
 def _largest_first(regions: Iterable[tuple[Box, Shift]]) -> list[tuple[Box, Shift]]:

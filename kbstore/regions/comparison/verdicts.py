@@ -11,11 +11,14 @@ from kbstore.inference.run import Status
 from kbstore.rules import Policy, quote
 from kbstore.rules.boxes import boxed, plain
 from kbstore.rules.formulas import Formula
+from kbstore.wording import counted
 
 UNDECIDED = "undecided"
 """No rule applies, or facts are missing. One region may hold cases of both sorts."""
 _NULL = Formula("{null}")
 """A rule that concludes this, as a blank output of DMN does, leaves its attribute undecided."""
+_FEW = 6
+"""Two lists of at most this many values can be compared by eye."""
 
 
 def _bearing(decision: Decision, name: str, row: Row) -> tuple[tuple[str, Any], ...]:
@@ -112,8 +115,26 @@ class Verdict(NamedTuple):
             return True
         return self.status != other.status and (len(self.values) == 1 or self.recipe is not None)
 
+    def change_to(self, other: "Verdict") -> str:
+        """Say what an attribute was and is now. Of a long list, say only what it loses and gains."""
+        old, new = self._spellings, other._spellings
+        kept = Counter(old) & Counter(new)
+        are_lists = all(each.collects and each.status == Status.DECIDED for each in (self, other))
+        if not (are_lists and kept and old != new and max(len(old), len(new)) > _FEW):
+            return f"was {self}, and is now {other}"
+        odd = {"loses": Counter(old) - kept, "gains": Counter(new) - kept}
+        said = [f"{verb} {', '.join(each.elements())}, " for verb, each in odd.items() if each]
+        rest = f"keeps {counted(kept.total(), 'value')}"
+        changed = odd["loses"] | odd["gains"]
+        is_in_order = [v for v in old if v not in changed] == [v for v in new if v not in changed]
+        return "".join([*said, "and " * bool(said), rest, " in another order" * (not is_in_order)])
+
+    @property
+    def _spellings(self) -> list[str]:
+        return [quote(boxed(v) if isinstance(v, list | dict) else v) for v in self.values]
+
     def __str__(self) -> str:
-        spelt = ", ".join(quote(boxed(v) if isinstance(v, list | dict) else v) for v in self.values)
+        spelt = ", ".join(self._spellings)
         if self.recipe is not None and self.values[1:] and not self.collects:
             return f"worked out from {spelt}"
         if self.status in (Status.CONFLICT, UNDECIDED):
