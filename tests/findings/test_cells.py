@@ -90,6 +90,12 @@ def test_a_word_may_be_written_joined_or_apart_but_a_name_keeps_its_humps():
     assert "task = meetWithAnAgent" in item.reasons[0].fix.replacement
 
 
+def test_a_letter_that_starts_a_code_is_not_dropped():
+    tasks = "printLetterB5", "postLetterB5", "foldLetterb5"
+    (item,) = queue(assess(HEAD + "\n".join(f"IF task = {task} THEN field = paper" for task in tasks)))
+    assert "task = foldLetterB5" in item.reasons[0].fix.replacement
+
+
 def test_one_doubt_in_several_rules_leaves_room_for_another():
     rows = [f'IF size = "large " AND shop = {shop} THEN field = crate' for shop in ("north", "south")]
     found = reasons(assess(HEAD + "\n".join(rows)), "stray-space")

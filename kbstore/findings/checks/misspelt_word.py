@@ -134,6 +134,10 @@ def _slips(words: frozenset[str]) -> list[tuple[str, str]]:
 
 def _respelt(text: str, word: str, right: str) -> str:
     for typed in {each for each in words_in(text) if each.lower() == word}:
+        if (
+            word[:-1] == right and word[-1] != word[-2]
+        ):  # A letter before a number starts a code, as in formA4.
+            text = re.sub(rf"{typed}(?=\d)", typed[:-1] + typed[-1].upper(), text)
         meant = (
             right.upper() if typed.isupper() else right[0].upper() + right[1:] if typed.istitle() else right
         )
