@@ -57,6 +57,8 @@ class Commit:
             named = self._git("rev-parse", "--verify", "--end-of-options", ref).decode().strip()
             return self._git("rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
         except InputError as error:
+            if ref == "HEAD":  # Before the first commit, every file is new.
+                return self._git("hash-object", "-t", "tree", "--stdin").decode().strip()
             if self._git("rev-parse", "--is-shallow-repository").strip() == b"true":
                 raise InputError(
                     f"this shallow clone has no commit {ref!r}; fetch it, or the whole history with "

@@ -80,6 +80,8 @@ def parse(source: bytes, encoding: str | None, namespaces: re.Pattern[str], skip
         builder.parser.Parse(source, True)
     except expat.ExpatError as error:
         cause = f"it is not well-formed XML: {expat.ErrorString(error.code)}"
+        if source.startswith(b"<<<<<<<", max(builder.parser.ErrorByteIndex - 1, 0)):
+            cause = "a merge conflict starts here; keep one side, and delete the lines that mark it"
         raise InputError(cause, line=error.lineno, column=error.offset + 1) from error
     except (LookupError, ValueError) as error:
         raise InputError(

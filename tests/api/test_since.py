@@ -53,6 +53,11 @@ def test_moved_and_renumbered_rules_in_a_renamed_file_are_old():
     assert kbstore.check_report("rules", since="HEAD").old == 2
 
 
+def test_before_the_first_commit_everything_is_new():
+    git("init", "rules")
+    assert new() == [("post.rules", 1, "conflict"), ("post.rules", 2, "conflict")]
+
+
 def test_a_copy_counts_whole():
     write("copy.rules", OLD)
     assert new() == [("copy.rules", 1, "conflict"), ("copy.rules", 2, "conflict")]

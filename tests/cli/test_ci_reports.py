@@ -96,6 +96,12 @@ def test_users_text_stays_text_in_every_form(cli):
     assert any(message in unquote(command[3]) for command in commands)
 
 
+def test_the_log_of_a_check_that_passes_says_what_was_checked(cli):
+    Path("fees.rules").write_text("IF kg < 5 THEN fee = 1\nIF kg >= 5 THEN fee = 2\n")
+    done = cli("check fees.rules --report github")
+    assert (done.out, done.err) == ("", "No findings at warning or above in the 2 rules of fees.rules\n")
+
+
 def test_a_wrong_form_is_refused(cli):
     assert "sarif, junit, github" in cli("check shop.rules --report xml", code=2).err
     assert "--report" in cli("check shop.rules --report junit --json", code=2).err

@@ -12,10 +12,10 @@ from kbstore.cli.options.declaring import argument, flag, option, whole
 from kbstore.cli.options.files import RuleFile
 from kbstore.cli.options.reports import Report, report_form
 from kbstore.cli.options.values import refuse
-from kbstore.cli.output.lines import emit, write_bytes
+from kbstore.cli.output.lines import aside, emit, write_bytes
 from kbstore.cli.output.progress import working
 from kbstore.cli.place import Call
-from kbstore.cli.views.checks import show_check, show_gaps
+from kbstore.cli.views.checks import show_check, show_check_summary, show_gaps
 from kbstore.errors import LimitError, one_of
 
 _REGIONS = 5
@@ -104,6 +104,9 @@ def check(
     passed = all(report.passed for report in reports)
     if form:
         write_bytes(kbstore.ci_report(reports, form).encode())
+        with aside():
+            for one in reports:
+                show_check_summary(one)
     elif call.json:
         findings = [finding for report in reports for finding in report.findings]
         each = [one for report in reports for one in report.checked]

@@ -15,13 +15,17 @@ _LONGEST = 200
 
 
 def show_check(report: "kbstore.CheckReport") -> None:
-    if report.unchanged and not report.checked:
-        say((f"No rules in {report.source} have changed since {report.since}", "bold"))
-        return
     for each in report.checked:
         _show_findings(each)
     for path in report.skipped:
         say((f"{path}: skipped, as it does not look like rules; name it to check it", "dim"), hang=4)
+    show_check_summary(report)
+
+
+def show_check_summary(report: "kbstore.CheckReport") -> None:
+    if report.unchanged and not report.checked:
+        say((f"No rules in {report.source} have changed since {report.since}", "bold"))
+        return
     noun = "new finding" if report.since else "finding"
     found = counted(len(report.findings), noun) if report.findings else f"No {noun}s"
     files = f"{counted(len(report.files), 'file')} under " * bool(report.files)
@@ -33,7 +37,7 @@ def show_check(report: "kbstore.CheckReport") -> None:
         f"{counted(unread, 'file')} could not be read": unread,
         f"{counted(report.accepted, 'accepted rule')} left out": report.accepted,
         f"{counted(len(report.suppressed), 'finding')} accepted in notes": len(report.suppressed),
-        f"{counted(report.old, 'finding')} that {report.since} had too left out": report.old,
+        f"{counted(report.old, 'finding')} already in {report.since}": report.old,
         f"{counted(len(report.unchanged), 'unchanged file')} skipped": len(report.unchanged),
         f"gaps in {counted(len(report.gaps), 'output')}": len(report.gaps),
     }

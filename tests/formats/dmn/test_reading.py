@@ -189,6 +189,7 @@ def test_types_and_quotes_give_kinds():
     ("data", "cause"),
     [
         (b"", "not well-formed"),
+        (b"<a>\r\n<<<<<<< HEAD\r\n<b/>\r\n=======\r\n>>>>>>> main\r\n</a>", "a merge conflict starts here"),
         (b"<html/>", "not the <definitions> of a DMN model"),
         (model("<process/>", namespace="http://www.omg.org/spec/BPMN/20100524/MODEL"), "no DMN decision"),
         (b'<!DOCTYPE a [<!ATTLIST a b CDATA "in every element">]><a/>', "DOCTYPE"),
