@@ -41,7 +41,7 @@ class Result(Run):
     def of_chain(cls, done: Chain) -> "Result":
         return Deferred(done)
 
-    def __getitem__(self, name: str) -> Value:
+    def __getitem__(self, name: str) -> Any:
         """Return the one value of an attribute, concluded or given."""
         if self.network.base.is_nested and name not in self.network.base.attributes:
             return self._at(name)
@@ -216,7 +216,7 @@ class Deferred(Result):
         whole.goal, whole.withheld = self.goal, self.withheld
         return whole.cut_short(order)
 
-    def __getitem__(self, name: str) -> Value:
+    def __getitem__(self, name: str) -> Any:
         values = self.values.get(name, ())
         return values[0] if len(values) == 1 and not self._chain.conflicts else super().__getitem__(name)
 

@@ -15,7 +15,7 @@ from kbstore.cli.output.lines import flush, write
 from kbstore.cli.place import Place
 from kbstore.errors import InputError, NotFoundError
 
-_NEEDED = "fastapi", "uvicorn", "msgspec", "prometheus_client"
+_NEEDED = "fastapi", "uvicorn", "prometheus_client"
 _ORIGIN = re.compile(r"https?://[a-z0-9.:\[\]_-]+")
 
 
