@@ -1,4 +1,7 @@
+import shlex
 from pathlib import Path
+
+import pytest
 
 import kbstore
 from tests.cli.conftest import SHOP, kbstore_command
@@ -26,3 +29,15 @@ def test_files_bases_revisions_and_edits_are_compared(tmp_path, monkeypatch):
     for line in "compare shop", "compare shop@1 shop@2", "compare shop.rules shop":
         (change,) = kbstore_command(f"{line} --json", code=1).json["changes"]
         assert (change["before"], change["after"], change["after_rules"]) == (12, 13, ["dear"])
+
+
+@pytest.mark.parametrize(
+    "test", ['{order.kind = "gift"}', '{some item in basket satisfies item.kind = "gift"}']
+)
+def test_an_example_with_a_nested_fact_can_be_pasted(tmp_path, monkeypatch, test):
+    monkeypatch.chdir(tmp_path)
+    Path("old.rules").write_text(f"IF {test} THEN wrap = paper")
+    Path("new.rules").write_text(f"IF {test} THEN wrap = ribbon")
+    out = kbstore_command("compare old.rules new.rules", code=1).out
+    facts = shlex.split(out.partition("as in ")[2].splitlines()[0])
+    assert "ribbon" in kbstore_command("infer new.rules", *facts).out

@@ -128,10 +128,18 @@ def show_example(case: Mapping[str, "Value | list[Value]"], indent: int) -> None
 
 def fact_words(case: Mapping[str, "Value | list[Value]"]) -> list[str]:
     """Spell a case as `kbstore infer` takes it."""
+    return [
+        (f'"{name}"' if "=" in name else name) + f"={text}"
+        for name, fact in case.items()
+        for text in _as_typed(fact)
+    ]
+
+
+def _as_typed(fact: "Value | list[Value]") -> list[str]:
+    """Several plain values are given one by one. A nested fact is one value, written in FEEL."""
+    from kbstore.rules.boxes import boxed
     from kbstore.rules.values import spell
 
-    return [
-        (f'"{name}"' if "=" in name else name) + f"={spell(value)}"
-        for name, values in case.items()
-        for value in (values if isinstance(values, list) else [values])
-    ]
+    values = fact if isinstance(fact, list) else [fact]
+    is_nested = any(isinstance(value, dict | list) for value in values)
+    return [boxed(fact)] if is_nested else [spell(value) for value in values]
