@@ -14,20 +14,21 @@ NAMED = 3
 """How many other rules or values a sentence names."""
 MANY = 10
 """Counts stop here, so that a sentence does not change with every edit."""
-_LONGEST = 60
+LONGEST = 60
+"""A name, a value or an expression of more characters is cut short."""
 _CLOSERS = '"}]'
 
 
 def shown(value: Value) -> str:
     """A name or value as rule text, cut short if it is a whole paragraph."""
     text = quote(value)
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 2]}…{text[-1] * (text[-1] in _CLOSERS)}"
+    return text if len(text) <= LONGEST else f"{text[: LONGEST - 2]}…{text[-1] * (text[-1] in _CLOSERS)}"
 
 
 def column_name(name: str) -> str:
     """Name a column. One that is a long expression goes by the longest path in it."""
-    paths = re.findall(r"[^\W\d][\w.]*", name) if isinstance(name, Computed) and len(name) > _LONGEST else ()
-    return f"{{… {max(paths, key=len)[-_LONGEST:]} …}}" if paths else shown(name)
+    paths = re.findall(r"[^\W\d][\w.]*", name) if isinstance(name, Computed) and len(name) > LONGEST else ()
+    return f"{{… {max(paths, key=len)[-LONGEST:]} …}}" if paths else shown(name)
 
 
 def cell_text(part: Condition | Conclusion) -> str:
@@ -35,7 +36,7 @@ def cell_text(part: Condition | Conclusion) -> str:
     if isinstance(part, Conclusion):
         return f"{column_name(part.attribute)} = {shown(part.value)}"
     test = part.text.replace(quote(part.attribute), column_name(part.attribute))
-    return test if len(test) <= 2 * _LONGEST else f"{test[: 2 * _LONGEST - 1]}…"
+    return test if len(test) <= 2 * LONGEST else f"{test[: 2 * LONGEST - 1]}…"
 
 
 def listed(items: Sequence[str], total: int = 0) -> str:

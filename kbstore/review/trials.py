@@ -22,8 +22,8 @@ WHOLE = 150
 _EXCERPT = 300
 """This is the most rules on which the logic of one fix is checked. A fix that meets more is not offered."""
 
-Findings = set[tuple[str, str]]
-"""These are rules' keys, each with a kind of reason."""
+Findings = set[tuple[str, str, Severity]]
+"""These are rules' keys, each with the kind and the severity of a reason."""
 
 
 def may_have_fix(item: QueueItem) -> bool:
@@ -90,7 +90,7 @@ class Trials:
     def _works(self, rule: Rule, fix: Fix) -> bool:
         try:
             if len(self.base) <= WHOLE:
-                return _mends(self._findings, _findings(_fixed(self.base, rule, fix)), rule)
+                return _mends(self._findings, _findings(_fixed(self.base, rule, fix)), rule, fix)
             if fix.remove:
                 return not (self.base.is_chained and self._alone_feeds(rule))
             return self._works_nearby(rule, fix)
@@ -120,8 +120,8 @@ class Trials:
         chain = list(islice(meeting(index, new, linked(index, new)), _EXCERPT + 1))
         before = self._excerpt([rule, *(chain if len(chain) <= _EXCERPT else near.values())])
         after = _findings(_fixed(before, rule, fix))
-        after = {(key, kind) for key, kind in after if FINDINGS[kind].exact}
-        return not after or _mends(_findings(before), after, rule)
+        after = {(key, kind, severity) for key, kind, severity in after if FINDINGS[kind].exact}
+        return not after or _mends(_findings(before), after, rule, fix)
 
     def _excerpt(self, rules: Iterable[Rule]) -> RuleBase:
         """Return some of the rules, with every attribute of the kind that it has in the whole base."""
@@ -140,8 +140,16 @@ def _findings(base: RuleBase) -> Findings:
     from kbstore.similarity.neighbourhood import Neighbourhood
 
     assessed = Assessor.build(base, Neighbourhood.build(base)).assessments.values()
-    return {(one.key, r.kind) for one in assessed for r in one.reasons if r.severity is not Severity.INFO}
+    return {
+        (one.key, r.kind, r.severity)
+        for one in assessed
+        for r in one.reasons
+        if r.severity is not Severity.INFO
+    }
 
 
-def _mends(before: Findings, after: Findings, rule: Rule) -> bool:
-    return after <= before and (rule.key, "conflict") not in after
+def _mends(before: Findings, after: Findings, rule: Rule, fix: Fix) -> bool:
+    """With one rule fewer, its values are rarer, and that is no reason to keep it."""
+    known = {(key, kind) for key, kind, _ in before}
+    left = {(key, kind) for key, kind, severity in after if not (fix.remove and severity is Severity.RARE)}
+    return left <= known and (rule.key, "conflict") not in left

@@ -38,3 +38,13 @@ def test_a_session_says_what_kind_of_answer_it_wants(cli):
     out = cli("ask loans", typed="2.5\n2\nsoon\n2026-07-01\n").out
     for said in "2.5 is not a whole number", "a date such as 2026-01-31", "due = 2026-12-31":
         assert said in out
+
+
+def test_the_queue_shortens_a_long_expression_and_show_gives_it_whole(cli, folder):
+    long = "{if order != null and order.customer != null then order.customer.region else null}"
+    (folder / "desks.rules").write_text(f"IF {long} = north THEN desk = a\nIF {long} = north THEN desk = b")
+    cli("import desks.rules")
+    out = cli("queue desks").out
+    assert "IF {… order.customer.region …} = north THEN desk = a" in out
+    assert long not in out
+    assert f"IF {long} = north" in cli("show desks r1").out

@@ -28,6 +28,30 @@ def test_a_merged_footnote_is_not_taken_for_a_rule():
     assert "cell B3: the row has no output" in refusal("xlsx", data)
 
 
+@pytest.mark.parametrize("text", ["Note: income is gross", "* before tax", "Ask Moira about any changes."])
+@pytest.mark.parametrize("merged", [False, True])
+def test_footnotes_below_an_empty_row_are_skipped(text, merged):
+    rows = *TABLE, [], [text], ["Checked in May"]
+    base = parsed("xlsx", workbook(*rows, change=lambda sheet: merged and sheet.merge_cells("A4:B4")))
+    assert texts(base) == ["IF a = x THEN d = z"]
+    assert any("row 4 down is a footnote" in note for note in base.notes)
+
+
+def test_a_sentence_in_a_first_column_of_outputs_is_a_rule():
+    data = workbook(["out:advice", "in:a"], ["Pay", "x"], [], ["Refer it to the manager."])
+    assert len(parsed("xlsx", data)) == 2
+
+
+def test_a_table_that_tests_an_output_is_read_though_notes_follow_that():
+    def add(sheet):
+        other = sheet.parent.create_sheet("Sign-off")
+        for row in ["grant", "signer"], ["small", "clerk"], ["large", "head"]:
+            other.append(row)
+
+    rows = ["work", "grant", "Notes"], ["loft", "small", "agreed"], ["roof", "large"]
+    assert "signer" in parsed("xlsx", workbook(*rows, change=add)).outputs
+
+
 def test_cells_are_read_as_they_are_shown():
     def style(sheet):
         sheet["B2"].number_format, sheet["C2"].number_format = "000", "0%"

@@ -58,6 +58,15 @@ def test_no_comparison_is_turned_round(create, rules):
     assert not any(item.fix for item in items)
 
 
+def test_a_copy_may_be_removed_though_its_twin_becomes_rare(store):
+    rules = [f"IF day = d{day} AND shop = {shop} THEN open = yes" for day in range(8) for shop in range(8)]
+    twins = [f"{key}: IF day = holiday AND shop = 1 THEN open = yes" for key in ("first", "second")]
+    kb = store.create("base", parse_base("\n".join(rules + twins)))
+    assert kb.item("second").fix.remove
+    kb.fix("second")
+    assert "lone-value" in {reason.kind for reason in kb.item("first").reasons}
+
+
 def test_a_removal_must_leave_no_rule_unreachable(create):
     rules = [
         "IF TRUE THEN tier = low",

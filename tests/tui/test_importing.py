@@ -13,7 +13,7 @@ HORSES = "illness,age,vet,drug,dose\ncough,<5,Ann,rest,\nwound,>=5,Bob,iodine,da
 async def test_the_preview_corrects_roles_and_kinds_and_the_base_can_be_exported(store):
     Path("my tables").mkdir()
     Path("my tables/horses.csv").write_text(HORSES)
-    Path("horses.xlsx").write_text("kept")
+    Path("horses-revision-1.xlsx").write_text("kept")
     async with using(store, size=(80, 24)) as user:
         await user.sees("There is no rule base here yet")
         await user.press("i")
@@ -26,9 +26,9 @@ async def test_the_preview_corrects_roles_and_kinds_and_the_base_can_be_exported
         await user.sees("2 rules, concluding drug, dose from 2 inputs")
         assert store.bases() == []
         await user.press("enter", "enter", "5", "x", "enter", "enter")
-        assert Path("horses.xlsx").read_text() == "kept"
+        assert Path("horses-revision-1.xlsx").read_text() == "kept"
         await user.press("x", "enter", "left", "enter")
-    for base in store.kb("horses").base(), kbstore.read("horses.xlsx"):
+    for base in store.kb("horses").base(), kbstore.read("horses-revision-1.xlsx"):
         assert base.attributes["drug"].policy is kbstore.Policy.COLLECT
         assert base.attributes["age"].kind is kbstore.Kind.INTEGER
         assert [(rule.conclusion_text, rule.note) for rule in base] == [

@@ -95,7 +95,7 @@ async def test_a_session_takes_dates_and_whole_numbers_and_shows_what_went_in(st
         await user.press("u")
         await user.paste("2027-02-30")
         await user.press("enter")
-        await user.sees("has no 2027-02-30")
+        await user.sees("the calendar has no")
         await user.press("ctrl+u", *"2027-03-01", "enter")
         await user.sees("is read by", "extra: unsupported")
         await user.press("9", "enter")
@@ -105,6 +105,21 @@ async def test_a_session_takes_dates_and_whole_numbers_and_shows_what_went_in(st
         await user.press("ctrl+u", "2", "enter")
         await user.sees("rate = 10.8", "parts = [9, 1]", "{debt / children} = 4.5", "debt = 9 (given)")
     assert kb.sessions.resume(1).consultation.facts == {"start": date(2027, 3, 1), "debt": 9, "children": 2}
+
+
+async def test_amounts_and_dates_are_typed_as_in_a_spreadsheet(store):
+    store.create("grants", parse_base("IF day > 2027-01-01 AND income > 9 AND share > 0.1 THEN grant = yes"))
+    sessions = store.kb("grants").sessions
+    sessions.start("grant")
+    typed = {"day": "1 June 2027", "income": "£25k", "share": "40%"}
+    async with using(store, "grants", (80, 40)) as user:
+        await user.press("3", "enter")
+        for _ in typed:
+            await user.sees("What is")
+            name = next(name for name in typed if f"What is {name}?" in user.text)
+            await user.press(*typed[name], "enter")
+            await user.sees(f"• {name} =")
+    assert sessions.resume(1).consultation.facts == {"day": date(2027, 6, 1), "income": 25000, "share": 0.4}
 
 
 async def test_labels_and_braces_stay_text_on_every_screen(store, kb):

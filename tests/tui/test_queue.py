@@ -144,5 +144,9 @@ async def test_a_long_expression_is_shortened_and_z_shows_it_whole(store):
         await user.find("one")
         await user.sees("{… fallback_of_last_resort …} = north", "{size * 2} > 4", "kept " * 17, "% alike")
         assert "order != null" not in user.text
+        await user.press("T")
+        await user.sees("Key", "{… fallback_of_last_resort …}: north")
+        await user.press("escape")
+        await user.sees("% alike")
         await user.press("z")
         await user.sees("{if order != null")

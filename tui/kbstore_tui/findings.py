@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from kbstore import Fix, QueueItem, Reason, Rule, Verdict, parse_rule
-from kbstore_tui.expressions import shortened
+from kbstore.findings.shortening import shortened
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph, remark
 from kbstore_tui.wording import (
     GOOD,

@@ -78,6 +78,7 @@ def queue(
 
     The most suspicious come first. It shows 20 at a time, or with --json or --all the whole list. Settle a
     rule with `kbstore fix`, `kbstore edit` or `kbstore review`, or work through the queue in `kbstore tui`.
+    Long expressions are shortened here, and `kbstore show` gives them whole.
 
     Examples:
       kbstore queue demo

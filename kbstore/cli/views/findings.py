@@ -1,6 +1,6 @@
 """This module shows items of the queue. What is probably wrong never reads like what is merely rare."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import kbstore
 from kbstore.cli.output.lines import Part, hint, say
@@ -24,11 +24,13 @@ def summary(status: "kbstore.BaseStatus") -> str:
 def show_queue(
     place: Place, status: "kbstore.BaseStatus", items: Sequence["kbstore.QueueItem"], first: int = 1
 ) -> None:
+    from kbstore.findings.shortening import shortened
+
     say((summary(status), "bold"))
     digits = len(str(first + len(items) - 1))
     for rank, item in enumerate(items, first):
         say()
-        show_item(item, f"{rank:>{digits}}. ")
+        show_item(item, f"{rank:>{digits}}. ", spell=shortened)
     if items:
         say()
         key = items[0].rule.key
@@ -40,7 +42,9 @@ def show_queue(
         )
 
 
-def show_item(item: "kbstore.QueueItem", rank: str = "", *, analysed: bool = True) -> None:
+def show_item(
+    item: "kbstore.QueueItem", rank: str = "", *, analysed: bool = True, spell: Callable[[object], str] = str
+) -> None:
     indent = len(rank) or 2
     standing = "" if item.status in ("open", "clear") else f", verdict: {item.status}"
     figures = f"  score {item.score:.2f}{standing}"
@@ -51,23 +55,23 @@ def show_item(item: "kbstore.QueueItem", rank: str = "", *, analysed: bool = Tru
     )
     say(rank, (item.rule.key, "bold"), "  ", *label, hang=indent)
     marked = {name for reason in item.reasons for name in reason.attributes}
-    show_rule(item.rule, keyed=False, marked=marked, indent=indent)
+    show_rule(item.rule, keyed=False, marked=marked, indent=indent, spell=spell)
     for reason in sorted(item.reasons, key=lambda reason: -reason.severity.level):
-        say("- ", *reason_parts(reason), indent=indent, hang=2)
+        say("- ", *reason_parts(reason, spell), indent=indent, hang=2)
         if reason.example:
             show_example(reason.example, indent + 2)
     if item.fix:
-        say(("Fix: ", "green"), item.fix.description, indent=indent, hang=5)
+        say(("Fix: ", "green"), spell(item.fix.description), indent=indent, hang=5)
     if item.verdict:
         again = "Back in the queue after " if item.status == "open" else "Verdict: "
         say((again + verdict_text(item.verdict), "dim"), indent=indent)
 
 
-def reason_parts(reason: "kbstore.Reason") -> list[Part]:
+def reason_parts(reason: "kbstore.Reason", spell: Callable[[object], str] = str) -> list[Part]:
     lesser = f" ({reason.severity})" if reason.severity in ("rare", "info") and reason.kind != "rare" else ""
     return [
         (f"{reason.kind}{lesser}: ", SEVERITY_STYLES[reason.severity].removeprefix("bold ")),
-        reason.message,
+        spell(reason.message),
     ]
 
 

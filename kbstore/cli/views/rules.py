@@ -1,6 +1,6 @@
 """This module shows rule text, broken between its conditions where a terminal is too narrow."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from rich.cells import cell_len
 
@@ -18,18 +18,21 @@ def show_rule(
     sign: Part = "",
     marked: Collection[str] = (),
     indent: int = 0,
+    spell: Callable[[object], str] = str,
 ) -> None:
-    """In a pipe it is one line of rule text. The `marked` attributes stand out."""
+    """In a pipe it is one line of rule text. The `marked` attributes stand out, and `spell` writes each part."""
     from kbstore.rules import quote
 
     lead: list[Part] = [sign, (quote(rule.key), "bold"), ": "] if keyed else [sign]
-    premise = [(condition.attribute, condition.text) for condition in rule.conditions] or [("", "TRUE")]
-    conclusions = [(conclusion.attribute, str(conclusion)) for conclusion in rule.conclusions]
+    premise = [(condition.attribute, spell(condition.text)) for condition in rule.conditions] or [
+        ("", "TRUE")
+    ]
+    conclusions = [(conclusion.attribute, spell(conclusion)) for conclusion in rule.conclusions]
     first, last = list(_clauses("IF", premise, marked)), list(_clauses("THEN", conclusions, marked))
     if extras := rule.text.removeprefix(f"IF {rule.premise_text} THEN {rule.conclusion_text}"):
         last.append([(extras.lstrip(), "dim")])
     room, hang = width() - indent, _HANG * (keyed or bool(sign))
-    if _length(lead) + cell_len(rule.text) <= room:
+    if _length(lead) + cell_len(spell(rule.text)) <= room:
         lines = list(_filled(lead, first + last, room, 0))
     else:
         lines = [*_filled(lead, first, room, hang), *_filled([], last, room - hang, 0)]

@@ -28,6 +28,7 @@ def first_layout(table: Table, options: ReadOptions) -> Layout:
         rows.refuse_second_table(table)  # It would explain a cell under no name.
         raise
     if layout.table.columns and layout.table.rows:
+        layout.table = rows.without_footnotes(layout, options)
         layout.is_spelt_out = spell_out(layout, options)
         if layout.is_spelt_out:
             layout.marks |= {Role.INPUT, Role.OUTPUT}

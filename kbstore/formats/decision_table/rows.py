@@ -1,7 +1,8 @@
-"""Finds rows that are no rules: units under the header, the header of a second table, and totals.
+"""Finds rows that are no rules: units under the header, the header of a second table, totals and footnotes.
 
 A row of units under the header is skipped, or refused if it may be a rule. A second table is refused unless an empty
-row stands above it. A decision table that ends in a row of totals is refused.
+row stands above it. A decision table that ends in a row of totals is refused. Footnotes are skipped if they stand in
+the first column, below an empty row at the table's end, and begin with a word such as `Note:` or are sentences.
 """
 
 import re
@@ -12,8 +13,10 @@ from math import isclose
 
 from kbstore.formats.decision_table import wording
 from kbstore.formats.decision_table.cells import ANY
-from kbstore.formats.decision_table.layout import Role
+from kbstore.formats.decision_table.layout import Layout, Role, likeness, unmarked
+from kbstore.formats.decision_table.titles import said
 from kbstore.formats.decision_table.units import is_unit
+from kbstore.formats.format import ReadOptions
 from kbstore.formats.regexes import lazy_regex
 from kbstore.formats.sheets.numbers import is_written_number
 from kbstore.formats.sheets.sheet import Row
@@ -30,6 +33,12 @@ _NO_NUMBER = lazy_regex(r"unknown|missing|n/?a|none|null|others?|default|is .+",
 _NAME = lazy_regex(r"[^\W\d][^,;<>=*]{0,59}")
 _YES_OR_NO = lazy_regex(r"y|n|yes|no|true|false", re.IGNORECASE)
 _MARKED = lazy_regex(r"(?:in|out|note|input|output|if|then)\s*:.+", re.IGNORECASE)
+_FOOTNOTE = lazy_regex(
+    r"(?:notes?|sources?|n\.?b\.?)(?::.*)?|[*†‡]+ ?[^\W\d]\S* .+|[^<>=]*(?: [^\W\d]{2}[^\s<>=]*+){3}(?<=\.)",
+    re.IGNORECASE | re.DOTALL,
+)
+_FOOTNOTES = 20
+"""So many rows of them may close a table."""
 
 
 HEADINGS = {
@@ -63,6 +72,27 @@ def without_units(table: Table) -> Table:
         cause = f'{column.cells[0][:60]!r} looks like a unit; delete the row, or put it in "quotes" if it is a value'
         raise table.error(column, cause, table.rows[0])
     return table
+
+
+def without_footnotes(layout: Layout, options: ReadOptions) -> Table:
+    """The table without the remarks below it. Where the first column is an output, a sentence may be a rule."""
+    table, first = layout.table, layout.table.columns[0]
+    is_named = likeness(first.name) in {likeness(unmarked(name)) for name in options.outputs}
+    if len(table.columns) < 2 or is_named or first in layout.columns(Role.OUTPUT):
+        return table
+    rows, start = table.sheet.rows, len(table.rows)
+    for back in range(1, min(_FOOTNOTES, len(table.rows) - 1) + 1):
+        row = rows[-back]
+        is_alone = sum(map(bool, row.cells)) == 1 or row.number in table.sheet.merged_across
+        if not (row.number == table.rows[-back] and is_alone and said(row) == [first.cells[-back]]):
+            break
+        if table.sheet.has_gap(rows[-back - 1], row) and _FOOTNOTE.fullmatch(first.cells[-back][:1000]):
+            start = len(table.rows) - back
+    if start == len(table.rows):
+        return table
+    note = f"What stands from row {table.rows[start]} down is a footnote, and was not read."
+    columns = [replace(column, cells=column.cells[:start]) for column in table.columns]
+    return replace(table, columns=columns, rows=table.rows[:start], notes=(*table.notes, note))
 
 
 def _is_blank(text: str) -> bool:

@@ -154,7 +154,9 @@ class BasesPage(Page):
 
         if base := self.table.chosen:
             which = f"To which file? Its ending chooses the format: {', '.join(extensions())}."
-            write_file(self, f"Export {base.name}", which, f"{base.name}.xlsx", partial(export, base.name))
+            # The bare name is most likely that of the workbook from which the base came.
+            suggested = f"{base.name}-revision-{base.revision}.xlsx"
+            write_file(self, f"Export {base.name}", which, suggested, partial(export, base.name))
 
     def action_rename(self) -> None:
         def rename(name: str, answers: Answers) -> str:

@@ -10,12 +10,12 @@ from textual.content import Content
 from textual.widgets import Static, Tree
 
 from kbstore import Cluster, KBStoreError, KnowledgeBase, QueueItem, Settings
+from kbstore.findings.shortening import shortened
 from kbstore.wording import counted
 from kbstore_tui.clusters.plots import ScorePlot, SizePlot, score_counts
 from kbstore_tui.clusters.quality import METHODS, Quality, measures_text, verdict_text
 from kbstore_tui.clusters.summary import summary_of
 from kbstore_tui.clusters.tree import ClusterTree
-from kbstore_tui.expressions import shortened
 from kbstore_tui.findings import describe_item
 from kbstore_tui.rule_screens import SHOW_ROW, RulePage
 from kbstore_tui.widgets.dialogs import Menu, Prompt

@@ -11,10 +11,10 @@ from textual.widgets import OptionList, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from kbstore import InputError, KBStoreError, RuleBase
+from kbstore.findings.shortening import braced
 from kbstore.rules import printable
 from kbstore_tui.editor.completion import DECLARING, LABELS, Completions, Vocabulary
 from kbstore_tui.editor.drafts import DECLARATION
-from kbstore_tui.expressions import braced
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import one_line
 from kbstore_tui.workspace import Workspace

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbstore import InputError, Policy, RuleBase
+from kbstore.findings.shortening import braced
 from kbstore.rules import Formula, Value, attribute_text, quote
 from kbstore.rules.tokens import Token, Tokens
 from kbstore_tui.editor.braces import matching, words_of
 from kbstore_tui.editor.drafts import DECLARATION
-from kbstore_tui.expressions import braced
 
 MOST_CHOICES = 200
 _PIECES = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\s=<>!(),:"}]+|.', re.DOTALL)

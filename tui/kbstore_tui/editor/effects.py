@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 
 from kbstore import Comparison, EditReport, Failure
+from kbstore.findings.shortening import shortened
 from kbstore.rules import quote
 from kbstore.wording import counted
-from kbstore_tui.expressions import shortened
 from kbstore_tui.widgets.paragraphs import Paragraph, remark
 from kbstore_tui.wording import BAD, GOOD, MUTED, WARNING, one_line, plain, sentence
 

@@ -17,11 +17,11 @@ from kbstore import (
     Rule,
     StaleError,
 )
+from kbstore.findings.shortening import braced
 from kbstore_tui.editor.area import RuleArea
 from kbstore_tui.editor.drafts import Draft
 from kbstore_tui.editor.effects import summary
 from kbstore_tui.editor.forecast import READ_ON, Forecast
-from kbstore_tui.expressions import braced
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.frame.bars import DatabaseWarning
 from kbstore_tui.undo import Step

@@ -14,8 +14,8 @@ from rich.text import Text
 from textual.widget import Widget
 
 from kbstore import KnowledgeBase, NotFoundError, QueueItem, Rule
+from kbstore.findings.shortening import shortened
 from kbstore.rules import quote
-from kbstore_tui.expressions import shortened
 from kbstore_tui.wording import key_of, one_line
 
 MOST_RULES = 6

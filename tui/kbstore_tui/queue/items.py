@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.message import Message
 
 from kbstore import QueueItem
-from kbstore_tui.expressions import shortened
+from kbstore.findings.shortening import shortened
 from kbstore_tui.queue.window import Window
 from kbstore_tui.widgets.lists import ChangingList
 from kbstore_tui.wording import MUTED, key_of, kind_name, one_line, padded, sign_of

@@ -17,8 +17,8 @@ from kbstore import (
     StoreError,
     Verdict,
 )
+from kbstore.findings.shortening import shortened
 from kbstore_tui.editor.forecast import Consequences
-from kbstore_tui.expressions import shortened
 from kbstore_tui.findings import describe_item, examples, fix_text, fixes
 from kbstore_tui.frame.screens import UNDO
 from kbstore_tui.queue.about import reasons_explained, verdicts_listed

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from kbstore import ChangeReport, Comparison
+from kbstore.findings.shortening import shortened
 from kbstore.rules import quote
 from kbstore.wording import counted
-from kbstore_tui.expressions import shortened
 from kbstore_tui.frame.browser import line, signed, title
 from kbstore_tui.history.changes import rows, tally_of
 from kbstore_tui.widgets.lists import Row

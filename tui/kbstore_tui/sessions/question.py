@@ -1,5 +1,6 @@
 """This pane asks one question, and offers the ways to answer it."""
 
+import unicodedata
 from dataclasses import dataclass
 from enum import Enum
 
@@ -11,8 +12,9 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
+from kbstore.formats.decision_table.single import Cells
 from kbstore.inference import Question
-from kbstore.rules import Kind, Value, quote
+from kbstore.rules import Attribute, Formula, Kind, Value, quote
 from kbstore_tui.widgets.lists import WrappedList
 from kbstore_tui.widgets.paragraphs import BULLET, Paragraph
 from kbstore_tui.wording import MUTED, WARNING, key_hint, one_line, plain
@@ -28,14 +30,30 @@ class OtherReply(Enum):
     UNKNOWN = "I don't know"
 
 
+@dataclass(frozen=True)
+class Written:
+    """This is a number or a date as it was typed."""
+
+    text: str
+
+    def value(self, question: Question) -> Value:
+        """Reads it as a cell of a table is read, so that 25,000, 40% and 1 June 2027 all do."""
+        name = question.attribute
+        found = Cells({name: Attribute(name, question.kind)}).conclusion(name, self.text)
+        return self.text if found is None or isinstance(found.value, Formula) else found.value
+
+
 class NumberInput(Input):
-    """Letters pass through to the screen, where they are commands."""
+    """Until a number or a date is begun, letters pass through to the screen, where they are commands."""
+
+    def _takes(self, character: str) -> bool:
+        return bool(self.value) or character in _IN_NUMBERS or unicodedata.category(character) == "Sc"
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        return character in _IN_NUMBERS
+        return character is not None and character.isprintable() and self._takes(character)
 
     async def _on_key(self, event: events.Key) -> None:
-        if event.is_printable and event.character not in _IN_NUMBERS:
+        if event.is_printable and not self.check_consume_key(event.key, event.character):
             event.prevent_default()
 
 
@@ -48,13 +66,13 @@ class QuestionPane(Vertical):
     @dataclass
     class Replied(Message):
         question: Question
-        reply: Value | list[Value] | OtherReply
+        reply: Value | list[Value] | Written | OtherReply
 
     def __init__(self) -> None:
         super().__init__(classes="pane")
         self.question: Question | None = None
         self._text = Static(id="question")
-        self._number = NumberInput(compact=True, restrict=r"[0-9.,+-]*", max_length=40)
+        self._number = NumberInput(compact=True, max_length=40)
         self._number.cursor_blink = False
         self._list = WrappedList[None]()
         self._replies: list[Value | OtherReply] = []
@@ -115,8 +133,8 @@ class QuestionPane(Vertical):
 
     @on(Input.Submitted)
     def _submitted(self) -> None:
-        if self.question and self._number.value:
-            self.post_message(self.Replied(self.question, self._number.value))
+        if self.question and (text := self._number.value.strip()):
+            self.post_message(self.Replied(self.question, Written(text)))
         else:
             self._list.action_select()
 

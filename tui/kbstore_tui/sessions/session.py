@@ -14,7 +14,7 @@ from kbstore.rules.boxes import Typed
 from kbstore_tui.rule_screens import SHOW_ROW, RuleScreen
 from kbstore_tui.sessions.facts import FactsDialog
 from kbstore_tui.sessions.keeping import keep_as_test
-from kbstore_tui.sessions.question import OtherReply, QuestionPane
+from kbstore_tui.sessions.question import OtherReply, QuestionPane, Written
 from kbstore_tui.sessions.view import READING, SessionView
 from kbstore_tui.undo import Step
 from kbstore_tui.widgets.dialogs import Prompt
@@ -96,6 +96,8 @@ class SessionScreen(SessionView):
                 Prompt("Something else", event.question.text),
                 lambda text: answer(Typed(text)) if text else None,
             )
+        elif isinstance(written := event.reply, Written):
+            self._change(lambda: self.session.answer(event.question.attribute, written.value(event.question)))
         else:
             answer(None if event.reply is OtherReply.UNKNOWN else event.reply)
 

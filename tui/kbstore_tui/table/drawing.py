@@ -81,6 +81,8 @@ def head(
         name = heading(column)
         first, *rest = textwrap.wrap(name, width) or [""]
         texts = (first, name[len(first) :].strip()) if rest else ("", first)
+        if name != one_line(column.name) and len(texts[1]) > width:
+            texts = first, f"…{name[len(name) + 1 - width :]}"  # Paths begin alike, and differ at their ends.
         style = "bold underline" if column == at else "bold"
         for number, text in enumerate(texts):
             shown = plain(one_line(text, width), style)

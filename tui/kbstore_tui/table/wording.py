@@ -1,20 +1,17 @@
 """This module words a table's name, its policy, and the row under the cursor."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
 from kbstore import DecisionTable, Policy, TableColumn, TableRow, TableView
+from kbstore.findings.shortening import shortened
 from kbstore.rules import Computed
 from kbstore_tui.findings import reasons_of
 from kbstore_tui.widgets.paragraphs import GAP, Paragraph, remark
 from kbstore_tui.wording import KEYWORD, MUTED, one_line, plain
 
 PARTS = {"input": "IF", "output": "THEN", "about": "WITH"}
-_LONGEST_EXPRESSION = 50
-_QUOTED_OR_NAME = re.compile(r'"(?:[^"\\]|\\.)*+"|([^\W\d]\w*+)(?!\()')
-_KEYWORDS = frozenset({"", "if", "then", "else", "null", "true", "false", "and", "or", "in"})
 _POLICIES = {
     Policy.CONFLICT: "matching rows must agree",
     Policy.UNIQUE: "only one row may match",
@@ -33,12 +30,7 @@ _POLICIES = {
 
 
 def heading(column: TableColumn) -> str:
-    """Long expressions tend to begin alike, with guards, and to end with the name of what they give."""
-    if isinstance(column.name, Computed) and len(column.name) > _LONGEST_EXPRESSION:
-        for name in reversed(_QUOTED_OR_NAME.findall(column.name)):
-            if name not in _KEYWORDS:
-                return f"{{…{one_line(name, 60)}}}"
-    return one_line(column.name)
+    return one_line(shortened(column.name) if isinstance(column.name, Computed) else column.name)
 
 
 def title(table: DecisionTable | None, cells: int = 30) -> Content:

@@ -7,6 +7,7 @@ with no marks, no tests and none of their columns.
 from collections.abc import Sequence
 
 from kbstore.formats.decision_table.books.stacks import Block
+from kbstore.formats.decision_table.headers import REMARK
 from kbstore.formats.decision_table.layout import likeness
 from kbstore.formats.decision_table.titles import is_caption, row_text, said
 from kbstore.formats.regexes import lazy_regex
@@ -64,6 +65,8 @@ class Candidate:
         self._header, self._body = said(top[at]), [said(row) for row in top[at + 1 :]]
         self._called = [folded(block.sheet.name), *(folded(row_text(r)) for r in top[:at] if is_caption(r))]
         self._names = [likeness(text.rpartition(":")[2]) for text in self._header]
+        while len(self._names) > 2 and REMARK.fullmatch(folded(self._header[len(self._names) - 1])):
+            self._names.pop()  # What a table concludes stands before its remarks.
         self.is_marked = recognise(top[at].cells) > 0
         self._has_tests = any(TEST.match(text) for row in self._body for text in row)
         self.is_grid = len(self._header) > 1 and any(len(row) > 1 for row in self._body)

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from kbstore.findings.wording import column_name
+from kbstore.findings.wording import LONGEST, column_name
 from kbstore.rules import Computed, Formula
 
 _BRACE_OR_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?|`[^`\n]*`|[{}]', re.DOTALL)
-_LONGEST = 80
 
 
 def braced(text: str) -> Iterator[tuple[int, int | None]]:
@@ -26,6 +25,6 @@ def shortened(text: object) -> str:
     """Names each long expression as the findings do, by the longest name that it reads."""
     short = str(text)
     for start, end in reversed([*braced(short)]):
-        if end and end - start > _LONGEST:
+        if end and end - start > LONGEST:
             short = short[:start] + column_name(Computed(Formula(short[start:end]))) + short[end:]
     return short
