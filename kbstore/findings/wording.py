@@ -26,9 +26,10 @@ def shown(value: Value) -> str:
 
 
 def column_name(name: str) -> str:
-    """Name a column. One that is a long expression goes by the longest path in it."""
+    """Name a column. One that is a long expression goes by the longest path in it, and says if it is invalid."""
     paths = re.findall(r"[^\W\d][\w.]*", name) if isinstance(name, Computed) and len(name) > LONGEST else ()
-    return f"{{… {max(paths, key=len)[-LONGEST:]} …}}" if paths else shown(name)
+    flaw = "invalid " * name.startswith('{invalid "')
+    return f"{{{flaw}… {max(paths, key=len)[-LONGEST:]} …}}" if paths else shown(name)
 
 
 def cell_text(part: Condition | Conclusion) -> str:

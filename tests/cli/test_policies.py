@@ -48,3 +48,10 @@ def test_the_queue_shortens_a_long_expression_and_show_gives_it_whole(cli, folde
     assert "IF {… order.customer.region …} = north THEN desk = a" in out
     assert long not in out
     assert f"IF {long} = north" in cli("show desks r1").out
+
+
+def test_a_shortened_expression_still_says_that_it_is_invalid(cli, folder):
+    broken = '{invalid "if order != null and order.customer != null then order.customer.region else"}'
+    (folder / "desks.rules").write_text(f"IF {broken} THEN desk = a")
+    cli("import desks.rules")
+    assert "IF {invalid … order.customer.region …} THEN" in cli("queue desks").out

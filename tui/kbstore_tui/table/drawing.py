@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from kbstore import Severity, TableColumn, TableRow
-from kbstore_tui.table.wording import PARTS, heading
+from kbstore_tui.table.wording import PARTS, heading, is_shortened
 from kbstore_tui.widgets.paragraphs import GUIDE
 from kbstore_tui.wording import JUDGED, KEYWORD, MUTED, SEVERITIES, one_line, padded, plain, sign_of
 
@@ -49,7 +49,7 @@ def _short_key(row: TableRow) -> str:
 
 def widths(columns: Sequence[TableColumn], rows: Sequence[TableRow], room: int) -> list[int]:
     """The widest columns give way first."""
-    needed = {column: _head_width(heading(column)) for column in columns}
+    needed = {column: _head_width(column) for column in columns}
     for row in rows:
         for column, cell in row.cells.items():
             if column in needed and len(cell.label) * 2 > needed[column]:
@@ -67,10 +67,22 @@ def fits(widths: Sequence[int], room: int) -> bool:
     return sum(width + 2 for width in widths) <= room
 
 
-def _head_width(name: str) -> int:
+def _head_width(column: TableColumn) -> int:
     """A head has two lines, and room for the sign of a sort or a filter. A long word is broken too."""
+    name = heading(column)
+    if is_shortened(column):
+        return cell_len(name) // 2 + 1
     breaks = (max(cell_len(name[:at]), cell_len(name[at:])) for at, sign in enumerate(name) if sign == " ")
     return max(min(cell_len(name), min(breaks, default=max(_SQUEEZED, cell_len(name) // 2 + 1))), 6)
+
+
+def _head_lines(column: TableColumn, width: int) -> tuple[str, str]:
+    name = heading(column)
+    if is_shortened(column) and len(name) > width:
+        # Paths begin alike and differ at their ends, so it is the middle that gives way.
+        return name[:width], name[width:] if len(name) <= 2 * width else f"…{name[len(name) + 1 - width :]}"
+    first, *rest = textwrap.wrap(name, width) or [""]
+    return (first, name[len(first) :].strip()) if rest else ("", first)
 
 
 def head(
@@ -78,11 +90,7 @@ def head(
 ) -> list[Content]:
     lines = [plain(" " * (keys + 2)), plain(padded("  Key", keys + 2), MUTED), plain("─" * (keys + 2), GUIDE)]
     for (column, _, width), begins in zip(places, _beginnings(places), strict=True):
-        name = heading(column)
-        first, *rest = textwrap.wrap(name, width) or [""]
-        texts = (first, name[len(first) :].strip()) if rest else ("", first)
-        if name != one_line(column.name) and len(texts[1]) > width:
-            texts = first, f"…{name[len(name) + 1 - width :]}"  # Paths begin alike, and differ at their ends.
+        texts = _head_lines(column, width)
         style = "bold underline" if column == at else "bold"
         for number, text in enumerate(texts):
             shown = plain(one_line(text, width), style)

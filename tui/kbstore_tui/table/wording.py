@@ -33,6 +33,10 @@ def heading(column: TableColumn) -> str:
     return one_line(shortened(column.name) if isinstance(column.name, Computed) else column.name)
 
 
+def is_shortened(column: TableColumn) -> bool:
+    return heading(column) != one_line(column.name)
+
+
 def title(table: DecisionTable | None, cells: int = 30) -> Content:
     if table is None:
         return plain("All rules", "bold")
@@ -58,7 +62,7 @@ def details(row: TableRow, columns: Sequence[TableColumn], at: TableColumn | Non
     for column in (each for each in columns if each in row.cells):
         lead, role = PARTS[column.role] * (column.role != role), column.role
         yield plain(f"{lead:5}", KEYWORD), _cell(row, column)[1]
-    if at and heading(at) != one_line(at.name):
+    if at and is_shortened(at):
         yield from (GAP, remark(f"{heading(at)} stands for {at.name}"))
 
 
