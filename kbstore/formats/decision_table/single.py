@@ -17,7 +17,7 @@ from kbstore.formats.sheets.numbers import Numbers
 from kbstore.formats.sheets.sheet import Sheet
 from kbstore.formats.sheets.table import Column, Table
 from kbstore.rules import Attribute, Computed, Conclusion, Condition, Formula, Kind
-from kbstore.rules.values import quote, spell
+from kbstore.rules.values import spell
 
 _NUMBERS = Numbers(".")
 _OF_A_FILE = lazy_regex(r"^cell A[12]: |(?:[;,] (?:or )?| or )(?:name|give|choose|say)\b[^;]* --[a-z]+[^;]*")
@@ -72,8 +72,7 @@ class Cells:
         except InputError as error:
             cause = _OF_A_FILE.sub("", error.cause)
             cause += "; write it as 2026-01-31" * cause.endswith("month first")
-            is_named = cause.startswith(f"{quote(name)} is ")
-            raise InputError(cause if is_named else f"{name[:60]}: {cause}") from error
+            raise InputError(f"{name[:60]}: {cause}") from error
 
 
 def _alone(name: str, text: str) -> Table:

@@ -79,6 +79,9 @@ def _head_width(column: TableColumn) -> int:
 def _head_lines(column: TableColumn, width: int) -> tuple[str, str]:
     name = heading(column)
     if is_shortened(column) and len(name) > width:
+        after_dot = name.rfind(".", 0, width) + 1
+        if after_dot and len(name) - after_dot <= width:
+            return name[:after_dot], name[after_dot:]
         # Paths begin alike and differ at their ends, so it is the middle that gives way.
         return name[:width], name[width:] if len(name) <= 2 * width else f"…{name[len(name) + 1 - width :]}"
     first, *rest = textwrap.wrap(name, width) or [""]
