@@ -36,8 +36,8 @@ def page():
 
 def definition(path):
     """What a dotted path names, where it is defined."""
-    found = resolve_name(path)
-    if hasattr(found, "__qualname__"):
+    # The integrations are read in place, since each would need its extra to be imported.
+    if not path.startswith("kbstore.integrations.") and hasattr(found := resolve_name(path), "__qualname__"):
         path = f"{found.__module__}.{found.__qualname__}"
     return package()[path.removeprefix("kbstore.")]
 

@@ -185,7 +185,11 @@ def test_the_core_works_without_pyarrow_and_says_how_to_get_it():
     save([{"age": 3}], "cases.jsonl")
     program = f"""
 import sys
-sys.modules["pyarrow"] = None
+class Without:
+    def find_spec(name, *_):
+        if name == "pyarrow":
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Without)
 import kbstore
 engine = kbstore.Engine(kbstore.parse_base({FARES!r}))
 kbstore.answer_cases(engine, "cases.jsonl", "out.csv")

@@ -68,7 +68,8 @@ def test_any_history_of_edits_by_several_users_equals_a_fresh_import(store, plac
                 random_step(rng, kb)
                 history[kb.revision] = [str(rule) for rule in kb.rules()]
                 assert store.kb("edited").base() == kb.base()
-                assert ranking(kb) == ranking(fresh.create(str(step), kb.base()))
+                fixes = step % 15 == 14  # Trying them takes five times as long as all the rest.
+                assert ranking(kb, fixes) == ranking(fresh.create(str(step), kb.base()), fixes)
     with kbstore.open(place) as cold:
         assert cold.doctor() == []
         for revision in rng.sample(sorted(history), len(history)):

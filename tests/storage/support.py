@@ -29,8 +29,10 @@ def duplicate(kb):
     return kb.queue(kind="duplicate")[0]
 
 
-def ranking(kb):
-    return [(item.rule, item.score, item.reasons, item.neighbours) for item in kb.queue(all=True)]
+def ranking(kb, fixes=True):
+    return [
+        (item.rule, item.score, item.reasons, item.neighbours) for item in kb.queue(all=True, fixes=fixes)
+    ]
 
 
 @contextmanager
