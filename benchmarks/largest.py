@@ -24,7 +24,7 @@ def at_the_limit(folder):
     facts = [f"{name}={value}" for name, value in workloads.cases("flat", 1)[0].items()]
     jobs = [
         ("import", file, "--kb", "flat"),
-        ("queue", "flat"),
+        ("queue", "flat", "--limit", 20),
         ("edit", "flat", "r7", workloads.rule_text(random.Random(1))),
         ("infer", "flat", *facts),
     ]

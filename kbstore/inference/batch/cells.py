@@ -65,7 +65,10 @@ def factorized(cells: Any) -> tuple[Positions, Iterable[Any]]:
         codes, distinct = pd.factorize(cells, size_hint=64)
     except (TypeError, NotImplementedError):  # Lists cannot be hashed.
         return np.arange(len(cells)), cells
-    if cells.dtype != object or all(isinstance(cell, str) for cell in distinct):
+    if cells.dtype != object:
+        return codes, distinct
+    # pandas hashes text only as far as a NUL, so it would hide a cell that holds one.
+    if all(isinstance(cell, str) for cell in distinct) and "\0" not in "".join(cells[codes >= 0].tolist()):
         return codes, distinct
     if set(map(type, cells)) <= {int, NoneType}:
         return codes, distinct
