@@ -22,7 +22,7 @@ Answer = Callable[[Mapping[str, Any]], Result]
 MOST_STEPS = 200
 """No more inputs than this are unrolled, and no more outcomes, so that compiling takes a few milliseconds at most."""
 PAIRED_RULES = 2**12
-"""From so many rules on, combining masks costs more than finding them, so two inputs with few values share a look-up."""
+"""From so many rules on, combining masks is the main cost, so two inputs with few values share a look-up."""
 PAIRED_VALUES = 8
 PAIRED_BITS = 2**26
 
