@@ -17,8 +17,8 @@ CREATE TABLE analyses (
  WITHOUT ROWID
 
 ;
-INSERT INTO "analyses" VALUES(1,6,'5246914346ad46ea8047a6e5aa95f325','{"clusters": null, "detector": null, "findings": {"acceptance": "", "conflict": "", "cycle": "", "date": "", "dependence": "", "dissent": "", "duplicate": "", "failing-cases": "", "general": "", "idle-test": "", "invalid": "", "letter-case": "", "lone-value": "", "many-values": "", "misspelt-name": "", "misspelt-word": "", "monotone": "", "no-value": "", "number": "", "odd-list": "", "odd-shape": "", "odd-type": "", "quoting": "", "rare": "", "repeated-hit": "", "repeated-member": "", "shadowed": "", "spelling": "", "spelt-otherwise": "", "stray-space": "", "subsumed": "", "unconfirmed": "", "undeclared": "", "undefined": "", "unproved": "", "unreachable": "", "unsatisfiable": ""}, "linkage": "complete", "measure": "gower", "neighbours": 10, "power": 3.0, "preset": "default", "representative": "typical", "share": 0.05, "threshold": 0.5, "version": 3, "weights": {}}',3,'{"accused": [], "all_pass": false, "queue": {"carriers": [], "levels": [["allies", 0, 5], ["allies", 2, 2], ["among_rivals", 0, 2], ["among_rivals", 8, 3], ["among_rivals", 14, 2], ["covers_allies", 0, 5], ["covers_allies", 2, 2], ["covers_rivals", 0, 7], ["crowding", 0, 5], ["crowding", 10, 2], ["disputed", 0, 5], ["disputed", 1, 2], ["dissent", 0, 3], ["dissent", 2, 2], ["dissent", 3, 2], ["distant", 13, 2], ["distant", 15, 1], ["distant", 16, 2], ["distant", 17, 1], ["distant", 20, 1], ["engine", 1, 1], ["exception", 0, 6], ["exception", 1, 1], ["fenced_from_allies", 0, 6], ["fenced_from_allies", 4, 1], ["idle", 0, 3], ["idle", 4, 1], ["idle", 8, 3], ["invaded", 0, 5], ["invaded", 5, 1], ["invaded", 6, 1], ["island", 0, 7], ["muted", 2, 2], ["nearest_rival", 0, 2], ["nearest_rival", 5, 1], ["nearest_rival", 8, 1], ["nearest_rival", 9, 1], ["nearest_rival", 12, 2], ["needless_split", 0, 7], ["omission", 0, 5], ["omission", 2, 2], ["outlying", 0, 7], ["outnumbered", 0, 3], ["outnumbered", 7, 4], ["outweighed", 0, 5], ["outweighed", 4, 1], ["outweighed", 5, 1], ["rare_attributes", 32, 1], ["rare_attributes", 35, 2], ["rare_attributes", 36, 2], ["rare_attributes", 38, 1], ["rare_attributes", 40, 1], ["reach", 0, 3], ["reach", 4, 4], ["rivals", 0, 6], ["rivals", 2, 1], ["short", 0, 6], ["short", 4, 1], ["strangers", 0, 3], ["strangers", 4, 4], ["thin", 0, 1], ["thin", 8, 3], ["thin", 10, 1], ["thin", 11, 1], ["thin", 13, 1], ["to_blame", 0, 5], ["to_blame", 6, 2], ["undersupported", 0, 5], ["undersupported", 6, 2], ["unshared", 0, 2], ["unshared", 1, 2], ["unshared", 2, 3]], "tried": ["r4"]}, "tree": {"clusters": 3, "drift": 0.0, "linkage": "complete", "next_id": 14}}');
-INSERT INTO "analyses" VALUES(3,2,'ed87ee949b4e4c96a244d8be535d58ee','{"cases": 2, "clusters": null, "detector": null, "findings": {"acceptance": "", "conflict": "", "cycle": "", "date": "", "dependence": "", "dissent": "", "duplicate": "", "failing-cases": "", "general": "", "idle-test": "", "invalid": "", "letter-case": "", "lone-value": "", "many-values": "", "misspelt-name": "", "misspelt-word": "", "monotone": "", "no-value": "", "number": "", "odd-list": "", "odd-shape": "", "odd-type": "", "quoting": "", "rare": "", "repeated-hit": "", "repeated-member": "", "shadowed": "", "spelling": "", "spelt-otherwise": "", "stray-space": "", "subsumed": "", "unconfirmed": "", "undeclared": "", "undefined": "", "unproved": "", "unreachable": "", "unsatisfiable": ""}, "linkage": "average", "measure": "gower", "neighbours": 10, "power": 3.0, "preset": "default", "representative": "typical", "share": 0.05, "threshold": 0.5, "version": 3, "weights": {}}',2,'{"accused": ["r4"], "all_pass": false, "queue": {"carriers": [], "levels": [["allies", 0, 6], ["among_rivals", 8, 4], ["among_rivals", 14, 2], ["covers_allies", 0, 6], ["covers_rivals", 0, 6], ["crowding", 0, 6], ["disputed", 0, 4], ["disputed", 1, 2], ["dissent", 0, 2], ["dissent", 2, 4], ["distant", 17, 2], ["distant", 18, 1], ["distant", 19, 1], ["distant", 20, 2], ["engine", 1, 2], ["exception", 0, 5], ["exception", 2, 1], ["fenced_from_allies", 0, 3], ["fenced_from_allies", 1, 1], ["fenced_from_allies", 4, 2], ["idle", 0, 1], ["idle", 2, 1], ["idle", 4, 1], ["idle", 5, 1], ["idle", 8, 2], ["invaded", 0, 5], ["invaded", 2, 1], ["island", 0, 6], ["nearest_rival", 5, 3], ["nearest_rival", 8, 1], ["nearest_rival", 10, 2], ["needless_split", 0, 6], ["omission", 0, 6], ["outlying", 0, 6], ["outnumbered", 0, 2], ["outnumbered", 5, 1], ["outnumbered", 6, 2], ["outnumbered", 7, 1], ["outweighed", 0, 4], ["outweighed", 1, 1], ["outweighed", 3, 1], ["rare_attributes", 24, 1], ["rare_attributes", 26, 1], ["rare_attributes", 31, 2], ["rare_attributes", 42, 2], ["reach", 0, 4], ["reach", 4, 2], ["rivals", 0, 6], ["short", 0, 4], ["short", 2, 1], ["short", 6, 1], ["strangers", 0, 1], ["strangers", 4, 3], ["strangers", 6, 2], ["thin", 3, 1], ["thin", 7, 1], ["thin", 8, 2], ["thin", 10, 1], ["thin", 14, 1], ["to_blame", 0, 4], ["to_blame", 3, 2], ["undersupported", 0, 6], ["unshared", 1, 1], ["unshared", 2, 4], ["unshared", 3, 1]], "tried": ["r1", "r3"]}, "tree": {"clusters": 4, "drift": 0.0, "linkage": "average", "next_id": 12}}');
+INSERT INTO "analyses" VALUES(1,6,'b525fdf510474603aff1339425109e5c','{"clusters": null, "detector": null, "findings": {"acceptance": "", "conflict": "", "cycle": "", "date": "", "dependence": "", "dissent": "", "duplicate": "", "failing-cases": "", "general": "", "idle-test": "", "invalid": "", "letter-case": "", "lone-value": "", "many-values": "", "misspelt-name": "", "misspelt-word": "", "monotone": "", "no-value": "", "number": "", "odd-list": "", "odd-shape": "", "odd-type": "", "quoting": "", "rare": "", "repeated-hit": "", "repeated-member": "", "shadowed": "", "spelling": "", "spelt-otherwise": "", "stray-space": "", "subsumed": "", "unconfirmed": "", "undeclared": "", "undefined": "", "unproved": "", "unreachable": "", "unsatisfiable": ""}, "linkage": "complete", "measure": "gower", "neighbours": 10, "power": 3.0, "preset": "default", "representative": "typical", "share": 0.05, "threshold": 0.5, "version": 4, "weights": {}}',3,'{"accused": [], "all_pass": false, "queue": {"carriers": [], "levels": [["allies", 0, 5], ["allies", 2, 2], ["among_rivals", 0, 2], ["among_rivals", 8, 3], ["among_rivals", 14, 2], ["analogy", 0, 7], ["covers_allies", 0, 5], ["covers_allies", 2, 2], ["covers_rivals", 0, 7], ["crowding", 0, 5], ["crowding", 10, 2], ["disputed", 0, 5], ["disputed", 1, 2], ["dissent", 0, 3], ["dissent", 2, 2], ["dissent", 3, 2], ["distant", 13, 2], ["distant", 15, 1], ["distant", 16, 2], ["distant", 17, 1], ["distant", 20, 1], ["engine", 1, 1], ["exception", 0, 6], ["exception", 1, 1], ["fenced_from_allies", 0, 6], ["fenced_from_allies", 4, 1], ["idle", 0, 3], ["idle", 4, 1], ["idle", 8, 3], ["invaded", 0, 5], ["invaded", 5, 1], ["invaded", 6, 1], ["island", 0, 7], ["muted", 2, 2], ["nearest_rival", 0, 2], ["nearest_rival", 5, 1], ["nearest_rival", 8, 1], ["nearest_rival", 9, 1], ["nearest_rival", 12, 2], ["needless_split", 0, 7], ["omission", 0, 5], ["omission", 2, 2], ["outlying", 0, 7], ["outnumbered", 0, 3], ["outnumbered", 7, 4], ["outweighed", 0, 5], ["outweighed", 4, 1], ["outweighed", 5, 1], ["rare_attributes", 32, 1], ["rare_attributes", 35, 2], ["rare_attributes", 36, 2], ["rare_attributes", 38, 1], ["rare_attributes", 40, 1], ["reach", 0, 3], ["reach", 4, 4], ["rivals", 0, 6], ["rivals", 2, 1], ["short", 0, 6], ["short", 4, 1], ["strangers", 0, 3], ["strangers", 4, 4], ["thin", 0, 1], ["thin", 8, 3], ["thin", 10, 1], ["thin", 11, 1], ["thin", 13, 1], ["to_blame", 0, 5], ["to_blame", 6, 2], ["undersupported", 0, 5], ["undersupported", 6, 2], ["unshared", 0, 2], ["unshared", 1, 2], ["unshared", 2, 3]], "tried": ["r4"]}, "tree": {"clusters": 3, "drift": 0.0, "linkage": "complete", "next_id": 14}}');
+INSERT INTO "analyses" VALUES(3,2,'d7da64d75307406f809a1d58b20c6d3d','{"cases": 2, "clusters": null, "detector": null, "findings": {"acceptance": "", "conflict": "", "cycle": "", "date": "", "dependence": "", "dissent": "", "duplicate": "", "failing-cases": "", "general": "", "idle-test": "", "invalid": "", "letter-case": "", "lone-value": "", "many-values": "", "misspelt-name": "", "misspelt-word": "", "monotone": "", "no-value": "", "number": "", "odd-list": "", "odd-shape": "", "odd-type": "", "quoting": "", "rare": "", "repeated-hit": "", "repeated-member": "", "shadowed": "", "spelling": "", "spelt-otherwise": "", "stray-space": "", "subsumed": "", "unconfirmed": "", "undeclared": "", "undefined": "", "unproved": "", "unreachable": "", "unsatisfiable": ""}, "linkage": "average", "measure": "gower", "neighbours": 10, "power": 3.0, "preset": "default", "representative": "typical", "share": 0.05, "threshold": 0.5, "version": 4, "weights": {}}',2,'{"accused": ["r4"], "all_pass": false, "queue": {"carriers": [], "levels": [["allies", 0, 6], ["among_rivals", 8, 4], ["among_rivals", 14, 2], ["analogy", 0, 6], ["covers_allies", 0, 6], ["covers_rivals", 0, 6], ["crowding", 0, 6], ["disputed", 0, 4], ["disputed", 1, 2], ["dissent", 0, 2], ["dissent", 2, 4], ["distant", 17, 2], ["distant", 18, 1], ["distant", 19, 1], ["distant", 20, 2], ["engine", 1, 2], ["exception", 0, 5], ["exception", 2, 1], ["fenced_from_allies", 0, 3], ["fenced_from_allies", 1, 1], ["fenced_from_allies", 4, 2], ["idle", 0, 1], ["idle", 2, 1], ["idle", 4, 1], ["idle", 5, 1], ["idle", 8, 2], ["invaded", 0, 5], ["invaded", 2, 1], ["island", 0, 6], ["nearest_rival", 5, 3], ["nearest_rival", 8, 1], ["nearest_rival", 10, 2], ["needless_split", 0, 6], ["omission", 0, 6], ["outlying", 0, 6], ["outnumbered", 0, 2], ["outnumbered", 5, 1], ["outnumbered", 6, 2], ["outnumbered", 7, 1], ["outweighed", 0, 4], ["outweighed", 1, 1], ["outweighed", 3, 1], ["rare_attributes", 24, 1], ["rare_attributes", 26, 1], ["rare_attributes", 31, 2], ["rare_attributes", 42, 2], ["reach", 0, 4], ["reach", 4, 2], ["rivals", 0, 6], ["short", 0, 4], ["short", 2, 1], ["short", 6, 1], ["strangers", 0, 1], ["strangers", 4, 3], ["strangers", 6, 2], ["thin", 3, 1], ["thin", 7, 1], ["thin", 8, 2], ["thin", 10, 1], ["thin", 14, 1], ["to_blame", 0, 4], ["to_blame", 3, 2], ["undersupported", 0, 6], ["unshared", 1, 1], ["unshared", 2, 4], ["unshared", 3, 1]], "tried": ["r1", "r3"]}, "tree": {"clusters": 4, "drift": 0.0, "linkage": "average", "next_id": 12}}');
 CREATE TABLE assessments (
 	base_id INTEGER NOT NULL, 
 	rule_key TEXT NOT NULL, 
@@ -32,19 +32,19 @@ CREATE TABLE assessments (
  WITHOUT ROWID
 
 ;
-INSERT INTO "assessments" VALUES(1,'late',0,0.014486,'419f6a3c3d1f4ebf2d3b0e5a','{"levels":"+/(((4(.(,(.(58(,*)(H)((,6(("}');
-INSERT INTO "assessments" VALUES(1,'r1',0,0.651871,'73512377dff4694401bb121b','{"levels":"*/(((1((((((((8(((*,L((((0(("}');
-INSERT INTO "assessments" VALUES(1,'r2',0,0.01793,'3a14c8dced1c2803cb05dca9','{"levels":"+/)((4(-(-(.(37(((),L)*(,6(("}');
-INSERT INTO "assessments" VALUES(1,'r3',0,0.012918,'b093981bbc3cbe3437ad8d88','{"levels":"*/(((0,((((((29((**,N((((0(("}');
-INSERT INTO "assessments" VALUES(1,'r4',1,0.205594,'0797107cb6cc2663d97462e2','{"engine":1,"levels":"(((((-0(((((,0<(((*,P((((0(("}');
-INSERT INTO "assessments" VALUES(1,'r5',1,0.474389,'c1e99d359f461e759441e326','{"levels":"((((((0(2(.((05(((((K((*,(*(","muted":2}');
-INSERT INTO "assessments" VALUES(1,'r6',1,0.569954,'c1e99d359f461e759441e326','{"levels":"((((((0(2(.((05(((((K((*,(*(","muted":2}');
-INSERT INTO "assessments" VALUES(3,'r1',0,0.126014,'ec3d32de52aa10235bfb6390','{"engine":1,"levels":"*/(((2**()(+)+9(((+.G)((,6(("}');
-INSERT INTO "assessments" VALUES(3,'r2',0,0.008164,'5913ae0a29b9c877471d117f','{"levels":"*.*((0-((((((/:(((*.G((((0(("}');
-INSERT INTO "assessments" VALUES(3,'r3',1,0.900724,'670ffb25ae7769e84043211d','{"engine":1,"levels":"*.(((2,((+(+(29(*(*,B)((,6(("}');
-INSERT INTO "assessments" VALUES(3,'r4',1,0.990073,'3b2f682727b13b2ba5270e82','{"levels":"(((((-0(((((,0<(((*,R((((0((","score without cases":0.007293}');
-INSERT INTO "assessments" VALUES(3,'r5',0,0.007293,'ed2e4536d49fb2c3d93a99f4','{"levels":"(((((-0(((((,0<(((*,R((((0(("}');
-INSERT INTO "assessments" VALUES(3,'young',0,0.005494,'4a89cf16f3e417fbf71735b6','{"levels":"*-(((-(((((((6;(.()(@((((0(("}');
+INSERT INTO "assessments" VALUES(1,'late',0,0.013693,'419f6a3c3d1f4ebf2d3b0e5a','{"levels":"+/(((4((.(,(.(58(,*)(H)((,6(("}');
+INSERT INTO "assessments" VALUES(1,'r1',0,0.651521,'73512377dff4694401bb121b','{"levels":"*/(((1(((((((((8(((*,L((((0(("}');
+INSERT INTO "assessments" VALUES(1,'r2',0,0.014165,'3a14c8dced1c2803cb05dca9','{"levels":"+/)((4((-(-(.(37(((),L)*(,6(("}');
+INSERT INTO "assessments" VALUES(1,'r3',0,0.012025,'b093981bbc3cbe3437ad8d88','{"levels":"*/(((0,(((((((29((**,N((((0(("}');
+INSERT INTO "assessments" VALUES(1,'r4',1,0.204955,'0797107cb6cc2663d97462e2','{"engine":1,"levels":"(((((-0((((((,0<(((*,P((((0(("}');
+INSERT INTO "assessments" VALUES(1,'r5',1,0.474247,'c1e99d359f461e759441e326','{"levels":"((((((0((2(.((05(((((K((*,(*(","muted":2}');
+INSERT INTO "assessments" VALUES(1,'r6',1,0.569838,'c1e99d359f461e759441e326','{"levels":"((((((0((2(.((05(((((K((*,(*(","muted":2}');
+INSERT INTO "assessments" VALUES(3,'r1',0,0.12257,'ec3d32de52aa10235bfb6390','{"engine":1,"levels":"*/(((2*(*()(+)+9(((+.G)((,6(("}');
+INSERT INTO "assessments" VALUES(3,'r2',0,0.004667,'5913ae0a29b9c877471d117f','{"levels":"*.*((0-(((((((/:(((*.G((((0(("}');
+INSERT INTO "assessments" VALUES(3,'r3',1,0.900655,'670ffb25ae7769e84043211d','{"engine":1,"levels":"*.(((2,(((+(+(29(*(*,B)((,6(("}');
+INSERT INTO "assessments" VALUES(3,'r4',1,0.990062,'3b2f682727b13b2ba5270e82','{"levels":"(((((-0((((((,0<(((*,R((((0((","score without cases":0.006194}');
+INSERT INTO "assessments" VALUES(3,'r5',0,0.006194,'ed2e4536d49fb2c3d93a99f4','{"levels":"(((((-0((((((,0<(((*,R((((0(("}');
+INSERT INTO "assessments" VALUES(3,'young',0,0.004495,'4a89cf16f3e417fbf71735b6','{"levels":"*-(((-((((((((6;(.()(@((((0(("}');
 CREATE TABLE "attributes" (
 	base_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -56,8 +56,8 @@ CREATE TABLE "attributes" (
 	policy TEXT NOT NULL, 
 	declaration TEXT NOT NULL, 
 	CONSTRAINT attributes_pk PRIMARY KEY (base_id, name, since), 
-	CONSTRAINT attributes_base_id_since_fk FOREIGN KEY(base_id, since) REFERENCES revisions (base_id, number) ON DELETE CASCADE, 
 	CONSTRAINT attributes_span CHECK (until > since), 
+	CONSTRAINT attributes_base_id_since_fk FOREIGN KEY(base_id, since) REFERENCES revisions (base_id, number) ON DELETE CASCADE, 
 	CONSTRAINT attributes_kind CHECK (kind IN ('symbolic', 'numeric', 'boolean', 'integer', 'date', 'any'))
 )
  WITHOUT ROWID
@@ -147,8 +147,8 @@ CREATE TABLE cases (
  WITHOUT ROWID
 
 ;
-INSERT INTO "cases" VALUES(3,1,'test','','{"age": 30, "risk": "low", "member": "true", "signed": {"date": "2027-03-01"}, "children": 3}','{"offer": ["premium"], "fee": [6]}','2026-12-31T23:35:06.424331+00:00',NULL,NULL,'fixture','2026-12-31 23:35:06.424331','fixture','2026-12-31 23:35:07.043713');
-INSERT INTO "cases" VALUES(3,2,'record','','{"age": 12, "risk": "low", "member": "true", "signed": {"date": "2027-03-01"}, "children": 3}','{"offer": ["junior"]}','2026-12-31T23:35:06.442123+00:00',NULL,NULL,'fixture','2026-12-31 23:35:06.442123',NULL,NULL);
+INSERT INTO "cases" VALUES(3,1,'test','','{"age": 30, "risk": "low", "member": "true", "signed": {"date": "2027-03-01"}, "children": 3}','{"offer": ["premium"], "fee": [6]}','2027-01-01T00:53:54.196520+00:00',NULL,NULL,'fixture','2027-01-01 00:53:54.196520','fixture','2027-01-01 00:53:54.352271');
+INSERT INTO "cases" VALUES(3,2,'record','','{"age": 12, "risk": "low", "member": "true", "signed": {"date": "2027-03-01"}, "children": 3}','{"offer": ["junior"]}','2027-01-01T00:53:54.200052+00:00',NULL,NULL,'fixture','2027-01-01 00:53:54.200052',NULL,NULL);
 CREATE TABLE checkpoint_changes (
 	base_id INTEGER NOT NULL, 
 	token TEXT NOT NULL, 
@@ -394,11 +394,11 @@ CREATE TABLE release_log (
  WITHOUT ROWID
 
 ;
-INSERT INTO "release_log" VALUES(3,1,'release',1,'2027-Q1',NULL,'fixture',NULL,'2026-12-31 23:35:06.939905','The first offers');
-INSERT INTO "release_log" VALUES(3,2,'require',2,NULL,'name','fixture',NULL,'2026-12-31 23:35:07.057911','');
-INSERT INTO "release_log" VALUES(3,3,'approve',2,NULL,NULL,'approver',NULL,'2026-12-31 23:35:07.088163','Agreed');
-INSERT INTO "release_log" VALUES(3,4,'release',2,'2027-Q2',NULL,'fixture',NULL,'2026-12-31 23:35:07.168000','');
-INSERT INTO "release_log" VALUES(3,5,'live',1,'2027-Q1',NULL,'fixture',NULL,'2026-12-31 23:35:07.187217','Too dear');
+INSERT INTO "release_log" VALUES(3,1,'release',1,'2027-Q1',NULL,'fixture',NULL,'2027-01-01 00:53:54.229320','The first offers');
+INSERT INTO "release_log" VALUES(3,2,'require',2,NULL,'name','fixture',NULL,'2027-01-01 00:53:54.354834','');
+INSERT INTO "release_log" VALUES(3,3,'approve',2,NULL,NULL,'approver',NULL,'2027-01-01 00:53:54.364753','Agreed');
+INSERT INTO "release_log" VALUES(3,4,'release',2,'2027-Q2',NULL,'fixture',NULL,'2027-01-01 00:53:54.385286','');
+INSERT INTO "release_log" VALUES(3,5,'live',1,'2027-Q1',NULL,'fixture',NULL,'2027-01-01 00:53:54.387712','Too dear');
 CREATE TABLE representatives (
 	base_id INTEGER NOT NULL, 
 	node INTEGER NOT NULL, 
@@ -451,15 +451,15 @@ CREATE TABLE revisions (
  WITHOUT ROWID
 
 ;
-INSERT INTO "revisions" VALUES(1,1,'fixture','2026-12-31 23:34:59.963106','First rules',7,0,0,0);
-INSERT INTO "revisions" VALUES(1,2,'fixture','2026-12-31 23:35:01.444088','Raise the age',0,1,0,0);
-INSERT INTO "revisions" VALUES(1,3,'fixture','2026-12-31 23:35:01.548036','Retire r7: No longer used',0,0,1,0);
-INSERT INTO "revisions" VALUES(1,4,'fixture','2026-12-31 23:35:01.626980','Change declarations',0,0,0,0);
-INSERT INTO "revisions" VALUES(1,5,'fixture','2026-12-31 23:35:01.695168','Add late',1,0,0,0);
-INSERT INTO "revisions" VALUES(1,6,'fixture','2026-12-31 23:35:01.775620','Turn the order round',0,0,0,1);
-INSERT INTO "revisions" VALUES(2,1,'fixture','2026-12-31 23:35:05.903553','Create the base',1,0,0,0);
-INSERT INTO "revisions" VALUES(3,1,'fixture','2026-12-31 23:35:06.219189','Create the base',6,0,0,0);
-INSERT INTO "revisions" VALUES(3,2,'fixture','2026-12-31 23:35:06.966953','Raise the fee',0,1,0,0);
+INSERT INTO "revisions" VALUES(1,1,'fixture','2027-01-01 00:53:52.140779','First rules',7,0,0,0);
+INSERT INTO "revisions" VALUES(1,2,'fixture','2027-01-01 00:53:52.281796','Raise the age',0,1,0,0);
+INSERT INTO "revisions" VALUES(1,3,'fixture','2027-01-01 00:53:52.311573','Retire r7: No longer used',0,0,1,0);
+INSERT INTO "revisions" VALUES(1,4,'fixture','2027-01-01 00:53:52.333396','Change declarations',0,0,0,0);
+INSERT INTO "revisions" VALUES(1,5,'fixture','2027-01-01 00:53:52.351366','Add late',1,0,0,0);
+INSERT INTO "revisions" VALUES(1,6,'fixture','2027-01-01 00:53:52.375477','Turn the order round',0,0,0,1);
+INSERT INTO "revisions" VALUES(2,1,'fixture','2027-01-01 00:53:54.066946','Create the base',1,0,0,0);
+INSERT INTO "revisions" VALUES(3,1,'fixture','2027-01-01 00:53:54.153641','Create the base',6,0,0,0);
+INSERT INTO "revisions" VALUES(3,2,'fixture','2027-01-01 00:53:54.235719','Raise the fee',0,1,0,0);
 CREATE TABLE rule_versions (
 	base_id INTEGER NOT NULL, 
 	rule_key TEXT NOT NULL, 
@@ -541,9 +541,9 @@ CREATE TABLE sessions (
  WITHOUT ROWID
 
 ;
-INSERT INTO "sessions" VALUES(1,1,1,'offer','A first case','fixture','2026-12-31 23:35:01.353031','2026-12-31 23:35:01.354059');
-INSERT INTO "sessions" VALUES(1,2,6,NULL,'','fixture','2026-12-31 23:35:01.851431','2026-12-31 23:35:01.851695');
-INSERT INTO "sessions" VALUES(3,1,1,'fee','','fixture','2026-12-31 23:35:06.450402','2026-12-31 23:35:06.450655');
+INSERT INTO "sessions" VALUES(1,1,1,'offer','A first case','fixture','2027-01-01 00:53:52.252972','2027-01-01 00:53:52.253776');
+INSERT INTO "sessions" VALUES(1,2,6,NULL,'','fixture','2027-01-01 00:53:52.395154','2027-01-01 00:53:52.395376');
+INSERT INTO "sessions" VALUES(3,1,1,'fee','','fixture','2027-01-01 00:53:54.202139','2027-01-01 00:53:54.202346');
 CREATE TABLE verdict_reasons (
 	base_id INTEGER NOT NULL, 
 	verdict INTEGER NOT NULL, 
@@ -578,10 +578,10 @@ CREATE TABLE verdicts (
  WITHOUT ROWID
 
 ;
-INSERT INTO "verdicts" VALUES(1,1,'r5',1,'42d193c6f9eb2abe','accept','fixture','2026-12-31 23:35:01.382513','Rare but right',NULL,NULL);
-INSERT INTO "verdicts" VALUES(1,2,'r1',1,'93e279223a0835c1','defer','fixture','2026-12-31 23:35:01.408391','','fixture','2026-12-31 23:35:01.424177');
-INSERT INTO "verdicts" VALUES(1,3,'r7',1,'fb5c5042cd06b32c','retire','fixture','2026-12-31 23:35:01.546382','No longer used',NULL,NULL);
-INSERT INTO "verdicts" VALUES(1,4,'r3',6,'68faeede8eed31aa','explore','fixture','2026-12-31 23:35:01.834195','',NULL,NULL);
+INSERT INTO "verdicts" VALUES(1,1,'r5',1,'42d193c6f9eb2abe','accept','fixture','2027-01-01 00:53:52.266640','Rare but right',NULL,NULL);
+INSERT INTO "verdicts" VALUES(1,2,'r1',1,'93e279223a0835c1','defer','fixture','2027-01-01 00:53:52.273471','','fixture','2027-01-01 00:53:52.277840');
+INSERT INTO "verdicts" VALUES(1,3,'r7',1,'fb5c5042cd06b32c','retire','fixture','2027-01-01 00:53:52.309982','No longer used',NULL,NULL);
+INSERT INTO "verdicts" VALUES(1,4,'r3',6,'68faeede8eed31aa','explore','fixture','2027-01-01 00:53:52.391511','',NULL,NULL);
 CREATE INDEX rule_versions_by_position ON rule_versions (base_id, until, position);
 CREATE UNIQUE INDEX rule_versions_one_current ON rule_versions (base_id, rule_key) WHERE until IS NULL;
 CREATE INDEX assessments_queued ON assessments (base_id, flagged, score DESC, tiebreak, rule_key);
