@@ -5,11 +5,11 @@ as constants, so no text of a user's is ever compiled, and an edit that keeps th
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 from operator import or_
-from types import CodeType, FunctionType
 from typing import Any
 
+from kbstore.generating import Script
 from kbstore.inference.chaining import chain
 from kbstore.inference.computing.chaining import Chain
 from kbstore.inference.computing.program import Program
@@ -25,6 +25,7 @@ PAIRED_RULES = 2**12
 """From so many rules on, combining masks is the main cost, so two inputs with few values share a look-up."""
 PAIRED_VALUES = 8
 PAIRED_BITS = 2**26
+_HELPERS = {"dict": dict, "len": len, "KeyError": KeyError, "TypeError": TypeError}
 
 
 def unrolled(network: Network) -> Answer:
@@ -61,9 +62,10 @@ def unrolled(network: Network) -> Answer:
         constants[f"default{number}"] = stratum.default
         for place, (value, rules) in enumerate(stratum.outcomes):
             constants[f"value{number}_{place}"], constants[f"rules{number}_{place}"] = (value,), rules
-    code = _compiled(len(lookups), len(pairs), tuple(len(stratum.outcomes) for stratum in strata))
-    # Python tunes code to the globals that it runs with, so each base gets a copy.
-    return FunctionType(code.replace(), constants)
+    script = Script(_HELPERS)
+    script.objects |= constants
+    outcomes = tuple(len(stratum.outcomes) for stratum in strata)
+    return script.define("facts", [*_admitting(len(lookups), len(pairs)), *_settling(outcomes)])
 
 
 def _pairs(network: Network) -> list[tuple[str, str]]:
@@ -82,13 +84,6 @@ def _tables(network: Network) -> Sequence[Stratum]:
     strata = network.whole.strata
     is_flat = all(stratum.outcomes and not network.using(stratum.names[0]) for stratum in strata)
     return strata if is_flat and sum(len(stratum.outcomes) for stratum in strata) <= MOST_STEPS else ()
-
-
-@lru_cache(256)
-def _compiled(inputs: int, pairs: int, outcomes: tuple[int, ...]) -> CodeType:
-    lines = ["def answer(facts):", *_admitting(inputs, pairs), *_settling(outcomes)]
-    module = compile("\n    ".join(lines), "<unrolled base>", "exec")
-    return next(each for each in module.co_consts if isinstance(each, CodeType))
 
 
 def _admitting(inputs: int, pairs: int) -> Iterator[str]:
